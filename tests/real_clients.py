@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from jail import SYSTEM, jail
 
 import sekisho
 
@@ -39,11 +40,6 @@ class Machine:
     """A machine for one `project`, where `npm` and `git` are stubs that only note how they were called."""
 
     def __init__(self, project):
-        if (
-            not shutil.which("bwrap")
-            or subprocess.run(["bwrap", "--unshare-all", "--bind", "/", "/", "true"]).returncode
-        ):
-            pytest.skip("bubblewrap is missing, or cannot make namespaces here")
         self.project = project
         self.etc = project.root / "etc"
         self.log = project.root / "ran.log"
@@ -59,15 +55,13 @@ class Machine:
     def run(self, *command, input="", mounts=(), env=None, uid=1000):
         ours = (TESTS, Path(sekisho.__file__).parent.parent, sys.prefix, sys.base_prefix, self.node)
         links = Path(sys.executable).readlink().parent.parent if Path(sys.executable).is_symlink() else sys.prefix
-        jail = ["bwrap", "--unshare-all", "--die-with-parent", "--uid", uid, "--gid", uid]
-        jail += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
-        for folder in ("/usr", "/bin", "/lib", "/lib64", *ours, *[links] * os.path.isabs(links), *mounts):
-            jail += ["--ro-bind-try", folder, folder]
-        jail += ["--bind", self.project.root, self.project.root, "--bind", self.etc, "/etc"]
-        jail += ["--ro-bind-try", "/etc/ssl/certs", "/etc/ssl/certs"]  # Copilot does not start without them
-        jail += ["--chdir", self.project.app, *command]
-        env = self.env | (env or {})
-        return subprocess.run(list(map(str, jail)), env=env, input=input, capture_output=True, text=True, timeout=300)
+        options = ["--uid", uid, "--gid", uid, "--chdir", self.project.app, "--bind", self.etc, "/etc"]
+        options += ["--ro-bind-try", "/etc/ssl/certs", "/etc/ssl/certs"]  # Copilot does not start without them
+        visible = (*SYSTEM, *ours, *[links] * os.path.isabs(links), *mounts)
+        line = jail(*options, *command, visible=visible, writable=[self.project.root])
+        return subprocess.run(
+            line, env=self.env | (env or {}), input=input, capture_output=True, text=True, timeout=300
+        )
 
     def sekisho(self, *arguments, **options):
         return self.run(sys.executable, "-m", "sekisho", *arguments, **options)

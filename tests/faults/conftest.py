@@ -1,10 +1,10 @@
 import json
 import shlex
-import shutil
 import subprocess
 import sys
 
 import pytest
+from jail import jail
 
 
 @pytest.fixture
@@ -19,26 +19,10 @@ def shell(project):
     def run(script, mounts=None):
         command = ["bash", "-c", f'sekisho() {{ {shlex.quote(sys.executable)} -m sekisho "$@"; }}\n{script}']
         if mounts is not None:
-            if not shutil.which("bwrap"):
-                pytest.skip("needs bubblewrap")
-            jail = [
-                "--unshare-all",
-                "--die-with-parent",
-                "--ro-bind",
-                "/",
-                "/",
-                "--dev",
-                "/dev",
-                "--bind",
-                project.root,
-                project.root,
-            ]
-            command = ["bwrap", *map(str, [*jail, *mounts]), *command]
+            command = jail(*mounts, writable=[project.root]) + command
         env = project.env | {"PUSH": json.dumps(call)}
         how = {"stdin": subprocess.DEVNULL, "capture_output": True, "start_new_session": True, "timeout": 60}
         done = subprocess.run(command, cwd=project.app, env=env, text=True, errors="replace", **how)
-        if done.stderr.startswith("bwrap:"):
-            pytest.skip(done.stderr.strip())
         assert "Traceback" not in done.stderr and "Exception ignored" not in done.stderr, done.stderr
         return done
 
