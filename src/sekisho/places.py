@@ -45,10 +45,9 @@ def make_private_folder(folder: str) -> None:
         os.makedirs(folder, 0o700, exist_ok=True)
 
 
-def is_within(path: str, folder: str) -> bool:
-    """Whether `path` is `folder` or lies under it, going by their text alone."""
-    path, folder = (os.path.join(os.path.normcase(_trimmed(one)), "") for one in (path, folder))
-    return path.startswith(folder)
+def without_waiting(path: str, flags: int, mode: int = 0o666) -> int:
+    """An `opener` for `open` that does not hang on a pipe."""
+    return os.open(path, flags | getattr(os, "O_NONBLOCK", 0), mode)
 
 
 def short_path(path: str, start: str, home: str) -> str:

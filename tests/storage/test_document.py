@@ -102,3 +102,8 @@ def test_folders_follow_the_environment():
     assert config_folder({"HOME": "/h", "CLAUDE_CONFIG_DIR": "/c/"}) == "/c"
     assert state_folder({"HOME": "/h", "XDG_STATE_HOME": "/s"}) == "/s/sekisho"
     assert state_folder({"HOME": "/h", "XDG_STATE_HOME": "relative"}) == "/h/.local/state/sekisho"
+
+
+def test_a_small_file_takes_little_memory_whatever_the_limit(tmp_path):
+    (tmp_path / "small.json").write_text('{"a": 1}')
+    assert load(str(tmp_path / "small.json"), limit=2**50).data == {"a": 1}

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sekisho.history import denials as denials_module
+from sekisho.history.conversation import Conversation
 from sekisho.history.denials import Denials
 from sekisho.history.state import MAX_WRITTEN, StateStore
 
@@ -12,11 +13,15 @@ CALL = ("Bash", {"command": "git push -f", "description": "Push"}, "/app")
 DAMAGE = ["", "{", "[]", '{"v": 2, "outside_read_approved": true}', '{"v": 1, "outside_read_approved": "no"}']
 
 
+def on_disk(folder, session):
+    return Conversation(session, state_folder=folder).store
+
+
 @pytest.fixture(params=["disk", "memory"])
 def store(request, tmp_path):
     """Opens the state again, as the next call would."""
     kept = StateStore()
-    return lambda: StateStore.on_disk(str(tmp_path), "../id") if request.param == "disk" else kept
+    return lambda: on_disk(str(tmp_path), "../id") if request.param == "disk" else kept
 
 
 @pytest.fixture(params=["disk", "memory"])
@@ -57,7 +62,7 @@ def test_writing_many_files_does_not_make_an_earlier_one_innocent(store):
 
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_damaged_state_approves_nothing_from_then_on(tmp_path, damage):
-    store = StateStore.on_disk(str(tmp_path), "s")
+    store = on_disk(str(tmp_path), "s")
     assert store.remotes_at_start(lambda: {"origin": "a"}) == {"origin": "a"}
     (tmp_path / "conversations" / "id-s.json").write_text(damage)
     state = store.count_block()
@@ -67,7 +72,7 @@ def test_damaged_state_approves_nothing_from_then_on(tmp_path, damage):
 
 def test_a_folder_that_cannot_be_written_approves_nothing(tmp_path):
     (tmp_path / "file").touch()
-    store, denials = StateStore.on_disk(str(tmp_path / "file"), "s"), Denials(str(tmp_path / "file"), "/app")
+    store, denials = on_disk(str(tmp_path / "file"), "s"), Denials(str(tmp_path / "file"), "/app")
     assert store.count_block() is None
     assert not store.approve_outside_read()
     assert store.remotes_at_start(lambda: {"origin": "a"}) == {}
@@ -76,12 +81,12 @@ def test_a_folder_that_cannot_be_written_approves_nothing(tmp_path):
 
 
 def test_looking_creates_nothing_and_old_conversations_are_cleared(tmp_path):
-    StateStore.on_disk(str(tmp_path), "old").end_streak()
+    on_disk(str(tmp_path), "old").end_streak()
     assert not Denials(str(tmp_path), "/app").take_retry(*CALL)
     assert os.listdir(tmp_path) == []
-    StateStore.on_disk(str(tmp_path), "old").count_block()
+    on_disk(str(tmp_path), "old").count_block()
     os.utime(tmp_path / "conversations" / "id-old.json", (1, 1))
-    StateStore.on_disk(str(tmp_path), "new").count_block()
+    on_disk(str(tmp_path), "new").count_block()
     assert [path.name for path in tmp_path.rglob("*.json")] == ["id-new.json"]
 
 
@@ -144,3 +149,38 @@ def test_damaged_denials_approve_nothing_and_heal(tmp_path, damage):
     assert not denials.take_retry(*CALL)
     approved(denials)
     assert denials.take_retry(*CALL)
+
+
+def test_a_change_that_could_not_be_stored_is_not_forgotten(tmp_path):
+    store = on_disk(str(tmp_path), "s")
+    store.remotes_at_start(lambda: {"origin": "a"})
+    (obstacle := tmp_path / "conversations/id-s.json.new").mkdir()
+    assert not store.note_written(["/a"]) and store.read().wrote("/a")
+    obstacle.rmdir()
+    assert store.count_block() and on_disk(str(tmp_path), "s").read().wrote("/a")
+
+
+def test_a_file_written_again_is_the_latest(store):
+    for path in "aba":
+        store().note_written([path])
+    assert store().read().written == ["b", "a"]
+
+
+def test_messages_outlast_the_process_masked_and_once_each(tmp_path):
+    said = ["Use API_KEY=abc123.", "Do not push."]
+    for _ in range(2):
+        conversation = Conversation("s", state_folder=str(tmp_path))
+        for message in said:
+            conversation.tell(message)
+        assert conversation.told == said
+    later = Conversation("s", state_folder=str(tmp_path))
+    assert later.told == ["Use API_KEY=***", "Do not push."] and later.is_whole
+
+
+@pytest.mark.parametrize("damage", ["", "[]", '{"v": 2}', '{"v": 1, "messages": [1]}'])
+def test_damaged_messages_count_as_missing_from_then_on(tmp_path, damage):
+    conversation = Conversation("s", state_folder=str(tmp_path))
+    conversation.tell("Do not push.")
+    (tmp_path / "conversations/id-s.told.json").write_text(damage)
+    conversation.tell("Go on.")
+    assert not Conversation("s", state_folder=str(tmp_path)).is_whole

@@ -6,6 +6,7 @@ import os
 import pytest
 
 from sekisho.history import transcripts
+from sekisho.history.conversation import Conversation
 from sekisho.history.transcripts import Call, TranscriptReader, find_transcripts
 
 
@@ -144,3 +145,34 @@ def test_calls_are_yielded_before_a_long_file_has_been_read(tmp_path):
     assert next(calls).id == "0"
     assert reader.bytes_read < os.path.getsize(path) / 2
     assert [int(one.id) for one in calls] == list(range(1, 2000))
+
+
+def seen(items):
+    return [(one.id, one.refused) if isinstance(one, Call) else one.text for one in items]
+
+
+@pytest.mark.parametrize("step", [1, 37, 150, 1000])
+def test_a_growing_transcript_reads_as_a_whole_one_does_wherever_it_is_cut(tmp_path, step):
+    refusal = failure("one", "The user doesn't want to proceed")
+    path = tmp_path / "s.jsonl"
+    save(path, record("user", "Go on."), call("one"), refusal, "{broken", record("user", "Stop."), call("two"))
+    content, conversation = path.read_bytes(), Conversation(transcript=str(path))
+    for end in range(0, len(content) + step, step):
+        path.write_bytes(content[:end])
+        assert seen(conversation.past()) == seen(TranscriptReader().read([str(path)]))
+    assert seen(conversation.past()) == ["Go on.", ("one", True), "Stop.", ("two", False)]
+
+
+def test_only_what_is_added_is_parsed_until_the_transcript_is_replaced(tmp_path):
+    path = tmp_path / "s.jsonl"
+    conversation = Conversation(transcript=str(path))
+    assert not conversation.is_whole
+    save(path, call("one"))
+    first = conversation.past()[0]
+    save(path, call("one"), call("two"))
+    assert conversation.past()[0] is first and conversation.is_whole
+    save(path, call("six"), call("ten"), call("end"))
+    assert [one.id for one in conversation.past()] == ["six", "ten", "end"]
+    path.unlink()
+    os.mkfifo(path)
+    assert conversation.past() == [] and not conversation.is_whole

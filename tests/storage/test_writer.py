@@ -1,12 +1,12 @@
 import json
 import os
-import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
 
 import pytest
+from jail import jail
 
 from sekisho.policy import writer
 from sekisho.policy.writer import SettingsError, edit, preview
@@ -132,13 +132,12 @@ def test_a_killed_writer_leaves_a_whole_file_and_no_lock(path, environ, monkeypa
     assert os.listdir(path.parent) == [path.name]
 
 
-@pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
 @pytest.mark.parametrize(("remount", "message"), [(False, "No space left"), (True, "Read-only file system")])
-def test_a_full_or_read_only_disk_gives_a_clear_error_and_keeps_the_file(path, environ, remount, message):
+def test_a_full_or_read_only_disk_gives_a_clear_error_and_keeps_the_file(tmp_path, path, environ, remount, message):
     folder = str(path.parent)
     mounts = ["--size", "4096", "--tmpfs", folder, "--file", "0", str(path)] + ["--remount-ro", folder] * remount
     script = f'"$@"; cat {path}; ls -A {folder}'
-    command = [shutil.which("bwrap"), "--dev-bind", "/", "/", *mounts, "/bin/sh", "-c", script, "sh"]
+    command = [*jail(*mounts, writable=[tmp_path]), "/bin/sh", "-c", script, "sh"]
     result = subprocess.run(command + adder(path, "r", 1), env=environ, input="{}", capture_output=True, text=True)
     assert f"{path}: cannot be written: {message}" in result.stderr
     assert result.stdout == "{}settings.json\n"

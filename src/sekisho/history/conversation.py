@@ -1,27 +1,90 @@
-"""One conversation, as far as decisions depend on it."""
+"""One conversation, as far as decisions depend on it: its state, what the user said, and its transcript."""
 
 from __future__ import annotations
 
+import os
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
+    from sekisho.history.files import FileRecord
     from sekisho.history.state import StateStore
+    from sekisho.history.transcripts import Call, GrowingTranscript, Message
 
 
 class Conversation:
-    """`session` names it. With a `state_folder` its state is on disk, shared by one-shot processes; else in memory."""
+    """`session` names it. With a `state_folder` too, it is kept on disk and shared by processes; else in memory."""
 
     def __init__(self, session: str = "", transcript: str | None = None, state_folder: str | None = None) -> None:
         self.session = session
         self.transcript = transcript
         self.state_folder = state_folder
-        self.told: list[str] = []  # the user's messages, where there is no transcript to read them from
+        self._said: list[str] = []  # to this process
+        self._said_masked: set[str] = set()
         self._store: StateStore | None = None
+        self._growing: GrowingTranscript | None = None
 
     @property
     def store(self) -> StateStore:
         if self._store is None:
             from sekisho.history.state import StateStore
 
-            folder = self.state_folder
-            self._store = StateStore.on_disk(folder, self.session) if folder and self.session else StateStore()
+            self._store = StateStore(self._file(".json"))
         return self._store
+
+    def tell(self, message: str) -> None:
+        """Note a message of the user's. A limit that it sets must outlast a restart, so it is stored too, masked."""
+        self._said.append(message)
+        if (file := self._file(".told.json")) is None:
+            return
+        from sekisho.masking import mask
+
+        self._said_masked.add(kept := mask(message))
+
+        def add(data: dict[str, Any] | None) -> dict[str, Any]:
+            messages, is_whole = _stored(data)
+            return {"messages": list(dict.fromkeys([*messages, kept])), "is_whole": is_whole}
+
+        if kept not in _stored(file.read())[0]:  # After a restart, a framework tells its whole history again.
+            file.update(add)
+
+    @property
+    def told(self) -> list[str]:
+        """What `tell` was given, oldest first."""
+        return [message for message in self._earlier()[0] if message not in self._said_masked] + self._said
+
+    def past(self) -> list[Call | Message]:
+        """The calls and messages of the transcript. Each is the same object every time; do not change them."""
+        if not self.transcript:
+            return []
+        if self._growing is None or self._growing.path != self.transcript:
+            from sekisho.history.transcripts import GrowingTranscript
+
+            self._growing = GrowingTranscript(self.transcript)
+        return self._growing.read()
+
+    @property
+    def is_whole(self) -> bool:
+        """False if `told` or `past` may lack something that the user said."""
+        self.past()
+        return self._earlier()[1] and not (self.transcript and self._growing and self._growing.is_unreadable)
+
+    def _earlier(self) -> tuple[list[str], bool]:
+        file = self._file(".told.json")
+        return _stored(file.read() if file else {})
+
+    def _file(self, ending: str) -> FileRecord | None:
+        if not (self.state_folder and self.session):
+            return None
+        from sekisho.history.files import FileRecord, file_name
+
+        return FileRecord(os.path.join(self.state_folder, "conversations", file_name(self.session) + ending))
+
+
+def _stored(data: dict[str, Any] | None) -> tuple[list[str], bool]:
+    """The messages in a record, and whether none has been lost."""
+    messages = None if data is None else data.get("messages", [])
+    if data is None or not isinstance(messages, list) or not all(isinstance(text, str) for text in messages):
+        return [], False
+    return messages, data.get("is_whole", True) is True

@@ -7,7 +7,7 @@ import os
 import sys
 import time
 
-from sekisho.places import make_private_folder
+from sekisho.places import make_private_folder, without_waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ LOCK_WAIT_SECONDS = 3.0
 MAX_RECORD_BYTES = 16 * 1024 * 1024
 KEPT_SECONDS = 30 * 24 * 3600
 _VERSION = 1
-_FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 
 
 def digest(text: str) -> str:
@@ -35,7 +34,7 @@ def file_name(text: str) -> str:
 
 def private(path: str, flags: int) -> int:
     """An `opener` for `open` that creates for the owner alone, follows no link and waits for no pipe."""
-    return os.open(path, flags | _FLAGS, 0o600)
+    return without_waiting(path, flags | getattr(os, "O_NOFOLLOW", 0), 0o600)
 
 
 class FolderLock:
@@ -142,7 +141,7 @@ class FileRecord(Record):
     def read(self) -> dict[str, Any] | None:
         try:
             with open(self.path, "rb", opener=private) as file:
-                data = json.loads(file.read(MAX_RECORD_BYTES) or b"")
+                data = json.loads(file.read(min(os.fstat(file.fileno()).st_size, MAX_RECORD_BYTES)) or b"")
         except FileNotFoundError:
             return {}
         except (OSError, ValueError, RecursionError):

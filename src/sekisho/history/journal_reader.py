@@ -16,6 +16,7 @@ from __future__ import annotations
 import heapq
 import json
 import os
+import re
 import time
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, field
@@ -25,7 +26,7 @@ from itertools import chain
 
 from sekisho.history.files import private
 from sekisho.history.journal import MAX_FILE_BYTES, TEXT_FIELDS, VERSION, Entry, Journal
-from sekisho.places import is_within
+from sekisho.world import is_under, join
 
 _BATCH_BYTES = 8 * 1024
 _NAMING_BYTES = 200
@@ -80,8 +81,12 @@ class JournalReader:
                 yield status.st_mtime, path
 
     def _entries(self, path: str) -> Iterator[Entry]:
+        # Most lines are another project's. Without these bytes a whole line cannot match, so it need not be parsed.
+        needed = max(re.findall(r"[\w/.-]*", join("/", self.project or ""), re.ASCII), key=len).encode()
         while lines := self._next_lines(path):
             for line in lines:
+                if self.project and needed not in line and line.endswith(b"}\n"):
+                    continue
                 entry = _parsed(line)
                 if entry is None:
                     self.damaged += not line.isspace()
@@ -118,7 +123,7 @@ class JournalReader:
             and (self.since is None or entry.time >= self.since)
             and (self.until is None or entry.time <= self.until)
             and (self.tool is None or fnmatchcase(entry.tool.lower(), self.tool.lower()))
-            and (self.project is None or is_within(entry.start or entry.cwd, self.project))
+            and (self.project is None or is_under(entry.start or entry.cwd, join("/", self.project)))
         )
 
 

@@ -1,8 +1,6 @@
 """What one conversation must remember from call to call.
 
-    store = StateStore.on_disk(state_folder(environ), session_id)    # a hook: a new process for every call
-    store = StateStore()                                             # a library: in memory
-
+    store = conversation.store
     state = store.read()                    # a copy; one open, no lock, creates nothing
     state.blocks_in_a_row, state.blocks_in_all, state.outside_read_approved, state.wrote(path), state.notes
     store.count_block()                     # the state after counting, or None if it could not be stored
@@ -12,15 +10,13 @@
     store.approve_outside_read()
     store.update(change)                    # anything else: `change(state)` edits it under the lock
 
-Nothing here raises for a bad disk. State that is damaged counts as `lost` from then on, which errs towards asking:
-nothing is approved, no remote is known, and any file may be the agent's. Files unused for 30 days are removed.
+Nothing here raises for a bad disk. State that is damaged, or that a store failed to change, counts as `lost` from then
+on, which errs towards asking: nothing is approved, no remote is known, and any file may be the agent's.
 """
 
 from __future__ import annotations
 
-import os
-
-from sekisho.history.files import FileRecord, Record, file_name
+from sekisho.history.files import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,20 +52,14 @@ class State:
 class StateStore:
     """Where a conversation's `State` is kept. Methods that return a `bool` say whether it was stored."""
 
-    __slots__ = ("_record",)
+    __slots__ = ("_record", "_is_behind")
 
     def __init__(self, record: Record | None = None) -> None:
         self._record = record or Record()
-
-    @classmethod
-    def on_disk(cls, state_folder: str, session: str) -> StateStore:
-        """The state that all processes of one conversation share. Without an id there is nothing to share."""
-        if not session:
-            return cls()
-        return cls(FileRecord(os.path.join(state_folder, "conversations", file_name(session) + ".json")))
+        self._is_behind = False  # whether a change could not be stored
 
     def read(self) -> State:
-        return _decoded(self._record.read())
+        return _decoded(None if self._is_behind else self._record.read())
 
     def update(self, change: Callable[[State], object]) -> State | None:
         """Let `change` edit the state with no other writer between. The new state, or None if it was not stored."""
@@ -78,10 +68,13 @@ class StateStore:
         def apply(data: dict[str, Any] | None) -> dict[str, Any]:
             nonlocal state
             state = _decoded(data)
+            if self._is_behind:  # The disk works again, so other processes can learn what this one knows.
+                state.remotes, state.written_is_partial = {}, True
             change(state)
             return {name: getattr(state, name) for name in State.__slots__}
 
-        return state if self._record.update(apply) else None
+        self._is_behind = not self._record.update(apply)
+        return None if self._is_behind else state
 
     def count_block(self) -> State | None:
         def count(state: State) -> None:
@@ -111,7 +104,8 @@ class StateStore:
 
     def note_written(self, paths: Iterable[str]) -> bool:
         def note(state: State) -> None:
-            written = list(dict.fromkeys([*state.written, *paths]))
+            latest = dict.fromkeys(paths)
+            written = [*(path for path in state.written if path not in latest), *latest]
             state.written = written[-MAX_WRITTEN:]
             state.written_is_partial |= len(written) > MAX_WRITTEN
 

@@ -18,9 +18,10 @@ import json
 import os
 import re
 import stat
+from _thread import allocate_lock
 
 from sekisho.history.transcript_records import blocks_of, object_at, persons_words, refuses, text_at
-from sekisho.places import is_within
+from sekisho.places import without_waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ MAX_LINE_BYTES = 16 * 1024 * 1024
 _HELD_ITEMS = 500
 _HELD_BYTES = 4 * 1024 * 1024
 _REMEMBERED_CALLS = 200_000
+_TAIL_BYTES = 4096
 
 
 class Call:
@@ -131,10 +133,10 @@ class TranscriptReader:
                     yield held.pop(0)
             yield from held
 
-    def _records(self, path: str, call_mark: bytes) -> Iterator[tuple[dict[str, Any], int]]:
+    def _records(self, path: str, call_mark: bytes, offset: int = 0) -> Iterator[tuple[dict[str, Any], int]]:
         """The records that may matter. Inside a JSON string a quote is escaped, so the marks match structure only."""
         failed = re.compile(rb'"is_error": ?true')
-        for line in self._lines(path):
+        for line in self._lines(path, offset):
             if not (line.startswith(b"{") and line.endswith(b"}")):
                 self.damaged += bool(line)
                 continue
@@ -150,11 +152,12 @@ class TranscriptReader:
                 except (ValueError, RecursionError):
                     self.damaged += 1
 
-    def _lines(self, path: str) -> Iterator[bytes]:
+    def _lines(self, path: str, offset: int) -> Iterator[bytes]:
         try:
             if not stat.S_ISREG(os.stat(path).st_mode):
                 raise OSError("not a file")
             with open(path, "rb", buffering=256 * 1024) as file:
+                file.seek(offset)
                 too_long = False
                 while line := file.readline(MAX_LINE_BYTES):
                     if not too_long and line.startswith((b"\xff\xfe{", b"\xfe\xff\0{")):
@@ -183,7 +186,7 @@ class TranscriptReader:
                     yield Call(block, place, subagent, time)
         elif results := [block for block in blocks if block.get("type") == "tool_result"]:
             refused = {text_at(block, "tool_use_id") for block in results if kind == "user" and refuses(record, block)}
-            for item in held if refused else ():
+            for item in held[-_HELD_ITEMS:] if refused else ():
                 if isinstance(item, Call) and item.id in refused:
                     item.refused = True
         elif not subagent and (text := persons_words(record)):
@@ -199,8 +202,56 @@ class TranscriptReader:
         return True
 
 
+class GrowingTranscript:
+    """The transcript of a running conversation. Each `read` gives all of it, and parses only what has been added."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._lock = allocate_lock()
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self._reader, self._place = TranscriptReader(), _Place(None)
+        self._items: list[Call | Message] = []
+        self._mark: tuple[int, int, int, bytes] | None = None
+
+    @property
+    def is_unreadable(self) -> bool:
+        return bool(self._reader.unreadable)
+
+    def read(self) -> list[Call | Message]:
+        with self._lock:
+            before, now = self._mark, self._marked()
+            if before and before == now:
+                return self._items
+            if not (before and now and now[0] == before[0] and now[2] > before[2] and now[3] == before[3]):
+                self._start_over()
+            reader, items = self._reader, self._items.copy()
+            self._mark = None  # in case this is interrupted
+            for record, _ in reader._records(self.path, b'"tool_use"', reader.bytes_read):
+                self._place.note(record)
+                items += reader._items(record, self._place, items)
+            self._items, mark = items, self._marked()
+            if mark and mark[3].endswith(b"\n") and not reader.unreadable:  # else its last line is being written
+                self._mark = (*mark[:2], reader.bytes_read, mark[3])
+            return items
+
+    def _marked(self) -> tuple[int, int, int, bytes] | None:
+        """The file's inode, time and size, and the last bytes read, which tell a file that grew from a new one."""
+        end = self._reader.bytes_read
+        try:
+            with open(self.path, "rb", buffering=0, opener=without_waiting) as file:
+                status = os.fstat(file.fileno())
+                start = file.seek(max(end - _TAIL_BYTES, 0))
+                return status.st_ino, status.st_mtime_ns, status.st_size, file.read(end - start)
+        except (OSError, ValueError):
+            return None
+
+
 def find_transcripts(config_folder: str, project: str | None = None) -> list[str]:
     """The transcripts of conversations started in or under `project`: oldest first, each before its subagents'."""
+    from pathlib import PurePath
+
     found: list[tuple[float, str]] = []
     for folder, inner, names in os.walk(os.path.join(config_folder, "projects"), followlinks=True):
         if os.path.dirname(folder) == os.path.join(config_folder, "projects"):
@@ -212,7 +263,7 @@ def find_transcripts(config_folder: str, project: str | None = None) -> list[str
     for _, path in sorted(found):
         # A folder's name cannot tell: `/a/b`, `/a-b` and any two Japanese names of one length share theirs.
         start = _start_directory(path) if roots else ""
-        if not roots or any(is_within(start, root) for root in roots):
+        if not roots or any(PurePath(start).is_relative_to(root) for root in roots):
             transcripts.append(path)
             for folder, _inner, names in os.walk(os.path.join(path.removesuffix(".jsonl"), "subagents")):
                 transcripts += [os.path.join(folder, name) for name in sorted(names) if name.endswith(".jsonl")]

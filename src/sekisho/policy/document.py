@@ -16,6 +16,8 @@ import os
 import re
 import stat
 
+from sekisho.places import without_waiting
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
@@ -128,8 +130,10 @@ def read_bytes(path: str, limit: int = MAX_SETTINGS_BYTES) -> bytes | None:
             kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe, socket or device"
             raise SettingsError(path, f"is {kind}, not a file")
         if status.st_size <= limit:
-            with open(path, "rb", opener=_open_without_waiting) as file:
-                content = file.read(limit + 1) or b""
+            with open(path, "rb", opener=without_waiting) as file:
+                content = file.read(status.st_size + 1) or b""  # Asking for `limit` would set that much memory aside.
+                if len(content) > status.st_size:
+                    content += file.read(limit) or b""
             if len(content) <= limit:
                 return content
     except (FileNotFoundError, NotADirectoryError):
@@ -176,10 +180,6 @@ def parse(text: str, path: str) -> Document:
     if not isinstance(data, dict):
         raise SettingsError(path, "must hold a JSON object, {...}, at the top level")
     return Document(path, text, data, repeats)
-
-
-def _open_without_waiting(path: str, flags: int) -> int:
-    return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
 
 
 def _explained(error: json.JSONDecodeError, path: str) -> SettingsError:

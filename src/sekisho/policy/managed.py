@@ -44,4 +44,6 @@ def read_registry(hive: str) -> Document | None:
                 return parse(winreg.QueryValueEx(key, "Settings")[0], f"{hive}\\{_REGISTRY}")
         except FileNotFoundError:
             pass
+        except OSError as error:
+            raise SettingsError(f"{hive}\\{_REGISTRY}", f"cannot be read: {error}") from error
     return None
