@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> int:
     print(f"{project} is trusted.")
     for text in dict.fromkeys(rule.text for rule in before.held):
         print(f"  now allowed: {visible_line(text)}")
-    for folder in settings.policy().directories:
+    for folder in dict.fromkeys(settings.policy().directories):
         if folder not in before.directories:
             print(f"  now a working directory: {visible_line(folder)}")
     return 0

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
+
 from sekisho.places import state_folder
-from sekisho.policy.document import SettingsError, load
+from sekisho.policy.document import SettingsError, read_bytes
 from sekisho.world import is_under, join, parent
 
 TYPE_CHECKING = False
@@ -28,33 +30,43 @@ def host_file(world: World) -> str:
 
 
 def _data(path: str) -> dict[str, Any]:
+    """What cannot be read trusts nothing. The host's file grows to megabytes, so it is parsed the quickest way."""
     try:
-        document = load(path, _MAX_HOST_FILE)
-    except SettingsError:
+        data = json.loads(read_bytes(path, _MAX_HOST_FILE) or b"{}")
+    except (SettingsError, ValueError, RecursionError):
         return {}
-    return document.data if document else {}
+    return data if isinstance(data, dict) else {}
 
 
 def _recorded(world: World, key: str) -> list[object]:
-    listed = _data(own_file(world)).get(key)
+    data = _data(own_file(world))
+    listed = data.get(key) if data.get("version", VERSION) == VERSION else None
     return listed if isinstance(listed, list) else []
 
 
-def is_trusted(world: World, start: str, repository: Repository | None, own: bool = True) -> bool:
+def _covering(start: str, repository: Repository | None) -> list[str]:
     """Trust in a folder passes to those inside it, but not into a repository."""
     folders = [start]
     while folders[-1] != "/" and not (repository and not is_under(parent(folders[-1]), repository.root)):
         folders.append(parent(folders[-1]))
-    folders += [repository.main] if repository else []
-    projects = _data(world.native(host_file(world))).get("projects")
-    for name, project in projects.items() if isinstance(projects, dict) else ():
-        if (
-            isinstance(project, dict)
-            and project.get("hasTrustDialogAccepted") is True
-            and world.portable(name) in folders
-        ):
-            return True
-    return own and any(folder in folders for folder in _recorded(world, "trusted"))
+    return [*folders, repository.main] if repository else folders
+
+
+def by_host(world: World, start: str, repository: Repository | None) -> bool:
+    projects, folders = _data(world.native(host_file(world))).get("projects"), _covering(start, repository)
+    return isinstance(projects, dict) and any(
+        isinstance(project, dict) and project.get("hasTrustDialogAccepted") is True and world.portable(name) in folders
+        for name, project in projects.items()
+    )
+
+
+def by_us(world: World, start: str, repository: Repository | None) -> bool:
+    trusted = _recorded(world, "trusted")
+    return any(folder in trusted for folder in _covering(start, repository))
+
+
+def is_trusted(world: World, start: str, repository: Repository | None, own: bool = True) -> bool:
+    return (own and by_us(world, start, repository)) or by_host(world, start, repository)
 
 
 def is_created(world: World, path: str) -> bool:
@@ -67,6 +79,8 @@ def record(world: World, key: str, path: str, present: bool = True) -> bool:
     from sekisho.policy.writer import edit
 
     def change(editor: Editor) -> None:
+        if (version := editor.get(("version",), VERSION)) != VERSION:
+            raise SettingsError(own_file(world), f"is in format {version}, which this Sekisho cannot read; upgrade it")
         if present:
             editor.set(("version",), VERSION)
             editor.append((key,), path)
