@@ -88,6 +88,22 @@ def test_the_input_that_was_approved_is_the_one_to_run(project, person):
     assert project.gate().authorize_sync("Bash", given, prompter=prompter).input == {"command": "npm test"}
 
 
+def test_a_list_inside_the_input_cannot_change_under_the_prompt_either(project, person):
+    given = {"rows": [{"id": 1}]}
+    prompter = person(lambda _: given["rows"][0].update(id=2) or "yes")
+    assert project.gate().authorize_sync("mcp__db__drop", given, prompter=prompter).input == {"rows": [{"id": 1}]}
+
+
+@pytest.mark.parametrize(("named", "tool"), [(["Task"], "Task"), (["Task"], "Agent"), ("mcp__a__b", "mcp__a__b")])
+def test_a_tool_that_needs_a_person_asks_however_it_is_named(project, named, tool):
+    assert project.open(mode="bypassPermissions", person_tools=named).check(tool, {}).verdict == "ask"
+
+
+def test_an_answer_may_name_a_mode_by_its_alias(project, person):
+    gate = project.open(mode="acceptEdits", prompter=person(Answer("yes", mode="manual")))
+    assert bash(gate, "make").allowed and gate.mode == "default"
+
+
 def test_the_journal_tells_a_refusal_from_an_error_and_an_interruption(project, person, journal):
     def raising(error):
         def ask(_):

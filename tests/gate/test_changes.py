@@ -2,6 +2,8 @@
 
 import asyncio
 
+import pytest
+
 from sekisho import Gate
 from sekisho.policy.settings import Settings
 
@@ -37,18 +39,26 @@ def test_managed_policy_that_arrives_late_beats_a_users_allow_and_ends_bypass(pr
     assert gate.check(*MAKE).verdict == "allow"
     managed = {"ask": ["Bash(make)"], "disableBypassPermissionsMode": "disable"}
     project.write(folder / "managed-settings.json", {"permissions": managed})
-    assert gate.check(*MAKE).verdict == "ask"
+    assert (gate.check(*MAKE).verdict, gate.mode) == ("ask", "default")
     assert gate.check("Bash", {"command": "cargo build"}).verdict == "ask"
     assert gate.check("Bash", {"command": "cargo build"}, mode="bypassPermissions").verdict == "ask"
 
 
-def test_a_yes_does_not_carry_into_plan_mode(project, person):
+@pytest.mark.parametrize("call", [MAKE, ("Write", {"file_path": "notes.txt", "content": ""})])
+def test_a_yes_does_not_carry_into_plan_mode(project, person, call):
     def switch(request):
         gate.mode = "plan"
         return "yes"
 
     gate = project.open(prompter=person(switch, "no"))
-    assert not gate.authorize_sync("Write", {"file_path": "notes.txt", "content": ""}).allowed
+    assert not gate.authorize_sync(*call).allowed
+
+
+def test_a_limit_that_the_user_set_holds_for_subagents_and_after_a_restart(project):
+    project.open(session="s").tell("Do not push.")
+    push = ("Bash", {"command": "git push origin main"})
+    verdicts = [project.open(mode="auto", session=name).check(*push, agent="helper").verdict for name in "st"]
+    assert verdicts == ["ask", "allow"]
 
 
 def test_a_result_that_reads_like_instructions_gets_a_warning(project):

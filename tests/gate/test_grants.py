@@ -39,6 +39,13 @@ def saved(folder):
         ("chmod -R 777 src", ["Bash(chmod -R 777 src)"]),
         ("ln -s notes.txt link", ["Bash(ln -s notes.txt link)"]),
         ("gcloud compute instances list --zone z", ["Bash(gcloud compute instances list *)"]),
+        ("gcloud --project p sql instances list -q", ["Bash(gcloud --project p sql instances list *)"]),
+        ("aws --profile p ec2 describe-vpcs --output json", ["Bash(aws --profile p ec2 describe-vpcs *)"]),
+        ("aws --version", ["Bash(aws --version)"]),
+        ("gh api repos/a/b -X POST", ["Bash(gh api repos/a/b -X POST)"]),
+        ("newcloud --zone z disks list -q", ["Bash(newcloud --zone z disks list *)"]),
+        ("newlang main.nl -v", ["Bash(newlang main.nl *)"]),
+        ("./check.sh -v", ["Bash(./check.sh *)"]),
         ("newrunner exec sh -c ls", ["Bash(newrunner exec sh -c ls)"]),
         ("for n in a b; do npm test $n; done", ["Bash(npm test *)"]),
         ("cd ../other && npm test", ["Read(/{root}/code/other/**)", "Bash(npm test *)"]),
@@ -92,8 +99,9 @@ def test_an_edit_approval_lasts_for_the_session_and_stays_off_disk(project):
     assert saved(project.app) == ["Bash(npm test *)"] and [r.text for r in gate.session_rules] == ["Edit(/out.txt)"]
 
 
-def test_a_file_directly_in_the_home_folder_does_not_open_all_of_it(project):
-    assert offer(project.gate(), "Read", file_path="~/notes.txt").grant.session == ("Read(~/notes.txt)",)
+@pytest.mark.parametrize("path", ["~/notes.txt", "~/.ssh/config"])
+def test_a_file_in_the_home_folder_or_a_dotted_one_there_does_not_open_its_neighbours(project, path):
+    assert offer(project.gate(), "Read", file_path=path).grant.session == (f"Read({path})",)
 
 
 def test_auto_mode_is_offered_for_plain_shell_prompts_only(project):

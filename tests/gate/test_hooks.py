@@ -2,6 +2,7 @@ import asyncio
 import json
 import os
 import shlex
+import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -120,21 +121,81 @@ def test_rewritten_input_is_decided_again_and_escapes_no_rule(project):
 @pytest.mark.parametrize(
     "handler",
     [
-        {"command": "exit 1"},
         {"command": "echo '{broken'"},
         {"command": saying(permissionDecision="maybe")},
+        {"command": "echo Welcome; " + saying(permissionDecision="deny")},
+        {"command": """echo '{"permissionDecision": "deny"}'"""},
         {"command": "sleep 30", "timeout": 0.1},
         {"command": "/no/such/program", "args": []},
+        {"command": "/no/such/program"},
+        {"command": "./README.md"},
+        {"command": "kill -9 $$"},
+        {"command": ALLOW + "; exit 5"},
+        {"command": "[ $(no-such-jq) = rm ] && exit 2; exit 0"},
+        {"command": "sh -c 'no-such-jq; exit 0'"},
+        {"command": "set -u; echo $UNSET; true"},
+        {"command": sys.executable, "args": ["-c", "import no_such_module"]},
+        {"command": sys.executable, "args": ["-c", "if"]},
         {"command": "true", "if": "Bash(ls"},
         {},
     ],
 )
-def test_a_failed_hook_is_reported_and_blocks_only_if_marked(project, handler):
-    project.settings("user", hooks({"type": "command", **handler}))
+def test_a_broken_hook_asks_unless_it_is_marked_to_block_or_continue(project, handler):
+    for marks, verdict in (({}, "ask"), ({"onFailure": "block"}, "deny"), ({"onFailure": "continue"}, "allow")):
+        project.settings("user", hooks({"type": "command", **handler, **marks}))
+        outcome = bash(project, "ls")
+        assert outcome.verdict == verdict and "failed" in outcome.notices[0]
+
+
+@pytest.mark.parametrize("mode", ["default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"])
+def test_nothing_but_a_person_lets_a_call_past_a_broken_hook(project, person, mode):
+    project.settings("user", hooks("./guard.sh", ALLOW) | {"permissions": {"allow": ["Bash"]}})
+    gate = project.open(mode=mode)
+    outcome = gate.authorize_sync("Bash", {"command": "npm test"})
+    assert not outcome.allowed and "hook `./guard.sh` failed" in outcome.message
+    assert gate.authorize_sync("Bash", {"command": "npm test"}, prompter=person("yes")).allowed == (mode != "dontAsk")
+
+
+@pytest.mark.parametrize("command", ["grep -q 'rm -rf' && exit 2", "echo 'Prefer rg to grep.' >&2; exit 1"])
+def test_a_plain_status_1_is_shown_and_brings_no_prompt(project, command):
+    project.settings("user", hooks(command))
     outcome = bash(project, "ls")
-    assert outcome.allowed and "failed" in outcome.notices[0]
-    project.settings("user", hooks({"type": "command", "onFailure": "block", **handler}))
+    assert outcome.allowed and "exit status 1" in outcome.notices[0]
+    project.settings("user", hooks({"type": "command", "command": command, "onFailure": "block"}))
     assert bash(project, "ls").verdict == "deny"
+
+
+@pytest.mark.parametrize(("word", "status", "verdict"), [("ask", 1, "ask"), ("deny", 2, "deny"), ("allow", 2, "deny")])
+def test_an_answer_stands_beside_a_failing_status_unless_that_is_stricter(project, word, status, verdict):
+    answer = saying(permissionDecision=word, permissionDecisionReason="Friday")
+    project.settings("user", hooks(f"{answer}; exit {status}"))
+    outcome = bash(project, "ls")
+    assert outcome.verdict == verdict and ("Friday" in outcome.message) == (word == verdict)
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        [{"matcher": "Bash", "type": "command", "command": BLOCK}],
+        [{"matcher": "Bash", "hooks": [BLOCK]}],
+        {"matcher": "Bash", "hooks": [{"type": "command", "command": BLOCK}]},
+        BLOCK,
+    ],
+)
+def test_a_hook_entry_of_the_wrong_shape_asks_and_names_its_file(project, entries):
+    file = project.settings("user", {"hooks": {"PreToolUse": entries}})
+    outcome = bash(project, "ls")
+    assert outcome.verdict == "ask" and str(file) in outcome.message
+
+
+def test_an_allow_with_a_failing_status_does_not_count(project):
+    project.settings("user", hooks(ALLOW + "; exit 1"))
+    assert bash(project, "make").verdict == "ask"
+
+
+def test_a_broken_permission_request_hook_leaves_the_usual_prompt(project):
+    project.settings("user", hooks("./notify.sh", saying(decision={"behavior": "allow"}), event="PermissionRequest"))
+    assert bash(project, "make").request.choices == ["yes", "always", "auto", "no"]
 
 
 @pytest.mark.parametrize(

@@ -109,6 +109,18 @@ def test_the_whole_command_is_shown_as_text_within_the_width(screen):
     assert max(map(cell_len, screen.text.split("\n"))) < 80
 
 
+@pytest.mark.parametrize(
+    "input",
+    [
+        {"command": "make deploy" + "\n" * 300 + "ls"},
+        {"command": "ls; make" + " " * 3000 + "\\\n" * 300 + "deploy"},
+        {"command": "make deploy", "description": "List the files\n" * 300},
+    ],
+)
+def test_padding_cannot_push_what_needs_approval_off_the_screen(screen, input):
+    assert "│ make deploy" in screen.ask(**input).text.split("\n")[-24:]
+
+
 def test_the_part_that_needs_approval_is_marked(screen):
     screen.ask(command="git status && npm test | tail")
     assert re.findall(r"\x1b\[1;4;33m(.*?)\x1b", screen.data.decode()) == ["npm test"]

@@ -89,7 +89,8 @@ def _folder_rules(gate: Gate, decision: Decision, context: Context) -> list[str]
         folder = next((folder for folder in gate.rulebook.directories if is_under(path, folder)), None)
         if folder is None:
             folder = path if world.kind(path) == FOLDER else parent(path)
-            if parent(folder) == "/" or is_under(world.home, folder) or is_under(gate.start, folder):
+            is_dotted = parent(folder) == world.home and "/." in folder[len(world.home) :]  # ~/.ssh, ~/.config
+            if is_dotted or parent(folder) == "/" or is_under(world.home, folder) or is_under(gate.start, folder):
                 return None  # far more than the person is looking at
         rules[path_rule(tool, folder, "", world.home, is_folder=True)] = None
     silences = allows_with([Rule(text, "allow") for text in rules], decision, gate.rulebook, context)

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from sekisho.engine.decision import ALLOW, ASK, DENY, Verdict
 from sekisho.history.excerpt import shortened
-from sekisho.policy.document import SettingsError
 
 if TYPE_CHECKING:
-    from sekisho.gate.gate import Gate
     from sekisho.gate.hooks import Handler
 
 MAX_TEXT_CHARS = 10_000
 # `defer` pauses the client's run until someone looks at the call; the nearest that we have is to ask.
 _VERDICTS = {"allow": ALLOW, "approve": ALLOW, "ask": ASK, "defer": ASK, "deny": DENY, "block": DENY}
 _SAYS = {ALLOW: "allowed it", ASK: "wants a person to approve it", DENY: "blocked it"}
-_SCOPES = {"localSettings": "local", "projectSettings": "project", "userSettings": "user"}
+# Interpreters crash with status 1 too, but they name the place: `line 3`, `guard.js:3:7`, `guard.rb:3:in`.
+_CRASHED = re.compile(r"\bline \d|:\d+:(?:\d|in )")
+# A script goes on without a program that it needs, and may well end with status 0.
+_LACKS_PROGRAM = re.compile(r"(?m): (?:command|\d+: \S+:) not found$")
 
 
 @dataclass
@@ -40,24 +42,44 @@ class Reply:
         return self
 
 
-def failure(event: str, handler: Handler, cause: str) -> Reply:
-    """As in Claude Code, a hook that fails has no say, unless it is marked `"onFailure": "block"`."""
+def failure(event: str, handler: Handler, cause: str, is_broken: bool = True) -> Reply:
+    """The hook may be a guard, so when it is broken a person decides, unless its `onFailure` says what to do."""
     name = shortened(str(handler.get("command") or handler.get("url") or handler.get("type")), 80)
-    reply = Reply(notices=[f"The {event} hook `{name}` failed: {shortened(cause.strip(), 500)}"])
-    return reply.say(event, DENY, f"it failed: {cause}") if handler.get("onFailure") == "block" else reply
+    words = f"{event} hook `{name}` failed: {shortened(cause.strip(), 500)}"
+    reply, wish = Reply(notices=[f"The {words}"]), handler.get("onFailure")
+    if event != "PermissionDenied" and (wish == "block" or (is_broken and wish != "continue")):
+        reply.verdict, reply.reason = DENY if wish == "block" else ASK, f"the {words}"
+    return reply
 
 
 def from_exit(event: str, handler: Handler, status: int, output: bytes, errors: bytes) -> Reply:
+    """Status 1 with no sign of a crash is how a hook shows the user a warning and lets the call go on."""
     text, complaint = (data.decode("utf-8-sig", "replace").strip() for data in (output, errors))
-    if status == 2:
-        return Reply().say(event, DENY, complaint)
     try:
-        reply = _read(event, json.loads(text)) if text.startswith("{") else Reply()
+        is_json = text.startswith("{") or '"permissionDecision"' in text  # perhaps after a start-up file's greeting
+        reply = _read(event, json.loads(text)) if is_json else Reply()
     except (ValueError, RecursionError) as error:
-        return failure(event, handler, f"its output cannot be used: {error}")
-    if status and reply.verdict is not DENY:
-        return failure(event, handler, f"exit status {status}. {complaint}")
+        if status != 2:
+            return failure(event, handler, f"its output cannot be used: {error}")
+        reply = Reply()
+    if status == 2 and reply.verdict is not DENY:
+        return Reply().say(event, DENY, complaint)
+    is_broken = bool(
+        status not in (0, 1) or _LACKS_PROGRAM.search(complaint) or (status and _CRASHED.search(complaint))
+    )
+    if reply.verdict is DENY or not (status or is_broken):
+        return reply
+    failed = failure(event, handler, f"exit status {status}. {_cause_in(complaint)}", is_broken)
+    if failed.verdict is not None:
+        return failed
+    reply.verdict = None if reply.verdict is ALLOW else reply.verdict
+    reply.notices += failed.notices
     return reply
+
+
+def _cause_in(complaint: str) -> str:
+    """A Python traceback has its cause on the last line."""
+    return complaint.rpartition("\n")[2] if "Traceback (most recent call last)" in complaint else complaint
 
 
 def _read(event: str, data: dict[str, Any]) -> Reply:
@@ -71,6 +93,8 @@ def _read(event: str, data: dict[str, Any]) -> Reply:
         word, words = answer.get("behavior"), answer.get("message")
     else:
         answer = specific
+        if "permissionDecision" in data and "permissionDecision" not in answer:
+            raise ValueError("`permissionDecision` belongs in `hookSpecificOutput`")
         word = answer.get("permissionDecision") or data.get("decision")
         words = answer.get("permissionDecisionReason") or data.get("reason")
     if word is not None:
@@ -111,42 +135,3 @@ def merged(replies: list[Reply]) -> Reply:
         if total.verdict is None or reply.verdict > total.verdict:
             total.verdict, total.reason = reply.verdict, reply.reason
     return total
-
-
-def update_permissions(gate: Gate, updates: list[Any]) -> list[str]:
-    """Apply a PermissionRequest hook's `updatedPermissions`. Returns a notice for each that could not be."""
-    notices = []
-    for update in updates:
-        try:
-            _update(gate, update)
-        except (SettingsError, OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-            notices.append(f"A hook's change to the permissions was skipped: {error}")
-    return notices
-
-
-def _update(gate: Gate, update: dict[str, Any]) -> None:
-    from sekisho.gate.saving import DIRECTORIES, save
-    from sekisho.policy.generate import wrapped
-
-    kind, scope = update["type"], _SCOPES.get(update.get("destination", ""))
-    if kind == "setMode":
-        gate.mode = update["mode"]
-        return
-    if kind in ("addRules", "removeRules"):
-        name = update["behavior"]
-        texts = [
-            wrapped(r["toolName"], r["ruleContent"]) if r.get("ruleContent") else r["toolName"] for r in update["rules"]
-        ]
-    elif kind in ("addDirectories", "removeDirectories") and isinstance(update["directories"], list):
-        name, texts = DIRECTORIES, update["directories"]
-    else:
-        raise ValueError(f"{kind} is not supported")
-    removes = kind.startswith("remove")
-    if scope and gate.settings:
-        save(gate.settings, scope, name, texts, remove=removes)
-        return
-    for text in texts:
-        if name == DIRECTORIES:
-            (gate.remove_directory if removes else gate.add_directory)(text)
-        else:
-            (gate.remove_rule if removes else gate.add_rule)(text, name)

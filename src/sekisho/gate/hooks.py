@@ -12,6 +12,8 @@ from sekisho.policy.rulebook import Rulebook
 from sekisho.policy.rules import BadRule
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from sekisho.engine.decision import Call, Context, Decision
     from sekisho.gate.gate import Gate
     from sekisho.history.conversation import Conversation
@@ -28,15 +30,14 @@ def handlers(gate: Gate, event: str, call: Call, context: Context) -> list[Handl
         return []
     found: list[Handler] = []
     for source in _sources(gate.policy):
-        for group in _objects(source.get("hooks", event)):
-            for handler in _objects(group.get("hooks")):
-                if handler in found:
-                    continue
-                try:
-                    wanted = _matches(group.get("matcher"), call.tool) and not runs_ours(handler, alone=True)
-                    found += [handler] * (wanted and _applies(handler.get("if"), gate, call, context))
-                except (re.error, BadRule) as error:  # It may be a guard, so it must not vanish in silence.
-                    found.append(handler | {FAULT: f"its `matcher` or `if` cannot be read: {error}", "async": False})
+        for matcher, handler in _entries(source, event):
+            if handler in found:
+                continue
+            try:
+                wanted = _matches(matcher, call.tool) and not runs_ours(handler, alone=True)
+                found += [handler] * (wanted and _applies(handler.get("if"), gate, call, context))
+            except (re.error, BadRule) as error:
+                found.append(handler | {FAULT: f"its `matcher` or `if` cannot be read: {error}", "async": False})
     return found
 
 
@@ -68,8 +69,17 @@ def _sources(policy: Policy) -> list[Source]:
     return sources
 
 
-def _objects(value: object) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+def _entries(source: Source, event: str) -> Iterator[tuple[object, Handler]]:
+    """Each handler with its matcher. An entry of the wrong shape may be a guard, so it must not vanish in silence."""
+    groups = source.get("hooks", event) or []
+    for group in groups if isinstance(groups, list) else [groups]:
+        fields = group if isinstance(group, dict) else {"command": group}
+        listed = fields.get("hooks")
+        if not (isinstance(groups, list) and isinstance(listed, list) and all(isinstance(h, dict) for h in listed)):
+            shape = '[{"matcher": ..., "hooks": [{"type": "command", "command": ...}]}]'
+            fault = f"{source.path or '--settings'} must list it as {shape}"
+            listed = [{"command": fields.get("command") or listed, FAULT: fault}]
+        yield from ((fields.get("matcher"), handler) for handler in listed)
 
 
 def _matches(matcher: object, tool: str) -> bool:

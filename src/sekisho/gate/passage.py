@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from copy import copy
 from threading import Event
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Reason
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from sekisho.history.conversation import Conversation
 
 MAX_DEFERRED = 256
+_COPIED_DEPTH = 12
 
 
 class Desk:
@@ -55,7 +56,8 @@ class Passage:
         call_id: str,
     ) -> None:
         self.gate, self.desk, self.waiter = gate, desk, waiter
-        self.call, self.call_id, self.conversation = call, call_id, conversation
+        self.call = Call(call.tool, _snapshot(call.input), call.cwd, call.agent)
+        self.call_id, self.conversation = call_id, conversation
         self.prompter, self.fixed_context, self.sandboxed = prompter, context, sandboxed
         self.hook_allows: str | None = None  # a hook's words for allowing the call as it now stands
         self.demands: list[Reason] = []  # what hooks, and rules on the first input, have against it
@@ -154,10 +156,13 @@ class Passage:
             self.hook_allows = None
         if reply.verdict is ALLOW:
             self.hook_allows = reply.reason
-            for problem in hook_replies.update_permissions(self.gate, reply.updates):
-                self._notify(problem)
-        elif reply.verdict is not None:
-            self.demands.append(firm(reply.verdict, "hook", None, reply.reason))
+            if reply.updates:
+                from sekisho.gate.hook_updates import update_permissions
+
+                for problem in update_permissions(self.gate, reply.updates):
+                    self._notify(problem)
+        elif reply.verdict is DENY or (reply.verdict is ASK and (event == "PreToolUse" or reply.input is not None)):
+            self.demands.append(firm(reply.verdict, "hook", None, reply.reason))  # otherwise the prompt is due anyway
         return True
 
     def _request(self, decision: Decision) -> Request:
@@ -208,14 +213,14 @@ class Passage:
         return await self._refreshed(decision) if decision.verdict is ASK else decision
 
     def _answered(self, request: Request, answer: Answer) -> Decision:
-        """An ask comes back if the call now needs approval for something that the person was not shown."""
+        """An ask comes back if the call now needs approval for something, or in a mode, that was not shown."""
         from sekisho.gate.prompter import Answer
 
         if not isinstance(answer, Answer):
             raise TypeError(f'a prompter returns an Answer, such as Answer("yes"), not {answer!r}')
         fresh, comment = self._decide(), answer.comment.strip()
         if comment:
-            self.conversation.told.append(comment)
+            self.conversation.tell(comment)
         if answer.mode in self.gate.modes:
             self.gate.mode = answer.mode
         if answer.choice == "no":
@@ -224,7 +229,8 @@ class Passage:
             self.notes += [f"The user said: {comment}"] if comment else []
             self.notes += ["Stop, and wait for the user to say how to go on."] * self.ends_turn
             return _said(fresh, DENY, "refused", "the user refused this call")
-        if fresh.verdict is DENY or not _causes(fresh) <= _causes(self.unreviewed):
+        now_plans = fresh.mode == "plan" and self.unreviewed.mode != "plan"
+        if fresh.verdict is DENY or now_plans or not _causes(fresh) <= _causes(self.unreviewed):
             return fresh
         words = "the user approved this call"
         if answer.choice == "always" and request.grant:
@@ -262,6 +268,13 @@ class Passage:
         self._record(decision)
         lines = self.notes if decision.verdict is ALLOW else [decision.reason, *self.notes]
         return Outcome(decision, answered_by, "\n".join(lines), self.ends_turn, tuple(self.notices), request)
+
+
+def _snapshot(value: Any, depth: int = 0) -> Any:
+    """A copy of an input's objects and lists, so that what is approved cannot change under the prompt."""
+    if type(value) is dict and depth < _COPIED_DEPTH:
+        return {name: _snapshot(item, depth + 1) for name, item in value.items()}
+    return [_snapshot(item, depth + 1) for item in value] if type(value) is list and depth < _COPIED_DEPTH else value
 
 
 def _said(decision: Decision, verdict: Verdict, code: str, words: str) -> Decision:

@@ -10,6 +10,7 @@ A function of the request will do in place of a `Prompter`. `sekisho.TerminalPro
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -17,10 +18,12 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from sekisho.effects.tools import FORMER_NAMES, TOOLS
+from sekisho.engine.modes import mode_named
 from sekisho.engine.prose import label, sentence, shown
 from sekisho.visible import visible
 
 if TYPE_CHECKING:
+    from sekisho.effects.model import Part
     from sekisho.engine.decision import Call, Decision, Reason
     from sekisho.gate.grants import Grant
     from sekisho.world import World
@@ -54,6 +57,8 @@ class Answer:
 
     def __post_init__(self) -> None:
         Choice(self.choice)
+        if self.mode is not None:
+            object.__setattr__(self, "mode", mode_named(self.mode))
 
 
 class NoAnswer(Exception):
@@ -104,13 +109,18 @@ class Request:
     @property
     def reasons(self) -> list[str]:
         """`causes` and their hints, in words that are safe to show."""
-        named = len(self.decision.parts) > 1
+        several = len(self.decision.parts) > 1
         lines = (
-            f"{shown(label(reason.part), 40)}: {sentence(reason)}" if named and reason.part else sentence(reason)
+            f"{named(reason.part, 40)}: {sentence(reason)}" if several and reason.part else sentence(reason)
             for reason in self.causes
         )
         hints = (shown(reason.hint, 2000) for reason in self.decision.reasons if reason.hint)
         return list(dict.fromkeys([*lines, *hints]))
+
+
+def named(part: Part, limit: int) -> str:
+    """The start of a part's text, safe to show. Padding cannot push its words past the limit."""
+    return shown(re.sub(r"(?:[ \t\n]|\\\n)+", " ", label(part)), limit)
 
 
 class Prompter(ABC):

@@ -45,7 +45,7 @@ def record(
 
     `host` and `session` default to the gate's own, and `answered_by` to `answerer(decision)`.
     """
-    if gate.journal is None:
+    if (journal := gate.journal) is None:
         return False
     call, reason = decision.call, decision.deciding
     entry = Entry(
@@ -65,4 +65,4 @@ def record(
         rule=reason.rule.text if reason.rule else "",
         rule_file=(reason.rule and reason.rule.file) or "",
     )
-    return gate.journal.write(entry)
+    return journal.write(entry)

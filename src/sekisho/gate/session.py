@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from sekisho.effects.tools import FORMER_NAMES
 from sekisho.engine.decision import Context
 from sekisho.engine.modes import is_available, mode_named, starting_mode
 from sekisho.history.conversation import Conversation
@@ -65,7 +66,8 @@ class Session:
         self.world = self.settings.world if self.settings else world or World()
         self.start = self.settings.start if self.settings else start_directory(cwd, self.world)
         self.world.settled = self.start
-        self.person_tools = set(person_tools)
+        names = [person_tools] if isinstance(person_tools, str) else list(person_tools)
+        self.person_tools = {*names, *(FORMER_NAMES.get(name, name) for name in names)}
         self.prompter = prompter
         self.runs_hooks = hooks
         self.host = host
@@ -117,7 +119,7 @@ class Session:
     @property
     def mode(self) -> str:
         """Assign to change it. A mode that is disabled, or bypass unless enabled at the start, raises ValueError."""
-        return self._mode
+        return self._mode if is_available(self._mode, self.policy) else "default"
 
     @mode.setter
     def mode(self, name: str) -> None:
@@ -136,12 +138,12 @@ class Session:
 
     def cycle_mode(self) -> str:
         """Go to the next mode, as Shift+Tab does, and return it."""
-        self._mode = mode_after(self._mode, self.modes)
+        self._mode = mode_after(self.mode, self.modes)
         return self._mode
 
     def tell(self, message: str) -> None:
         """Pass on a message that the user typed. Auto mode's review heeds what it asks for and what it forbids."""
-        self.conversation.told.append(message)
+        self.conversation.tell(message)
 
     def add_rule(self, rule: str, verdict: str = "allow") -> None:
         """Add a rule until the session ends. Raises BadRule. `gate.saving.save` writes one to a settings file."""

@@ -55,7 +55,8 @@ def _named_by(part: Part, parts: Sequence[Part]) -> int | None:
     """How many words say which command this is. None if only all of them do."""
     argv, command = list(part.short or part.argv), part.command
     bound = command and (part.plain or part.hosts or "reads" in command.spec.traits or _changes_operands(command))
-    if part.exact or family(argv[0]) in _DATABASE_SHELLS or (bound and argv[0] not in _CREATORS):
+    takes_queries = family(argv[0]) in _DATABASE_SHELLS or (command and command.path[-1:] == ("api",))  # `gh api`
+    if part.exact or takes_queries or (bound and argv[0] not in _CREATORS):
         return None
     if child := next((other for other in parts if other.parent is part and other.argv), None):
         inner = _named_by(child, parts) if argv[-len(child.argv) :] == child.argv else None
@@ -64,15 +65,35 @@ def _named_by(part: Part, parts: Sequence[Part]) -> int | None:
         return 1
     if command and command.subcommands and "sub" not in command.spec.traits:
         return (1 if part.short else command.starts_at) + len(command.path)
-    length = 1
-    while length < min(len(argv), 5) and re.fullmatch(r"[a-z][a-z0-9]*(?:[-:][a-z0-9]+)*", argv[length]):
-        length += 1
     if command and command.is_known:
-        return length if "sub" in command.spec.traits else min(length, 2)
+        if "sub" not in command.spec.traits:
+            return min(_past_subcommands(argv, 1), 2)
+        # Options may come first, as in `aws --profile p ec2 ...`. A wildcard in their place would cover every command.
+        first = argv.index(command.strange, 1) if command.strange in argv[1:] else 1
+        length = _past_subcommands(argv, first)
+        return length if length > first else None
+    return _unknown_named_by(argv)
+
+
+def _unknown_named_by(argv: list[str]) -> int | None:
+    """A program that we do not know may run what its arguments name, so the wildcard never follows it directly."""
     if any(word in _CODE_OPTIONS and " " in value for word, value in pairwise(argv)):
         return None
     inner = max((index for index, word in enumerate(argv) if index and _runs_anything("Bash", [word])), default=0)
+    length = _past_subcommands(argv, 1)
+    if argv[0].startswith("./"):  # the project's own script
+        return max(length, inner + 1)
+    if length == 1:  # Of the plain words after options, any may be a value and any a subcommand.
+        length = max((n + 1 for n in range(1, len(argv)) if _past_subcommands(argv, n) > n), default=2)
     return max(length, inner + 1)
+
+
+def _past_subcommands(argv: list[str], start: int) -> int:
+    """The end of the words from `start` that look like subcommands, of which there are four at most."""
+    end = start
+    while end < min(len(argv), start + 4) and re.fullmatch(r"[a-z][a-z0-9]*(?:[-:][a-z0-9]+)*", argv[end]):
+        end += 1
+    return end
 
 
 def _changes_operands(command: Command) -> bool:
