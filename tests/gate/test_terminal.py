@@ -121,6 +121,10 @@ def test_padding_cannot_push_what_needs_approval_off_the_screen(screen, input):
     assert "│ make deploy" in screen.ask(**input).text.split("\n")[-24:]
 
 
+def test_a_long_parameter_cannot_push_another_off_the_screen(screen):
+    assert "│ table: users" in screen.ask("mcp__db__drop", table="users", note="x\n" * 300).text.split("\n")[-24:]
+
+
 def test_the_part_that_needs_approval_is_marked(screen):
     screen.ask(command="git status && npm test | tail")
     assert re.findall(r"\x1b\[1;4;33m(.*?)\x1b", screen.data.decode()) == ["npm test"]

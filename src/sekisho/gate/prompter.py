@@ -23,7 +23,6 @@ from sekisho.engine.prose import label, sentence, shown
 from sekisho.visible import visible
 
 if TYPE_CHECKING:
-    from sekisho.effects.model import Part
     from sekisho.engine.decision import Call, Decision, Reason
     from sekisho.gate.grants import Grant
     from sekisho.world import World
@@ -111,16 +110,16 @@ class Request:
         """`causes` and their hints, in words that are safe to show."""
         several = len(self.decision.parts) > 1
         lines = (
-            f"{named(reason.part, 40)}: {sentence(reason)}" if several and reason.part else sentence(reason)
+            f"{gist(label(reason.part), 40)}: {sentence(reason)}" if several and reason.part else sentence(reason)
             for reason in self.causes
         )
         hints = (shown(reason.hint, 2000) for reason in self.decision.reasons if reason.hint)
         return list(dict.fromkeys([*lines, *hints]))
 
 
-def named(part: Part, limit: int) -> str:
-    """The start of a part's text, safe to show. Padding cannot push its words past the limit."""
-    return shown(re.sub(r"(?:[ \t\n]|\\\n)+", " ", label(part)), limit)
+def gist(text: str, limit: int) -> str:
+    """The start of a text, safe to show. Padding cannot push its words past the limit."""
+    return shown(re.sub(r"(?:[ \t\n]|\\\n)+", " ", text), limit)
 
 
 class Prompter(ABC):

@@ -30,6 +30,8 @@ _CREATORS = ("mkdir", "touch")  # the file utilities that can lose nothing
 _RUNNING_WORDS = frozenset("run exec execute x dlx eval foreach each shell ssh spawn call do with".split())
 # Their queries can run shell commands, so for a rule they count as interpreters.
 _DATABASE_SHELLS = frozenset("psql mysql mariadb sqlite3 duckdb mongo mongosh redis-cli".split())
+# The table has no need of these, and their arguments only say what to check.
+_CHECKERS = frozenset("mypy pyright flake8 pylint tsc vue-tsc jest vitest mocha rspec phpunit shellcheck".split())
 _CODE_OPTIONS = frozenset("-c -e -x --command --eval --exec --execute".split())
 
 
@@ -81,7 +83,7 @@ def _unknown_named_by(argv: list[str]) -> int | None:
         return None
     inner = max((index for index, word in enumerate(argv) if index and _runs_anything("Bash", [word])), default=0)
     length = _past_subcommands(argv, 1)
-    if argv[0].startswith("./"):  # the project's own script
+    if argv[0].startswith("./") or family(argv[0]) in _CHECKERS:  # `./` is the project's own script
         return max(length, inner + 1)
     if length == 1:  # Of the plain words after options, any may be a value and any a subcommand.
         length = max((n + 1 for n in range(1, len(argv)) if _past_subcommands(argv, n) > n), default=2)

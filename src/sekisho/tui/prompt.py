@@ -11,7 +11,7 @@ from rich.cells import chop_cells
 from rich.console import Console
 from rich.text import Text
 
-from sekisho.gate.prompter import Answer, Choice, NoAnswer, Prompter, named
+from sekisho.gate.prompter import Answer, Choice, NoAnswer, Prompter
 from sekisho.gate.session import mode_after
 from sekisho.tui import prompt_view
 from sekisho.tui.prompt_keys import PASTE, Terminal
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from sekisho.gate.prompter import Request
 
 MAX_REASONS = 8
-MAX_REPEATED = 3
 _HARMLESS = ("up", "down", "escape", "ctrl+c")
 _MODE_NAMES = {"default": "manual"}
 
@@ -164,10 +163,8 @@ def _call_lines(request: Request, width: int, room: int) -> list[Text]:
             f"The call takes {len(lines)} lines, more than fit here. Scroll up to read it all.", "bold yellow"
         )
         why += _wrapped(warning, width, "↑ ", "  ", words=True)
-        # Padding can push the call out of the scrollback too, so what needs approval is said again beside the menu.
-        again = dict.fromkeys(named(reason.part, 2 * width) for reason in request.causes if reason.part)
-        for text in list(filter(None, again))[:MAX_REPEATED]:
-            why += _wrapped(Text(text, prompt_view.MARKED), width, "│ ", "┆ ")
+        for line in prompt_view.recap(request, 2 * width):
+            why += _wrapped(line, width, "│ ", "┆ ")
     return [*lines, *why, Text()]
 
 

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 from rich.text import Text
 
 from sekisho.effects.tools import FETCH, FORMER_NAMES, POWERSHELL, READER, SHELL, TOOLS, UNKNOWN_TOOL, WRITER
+from sekisho.engine.prose import label
+from sekisho.gate.prompter import gist
 from sekisho.visible import visible, visible_line
 
 if TYPE_CHECKING:
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 MARKED = "bold underline yellow"
 MAX_DIFFED_BYTES = 1_000_000
+MAX_REPEATED = 3
 _MAX_COMPARED_LINES = 1000
 _CONTEXT_LINES = 3
 _TITLES = {SHELL: "Run a command", POWERSHELL: "Run a command", READER: "Read", WRITER: "Edit a file", FETCH: "Fetch"}
@@ -62,6 +65,13 @@ def details(request: Request) -> Iterator[Text]:
         yield from Text.assemble((f"{visible_line(str(name))}: ", "dim"), visible(shown)).split("\n")
     for line in change or ():
         yield Text(visible(line), _SIGNS.get(line[:1], ""))
+
+
+def recap(request: Request, limit: int) -> list[Text]:
+    """What needs approval, in short. It stands beside the menu, since padding can push a call out of any scrollback."""
+    texts = [text for reason in request.causes if reason.part and (text := label(reason.part))]
+    texts = texts or [f"{name}: {value}" for name, value in request.call.input.items()]
+    return [Text(gist(text, limit), MARKED) for text in list(dict.fromkeys(texts))[:MAX_REPEATED]]
 
 
 def _change(request: Request, path: str, given: dict[str, Any]) -> list[str] | None:
