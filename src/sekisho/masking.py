@@ -7,9 +7,9 @@
     names_secret("apiKey")                               # True: the value of such a field is a secret
 
 Found are tokens of well-known shapes, private keys, and values given under a telling name in assignments, JSON,
-YAML, options, headers and URLs. Where a secret cannot be told from a command, the command stays: operators and
-substitutions are never masked, nor is what could be a program's name after one. Time is linear in the text, and a
-pattern is compiled only when a word that it needs is there.
+YAML, options, headers and URLs. Where a secret cannot be told from a command, the command stays: substitutions are
+never masked, nor are operators and what could be a program's name after one, except in a quoted assignment. Time is
+linear in the text, and a pattern is compiled only when a word that it needs is there.
 """
 
 from __future__ import annotations
@@ -80,7 +80,8 @@ _NO_SECRET = r"""(?ix) (?<!')\$[a-z_] | \$(?-i:[A-Z_]{2}) | %\w{1,60}% | \{ | \[
     | (?:true|false|null|none|nil|yes|no|undefined|str|string|x+|[*:.]+|[01]) (?![^\s"'`;&|<>(),}\]\\])
     | (?:process\.env|os\.environ|self|this)\b[.\[]"""
 _PROGRAM = r"""[a-z][a-z0-9_.+-]*+(?![^\s"'`;&|<>()\\$*?\[{])|[\w.~-]{0,99}[/=]|[$\\"'{!]|[A-Z][a-z]+-[A-Z]"""
-_RUNS_TEXT = r"(?<![\w.-])(?:eval|watch|parallel|su|ssh|(?:ba|z|da|k)?sh)\b"
+_RUNS_TEXT = r"(?<![\w.-])(?:eval|trap|alias|watch|parallel|tmux|screen|su|ssh|(?:ba|z|da|k)?sh)\b"
+_ASSIGNS = r"(?:^|(?<!\\)[;&|\n])[ \t]*+(?:export[ \t]++)?+\w++=\Z"
 _RUN_VARIABLE = r"""(?:^|[;&|(`\n]|\b(?:eval|exec|sudo|then|do|else)|sh -c)[ \t]*+["']?\$\{?(\w+)"""
 
 
@@ -185,9 +186,12 @@ class _Search:
         closer = text.find(text[start : opener + 1].lstrip("$"), opener + 1)
         if closer < 0 or text.find("\n", opener, closer) >= 0:
             return self._value(opener + 1, len(text), bare=True)
-        return self._value(opener + 1, closer, blanks=" " in text[opener:closer] and self._opens(opener))
+        kept_whole = ""  # the characters that, inside these quotes, start no other word or command
+        if any(char in text[opener:closer] for char in " " + _OPERATORS) and self._opens(opener):
+            kept_whole = " " + _OPERATORS * bool(re.compile(_ASSIGNS).search(text, max(opener - 100, 0), opener))
+        return self._value(opener + 1, closer, kept_whole=kept_whole)
 
-    def _value(self, start: int, end: int, *, bare: bool = False, blanks: bool = False) -> Iterator[tuple[int, int]]:
+    def _value(self, start: int, end: int, *, bare: bool = False, kept_whole: str = "") -> Iterator[tuple[int, int]]:
         """The parts of `text[start:end]` that can be hidden; of a `bare` value, its first word."""
         text, word = self.text, re.compile(_WORD)
         if re.compile(_NO_SECRET).match(text, start, min(end, start + 80)) or text.startswith(("<", "$(", "${"), start):
@@ -200,7 +204,7 @@ class _Search:
         while True:
             found = word.match(text, position, end)
             position = found.end() if found else position
-            if blanks and position < end and text[position] == " ":
+            if position < end and text[position] in kept_whole:
                 position += 1
                 continue
             if text[start:position].strip(" *"):
@@ -208,7 +212,7 @@ class _Search:
             if bare or position == end or text[position] not in _OPERATORS:
                 return
             start = position = position + 1
-            blanks = False
+            kept_whole = ""
             if re.compile(_PROGRAM).match(text, position, end):
                 return
 

@@ -134,9 +134,11 @@ def test_the_journal_has_the_rule_and_who_answered_but_no_secret(project, person
     assert "hunter2" not in repr(entries) and "hunter2secret" in gate.prompter.asked[0].text
 
 
-def test_a_journal_that_cannot_be_written_changes_no_decision(project):
+def test_a_journal_that_cannot_be_written_changes_no_decision_and_is_reported_once(project):
     project.write(project.home / ".local", "a file where the folder should be")
-    assert bash(project.open(), "ls").allowed
+    gate = project.open()
+    first, second = bash(gate, "ls"), bash(gate, "ls")
+    assert first.allowed and "cannot be written" in first.notices[0] and second.notices == ()
 
 
 def test_parallel_calls_queue_and_are_decided_again(project):

@@ -37,6 +37,7 @@ class Desk:
     def __init__(self) -> None:
         self.queue = Queue()
         self.stops = 0  # how often the user has ended the turn
+        self.journal_failed = False
         self.deferred: dict[object, tuple[Passage, Request]] = {}
 
 
@@ -257,7 +258,10 @@ class Passage:
             notify(self.notices[-1])
 
     def _record(self, decision: Decision) -> None:
-        record(self.gate, decision, session=self.conversation.session, call_id=self.call_id)
+        written = record(self.gate, decision, session=self.conversation.session, call_id=self.call_id)
+        if not written and (journal := self.gate.journal) and not self.desk.journal_failed:
+            self.desk.journal_failed = True
+            self._notify(f"Decisions are not being recorded: the journal in {journal.folder} cannot be written.")
 
     def _outcome(self, decision: Decision, request: Request | None) -> Outcome:
         answered_by = answerer(decision)
