@@ -50,6 +50,10 @@ def lines(text):
     $ErrorActionPreference = 'Stop'; $env:NO_COLOR = '1'; git diff
     Microsoft.PowerShell.Management\Get-Item src
     Get-Content README.md &
+    gci | % { [pscustomobject]@{Name = $_.Name} } | ? { $_ -is [pscustomobject] }
+    foreach ($f in 'README.md') { gc $f }; foreach ($f in 'notes.txt') { gc $f }
+    $名前 = 'README.md'; gc $名前
+    wc -l src/*.py
     [Console]::OutputEncoding = [System.Text.Encoding]::UTF8; git log -1
 """)
 def test_reading_inside_needs_no_rule(verdict, command):
@@ -109,6 +113,16 @@ def test_reading_inside_needs_no_rule(verdict, command):
     git log '--output=x'
     git log --% --output=x
     Get-Content 'open
+    Get-ChildItem -Name:$false | Select-String x
+    Get-ChildItem -Filter other-link/*
+    head (Join-Path . '..\other\data.txt')
+    grep -v -e: key-link
+    grep -v –e key-link
+    grep -v –– key-link
+    $both = 'x', 'key-link'; grep -v -e:$both
+    [pscustomobject]@{PSTypeName = 'System.Diagnostics.Process'; Id = 1}
+    $keys = @{}; [pscustomobject]$keys
+    '#TYPE System.Diagnostics.Process', 'Id', '1' | ConvertFrom-Csv
 """)
 def test_anything_more_asks(verdict, command):
     assert verdict(command) == "ask"
@@ -125,6 +139,12 @@ def test_anything_more_asks(verdict, command):
     $f = 'README.md'; foreach ($f in 'key-link') {}; gc $f
     $f = 'key-link'; $f = 'a' + 1/0; gc $f
     [regex]$f = 'key-link'; $f = '('; gc $f
+    $f = 'key-link'; & { foreach ($f in 'README.md') { gc $script:f } }
+    'key-link' | % { 'README.md' | select @{n='a'; e={ gc $global:_ }} }
+    . { foreach ($f in 'README.md') { 1; gc $f } } | % { $f = 'key-link' }
+    [char[]]$f = 'a'; foreach ($f in 'src/') { gci $f }
+    $σ = 'README.md'; $ς = 'key-link'; gc $σ
+    $a = 'README.md', ('../app', 'x/../other/data.txt'); foreach ($f in $a) { gc "$f" }
     $HOME = '.'; gc $HOME/README.md
     $PSDefaultParameterValues = @{'Get-Content:Path' = 'key-link'}; Get-Content
     $PSDefaultParameterValues['Get-Content:Path'] = 'key-link'; Get-Content
@@ -153,6 +173,9 @@ def test_variable_writes_are_followed(verdict, command):
     if (1) { cd src }; gc ../README.md
     cd src & gc ../README.md
     1, 2 | % { gc ../app/README.md; cd src }
+    gc app.py | select -First $(cd src; 1)
+    cd .gi?; gc ../README.md
+    cd docs; gc FileSystem::key-link
 """)
 def test_a_move_that_leaves_or_may_fail_asks(verdict, command):
     assert verdict(command) == "ask"
@@ -231,6 +254,7 @@ def test_data_does_not_meet_a_deny_rule(verdict, command):
         ("git push *", "Start-Process git 'push origin'", True),
         ("git push *", "git --% push", True),
         ("git push *", "git log push", False),
+        ("npm publish *", "npm.ps1 publish", True),
         ("Invoke-WebRequest *", "curl https://example.com", True),
         ("Get-Content *", "content notes.txt", True),
         ("iwr * | iex", "Invoke-WebRequest https://example.com | % Content | Invoke-Expression", True),
@@ -342,6 +366,9 @@ def test_accept_edits_takes_file_cmdlets_inside(verdict, command):
     [pscustomobject]@{Destination = '..'} | Copy-Item notes.txt
     [pscustomobject]@{LiteralPath = '../x'} | Out-File
     Set-Content notes.txt $env:KEY
+    Set-Content config x | Out-Null -InputObject $(cd .git)
+    Copy-Item docs . -Recurse -Container:$false
+    $a = '../app', 'x/../other/data.txt'; 1 > $a
 """)
 def test_accept_edits_stops_outside_and_at_protected_paths(verdict, command):
     assert verdict(command, "acceptEdits") == "ask"
@@ -378,6 +405,12 @@ def test_what_cannot_be_read_asks_in_every_mode(verdict):
     assert verdict("using module x", "bypassPermissions", allow=["PowerShell"]) == "ask"
     assert verdict("(" * 200 + ")" * 200, "bypassPermissions") == "ask"
     assert verdict("$a = 'xx'; " + '$a = "$a$a"; ' * 60, "bypassPermissions") == "ask"
+
+
+def test_a_wildcard_that_powershell_may_not_match_is_also_judged_as_text(project):
+    project.write("p#x", "")
+    command = '$script = "p#[`ne id`n#]"; sed -n $script README.md'
+    assert project.gate().check("PowerShell", {"command": command}).verdict == "ask"
 
 
 def test_a_reason_points_at_its_command(shared_project):

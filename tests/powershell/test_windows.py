@@ -63,6 +63,11 @@ def test_hidden_network_and_device_paths_ask(verdict, command):
     assert verdict(command) == "ask"
 
 
+@pytest.mark.parametrize("command", ["gc '.e?v.'", "gci -Filter '.env ' | gc", "git.exe. push"])
+def test_final_dots_and_blanks_hide_nothing_from_a_deny_rule(verdict, command):
+    assert verdict(command, deny=["Read(.env)", "PowerShell(git push *)"]) == "deny"
+
+
 def test_a_protected_folder_is_protected_with_a_final_dot(verdict):
     assert verdict(r"Set-Content .git.\config x", "acceptEdits") == "ask"
 

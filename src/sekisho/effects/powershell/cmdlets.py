@@ -6,6 +6,8 @@ position takes all further arguments), `literal` (has -LiteralPath as well as -P
 
 A parameter is `name,alias`, with `=role` if it takes a value. Those with `@` can be given by position, in that order.
 A role is what is done to a file (see `model`), `host`, or `variable` for the name of one that is set.
+
+Cmdlets that read CSV lack `reads`: a `#TYPE` line gives the rows a .NET type's properties, some of which run code.
 """
 
 from __future__ import annotations
@@ -40,7 +42,7 @@ TABLE = {
         quiet list noemphasis include= exclude= notmatch allmatches encoding= context=""",
     "get-filehash": "reads piped literal | @path=read @algorithm=",
     "format-hex": "reads piped literal | @path=read encoding= count= offset= raw",
-    "import-csv": "reads piped literal | @path=read @delimiter= useculture header= encoding=",
+    "import-csv": "piped literal | @path=read @delimiter= useculture header= encoding=",
     "test-path": f"reads piped literal text | @path=probe {_SELECT} pathtype,type= isvalid olderthan= newerthan=",
     "resolve-path": "reads piped literal | @path=list relative force",
     "convert-path": "reads piped literal text | @path=list force",
@@ -56,7 +58,7 @@ TABLE = {
     "remove-item": f"edits piped literal | @path=remove {_SELECT} {_SURE} recurse force",
     "new-item": f"edits piped | @path= name= itemtype,type= value,target= {_SURE} force",
     "mkdir": f"edits piped | @path= name= value= {_SURE} force",
-    "copy-item": f"edits piped literal | @path=read @destination= {_SELECT} {_SURE} container force recurse passthru",
+    "copy-item": f"edits piped literal | @path=read @destination= {_SELECT} {_SURE} force recurse passthru",
     "move-item": f"edits piped literal | @path=read @destination= {_SELECT} {_SURE} force passthru",
     "rename-item": f"edits piped literal | @path=read @newname= {_SURE} force passthru",
     "out-file": f"""edits literal | @path,filepath=write @encoding= {_SURE} append force noclobber,nooverwrite width=
@@ -110,7 +112,7 @@ TABLE = {
     "convertto-json": "reads text | @inputobject= depth= compress enumsasstrings asarray escapehandling=",
     "convertfrom-json": "reads | @inputobject= ashashtable depth= noenumerate",
     "convertto-csv": f"reads text | @inputobject= @delimiter= {_CSV}",
-    "convertfrom-csv": "reads | @inputobject= @delimiter= useculture header=",
+    "convertfrom-csv": "| @inputobject= @delimiter= useculture header=",
     "get-date": "reads text | @date= year= month= day= hour= minute= second= uformat= format= asutc",
     "get-member": "reads | @name= inputobject= membertype,type= static force",
     "get-command": "reads | @name= verb= noun= commandtype,type= totalcount= syntax all",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sekisho.effects.powershell import variables
-from sekisho.effects.powershell.values import ANY_TEXT, ANYTHING, EXACT, FILES, SOME, Value, exactly, together
+from sekisho.effects.powershell.values import ANY_TEXT, ANYTHING, EXACT, FILES, SOME, Value, array, exactly
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def value(reader: Reader, node: Node, blocks: Value | None = None) -> Value:
     if kind == "expand":
         return _sized(reader, exactly("".join(value(reader, child).text for child in children)))
     if kind == "list":
-        return _sized(reader, together([value(reader, child, blocks) for child in children]))
+        return _sized(reader, array([value(reader, child, blocks) for child in children]))
     if kind == "paren":
         return reader.inner(children)
     if kind == "operation":
@@ -90,18 +90,29 @@ def _operation(reader: Reader, node: Node) -> Value:
     for index, item in enumerate(items):
         if item.kind != "operator":
             values.append(shown(reader, item))
+            if item.kind == "type" and "pscustomobject" in item.text.lower() and not _is_harmless_object(items, index):
+                reader.objection(node, "dotnet", f"[{item.text}]")
         elif item.text == "-as" and (items[index + 1].kind != "type" or index + 2 < len(items)):
             reader.objection(node, "dotnet", "-as")
     if not operators.isdisjoint(("++", "--")):
         variables.change(reader, node, items)
     if len(items) == 2 * len(values) - 1:
         if operators == {","}:
-            return together(values)
+            return array(values)
         if operators == {"+"} and items[0].kind in ("string", "expand"):
             return exactly("".join(one.text for one in values))
         if operators == {"+"} and all(one.kind == EXACT for one in values):
             return _likely(reader, "".join(one.text for one in values))  # the first may be a number or an array
     return ANY_TEXT if all(one.is_text for one in values) else ANYTHING
+
+
+def _is_harmless_object(items: list[Node], index: int) -> bool:
+    """A PSTypeName key gives a custom object the properties of that .NET type, some of which run code."""
+    if index + 1 < len(items) and items[index + 1].kind == "hash":
+        keys = items[index + 1].children[::2]
+        return all(key.kind in ("word", "string") and key.text.lower() != "pstypename" for key in keys)
+    is_last = index + 1 == len(items) or items[index + 1].text in ("-and", "-or")
+    return is_last and items[index - 1].text in ("-is", "-isnot")
 
 
 def _likely(reader: Reader, text: str) -> Value:

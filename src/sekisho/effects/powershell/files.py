@@ -45,6 +45,17 @@ def _is_rooted(path: str) -> bool:
     return bool(re.match(r"[\\/~]|\w+:", path))
 
 
+def _last_name(path: str) -> tuple[str, str]:
+    """The folder, and the name in it."""
+    folder, slash, name = path.replace("\\", "/").rpartition("/")
+    return folder + slash or ".", name
+
+
+def _widened(name: str) -> str:
+    """A wildcard without sets and escapes, which matches all that `name` does."""
+    return re.sub(r"\[.*\]|`", "*", name)
+
+
 class _Reach:
     def __init__(self, call: Call, binding: Binding, part: Part, place: State) -> None:
         self.call = call
@@ -68,8 +79,8 @@ class _Reach:
         if name not in TABLE or (binding.stray and not role):
             values = (argument.value for argument in self.call.arguments if argument.value)
             part.mentions = [item.replace("\\", "/") for value in values for item in value.items]
-        for parameter in ("filter", "include"):
-            if not is_bounded(text := binding.text(parameter)) or ".." in text:
+        for parameter, leaves in (("filter", r"\.\.|[\\/]"), ("include", r"\.\.")):
+            if not is_bounded(text := binding.text(parameter)) or re.search(leaves, text):
                 part.doubt("unknown-file", text)
         if name in ("new-item", "mkdir"):
             self.create()
@@ -140,17 +151,17 @@ class _Reach:
         roots = self.files(LIST, paths)
         recursive = "recurse" in given or "depth" in given
         if "name" in given:
-            return ANY_TEXT
+            return ANYTHING if self.binding.value("name") else ANY_TEXT  # -Name:$false gives files
         if paths.kind != EXACT or not paths.items or self.part.unknown or any(file.vague for file in roots):
             return ANYTHING
         found = [self.listing(file.trail[0], inside, recursive) for file in roots]
         for text in paths.items if recursive else ():
             # With -Recurse, a last name that is no folder is looked for at every depth.
-            folder, slash, name = text.replace("\\", "/").rpartition("/")
+            folder, name = _last_name(text)
             if not any(file.text == text and self.world.kind(file.path) == FOLDER for file in roots):
-                for file in locate(self.line, self.part, LIST, folder + slash or ".", self.place):
+                for file in locate(self.line, self.part, LIST, folder, self.place):
                     found.append(self.listing(file.trail[0], inside, recursive))
-                    found[-1].included = [re.sub(r"\[.*\]|`", "*", name)]
+                    found[-1].included = [_widened(name)]
         return Value(FILES, (), found) if found else ANYTHING
 
     def listing(self, root: str, inside: bool, recursive: bool) -> Listing:
@@ -162,7 +173,7 @@ class _Reach:
         listing.excluded = [] if binding.literal else self.patterns("exclude")
         if wanted := self.patterns("filter"):
             # Windows matches a filter against short names too, so *.htm finds .html.
-            listing.included = [wanted[0].rstrip(".*") + "*"]
+            listing.included = [wanted[0].rstrip(".* ") + "*"]
         elif not binding.literal:
             listing.included = self.patterns("include")
         return listing
@@ -182,11 +193,11 @@ class _Reach:
             if text == "*" or text.endswith(("/*", "\\*")):
                 self.part.forbidden = ("wildcard-removal", text)
             # With -Recurse, a wildcard in the last name can match at every depth.
-            folder, slash, name = text.replace("\\", "/").rpartition("/")
+            folder, name = _last_name(text)
             if "recurse" in binding.given and globs.has_wildcard(name) and not binding.literal and is_bounded(text):
-                for file in locate(self.line, self.part, PROBE, folder + slash or ".", self.place):
+                for file in locate(self.line, self.part, PROBE, folder, self.place):
                     listing = Listing(file.trail[0])
-                    listing.recursive, listing.included = True, [re.sub(r"\[.*\]|`", "*", name)]
+                    listing.recursive, listing.included = True, [_widened(name)]
                     self.files(REMOVE, Value(FILES, (), [listing] * (not file.vague)))
         forbid_system_folders(self.part, files, self.world)
 

@@ -26,15 +26,18 @@ _SHORTHANDS = {"cd..": "..", "cd\\": "\\", "cd~": "~"}
 
 
 class Argument:
-    """`-name`, `-name:value` or a value. `kind` is that of the value's node."""
+    """`-name`, `-name:value` or a value. `kind` is that of the value's node, and `head` the text before the value."""
 
-    __slots__ = ("name", "value", "kind", "is_quoted")
+    __slots__ = ("name", "value", "kind", "is_quoted", "head")
 
-    def __init__(self, name: str, value: Value | None, kind: str = "string", is_quoted: bool = True) -> None:
+    def __init__(
+        self, name: str, value: Value | None, kind: str = "string", is_quoted: bool = True, head: str = ""
+    ) -> None:
         self.name = name
         self.value = value
         self.kind = kind
         self.is_quoted = is_quoted
+        self.head = head
 
 
 class Call:
@@ -61,9 +64,8 @@ class Call:
         if place.tainted:
             part.doubt("tainted", place.tainted)
         for target in self.redirects:
-            for text in target.items if target.kind == EXACT else [TEXT]:
-                for file in locate(self.reader, part, WRITE, text, place):
-                    file.redirect = True
+            for file in locate(self.reader, part, WRITE, target.text, place) if target.items or target.listings else ():
+                file.redirect = True
         return part
 
 
@@ -119,7 +121,7 @@ def command(reader: Reader, node: Node, piped: Value | None, is_shown: bool = Fa
         for item in items:
             _argument(reader, item, ANYTHING)
         redirected(reader, node)
-        reader.inner(head.children, looping=piped is not None, item=ANYTHING)
+        reader.inner(head.children, item=ANYTHING)
         return ANYTHING
     name = evaluate.value(reader, head).text or TEXT
     name = reader.aliases.get(name.lower(), name)
@@ -171,12 +173,13 @@ def _targets(reader: Reader, node: Node) -> list[Value]:
 def _argument(reader: Reader, node: Node, blocks: Value | None) -> Argument:
     name = node.text if node.kind == "parameter" else ""
     if node.kind == "redirect" or (name and not node.children):
-        return Argument(name, None)
-    node = node.children[0] if name else node
+        return Argument(name, None, head=reader.text[node.start : node.end])
+    start, node = node.start, node.children[0] if name else node
+    head = reader.text[start : node.start]
     if node.kind in ("splat", "verbatim"):
-        return Argument(name, exactly(node.text) if node.kind == "verbatim" else ANYTHING, node.kind)
+        return Argument(name, exactly(node.text) if node.kind == "verbatim" else ANYTHING, node.kind, head=head)
     is_quoted = node.kind == "string" or (node.kind == "expand" and reader.text[node.start] in '"“”„@')
-    return Argument(name, evaluate.value(reader, node, blocks), node.kind, is_quoted)
+    return Argument(name, evaluate.value(reader, node, blocks), node.kind, is_quoted, head)
 
 
 def _dispatch(call: Call) -> Value:
@@ -248,9 +251,8 @@ def _classify(part: Part, call: Call, binding: Binding) -> None:
     elif binding.stray or binding.loose:
         code = ("unlisted", binding.stray) if binding.stray else ("operand", _words(binding.loose)[0])
         # With a parameter that we do not know, we cannot tell which arguments are files or code.
-        (part.doubt if "path" in [one.name for one in spec.positions] or "blocks" in spec.traits else part.refuse)(
-            *code
-        )
+        is_blind = "blocks" in spec.traits or any(one.name == "path" for one in spec.positions)
+        (part.doubt if is_blind else part.refuse)(*code)
     elif "edits" in spec.traits and part.nature == READ_ONLY:
         part.nature = EDIT
     part.plain = not spec.traits.isdisjoint(("reads", "edits", "literal"))

@@ -68,7 +68,7 @@ def canonical(words: Sequence[str]) -> list[str]:
         # A deny rule on `rm` looks past the folder and the suffix, and so finds /bin/rm. An allow rule does not.
         spelled = _parameters(cmdlet(ALIASES[stem]), [word.lower() for word in rest])
         return [folder + slash + ALIASES[stem] + base[len(stem) :], *spelled]
-    name = name if slash else stem.removesuffix(".cmd")
+    name = name if slash else re.sub(r"\.(?:cmd|bat|com|ps1)$", "", stem)
     # `git branch -D` is not `git branch -d`: short options that the program table lists keep their case.
     rest = [word if word[:1] == "-" and word[1:2] != "-" else word.lower() for word in rest]
     if any(word != word.lower() for word in rest):

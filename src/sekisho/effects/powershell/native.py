@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from sekisho import globs
-from sekisho.effects.model import READ, REMOVE, WRITE
+from sekisho.effects.model import READ, REMOVE, WRITE, Part
 from sekisho.effects.powershell.files import forbid_system_folders
 from sekisho.effects.powershell.names import ALIASES
 from sekisho.effects.powershell.paths import locate, matches, spelled
@@ -15,8 +15,7 @@ from sekisho.shell.values import ENV, MARKERS, SPLIT, TEXT, fill, is_bounded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sekisho.effects.model import Part
-    from sekisho.effects.powershell.invoke import Call
+    from sekisho.effects.powershell.invoke import Argument, Call
     from sekisho.effects.powershell.reader import Reader
     from sekisho.effects.powershell.values import Value
     from sekisho.effects.state import State
@@ -34,7 +33,7 @@ def run(call: Call) -> list[Part]:
     """A part for each place, and for each way in which versions of PowerShell pass the arguments."""
     reader, name = call.reader, call.name
     if reader.world.windows:
-        name = name.lower()
+        name = name.lower().rstrip(". ") or name
         stem = name.removesuffix(".exe")
         name = stem + ".exe" if stem in _NAMESAKES else name if stem in ALIASES else stem
     parts = []
@@ -44,7 +43,7 @@ def run(call: Call) -> list[Part]:
         readings = [part]
         if reader.world.windows:
             # Windows PowerShell joins the arguments without escaping them, and the program splits them again.
-            line = " ".join(f'"{word}"' if _has_open_blank(word) else word for word in part.argv[1:])
+            line = _joined(part.argv[1:])
             if (words := split_arguments(line)) != [word for word in part.argv[1:] if word] or "" in part.argv:
                 readings.append(call.part([name, *words], place))
             syntax = re.search(r"[&|<>\r\n]", re.sub(r'"[^"\r\n]*"', "", line)) or re.search(r"%\w+%", line)
@@ -65,40 +64,54 @@ def run(call: Call) -> list[Part]:
     return parts
 
 
-def _has_open_blank(word: str) -> bool:
-    return any(re.search(r"\s", stretch) for stretch in word.split('"')[::2])
+def _joined(words: list[str]) -> str:
+    """A word is put in quotes if it has a blank outside quotes of its own."""
+    return " ".join(f'"{word}"' if re.search(r"\s", "".join(word.split('"')[::2])) else word for word in words)
 
 
 def _arguments(call: Call, part: Part, place: State) -> list[str]:
-    world = call.reader.world
+    reader = call.reader
     words: list[str] = []
     for argument in call.arguments:
         values = argument.value.words if argument.value else []
         if argument.kind == "verbatim":
-            words += split_arguments(re.sub(r"%[^%\s]+%", ENV + SPLIT, values[0]))
-        elif argument.name:
-            words.append(f"-{argument.name}:{','.join(values)}" if argument.value else "-" + argument.name)
-        elif argument.is_quoted:
-            words += values
-        else:
-            if argument.kind == "list":
-                # `a,b` arrives as one argument or as two, by version and spacing.
-                values = [",".join(values)] if call.reader.guess("", "joined") else values
-            for value in values:
-                if value[:1] == "~" and value[1:2] in ("", "/", "\\"):
-                    value = spelled(world.home, world) + value[1:]
-                pattern = value.replace("\\", "/")
-                if not globs.has_wildcard(pattern) or world.is_network(value):
-                    words.append(value)
-                    continue
-                part.globs = [*part.globs, pattern]
-                is_placed = is_bounded(value) and (place.cwd or value[0] == "/")
-                found = matches(call.reader, part, world.portable(pattern), place) if is_placed else [value + SPLIT]
-                words += found or [value]
+            values = split_arguments(re.sub(r"%[^%\s]+%", ENV + SPLIT, values[0]))
+        elif not argument.is_quoted:
+            # `a,b` arrives as one argument or as two, by version and spacing.
+            if argument.kind == "list" and reader.guess("", "joined"):
+                values = [",".join(values)]
+            values = [word for value in values for word in _expanded(reader, part, value, place)]
+        words += _with_name(reader, part, argument, values) if argument.name else values
     if part.globs:
-        part.written = [call.name, *(one.value.text if one.value else "-" + one.name for one in call.arguments)]
+        part.written = [call.name, *(one.head + (one.value.text if one.value else "") for one in call.arguments)]
         part.literal = all(one.kind in ("word", "string") and not (one.name and one.value) for one in call.arguments)
     return words
+
+
+def _with_name(reader: Reader, part: Part, argument: Argument, values: list[str]) -> list[str]:
+    """A program gets a parameter as it is written, though Windows may turn a long dash into a hyphen on the way."""
+    name = "-" + argument.name + ":" * bool(argument.value)
+    written = argument.head[: len(name)]
+    name = name if written == name else reader.guess(name, written)
+    if argument.value and len(values) != 1 and argument.kind != "list":
+        part.doubt("unknown-argument")  # versions differ in how often the name is repeated
+    return [name + value for value in values] if values and argument.head == written else [name, *values]
+
+
+def _expanded(reader: Reader, part: Part, value: str, place: State) -> list[str]:
+    """An unquoted argument after `~` and wildcards."""
+    world = reader.world
+    if value[:1] == "~" and value[1:2] in ("", "/", "\\"):
+        value = spelled(world.home, world) + value[1:]
+    pattern = value.replace("\\", "/")
+    if not globs.has_wildcard(pattern) or world.is_network(value):
+        return [value]
+    part.globs = [*part.globs, pattern]
+    if not is_bounded(value) or not (place.cwd or value[0] == "/"):
+        return [value + SPLIT]
+    found = matches(reader, part, world.portable(pattern), place)
+    # We find more than PowerShell does, and in another order. The text itself may arrive, or any name after the first.
+    return [value, *found] if not found or reader.guess("as well", "") else found
 
 
 def split_arguments(line: str) -> list[str]:
@@ -120,7 +133,7 @@ def look_inside(reader: Reader, part: Part, piped: Value | None) -> None:
     words = list(part.written or part.argv)[1:]
     fed = "\n".join(piped.items) if piped else ""
     if name == "cmd":
-        line = " ".join(f'"{word}"' if _has_open_blank(word) else word for word in words)
+        line = _joined(words)
         switch = re.search(r"(?i)/[ckr]", line)
         _cmd(reader, part, line[switch.end() :].strip() if switch else fed)
     elif (text := _powershell_code(words, fed)).strip(MARKERS):
@@ -196,7 +209,7 @@ def _cmd_command(reader: Reader, parent: Part, words: list[str]) -> None:
             # Here a final wildcard stands for its folder, and a variable after literal text may be empty.
             part.forbidden = None
             folder = re.sub(r"(?<![^\\/])\*(?:\.\*)?$", ".", operand if operand[0] in MARKERS else fill(operand, ""))
-            probe = type(part)([], part.span, part.cwd)
+            probe = Part([], part.span, part.cwd)
             if checks:
                 found = [file for place in reader.places for file in locate(reader, probe, REMOVE, folder, place)]
                 forbid_system_folders(part, found, reader.world)

@@ -82,6 +82,7 @@ def matches(reader: Reader, part: Part, pattern: str, state: State) -> list[str]
     """The existing names that a wildcard matches."""
     if not is_bounded(pattern) or (state.cwd is None and pattern[0] != "/") or reader.world.is_network(pattern):
         return []
+    pattern = windows_name(pattern) if reader.world.windows else pattern
     try:
         names = reader.world.glob(wildcard(pattern), state.cwd or "/", True, reader.planned)
     except TooManyFiles:
@@ -95,6 +96,8 @@ def locate(reader: Reader, part: Part, access: str, text: str, state: State, lit
     """Record the files that a cmdlet reaches through the path `text`."""
     world = reader.world
     path = re.sub(_FILE_SYSTEM, "", text)
+    if path != text:
+        state = state.at(None)  # such a path starts at the process's directory, which does not follow `cd`
     if world.is_network(path) or (world.windows and re.search(DEVICE, path)):
         file = reader.file(part, access, path, state.cwd)
         return [file] if file else []

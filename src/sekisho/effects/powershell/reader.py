@@ -165,11 +165,13 @@ class Reader(Follower):
         self.variables.forget(variable.text)
 
     def _stages(self, node: Node) -> Value:
-        outer, first = self.feed, len(self.parts)
+        outer, looping, first = self.feed, self.looping, len(self.parts)
         several = len(node.children) > 1
         self.nested += several
         value = None
         for stage in node.children:
+            # Stages take turns, and the arguments of all are worked out before the first one runs.
+            self.looping = looping + (value is not None or (several and stage.children[0].kind == "script"))
             if value is not None:
                 self.feed = Feed(self.parts[max(first, len(self.parts) - 64) :])
                 self.feed.text = "\n".join(value.items) if value.kind == EXACT else None
@@ -181,7 +183,7 @@ class Reader(Follower):
             else:
                 value = invoke.command(self, stage, value, is_shown=self.nested == several and _is_plain(node))
         self.nested -= several
-        self.feed = outer
+        self.feed, self.looping = outer, looping
         return value or ANYTHING
 
 

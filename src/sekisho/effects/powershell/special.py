@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from sekisho import globs
 from sekisho.effects.model import LIST
 from sekisho.effects.powershell import native, variables
 from sekisho.effects.powershell.paths import locate
@@ -52,6 +53,7 @@ def _move(call: Call, binding: Binding, parts: list[Part]) -> None:
     target = binding.value("path") or (ANYTHING if call.piped else exactly("." if pushes else "~"))
     is_sure = is_sure and target.kind == EXACT and len(target.items) == 1 and (pushes or "path" in binding.given)
     text = TEXT if target.text in ("-", "+") else target.text or "~"
+    is_sure = is_sure and not globs.has_wildcard(text)  # we find more names than PowerShell does
     after = []
     for part, place in zip(parts, before, strict=True):
         folders = locate(reader, part, LIST, text, place, binding.literal)
@@ -132,7 +134,8 @@ def _join(call: Call, binding: Binding, parts: list[Part]) -> Value | None:
         return None
     if ":" in pair[0] and call.reader.world.kind(call.reader.world.portable(pair[0][:3])) != FOLDER:
         return None  # it fails on a drive that is not there
-    return exactly(re.sub(r"[\\/]?$", "/", pair[0], count=1) + pair[1].lstrip("\\/"))
+    folder, name = (text.replace("\\", "/") for text in pair)
+    return exactly(f"{folder.removesuffix('/')}/{name.removeprefix('/')}")
 
 
 def _echo(call: Call, binding: Binding, parts: list[Part]) -> Value | None:

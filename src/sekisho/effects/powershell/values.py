@@ -53,7 +53,7 @@ def exactly(*items: str) -> Value:
 
 
 def together(values: Sequence[Value]) -> Value:
-    """An array of the values."""
+    """The elements of all the values, in one array."""
     if len(values) == 1:
         return values[0]
     kinds = {value.kind for value in values}
@@ -62,6 +62,12 @@ def together(values: Sequence[Value]) -> Value:
     if kinds <= {EXACT, SOME} or kinds == {FILES}:
         return Value(EXACT if kinds <= {EXACT} else FILES if FILES in kinds else SOME, items, listings)
     return Value(STRINGS if all(value.is_text for value in values) else OBJECTS, [blur(*items)])
+
+
+def array(values: Sequence[Value]) -> Value:
+    """The values between commas. An array among them stays one element, whose text is none of its own items."""
+    is_flat = all(value.kind != EXACT or len(value.items) == 1 for value in values)
+    return together(values) if is_flat else together(values).some()
 
 
 ANY_TEXT = Value(STRINGS, [TEXT])

@@ -39,6 +39,11 @@ def _split(name: str) -> tuple[str, str]:
     return (drive, rest) if colon else ("", drive)
 
 
+def _is_plain(name: str) -> bool:
+    """Whether all who spell a name so mean one variable: it has no scope, nor letters that .NET may fold otherwise."""
+    return ":" not in name and all(letter.isascii() or letter.lower() == letter.upper() for letter in name)
+
+
 def _targets(node: Node) -> list[Node]:
     """The variables that this node itself changes."""
     if node.kind == "assign" or (node.kind, node.text) == ("control", "foreach"):
@@ -56,6 +61,7 @@ class Variables:
         self.likely: dict[tuple[str, str], Value] = {}
         self.writes: dict[tuple[str, str], int] = {}
         self.unstable: set[tuple[str, str]] = set()  # changed somewhere other than in a top-level assignment
+        self.typed: set[tuple[str, str]] = set()  # may have a type, which converts what is assigned later
 
     def survey(self, tree: Node, top: bool) -> None:
         for statement in tree.children:
@@ -74,7 +80,8 @@ class Variables:
 def read(reader: Reader, node: Node) -> Value:
     key = drive, name = _split(node.text)
     known, world = reader.variables, reader.world
-    sure = known.sure.get(key)
+    is_plain = _is_plain(node.text)
+    sure = known.sure.get(key) if is_plain else None
     if key in known.likely and sure is not known.likely[key] and reader.guess("likely", ""):
         return known.likely[key]
     if sure:
@@ -84,7 +91,7 @@ def read(reader: Reader, node: Node) -> Value:
     if drive:
         _through_a_drive(reader, node, READ)
         return ANYTHING
-    if name in ("_", "psitem"):
+    if name in ("_", "psitem") and is_plain:
         return reader.item
     if name in ("true", "false", "null"):
         return exactly(*[name.title()] * (name != "null"))
@@ -140,7 +147,8 @@ def change(reader: Reader, node: Node, targets: list[Node]) -> None:
     """Variables get a value that is not known. Setting a property can do anything, such as make a file writable."""
     for target in targets:
         if target.kind == "variable":
-            reader.variables.unstable.add(_split(target.text))  # it may have been given a type
+            reader.variables.unstable.add(_split(target.text))
+            reader.variables.typed.add(_split(target.text))
             _set(reader, node, target, ANYTHING, len(reader.parts))
         elif target.kind not in ("operator", "type", "number"):
             reader.objection(node, "assignment", reader.text[target.start : target.end])
@@ -156,7 +164,8 @@ def iterate(reader: Reader, variable: Node, body: Node, value: Value) -> None:
     nodes = body.walk()
     reader.spend(len(nodes) // 16)
     steady = not any(_split(target.text) == key for node in nodes for target in _targets(node))
-    if steady and key in known.likely and (not reader.looping or known.writes.get(key) == 1):
+    is_alone = known.writes.get(key) == 1 or not (reader.looping or key in known.typed)
+    if steady and is_alone and key in known.likely and _is_plain(variable.text):
         known.sure[key] = value
 
 
@@ -178,7 +187,7 @@ def _set(reader: Reader, node: Node, variable: Node, value: Value, first: int) -
         if value.kind != EXACT or not all(map(is_bounded, value.items)):
             # Working it out may fail, which leaves the variable as it was.
             value = value.some() if is_first else ANYTHING
-        if ":" in variable.text:
+        if not _is_plain(variable.text):
             known.unstable.add(key)
         elif key not in known.unstable:
             known.sure[key] = value
