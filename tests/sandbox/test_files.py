@@ -4,8 +4,12 @@ import os
 import shutil
 import sys
 import time
+from pathlib import Path
 
 import pytest
+
+from sekisho import Answer
+from sekisho.sandbox import run_sync, scan
 
 
 def reads(*paths):
@@ -205,12 +209,46 @@ def test_more_protected_files_than_mounts_are_all_held(site):
     assert site.attempts(*writes(*paths), *[f"os.unlink({str(path)!r})" for path in paths]) == []
 
 
-def test_too_many_hidden_files_refuse_the_run_rather_than_unconfine_it(site):
+@pytest.mark.parametrize(("make", "count"), [(Path.touch, 2001), (Path.mkdir, 1001)])
+def test_too_many_hidden_paths_refuse_the_run_rather_than_unconfine_it(site, make, count):
     site.configure(deny=["Read(*.key)"], allow=["Bash"])
-    for number in range(2001):
-        (site.app / f"build/{number}.key").touch()
+    for number in range(count):
+        make(site.app / f"build/{number}.key")
     result = site.run("touch ran")
-    assert result.returncode == 125 and "deny their folders" in result.stderr and not (site.app / "ran").exists()
+    assert result.returncode == 125 and "deny the folders" in result.stderr and not (site.app / "ran").exists()
+
+
+def test_too_many_folders_refuse_the_run(site, monkeypatch):
+    monkeypatch.setattr(scan, "MAX_FOLDERS", 5)
+    result = run_sync(site.project.open(), "touch ran")
+    assert (result.status, result.ran) == (125, False) and "over 5 folders" in result.message
+
+
+def test_ask_rules_on_paths_hold_in_a_command_that_nobody_was_asked_about(site):
+    site.configure(ask=["Read(.env)", "Edit(docs/**)"])
+    tries = [*reads(".env", "env-link"), *writes("docs/guide.md", "docs/new")]
+    assert site.attempts(*tries, *reads("docs/guide.md")) == reads("docs/guide.md")
+    assert "ask rule Edit(docs/**)" in site.said and "nobody was asked" in site.said
+    site.configure(ask=["Read(.env)", "Edit(docs/**)"], allow=[f"Bash({site.python} *)"])
+    assert site.attempts(*tries) == tries  # as it could with no sandbox
+
+
+def test_an_approved_command_can_open_what_an_ask_rule_covers(site):
+    site.configure(ask=["Read(.env)"], deny=["Read(key.pem)"])
+    site.write("show.sh", "cat secrets/key.pem")
+    result = run_sync(site.project.open(prompter=lambda _: Answer("yes")), "cat .env; sh ./show.sh")
+    assert (result.stdout, result.sandboxed) == ("x\n", True) and "deny rule Read(key.pem)" in result.message
+
+
+def test_an_ask_rule_that_no_sandbox_can_hold_brings_the_prompt_back(site):
+    site.configure(ask=[f"Read(/{site.root}/code)"])
+    assert run_sync(site.project.open(), "sh -c ./none").status == 121
+    assert run_sync(site.project.open(prompter=lambda _: Answer("yes")), "sh -c ./none").sandboxed
+
+
+def test_a_named_pipe_outside_the_working_directories_cannot_be_written(each_user):
+    os.mkfifo(each_user.home / "pipe")
+    assert each_user.attempts(f"os.open('{each_user.home}/pipe', os.O_RDWR)") == []
 
 
 def test_a_folder_closed_in_one_run_does_not_hide_a_denied_file_from_the_next(each_user):

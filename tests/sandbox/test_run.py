@@ -4,15 +4,17 @@ import asyncio
 import fcntl
 import os
 import pty
+import resource
 import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 
 from sekisho.gate.prompter import Answer
-from sekisho.sandbox import bubblewrap, readiness, run, run_sync, streams
+from sekisho.sandbox import bubblewrap, readiness, run, run_sync, runner, streams
 
 # A process that leaves its session, and holds a lock for as long as it lives.
 LINGERS = "(setsid flock held sh -c 'touch started; exec sleep 60' &) ; until [ -e started ]; do sleep 0.01; done"
@@ -76,6 +78,8 @@ def test_no_child_outlives_a_killed_sekisho_and_nothing_is_left(either):
 def test_a_timeout_and_a_cancelled_task_end_the_command(either):
     result = run_sync(either.project.open(), "echo so far; sleep 60", timeout=1)
     assert (result.status, result.stdout) == (124, "so far\n")
+    gate = either.project.open()
+    assert {run_sync(gate, "sleep 60", timeout=0.02).status for _ in range(10)} == {124}  # its threads race to the end
 
     async def cancel():
         task = asyncio.create_task(run(either.project.open(), f"{LINGERS}; sleep 60"))
@@ -166,6 +170,23 @@ def test_leaving_the_sandbox_needs_its_own_approval_and_can_be_forbidden(site):
     assert run_sync(site.project.open(), call).stdout == "1\n"
 
 
+@pytest.mark.parametrize(
+    ("sandbox", "permissions", "command", "status"),
+    [
+        ({"filesystem": {"denyRead": ["//**/notes.txt"]}}, {}, "cat notes.txt", 121),
+        ({}, {"allow": ["Bash"]}, "touch x", 121),
+        ({}, {"defaultMode": "acceptEdits"}, "touch x", 121),
+        ({}, {"defaultMode": "auto"}, "touch x", 121),
+        ({}, {"defaultMode": "bypassPermissions"}, "touch x", 0),
+        ({"excludedCommands": ["touch *"]}, {"allow": ["Bash"]}, "touch x", 0),
+    ],
+)
+def test_no_rule_or_reviewer_lets_the_model_leave_the_sandbox(site, sandbox, permissions, command, status):
+    site.configure(sandbox, **permissions)
+    result = run_sync(site.project.open(), {"command": command, "dangerouslyDisableSandbox": True})
+    assert result.status == status and ("Leaving the sandbox" in result.message) == bool(status)
+
+
 def test_a_sandbox_required_by_flags_ignores_a_projects_openings(site):
     site.project.settings("project", {"sandbox": {"enabled": False, "excludedCommands": ["*"]}})
     site.project.trust()
@@ -197,8 +218,26 @@ def test_where_no_sandbox_starts_the_ordinary_prompts_apply(site, monkeypatch, m
     assert run_sync(site.project.open(prompter=lambda _: Answer("yes")), WHERE).stdout == "outside\n"
     site.configure(allow=["Bash"])
     assert run_sync(site.project.open(), "echo > ran", sandbox=True).status == 125
-    site.configure({"failIfUnavailable": True}, allow=["Bash"])
-    assert run_sync(site.project.open(), "echo > ran").status == 125 and not (site.app / "ran").exists()
+    for required in ({"failIfUnavailable": True}, {"allowUnsandboxedCommands": False}):
+        site.configure(required, allow=["Bash"])
+        assert run_sync(site.project.open(), "echo > ran").status == 125 and not (site.app / "ran").exists()
+    site.configure({"allowUnsandboxedCommands": False, "failIfUnavailable": False}, allow=["Bash"], deny=["Bash(id)"])
+    assert [run_sync(site.project.open(), command).status for command in ("echo > ran", "id")] == [0, 121]
+
+
+def test_a_shortage_is_no_reason_to_run_unconfined(site):
+    site.configure(allow=["Bash"])
+    few_files = partial(resource.setrlimit, resource.RLIMIT_NOFILE, (12, 12))
+    done = site.run("touch ran", preexec_fn=few_files)
+    assert done.returncode == 125 and "Too many open files" in done.stderr and not (site.app / "ran").exists()
+
+
+def test_a_command_that_is_too_long_for_the_system_is_not_started(either):
+    longest = "echo ok #".ljust(runner.MAX_COMMAND_BYTES, "x")
+    gate = either.project.open(prompter=lambda _: Answer("yes"))
+    assert run_sync(gate, longest).stdout == "ok\n"
+    result = run_sync(gate, longest + "x")
+    assert (result.status, result.ran) == (125, False) and "128 KB" in result.message
 
 
 def test_output_that_cannot_be_written_is_a_failure(site):

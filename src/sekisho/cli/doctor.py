@@ -28,6 +28,9 @@ from sekisho.policy import trust
 from sekisho.policy.document import SettingsError
 from sekisho.policy.rules import LISTS
 from sekisho.policy.settings import Settings
+from sekisho.review.readiness import readiness as reviewer_readiness
+from sekisho.sandbox import readiness as sandbox_readiness
+from sekisho.sandbox.options import Options
 from sekisho.visible import visible_line
 
 VERSION = 1
@@ -90,16 +93,13 @@ def _trust(settings: Settings) -> Finding:
 
 
 def _sandbox(settings: Settings) -> Finding:
-    from sekisho.sandbox import readiness
-    from sekisho.sandbox.options import Options
-
     if settings.policy().broken:
         return Finding("sandbox", NOTE, "not checked while a settings file cannot be read")
     try:
         enabled = Options(settings.policy()).enabled
     except SettingsError as error:
         return Finding("sandbox", PROBLEM, str(error), "correct the `sandbox` block")
-    state = readiness(settings.world.environ)
+    state = sandbox_readiness(settings.world.environ)
     if state.ready:
         return Finding("sandbox", OK, "enabled, and it starts" if enabled else "not enabled; it would start here")
     text = f"{'enabled, but' if enabled else 'not enabled, and'} it cannot start: {state.problem}"
@@ -107,9 +107,7 @@ def _sandbox(settings: Settings) -> Finding:
 
 
 def _reviewer(settings: Settings) -> Finding:
-    from sekisho.review.readiness import readiness
-
-    state = readiness(settings.policy(), settings.world.environ)
+    state = reviewer_readiness(settings.policy(), settings.world.environ)
     return (
         Finding("reviewer", OK, str(state)) if state.ready else Finding("reviewer", PROBLEM, state.problem, state.fix)
     )

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING
 from sekisho.cli.app import UsageError
 from sekisho.cli.options import add_policy_flags, open_gate
 from sekisho.policy.document import SettingsError
-from sekisho.sandbox.runner import NOT_STARTED, run_sync
+from sekisho.sandbox.runner import NOT_STARTED, Result, run_sync
 from sekisho.visible import visible
 
 if TYPE_CHECKING:
@@ -72,8 +72,7 @@ def run(arguments: Namespace) -> int:
     try:
         result = run_sync(gate, call, sandbox=arguments.sandbox, timeout=arguments.timeout, capture=False)
     except SettingsError as error:
-        _say(f"Nothing is run until the settings are fixed: {error}")
-        return NOT_STARTED
+        result = Result(NOT_STARTED, f"Nothing is run until the settings are fixed: {error}")
     _say(result.message)
     if result.status == 128 + signal.SIGINT:  # a calling shell stops its loop only if we die of it too
         signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -82,5 +81,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _say(text: str) -> None:
-    for line in text.splitlines():
-        print(f"sekisho: {visible(line)}", file=sys.stderr, flush=True)
+    """A stream that cannot be written must not change the exit status."""
+    with suppress(OSError):
+        for line in text.splitlines():
+            print(f"sekisho: {visible(line)}", file=sys.stderr, flush=True)

@@ -13,6 +13,7 @@ from sekisho.sandbox import bubblewrap, credentials, git
 from sekisho.sandbox.guard import Guard
 from sekisho.sandbox.job import CannotStart, Confinement, Job
 from sekisho.sandbox.mounts import Mounts
+from sekisho.sandbox.options import Options
 from sekisho.sandbox.report import Report
 from sekisho.sandbox.scan import TooLarge
 from sekisho.sandbox.streams import SIGNS
@@ -20,7 +21,6 @@ from sekisho.world import TooManyFiles
 
 if TYPE_CHECKING:
     from sekisho.policy.rulebook import Rulebook
-    from sekisho.sandbox.options import Options
     from sekisho.sandbox.proxy import Proxy
 
 MAX_CONNECTIONS = 256
@@ -34,17 +34,19 @@ _CACHES = {
 
 
 class Box:
-    """Raises CannotStart if the policy cannot be made to hold."""
+    """`unasked` is the guard's. Raises CannotStart if the policy cannot be made to hold."""
 
-    def __init__(self, rulebook: Rulebook, options: Options, cwd: str, environ: Mapping[str, str]) -> None:
+    def __init__(self, rulebook: Rulebook, cwd: str, environ: Mapping[str, str], unasked: bool) -> None:
         self.rulebook = rulebook
-        self.options = options
+        self.options = options = Options(rulebook.policy)
         ours = rulebook.world.environ
         try:
-            self.guard = guard = Guard(rulebook, options, bubblewrap.scratch_folder(ours, rulebook.start))
+            self.guard = guard = Guard(rulebook, options, bubblewrap.scratch_folder(ours, rulebook.start), unasked)
             mounts = Mounts(guard)
         except (TooLarge, OSError) as error:
             raise CannotStart(str(error)) from None
+        except MemoryError:
+            raise CannotStart("the search for guarded files ran out of memory") from None
         except TooManyFiles:
             raise CannotStart("a pattern in sandbox.filesystem reaches too many files") from None
         for folder in (cwd, "/"):
@@ -53,9 +55,8 @@ class Box:
         if (bwrap := bubblewrap.program(ours, guard.writable)) is None:
             raise CannotStart("bubblewrap lies in a folder that the sandbox may write to")
         secrets = credentials.secret_variables(environ, options)
-        self.environ = {name: value for name, value in environ.items() if name not in secrets} | self._variables(
-            environ
-        )
+        self.environ = {name: value for name, value in environ.items() if name not in secrets}
+        self.environ |= self._variables(environ)
         self.report = Report(rulebook.start, mounts.hidden, secrets)
         prefix = bubblewrap.command_line(bwrap, mounts.arguments())
         signs = [*SIGNS, *map(os.fsencode, secrets)]

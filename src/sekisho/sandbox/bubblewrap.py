@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import re
 import stat
@@ -11,6 +12,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from sekisho.readiness import Readiness
+from sekisho.sandbox.job import CannotStart, Confinement, Job
 from sekisho.world import is_under
 
 if TYPE_CHECKING:
@@ -34,6 +36,12 @@ def program(environ: Mapping[str, str], writable: Collection[str] = ()) -> str |
 
 def command_line(bwrap: str, mounts: list[str]) -> list[str]:
     return [bwrap, *_ISOLATION, *mounts]
+
+
+def is_shortage(problem: str) -> bool:
+    """Whether a sandbox failed for want of something that an earlier command could have used up."""
+    numbers = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.EFBIG)
+    return any(sign in problem for sign in (*map(os.strerror, numbers), "MemoryError", "start new thread"))
 
 
 def _kernel_setting(name: str) -> str:
@@ -62,14 +70,14 @@ def readiness(environ: Mapping[str, str] | None = None, writable: Collection[str
     environ = os.environ if environ is None else environ
     if not (found := prerequisites(environ, writable)).ready:
         return found
-    from sekisho.sandbox.job import CannotStart, Confinement, Job
-
     mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
     confinement = Confinement(command_line(program(environ, writable) or "", mounts), lambda kind, path: True)
     try:
         with Job([sys.executable, "-ISc", ""], "/", {}, capture=True, confinement=confinement) as job:
             job.ready()
     except CannotStart as error:
+        if is_shortage(str(error)):
+            return Readiness(str(error), "end some processes, or raise the limits that `ulimit -a` shows")
         if _kernel_setting("kernel/apparmor_restrict_unprivileged_userns") == "1":
             return Readiness(str(error), "give bwrap an AppArmor profile that allows `userns`")
         return Readiness(str(error), "allow user namespaces; a container or another sandbox may forbid them")
@@ -82,8 +90,12 @@ def scratch_folder(environ: Mapping[str, str], start: str) -> str:
     ours = f"{base}/sekisho-{os.geteuid()}"
     scratch = f"{ours}/{zlib.crc32(os.fsencode(start)):08x}"
     for folder in (ours, scratch):
-        with suppress(FileExistsError):
+        try:
             os.mkdir(folder, 0o700)
+        except FileExistsError:
+            pass
+        except OSError as error:
+            raise OSError(f"{folder} cannot be made ({error.strerror}); set TMPDIR to another folder") from None
         status = os.lstat(folder)
         if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.geteuid():
             raise PermissionError(f"{folder} is not a folder of this user's; remove it, or set TMPDIR")

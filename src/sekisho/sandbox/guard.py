@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from sekisho import globs
@@ -40,29 +41,39 @@ def upwards(path: str) -> Iterator[str]:
     yield "/"
 
 
-class Guard:
-    """`writable` are the roots that may be written; `reopened` may be read even in a folder that a setting hides."""
+def _ruled(lists: list[PathRules], path: str, is_folder: bool) -> Cause | None:
+    for rules in lists:
+        if rule := rules.banning([path], is_folder):
+            return partial(rule_cause, rule)
+    return None
 
-    def __init__(self, rulebook: Rulebook, options: Options, scratch: str) -> None:
+
+class Guard:
+    """`writable` are the roots that may be written; `reopened` may be read even in a folder that a setting hides.
+
+    If the command is `unasked`, ask rules on paths guard as deny rules do.
+    """
+
+    def __init__(self, rulebook: Rulebook, options: Options, scratch: str, unasked: bool) -> None:
         self.world = world = rulebook.world
         self.start = rulebook.start
         self.scratch = scratch
         self.repository = Repository.around(world, self.start)
         self.sieve = Sieve({"head", *git.CONTROLS, *safety.PROTECTED_FILES}, set(), set())
         self.sieve.names.update(name for folder in safety.PROTECTED_FOLDERS for name in folder.split("/"))
-        self.hidden: dict[str, Cause] = {}  # by a rule, for good
-        self.closed: dict[str, Cause] = {}  # by a setting or by default, unless reopened
+        self.closed: dict[str, Cause] = {}  # hidden by a setting or by default, unless reopened
         self.fixed: dict[str, Cause] = {}
         self.leads: dict[str, Cause] = {}  # a link at one of these decides where a guarded path is
         self.searched: list[str] = []  # where patterns that hide begin
         self._closing: list[tuple[PathRules, Entry]] = []
         self._fixing: list[tuple[PathRules, Entry]] = []
 
-        denied = rulebook.for_tool("Bash")[0]
-        self._reads, self._writes = denied.reads, denied.writes
-        for rules, table in ((denied.reads, self.hidden), (denied.writes, self.fixed)):
-            for rule in rules.rules if rules else ():
-                self._note(rule, table is self.hidden, lambda rule=rule: rule_cause(rule))  # type: ignore[misc]
+        lists = rulebook.for_tool("Bash")[: 2 if unasked else 1]
+        self._reads = [rules.reads for rules in lists if rules.reads]
+        self._writes = [rules.writes for rules in lists if rules.writes]
+        for paths in self._reads + self._writes:
+            for rule in paths.rules:
+                self._note(rule, paths in self._reads, partial(rule_cause, rule))
         for entry in options.closing("filesystem.denyRead") + options.closing("credentials.files", "path"):
             self._add_entry(entry, self.closed, self._closing)
         for entry in options.closing("filesystem.denyWrite"):
@@ -179,21 +190,19 @@ class Guard:
         return next((root for root in self.writable if is_under(path, root)), None)
 
     def could_hide_in(self, folder: str) -> bool:
-        patterns = [rules for rules, _ in self._closing] + [self._reads]
-        return any(rules and rules.reaches(folder) for rules in patterns)
+        return any(rules.reaches(folder) for rules in self._reads + [rules for rules, _ in self._closing])
 
     def could_fix_in(self, folder: str) -> bool:
-        patterns = [rules for rules, _ in self._fixing] + [self._writes]
-        return any(rules and rules.reaches(folder) for rules in patterns)
+        return any(rules.reaches(folder) for rules in self._writes + [rules for rules, _ in self._fixing])
 
     def hiding(self, path: str, is_folder: bool = True) -> Cause | None:
         """Why `path` cannot be read. Of a setting that hides and one that reopens, the narrower wins."""
-        if self._reads and (rule := self._reads.banning([path], is_folder)):
-            return lambda: rule_cause(rule)
+        if cause := _ruled(self._reads, path, is_folder):
+            return cause
         opened = None
         for folder in upwards(path):
             opened = opened or (folder if folder in self.reopened else None)
-            if cause := self.hidden.get(folder) or (None if opened else self.closed.get(folder)):
+            if not opened and (cause := self.closed.get(folder)):
                 return cause
         for rules, entry in self._closing:
             if rules.banning([path], is_folder) and not (opened and rules.banning([opened])):
@@ -202,9 +211,9 @@ class Guard:
 
     def fixing(self, path: str, is_folder: bool = True) -> Cause | None:
         """Why `path`, and all under it, cannot be changed although a writable root may hold it."""
-        if self._writes and (rule := self._writes.banning([path], is_folder)):
-            return lambda: rule_cause(rule)
-        if cause := next(filter(None, map(self.fixed.get, upwards(path))), None):
+        if cause := _ruled(self._writes, path, is_folder) or next(
+            filter(None, map(self.fixed.get, upwards(path))), None
+        ):
             return cause
         for rules, entry in self._fixing:
             if rules.banning([path], is_folder):

@@ -25,9 +25,9 @@ Question = tuple[str, "SimpleQueue[str | None]"]  # a URL, and where to put why 
 PROXY_VARIABLES = [case(f"{kind}_proxy") for kind in ("http", "https", "all") for case in (str.lower, str.upper)]
 # The folder that holds the package leaves the search path at once: the command may be able to write to it.
 _KEEPER = """import sys
-sys.path.append(sys.argv[1]); import sekisho; sys.path.pop()
-from sekisho.sandbox.inside.keeper import main; main(int(sys.argv[2]))"""
-_PACKAGES = os.path.realpath(__file__).rsplit(os.sep, 3)[0]
+sys.path.append(sys.argv[1]); import inside; sys.path.pop()
+from inside.keeper import main; main(int(sys.argv[2]))"""
+_HERE = os.path.dirname(os.path.realpath(__file__))
 
 
 class CannotStart(Exception):
@@ -53,7 +53,7 @@ def _same_file(one: int, other: int) -> bool:
 def _compile_keeper() -> None:
     """In a sandbox it could not store its own bytecode, and would compile itself for every command."""
     for name in ("keeper", "seccomp", "writes"):
-        SourceFileLoader(name, f"{_PACKAGES}/sekisho/sandbox/inside/{name}.py").get_code(name)
+        SourceFileLoader(name, f"{_HERE}/inside/{name}.py").get_code(name)
 
 
 def _in_memory(content: bytes, owner: ExitStack) -> int:
@@ -92,19 +92,10 @@ class Job:
         self._lock = threading.Lock()
         self._own_group = False
         self._resources = ExitStack()
-        with ExitStack() as theirs:
-            for number in (1, 2):
-                if number == 2 and not capture and 1 in self.streams and _same_file(1, 2):
-                    self.streams[2] = self.streams[1]  # one pipe keeps their order
-                elif capture or (self.confined and not os.isatty(number)):
-                    self.streams[number] = stream = Stream(
-                        None if capture else number, confinement.signs if confinement else ()
-                    )
-                    theirs.callback(os.close, stream.writer)
-                    self._pumps.append(self.spawn(stream.pump))
-            out, error = (self.streams[number].writer if number in self.streams else number for number in (1, 2))
-            streams = {"stdin": subprocess.DEVNULL if capture else None, "stdout": out}
-            try:
+        try:
+            with ExitStack() as theirs:
+                out, error = self._outputs(capture, confinement.signs if confinement else (), theirs)
+                streams = {"stdin": subprocess.DEVNULL if capture else None, "stdout": out}
                 if sys.platform == "linux":
                     order = {"argv": argv, "cwd": cwd, "environ": dict(environ), "stderr": os.dup(error)}
                     self._process = self._keep(order, streams, confinement, theirs)
@@ -112,10 +103,21 @@ class Job:
                     self._own_group = os.name == "posix" and (capture or not in_foreground())
                     more: dict[str, Any] = {"stderr": error, "start_new_session": self._own_group, **streams}
                     self._process = subprocess.Popen(argv, cwd=cwd, env=environ, **more)
-            except OSError as failure:
-                self._resources.close()
-                raise CannotStart(str(failure)) from None
+        except (OSError, RuntimeError) as failure:  # the latter for a thread
+            self._resources.close()
+            raise CannotStart(str(failure)) from None
         self.spawn(self._wait)
+
+    def _outputs(self, capture: bool, signs: Sequence[bytes], theirs: ExitStack) -> list[int]:
+        """The command's standard output and error: our own, or pipes where they are to be kept or watched."""
+        for number in (1, 2):
+            if number == 2 and not capture and 1 in self.streams and _same_file(1, 2):
+                self.streams[2] = self.streams[1]  # one pipe keeps their order
+            elif capture or (self.confined and not os.isatty(number)):
+                self.streams[number] = stream = Stream(None if capture else number, signs)
+                theirs.callback(os.close, stream.writer)
+                self._pumps.append(self.spawn(stream.pump))
+        return [self.streams[number].writer if number in self.streams else number for number in (1, 2)]
 
     def _keep(
         self, order: dict[str, Any], streams: dict[str, Any], confinement: Confinement | None, theirs: ExitStack
@@ -143,7 +145,7 @@ class Job:
                 passed.append(_in_memory(content, theirs))
                 prefix += ["--ro-bind-data", str(passed[-1]), path]
             prefix.append("--")
-        keeper = [os.path.realpath(sys.executable), "-ISB", "-Xutf8", "-c", _KEEPER, _PACKAGES, str(passed[0])]
+        keeper = [os.path.realpath(sys.executable), "-ISB", "-Xutf8", "-c", _KEEPER, _HERE, str(passed[0])]
         return subprocess.Popen(
             prefix + keeper,
             env={name: value for name, value in os.environ.items() if name == "LD_LIBRARY_PATH"},

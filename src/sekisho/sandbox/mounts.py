@@ -17,7 +17,7 @@ from sekisho.world import is_under, parent
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-MAX_HIDDEN = 2000  # bubblewrap takes 9,000 arguments
+MAX_HIDDEN = 2000  # bubblewrap takes 9,000 arguments: three for a file, and six for a folder
 # Each mount slows the next. Past this many, the deeper read-only paths are held by the filter on writes alone.
 MAX_READ_ONLY = 64
 _WRITABLE, _READ_ONLY, _HIDDEN = range(3)
@@ -46,7 +46,7 @@ class Mounts:
         self.hidden: dict[str, Cause] = {}
         self._mounts: dict[str, int] = {"/": _READ_ONLY}
         spare = MAX_READ_ONLY
-        paths = {*self._found, *guard.writable, *guard.reopened, *guard.hidden, *guard.closed, *guard.fixed}
+        paths = {*self._found, *guard.writable, *guard.reopened, *guard.closed, *guard.fixed}
         for path in sorted(filter(os.path.exists, paths), key=lambda path: (path.count("/"), path)):
             is_folder = os.path.isdir(path)
             cause = guard.hiding(path, is_folder)
@@ -61,8 +61,11 @@ class Mounts:
                 self._mounts[path] = kind
                 if cause:
                     self.hidden[path] = cause
-        if len(self.hidden) > MAX_HIDDEN:
-            raise TooLarge(f"the policy hides over {MAX_HIDDEN:,} separate files; deny their folders instead")
+        if len(self.hidden) + sum(map(os.path.isdir, self.hidden)) > MAX_HIDDEN:
+            raise TooLarge(
+                f"the policy hides over {MAX_HIDDEN:,} separate files, where a folder counts as two; "
+                "deny the folders that hold them instead"
+            )
 
     def _around(self, path: str) -> int:
         return next(self._mounts[folder] for folder in upwards(path) if folder in self._mounts)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from sekisho.effects.model import Part
     from sekisho.policy.policy import Policy
 
+_ADMINISTERED = ("managed", "flags")
 _SHAPES = (
     (dict, "an object", ("", "filesystem", "network", "credentials")),
     (bool, "true or false", ("enabled", "failIfUnavailable", "autoAllowBashIfSandboxed", "allowUnsandboxedCommands")),
@@ -42,7 +43,8 @@ class Entry(NamedTuple):
 
 
 def rule_cause(rule: Rule) -> str:
-    return f"it matches the {rule.verdict} rule {rule.text} (from {place(rule)})"
+    advice = ", and nobody was asked; name the file on the command line to have it approved" * (rule.verdict == "ask")
+    return f"it matches the {rule.verdict} rule {rule.text} (from {place(rule)}){advice}"
 
 
 def _keys(name: str) -> tuple[str, ...]:
@@ -69,13 +71,14 @@ class Options:
             self._check(source)
         self.managed_domains = self._set("network.allowManagedDomainsOnly", True, ("managed",))
         # Where an administrator requires the sandbox, a project cannot open it.
-        self.required = self.managed_domains or self._set("allowUnsandboxedCommands", False, ("managed", "flags"))
+        self.required = self.managed_domains or self._set("allowUnsandboxedCommands", False, _ADMINISTERED)
         self.enabled = self._switch("enabled")
-        self.fail_if_unavailable = self._switch("failIfUnavailable")
         self.auto_allow = self._default_on("autoAllowBashIfSandboxed")
         self.allow_unsandboxed = self._default_on("allowUnsandboxedCommands") and not self._set(
             "allowUnsandboxedCommands", False, OWNED
         )
+        waived = self._set("failIfUnavailable", False, _ADMINISTERED if self.required else OWNED)
+        self.fail_if_unavailable = self._switch("failIfUnavailable") or not (self.allow_unsandboxed or waived)
         self.strict_hosts = self.managed_domains or self._set("network.strictAllowlist", True, OWNED)
         sockets = ((source, source.get(*_keys("network.allowAllUnixSockets"))) for source in policy.sources)
         self.unix_sockets = next((on for source, on in sockets if on is False or (on and self.opens(source))), False)

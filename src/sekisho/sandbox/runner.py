@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import signal
+import sys
 import time
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
@@ -11,7 +12,7 @@ from queue import Empty
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypedDict, Unpack
 
 from sekisho.engine.decide import decide
-from sekisho.engine.decision import Call
+from sekisho.engine.decision import ALLOW, Call
 from sekisho.gate.waiting import Awaiting, Blocking, finish
 from sekisho.sandbox import bubblewrap
 from sekisho.sandbox.job import CannotStart, Job
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
 REFUSED = 121
 TIMED_OUT = 124
 NOT_STARTED = 125
+MAX_COMMAND_BYTES = 128 * 1024 - 1  # the longest argument that Linux takes
+_LEAVING = "Leaving the sandbox needs a person's approval, unless sandbox.excludedCommands covers the command."
+_REQUIRED = {True: "sandbox.failIfUnavailable is set", False: "The settings allow no command outside the sandbox"}
 _UNLISTED = "it is not in sandbox.network.allowedDomains"
 
 
@@ -105,31 +109,38 @@ class _Run:
         where = self.gate.world.environ, self.gate.rulebook.directories
         if (state := bubblewrap.prerequisites(*where)).ready:
             try:
-                return await self._attempt(input, options)
+                return await self._attempt(input, options, options.auto_allow)
             except CannotStart as error:
                 # Only a machine that can start no sandbox goes on without one. A command could bring about the rest.
-                if (state := await self.waiter.call(bubblewrap.readiness, *where)).ready:
+                state = await self.waiter.call(bubblewrap.readiness, *where)
+                if state.ready or bubblewrap.is_shortage(f"{error} {state.problem}"):
                     return self._unrun(NOT_STARTED, f"The sandbox could not be made, so nothing was run: {error}.")
-        if options.fail_if_unavailable or self.forced:
-            need = "A sandbox was asked for" if self.forced else "sandbox.failIfUnavailable is set"
+        if self.forced or options.fail_if_unavailable:
+            need = "A sandbox was asked for" if self.forced else _REQUIRED[options.allow_unsandboxed]
             return self._unrun(NOT_STARTED, f"{need}, and no sandbox can start, so nothing was run: {state}.")
-        warning = visible_line(f"No sandbox can start, so the ordinary prompts apply and nothing is confined: {state}.")
-        if notify := getattr(self.gate.prompter, "notify", None):
-            notify(warning)
-        else:
-            self.notes.append(warning)
+        self._warn(f"No sandbox can start, so the ordinary prompts apply and nothing is confined: {state}.")
         return await self._attempt(input, None)
+
+    def _warn(self, text: str) -> None:
+        """To the user, or where there is no way to them, to the model."""
+        notify = getattr(self.gate.prompter, "notify", self.notes.append)
+        notify(visible_line(text))
 
     def _unrun(self, status: int, message: str) -> Result:
         return Result(status, "\n".join([*self.notes, visible_line(message)]))
 
-    def _leaves(self, input: Mapping[str, Any], options: Options) -> bool:
-        if input.get("dangerouslyDisableSandbox") is True and options.allow_unsandboxed:
-            return True
+    def _is_excluded(self, input: Mapping[str, Any], options: Options) -> bool:
         if not options.opening("excludedCommands"):
             return False
         parts = decide(Call("Bash", input, self.cwd), self.gate.rulebook, self.gate.context()).parts
         return options.excludes(parts, self.gate.world.home)
+
+    def _is_unasked(self, outcome: Outcome) -> bool:
+        """Whether there are ask rules on paths, and the sandbox alone has spared this command a prompt."""
+        asking = self.gate.rulebook.for_tool("Bash")[1]
+        if outcome.answered_by != "sandbox" or not (asking.reads or asking.writes):
+            return False
+        return self.gate.check("Bash", outcome.input, cwd=self.cwd, agent=self.agent).verdict is not ALLOW
 
     async def _authorize(self, tool: str, input: Mapping[str, Any], **more: Any) -> Outcome:
         more |= {"cwd": self.cwd, "agent": self.agent}
@@ -140,24 +151,41 @@ class _Run:
         self.ends_turn |= outcome.ends_turn
         return outcome
 
-    async def _attempt(self, input: dict[str, Any], options: Options | None) -> Result:
+    async def _attempt(self, input: dict[str, Any], options: Options | None, auto_allow: bool = False) -> Result:
         """With `options`, the sandbox is on. Raises CannotStart if it does not start."""
-        confined = options is not None and not self._leaves(input, options)
-        outcome = await self._authorize("Bash", input, sandboxed=bool(confined and options and options.auto_allow))
+        excluded = options is not None and self._is_excluded(input, options)
+        leaves = bool(options and options.allow_unsandboxed and input.get("dangerouslyDisableSandbox") is True)
+        context = None
+        if leaves and not excluded and self.gate.mode != "bypassPermissions":
+            # The model sets this flag, and what rules and modes allow was allowed with the sandbox around it.
+            self._warn(_LEAVING)
+            context = self.gate.context()
+            context.person_tools = {"Bash"}
+        outcome = await self._authorize(
+            "Bash", input, sandboxed=auto_allow and not (excluded or leaves), context=context
+        )
         if not outcome.allowed:
             return Result(REFUSED, "\n".join([*self.notes, outcome.message]), outcome, ends_turn=self.ends_turn)
-        if not isinstance(outcome.input.get("command"), str):
+        if not isinstance(command := outcome.input.get("command"), str):
             return self._unrun(REFUSED, "The call has no `command`.")
-        if options and (confined or not self._leaves(outcome.input, options)):  # a hook may have rewritten it
-            from sekisho.sandbox.box import Box
+        if sys.platform == "linux" and len(os.fsencode(command)) > MAX_COMMAND_BYTES:
+            return self._unrun(NOT_STARTED, "The command is over the system's limit of 128 KB; put it in a file.")
+        # A hook may have rewritten an excluded command.
+        if options is None or (self._is_excluded(outcome.input, options) if excluded else leaves):
+            try:
+                return await self._execute(outcome, None)
+            except CannotStart as error:
+                return self._unrun(NOT_STARTED, f"The command could not be started: {error}.")
+        from sekisho.sandbox.box import Box
 
-            rulebook = self.gate.rulebook
-            box = await self.waiter.call(Box, rulebook, Options(rulebook.policy), self.cwd, self.environ)
-            return await self._execute(outcome, box)
+        unasked = self._is_unasked(outcome)
         try:
-            return await self._execute(outcome, None)
-        except CannotStart as error:
-            return self._unrun(NOT_STARTED, f"The command could not be started: {error}.")
+            box = await self.waiter.call(Box, self.gate.rulebook, self.cwd, self.environ, unasked)
+        except CannotStart:
+            if not unasked:
+                raise
+            return await self._attempt(input, options)  # the ask rules may be what cannot be held, so they ask
+        return await self._execute(outcome, box)
 
     async def _execute(self, outcome: Outcome, box: Box | None) -> Result:
         command = outcome.input["command"]

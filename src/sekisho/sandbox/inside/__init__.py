@@ -1,1 +1,1 @@
-"""What runs as the command's parent, in a second interpreter. It starts for every command, so it imports little."""
+"""What runs as the command's parent. It starts as the package `inside`, and imports nothing else of Sekisho's."""

@@ -13,9 +13,9 @@ import marshal
 import os
 import struct
 
-from sekisho.sandbox.inside import seccomp
-from sekisho.sandbox.inside.sieve import Sieve
-from sekisho.sandbox.inside.writes import Writes
+from . import seccomp
+from .sieve import Sieve
+from .writes import Writes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,9 +55,12 @@ def main(descriptor: int) -> None:
         **({"setpgroup": 0} if confined else {}),  # type: ignore[arg-type]
     )
     _start(lambda: _obey(control, send), send)  # not sooner, or an early signal would reach nobody
-    while (ended := os.wait())[0] != child:
-        pass
-    status = os.waitstatus_to_exitcode(ended[1])
+    try:
+        while (ended := os.wait())[0] != child:
+            pass
+        status = os.waitstatus_to_exitcode(ended[1])
+    except ChildProcessError:  # another thread is in `_finish`, and has collected it
+        status = FAILED
     _finish(status if status >= 0 else 128 - status, send)
 
 

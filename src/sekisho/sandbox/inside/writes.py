@@ -13,13 +13,13 @@ import errno
 import os
 import stat
 
-from sekisho.sandbox.inside.seccomp import Listener, checked, libc
+from .seccomp import Listener, checked, libc
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from sekisho.sandbox.inside.sieve import Sieve
+    from .sieve import Sieve
 
     Place = tuple[int, str, str]  # an open folder, its real path, and a name in it
 
@@ -105,7 +105,10 @@ class Writes:
             self._check(real, name, False)
             flags |= os.O_NOFOLLOW
         if stat.S_ISFIFO(kind):
-            pipe = os.open(name, os.O_PATH | flags & os.O_NOFOLLOW, dir_fd=folder)
+            handle = self._hold(name, os.O_PATH | flags & os.O_NOFOLLOW, folder)
+            if os.fstatvfs(handle).f_flag & os.ST_RDONLY:  # the kernel lets a pipe be written on a read-only mount
+                raise _error(errno.EROFS)
+            pipe = os.dup(handle)
             _thread.start_new_thread(self._wait, (self.ticket, pipe, flags & ~(os.O_CREAT | os.O_NOFOLLOW)))
             return None
         if stat.S_ISCHR(kind) and os.stat(name, dir_fd=folder).st_rdev == _TERMINAL:
