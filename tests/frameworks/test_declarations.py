@@ -93,6 +93,13 @@ def test_a_question_cannot_be_forged_by_the_call(shared_project):
     assert "\n• b" not in question
 
 
+def test_a_question_about_many_files_shows_each_argument_once(shared_project):
+    edits = [{"path": f"{n % 50}.txt", "text": f"<edit {n}>"} for n in range(100)]
+    guard = Guard(shared_project.gate(), {"edit": Writes("edits.path")})
+    question = guard.rule_sync(Use("edit", {"edits": edits, "note": "<shared>"}), defer=True).question
+    assert {question.count(text) for text in ("<shared>", *(edit["text"] for edit in edits))} == {1}
+
+
 @pytest.mark.parametrize("tools", [{"run": Shell}, {"run": "Bash"}, {"run": []}, {print: Shell("x")}])
 def test_a_wrong_declaration_is_refused(shared_project, tools):
     with pytest.raises(TypeError, match="maps names to declarations"):

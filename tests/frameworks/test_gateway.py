@@ -103,15 +103,21 @@ def test_a_deny_rule_holds_under_each_spelling_of_a_tool(project, rule):
 def test_a_file_resource_meets_read_rules(project):
     server = FastMCP()
     server.resource("file:///{path*}", name="file")(lambda path: "content")
-    server.add_middleware(Permissions(project.gate(deny=["Read(.env)"]), "files"))
+    gate = project.gate(deny=["Read(.env)"], ask=["Read(*.md)"])
+    server.add_middleware(Permissions(gate, "files"))
 
     async def read(name):
         async with Client(server) as client:
             return (await client.read_resource(f"{project.app.as_uri()}/{name}"))[0].text
 
     assert asyncio.run(read("notes.txt")) == "content"
-    with pytest.raises(Exception, match="Read deny rule"):
-        asyncio.run(read("%2Eenv"))
+    assert asyncio.run(read("other-link/data.txt")) == "content"
+    for name, rule in (("%2Eenv", "deny rule"), ("README.md", "ask rule")):
+        with pytest.raises(MCPError, match=rule):
+            asyncio.run(read(name))
+    gate.add_rule("mcp__files", "deny")
+    with pytest.raises(MCPError, match="whole server"):
+        asyncio.run(read("notes.txt"))
 
 
 @both_protocols

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import argparse
 import shutil
+import signal
 import sys
 
 from sekisho.cli.app import UsageError
@@ -65,5 +66,13 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"sekisho: rules name its tools mcp__{name_for(arguments.server)}__*; see --name", file=sys.stderr)
     for problem in gate.policy.problems:
         print(f"sekisho: {visible_line(str(problem))}", file=sys.stderr)
-    server.run("stdio", show_banner=False, log_level="WARNING")
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # an orderly end would wait for the client's next line
+    try:
+        server.run("stdio", show_banner=False, log_level="WARNING")
+    except* (OSError, MemoryError) as errors:
+        cause: BaseException = errors
+        while isinstance(cause, BaseExceptionGroup):
+            cause = cause.exceptions[0]
+        raise cause from None
     return 0

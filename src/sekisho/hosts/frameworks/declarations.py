@@ -13,6 +13,7 @@ from sekisho.effects.tools import TOOLS, Malformed
 from sekisho.engine.decision import Call
 
 Arguments = Mapping[str, Any]
+MAX_CALLS = 1000
 # Some tools open a URL that they are given as a path, and some MCP servers decode a string that holds JSON.
 _NO_PATH = re.compile(r"""(?i)\s*(?:file:|[a-z][\w+.-]+://|\[\s*["\]]|null\s*$)""")
 
@@ -55,16 +56,25 @@ class Effect(Declaration):
         cwd, calls = os.fspath(self.cwd()) if callable(self.cwd) else None, []
         if isinstance(self.cwd, str) and (cwd := arguments.get(self.cwd) or None):
             calls.append(Call("LS", {"path": self._text(cwd, self.cwd)}))  # as a `cd` there would be judged
-        field, rest = TOOLS[self.tool].field, self._others(arguments)
+        name, dot, _ = self.argument.partition(".")
+        is_list = bool(dot and isinstance(arguments.get(name), list) and arguments[name])
+        holders: dict[str, list[object]] = {}  # for each text, the objects that name it
+        for item in arguments[name] if is_list else [arguments.get(name)]:
+            for value in _found({name: item}, self.argument):
+                for text in () if value is None and self.optional else self._texts(value):
+                    holders.setdefault(text, []).append(item)
+                    if len(holders) > MAX_CALLS:
+                        raise Malformed(f"`{self.argument}` holds over {MAX_CALLS:,} values")
+        shares = ((text, {**arguments, name: items} if is_list else arguments) for text, items in holders.items())
+        return [Call(self.tool, self._input(text, share), cwd) for text, share in shares] + calls
+
+    def _input(self, text: str, arguments: Arguments) -> dict[str, Any]:
+        """The other arguments go along, so that a prompt shows the whole call and an approval is tied to it."""
+        field = TOOLS[self.tool].field
+        rest = {name: value for name, value in arguments.items() if name != self.argument}
         if field in rest:
             rest[f"{field} (the tool's own)"] = rest.pop(field)
-        values = (value for value in _found(arguments, self.argument) if not (value is None and self.optional))
-        texts = dict.fromkeys(text for value in values for text in self._texts(value))
-        return [Call(self.tool, {field: text, **rest}, cwd) for text in texts] + calls
-
-    def _others(self, arguments: Arguments) -> dict[str, Any]:
-        """They go along, so that a prompt shows the whole call and an approval is tied to it."""
-        return {name: value for name, value in arguments.items() if name != self.argument}
+        return {field: text, **rest}
 
     def _texts(self, value: object) -> list[str]:
         if value == [] and not self.optional:  # a tool may take no paths to mean all of them

@@ -5,6 +5,7 @@ Nothing here catches an error of the gate's, and no adapter runs a tool before i
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -25,8 +26,8 @@ if TYPE_CHECKING:
     from sekisho.gate.prompter import Answer, Request
 
 T = TypeVar("T")
-MAX_CALLS = 1000
 MAX_REMEMBERED = 1024
+LOG = logging.getLogger("sekisho")
 # A run that starts inside a tool is a subagent's: its "user" is a model.
 _RUNNING_TOOL: ContextVar[str | None] = ContextVar("sekisho_running_tool", default=None)
 
@@ -60,10 +61,13 @@ class Ruling:
 
     @property
     def question(self) -> str:
-        """What to show the person: each call whole, and why it asks."""
+        """What to show the person: each call, and why it asks. An argument that several share is shown once."""
         lines = []
+        shown: dict[str, object] = {}
         for request in self.requests:
-            given = {name: value for name, value in request.call.input.items() if name != request.field}
+            others = ((name, value) for name, value in request.call.input.items() if name != request.field)
+            given = {name: value for name, value in others if shown.get(name, ...) is not value}
+            shown |= given
             lines.append(visible_line(request.call.tool))
             lines += [f"│ {line}" for line in request.text.splitlines()]
             lines += [f"╎ in {visible_line(request.cwd)}"] * (request.cwd != request.start)
@@ -164,6 +168,8 @@ class Guard:
         ruling, notes = Ruling(ALLOW, changes=converted), []
         for step in steps:
             outcome = yield step
+            for notice in () if hasattr(self.gate.prompter, "notify") else outcome.notices:
+                LOG.warning("sekisho: %s", notice)
             if outcome.verdict is DENY:
                 yield Ruling(DENY, f"Not run. {outcome.message}", ends_turn=outcome.ends_turn)
                 return
@@ -210,8 +216,6 @@ class Guard:
         own.search_is_filtered = use.search_is_filtered
         own.person_tools = {name} if needs_person else own.person_tools
         steps += [_Step(Call(one, arguments, use.cwd, agent), own) for one in names]
-        if len(steps) > MAX_CALLS:
-            raise Malformed(f"it names over {MAX_CALLS} files, commands or URLs")
         if len(steps) > 1:
             steps.sort(key=lambda step: gate.judge(step.call, step.context, gate.conversation).verdict, reverse=True)
         return steps

@@ -85,7 +85,8 @@ class Permissions(AgentMiddleware[Any, Any]):
             return _ask(request, question)
         if question is not None:
             return None
-        pad = request.runtime.config["configurable"][CONFIG_KEY_SCRATCHPAD]  # it may have asked in another process
+        # It may have asked in another process. LangGraph has no public way to see an answer without using it up.
+        pad = request.runtime.config["configurable"][CONFIG_KEY_SCRATCHPAD]
         resumed = pad.resume[0] if pad.resume else pad.get_null_resume(False)
         if isinstance(resumed, Mapping) and "decisions" in resumed and _answer(resumed).choice == "no":
             return _answer(resumed)

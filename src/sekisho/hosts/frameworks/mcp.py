@@ -7,7 +7,6 @@ and the client sends the call again with the answer and the server's token.
 from __future__ import annotations
 
 import hashlib
-import logging
 import os
 import re
 import secrets
@@ -19,7 +18,7 @@ from urllib.parse import unquote, urlsplit
 from sekisho.engine.decision import ALLOW, ASK
 from sekisho.gate.prompter import Answer
 from sekisho.hosts.frameworks.extras import needs_extra
-from sekisho.hosts.frameworks.guard import Guard, Remembered, Ruling, Use
+from sekisho.hosts.frameworks.guard import LOG, Guard, Remembered, Ruling, Use
 from sekisho.hosts.mcp_names import names_for
 
 with needs_extra("mcp"):
@@ -27,10 +26,12 @@ with needs_extra("mcp"):
     from fastmcp import Context, FastMCP
     from fastmcp.client.transports import StdioTransport
     from fastmcp.exceptions import ResourceError, ToolError
+    from fastmcp.server.dependencies import fastmcp_request_ctx
     from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
-    from fastmcp.server.providers.proxy import FastMCPProxy, ProxyClient, _mirror_front_era_mode
+    from fastmcp.server.providers.proxy import FastMCPProxy, ProxyClient
     from fastmcp.tools.base import InputRequiredToolResult, Tool, ToolResult
     from mcp.shared.exceptions import MCPError
+    from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 if TYPE_CHECKING:
     from sekisho.gate.gate import Gate
@@ -77,14 +78,18 @@ class Permissions(Middleware):
     ) -> Sequence[Tool]:
         named = [(tool, self._names(tool.name, self._guard.gate)) for tool in await call_next(context)]
         for name in sorted(self._guard.tools.keys() - {names[0] for _, names in named}):
-            logging.getLogger("sekisho").warning("sekisho: %r is declared, but the server has no such tool", name)
+            LOG.warning("sekisho: %r is declared, but the server has no such tool", name)
         return [tool for tool, names in named if not self._guard.hides(names[0], names[1:])]
 
     async def on_read_resource(self, context: MiddlewareContext[Any], call_next: CallNext[Any, Any]) -> Any:
+        if self._guard.hides(self._prefix):
+            raise ResourceError("Not read. A deny rule covers the whole server.")
         uri = urlsplit(str(context.message.uri))
-        paths = [unquote(uri.path), *[unquote(uri.netloc + uri.path)] * bool(uri.netloc)]
-        if uri.scheme == "file" and self._guard.gate.readable(paths) != paths:
-            raise ResourceError("Not read. The file matches a Read deny rule.")
+        paths = [uri.path, *[uri.netloc + uri.path] * bool(uri.netloc)] if uri.scheme == "file" else []
+        for path in paths:
+            decision = self._guard.gate.check("Read", {"file_path": unquote(path)})
+            if stops := [reason for reason in decision.reasons if reason.firm and reason.verdict is not ALLOW]:
+                raise ResourceError(f"Not read. {decision.with_reasons(stops).reason}")
         return await call_next(context)
 
     async def on_call_tool(self, context: MiddlewareContext[Any], call_next: CallNext[Any, ToolResult]) -> ToolResult:
@@ -102,7 +107,7 @@ class Permissions(Middleware):
         elif earlier and earlier.approved:
             answer = Answer("yes")
         ruling = await self._guard.rule(use, self._guard.defers and _can_be_asked(client), answer)
-        if ruling.verdict is ASK and _mirror_front_era_mode() != "legacy":
+        if ruling.verdict is ASK and not _client_is_older():
             question: types.InputRequests = {_QUESTION: types.ElicitRequest(params=_form(ruling))}
             return self._asking(types.InputRequiredResult(input_requests=question), _Round(use, is_ours=True))
         if ruling.verdict is ASK:
@@ -129,12 +134,26 @@ class Permissions(Middleware):
 
 
 def _pass_on(client: Context, earlier: _Round | None) -> None:
-    """Leave in the request only the state and the answers that are the server's own. FastMCP has no other way."""
-    params = client.request_context and client.request_context._srctx.params
+    """Leave in the request only the state and the answers that are the server's own."""
+    state = earlier and earlier.state
+
+    def is_clean() -> bool:
+        return client.request_state == state and (earlier is not None or client.input_responses is None)
+
+    if is_clean():
+        return
+    params = getattr(getattr(client.request_context, "_srctx", None), "params", None)  # FastMCP has no public way
     if isinstance(params, dict):
-        params["requestState"] = earlier and earlier.state
+        params["requestState"] = state
         if earlier is None:
             params.pop("inputResponses", None)
+    if not is_clean():
+        raise ToolError("Not run. With this version of FastMCP, Sekisho cannot keep the user's answer from the server.")
+
+
+def _client_is_older() -> bool:
+    request = fastmcp_request_ctx.get()
+    return request is not None and request.protocol_version not in MODERN_PROTOCOL_VERSIONS
 
 
 def _can_be_asked(client: Context) -> bool:
@@ -183,7 +202,7 @@ def gateway(gate: Gate, command: Sequence[str], name: str | None = None, tools: 
     def connect() -> Any:
         """FastMCP would hold the server to the client's protocol, which an older server does not know."""
         fresh = backend.new()
-        fresh.mode = "legacy" if _mirror_front_era_mode() == "legacy" else "auto"
+        fresh.mode = "legacy" if _client_is_older() else "auto"
         return fresh
 
     proxy = FastMCPProxy(client_factory=connect, provider_error_strategy="raise", name="Sekisho")

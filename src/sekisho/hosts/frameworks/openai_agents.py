@@ -2,6 +2,8 @@
 
 A call is decided when the runner asks whether it needs approval, and the decision is enforced around the tool itself,
 since the runner skips that question for a call that it holds an approval for.
+
+The private names used here have no public equal. Each is read with no default, so that its loss stops the run.
 """
 
 from __future__ import annotations
@@ -24,7 +26,7 @@ with needs_extra("openai-agents"):
     from agents import Agent, ApplyPatchTool, FunctionTool, RunContextWrapper, ShellTool, Tool, ToolApprovalItem
     from agents.editor import ApplyPatchOperation, ApplyPatchResult
     from agents.tool_context import ToolContext
-    from agents.util._approvals import evaluate_function_tool_approval, evaluate_needs_approval_setting
+    from agents.util._approvals import evaluate_function_tool_approval
 
 if TYPE_CHECKING:
     from sekisho.gate.gate import Gate
@@ -79,8 +81,8 @@ class Permissions:
 
             to_guarded._sekisho = self  # type: ignore[attr-defined]
             target.on_invoke_handoff = to_guarded
-        if reference := getattr(target, "_agent_ref", None):  # a resumed run starts there with no handoff
-            self.guard(reference())
+        if target._agent_ref:  # a resumed run starts there with no handoff
+            self.guard(target._agent_ref())
         return target
 
     def _tool(self, tool: Tool) -> Tool:
@@ -179,8 +181,9 @@ class Permissions:
 
     def _approval(self, tool: ShellTool | ApplyPatchTool, use_of: Callable[[Any, str], Use]) -> dict[str, Any]:
         async def needs_approval(run: Run, action: object, call_id: str) -> bool:
-            def own() -> Awaitable[bool]:
-                return evaluate_needs_approval_setting(tool.needs_approval, run, action, call_id)
+            async def own() -> bool:
+                wish: Any = tool.needs_approval
+                return bool(await _awaited(wish(run, action, call_id)) if callable(wish) else wish)
 
             return await self._asks(run, use_of(action, call_id), own)
 
@@ -188,7 +191,7 @@ class Permissions:
 
 
 def _mcp_names(tool: Tool) -> list[str]:
-    binding = getattr(tool, "_mcp_tool_binding", None)
+    binding = tool._mcp_tool_binding if isinstance(tool, FunctionTool) else None
     return [f"mcp__{binding[0]}__{binding[1]}"] if binding else []
 
 

@@ -11,7 +11,7 @@ from sekisho.hosts.frameworks.extras import needs_extra
 from sekisho.hosts.frameworks.guard import Guard, Use
 
 with needs_extra("pydantic-ai"):
-    from pydantic_ai import ApprovalRequired, RunContext, ToolDenied, ToolReturn
+    from pydantic_ai import ApprovalRequired, ModelRetry, RunContext, ToolDenied, ToolReturn
     from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
     from pydantic_ai.exceptions import SkipToolExecution
     from pydantic_ai.toolsets import AbstractToolset, ToolsetTool, WrapperToolset
@@ -75,10 +75,14 @@ def _use(name: str, arguments: dict[str, Any], call_id: str, tool: ToolsetTool[A
     """A function's arguments come validated, under its own names, which may not be those that the model is offered."""
     schema = tool.tool_def.parameters_json_schema
     offered = schema.get("properties", {}).keys()
+    if arguments.keys() <= offered:
+        return Use(name, arguments, call_id, schema)
     while hasattr(tool, "source_tool"):
         tool = tool.source_tool
-    if not isinstance(tool, FunctionToolsetTool) or arguments.keys() <= offered:
-        return Use(name, arguments, call_id, schema)
-    first = next(iter(arguments.values()))
+    key, first = next(iter(arguments.items()))
     is_lone_model = len(arguments) == 1 and isinstance(first, dict) and bool(offered)
-    return Use(name, first if is_lone_model else arguments, call_id)
+    if isinstance(tool, FunctionToolsetTool):
+        return Use(name, first if is_lone_model else arguments, call_id)
+    if is_lone_model:  # or else it is a function that we fail to recognise
+        raise ModelRetry(f"Not run. {name} has no parameter {key!r}.")
+    return Use(name, arguments, call_id, schema)
