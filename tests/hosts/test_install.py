@@ -3,13 +3,15 @@
 import json
 import os
 import shutil
+import subprocess
 import sys
 
 import pytest
 from real_clients import Machine, needs_lasting_copy
 
+from sekisho.gate.hooks import runs_ours
 from sekisho.hosts import copy
-from sekisho.hosts.installation import ENTRY
+from sekisho.hosts.installation import ENTRY, handler_for
 
 FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
 
@@ -55,6 +57,24 @@ def test_claude_code_gets_an_isolated_interpreter_in_exec_form_that_fails_closed
     assert hooks == {
         event: [{"hooks": [handler | {"onFailure": "block"}]}] for event in ("PreToolUse", "PermissionDenied")
     }
+
+
+@pytest.mark.skipif(not shutil.which("pwsh"), reason="needs PowerShell")
+def test_geminis_line_for_windows_answers_or_else_blocks(project, monkeypatch):
+    def run(python, sent):
+        with monkeypatch.context() as patch:
+            patch.setattr(sys, "platform", "win32")
+            patch.setattr(sys, "executable", python)
+            handler = handler_for("gemini", "user")
+        assert runs_ours(handler)
+        command = ["pwsh", "-NoProfile", "-Command", handler["command"]]
+        env = project.env | {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+        done = subprocess.run(command, input=sent, cwd=project.app, env=env, capture_output=True, text=True)
+        return done.returncode, done.stdout, "blocked" in done.stderr
+
+    call = json.dumps({"tool_name": "run_shell_command", "tool_input": {"command": "ls"}})
+    assert run(sys.executable, call) == (0, "{}\n", False)
+    assert run(sys.executable, "garbled") == run(str(project.root / "gone"), call) == (2, "", True)
 
 
 def test_install_replaces_older_hooks_of_ours_and_keeps_their_neighbours(project):

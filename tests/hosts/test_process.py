@@ -102,9 +102,10 @@ def test_a_module_that_does_not_import_blocks(project, copy, module):
     assert_blocks(run_hook(project, "claude", bash(project), entry=copy), "SystemExit")
 
 
-def test_a_hook_that_runs_out_of_time_blocks(project):
+@pytest.mark.parametrize("system", ["pass", "del hook._signal.alarm"], ids=["posix", "no alarm"])
+def test_a_hook_that_runs_out_of_time_blocks(project, system):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    code = "from sekisho.cli import hook; hook.DEADLINE_SECONDS = 1; hook.serve('claude')"
+    code = f"from sekisho.cli import hook; {system}; hook.DEADLINE_SECONDS = 1; hook.serve('claude')"
     with subprocess.Popen([sys.executable, "-c", code], env=project.env, **pipes) as hook:
         assert hook.wait(20) == 2
         assert b"no answer within" in hook.stderr.read()

@@ -36,9 +36,7 @@ def serve(host: str) -> int:
     """Answer one payload, in a process that ends next. It writes unbuffered, so nothing is left to fail at exit."""
     try:
         gc.disable()
-        if hasattr(_signal, "alarm"):
-            _signal.signal(_signal.SIGALRM, _give_up)
-            _signal.alarm(DEADLINE_SECONDS)
+        _set_deadline()
         if host not in AGENTS:
             raise ValueError(f"{host!r} is not a host; the hosts are {', '.join(AGENTS)}")
         import json
@@ -68,6 +66,18 @@ def _block(cause: str) -> int:
     except OSError:
         pass
     return 2
+
+
+def _set_deadline() -> None:
+    if hasattr(_signal, "alarm"):
+        _signal.signal(_signal.SIGALRM, _give_up)
+        _signal.alarm(DEADLINE_SECONDS)
+    else:  # Windows
+        from threading import Timer
+
+        timer = Timer(DEADLINE_SECONDS, _give_up)
+        timer.daemon = True
+        timer.start()
 
 
 def _give_up(*_: object) -> NoReturn:

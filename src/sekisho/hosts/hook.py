@@ -109,8 +109,9 @@ def _settle(gate: Gate, host: Host, request: Request) -> tuple[Decision, bool]:
 
 def _calls(gate: Gate, host: Host, request: Request) -> list[Call]:
     first = request.calls[0]
-    is_mcp = first.tool.startswith("mcp_") or host.flat_mcp == "-"
-    if host.flat_mcp is None or first.tool in TOOLS or not is_mcp or (host.flat_mcp == "_" and "__" in first.tool[:5]):
+    may_be_mcp = first.tool.startswith("mcp_") or (host.flat_mcp == "-" and first.tool not in TOOLS)
+    is_spelled = host.flat_mcp == "_" and first.tool.startswith("mcp__")  # Gemini's payload has named the server
+    if host.flat_mcp is None or not may_be_mcp or is_spelled:
         return request.calls
     from sekisho.hosts.mcp_names import names_for
 

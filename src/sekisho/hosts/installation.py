@@ -23,7 +23,7 @@ EVENTS = {"claude": ("PreToolUse", "PermissionDenied"), "codex": ("PreToolUse",)
 ENTRY = Path(__file__).resolve().parent.with_name("cli") / "entry.py"
 
 # Codex and Gemini let a call through when a hook is missing or is killed, and block only on status 2 with a message.
-_OR_BLOCK = " || /bin/sh -c 'echo Sekisho did not answer, so the call is blocked. Run: sekisho doctor >&2; exit 2'"
+_NO_ANSWER = "Sekisho did not answer, so the call is blocked. Run: sekisho doctor"
 
 
 @dataclass(frozen=True)
@@ -62,11 +62,14 @@ def handler_for(host: str, scope: str) -> dict[str, Any]:
         handler = {"type": "command", "command": words[0], "args": words[1:], "onFailure": "block"}
         # Copilot runs the hooks of a project's file too. It drops `args`, and prefers this key to `command`.
         return handler | ({"bash": shlex.join(words)} if scope == "local" else {})
-    if sys.platform == "win32":  # Gemini runs PowerShell there, and Codex runs cmd
-        quoted = " ".join("'" + word.replace("'", "''") + "'" for word in words)
-        line = f"& {quoted}" if host == "gemini" else subprocess.list2cmdline(words)
-    else:
-        line = shlex.join(words) + _OR_BLOCK
+    if sys.platform != "win32":
+        line = f"{shlex.join(words)} || /bin/sh -c 'echo {_NO_ANSWER} >&2; exit 2'"
+    elif host == "gemini":  # it runs PowerShell there
+        quoted = " ".join("'" + word.replace("'", "''") + "'" for word in words[:-1])
+        attempt = f"try {{ & {quoted} {host}; if ($?) {{ exit 0 }} }} catch {{}}"
+        line = f"& {{ {attempt}; [Console]::Error.WriteLine('{_NO_ANSWER}'); exit 2 }}"
+    else:  # and Codex runs cmd
+        line = subprocess.list2cmdline(words)
     return {"type": "command", "command": line} | ({"name": "sekisho"} if host == "gemini" else {})
 
 
