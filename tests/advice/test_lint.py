@@ -34,11 +34,12 @@ def against(*pairs):
 EXAMPLES = {
     Check.BROKEN_FILE: (['{"permissions": {},}', "[]"], ["", "\ufeff{}\r\n"]),
     Check.MALFORMED_RULE: (
-        allow("Write:.venv/**", "Bash(ls", "mcp__git_*", "WebFetch(example.com)", "Write(src/**)", "WebSearch(x)", 3),
+        allow("Write:.venv/**", "Bash(ls", "mcp__git_*", "WebFetch(example.com)", "Write(src/**)", "WebSearch(x)", 3)
+        + deny("Bash(rm *), Bash(mv *)", "Ｒｅａｄ(.env)", "git push"),
         allow("Edit(.venv/**)", "Bash(echo \\(x\\))", "mcp__git__*", "WebFetch(domain:example.com)") + deny("mcp__*"),
     ),
     Check.UNKNOWN_TOOL: (
-        allow("Edits", "Bsah(ls)", "bash(ls)", "mcp_github") + deny("Raed(.env)", "WebFetchs", "Shell(rm *)"),
+        allow("Edits", "Reed", "Bsah(ls)", "bash(ls)", "mcp_github") + deny("Raed(.env)", "WebFetchs", "Shell(rm *)"),
         allow("Edit", "Task", "get_weather", "web_search", "TeamCreate", "mcp__github", "Deploy"),
     ),
     Check.MAIN_FIELD: (

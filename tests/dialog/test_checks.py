@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sekisho import BadRule
+from sekisho.advice.lint.spelling import typed_rule
 from sekisho.effects.tools import TOOLS
-from sekisho.tui.dialog.checks import check_rule, typed_rule
+from sekisho.tui.dialog.checks import check_typed
 
 
 @pytest.mark.parametrize(
@@ -28,7 +29,8 @@ from sekisho.tui.dialog.checks import check_rule, typed_rule
         ("Read Edit", ""),
         ("Read,Edit", ""),
         ("", ""),
-        ("Bash(" + "x" * 10_000 + ")", ""),
+        ("Write:dist/**", "Edit(dist/**)"),
+        ("mcp_github", "mcp__github"),
     ],
     ids=lambda text: text[:30],
 )
@@ -56,15 +58,18 @@ def test_an_agents_own_tool_is_no_misspelling():
     [
         ("Bash(python *)", "allow", "local", "any code"),
         ("Bash(make)", "allow", "project", "trusted"),
-        ("WebFetch(domain:example.com)", "allow", "user", "deny rule WebFetch (user) comes first"),
+        ("WebFetch(domain:example.com)", "allow", "user", "deny rule WebFetch (~/.claude/settings.json:4) comes"),
+        ("Bash(git push origin *)", "ask", "user", "deny rule Bash(git push *)"),
+        ("Read($HOME/.ssh/**)", "deny", "user", "Write Read(~/.ssh/**)"),
+        ("Write(dist/**)", "deny", "project", "Write Edit(dist/**)"),
         ("Read(/etc/hosts)", "deny", "user", "//etc/hosts"),
         ("make", "deny", "user", "Bash(make *)"),
-        ("Bash(r\u200bm *)", "deny", "user", "invisible"),
+        ("Bash(r\u200bm *)", "deny", "user", "cannot be seen"),
     ],
 )
 def test_a_rule_that_may_disappoint_draws_one_caution(project, text, verdict, scope, caution):
-    project.settings("user", deny=["WebFetch"])
-    (said,) = check_rule(project.open(), text, verdict, scope).cautions
+    project.settings("user", deny=["WebFetch", "Bash(git push *)"])
+    (said,) = check_typed(project.open(), text, verdict, scope).cautions
     assert caution in said
 
 
@@ -74,6 +79,6 @@ PIECES = ["Bash", "Read", "edit", "WebFetch", "Agent", "mcp__", "domain:", *'()ï
 @given(st.lists(st.sampled_from(PIECES), max_size=7).map("".join), st.sampled_from(["allow", "ask", "deny"]))
 def test_any_text_is_explained_and_a_fix_is_always_valid(shared_project, text, verdict):
     gate = shared_project.gate()
-    finding = check_rule(gate, text, verdict, "session")
+    finding = check_typed(gate, text, verdict, "session")
     assert bool(finding.error) != bool(finding.meaning)
-    assert not finding.fix or not check_rule(gate, finding.fix, verdict, "session").error
+    assert not finding.fix or not check_typed(gate, finding.fix, verdict, "session").error

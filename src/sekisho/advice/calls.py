@@ -17,11 +17,16 @@ def written(call: Call) -> str:
     return value if call.tool == "Bash" else f"{call.tool}({value})"
 
 
+def call_on(tool: str, value: str) -> Call:
+    """The call with `value` as its command, path, URL or name."""
+    return Call(tool, {main_field(tool): value} | ({"pattern": "*"} if tool in ("Glob", "Grep") else {}))
+
+
 def read_call(text: str) -> Call:
     """The reverse of `written`. A tool's name followed by a parenthesis is no valid shell command."""
     name, opened, rest = text.strip().partition("(")
-    if opened and rest.endswith(")") and (field := main_field(name)):
-        return Call(name, {field: rest[:-1]} | ({"pattern": "*"} if name in ("Glob", "Grep") else {}))
+    if opened and rest.endswith(")") and main_field(name):
+        return call_on(name, rest[:-1])
     if not opened and (name in TOOLS or (name.startswith("mcp__") and len(name.split()) == 1)):
         return Call(name, {})
     return Call("Bash", {"command": text})

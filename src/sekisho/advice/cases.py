@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from sekisho.advice.calls import main_field, read_call
-from sekisho.advice.lint.findings import near_miss
+from sekisho.advice.lint.spelling import near_miss
 from sekisho.advice.policies import Coverage
 from sekisho.effects.tools import TOOLS
 from sekisho.engine.decision import Call, Decision

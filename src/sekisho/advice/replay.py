@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from sys import intern
 
 from sekisho.advice.calls import written
 from sekisho.advice.judge import Judge
@@ -73,7 +73,7 @@ def replay(calls: Iterable[PastCall], before: Judge, after: Judge) -> Replay:
                 known.clear()
             decision = after.decide(past)
             coverage.note(decision, after.gate(past.start).rulebook)
-            known[key] = before.decide(past).verdict.value, decision.verdict.value, _shared(_cause(decision))
+            known[key] = before.decide(past).verdict.value, decision.verdict.value, intern(_cause(decision))
         old, new, cause = known[key]
         result.calls += 1
         result.before[old] += 1
@@ -87,11 +87,6 @@ def replay(calls: Iterable[PastCall], before: Judge, after: Judge) -> Replay:
             result.refused_but_allowed.add(text, cause)
     result.unused = coverage.unused()
     return result
-
-
-@lru_cache(maxsize=4096)
-def _shared(text: str) -> str:
-    return text
 
 
 def _cause(decision: Decision) -> str:

@@ -14,10 +14,10 @@ from __future__ import annotations
 import json
 import sys
 
+from sekisho.advice.calls import call_on, main_field
 from sekisho.cli.app import UsageError
 from sekisho.cli.options import add_policy_flags, open_gate
 from sekisho.cli.render import as_json, as_text
-from sekisho.effects.tools import TOOLS
 from sekisho.engine.decision import DENY, Call, Decision
 from sekisho.engine.restrict import firm
 from sekisho.history.conversation import Conversation
@@ -26,6 +26,7 @@ from sekisho.places import state_folder
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
+    from collections.abc import Mapping
 
     from sekisho.gate.gate import Gate
 
@@ -65,11 +66,11 @@ def run(arguments: Namespace) -> int:
     return EXIT_STATUS[decision.verdict]
 
 
-def _input(arguments: Namespace) -> dict[str, object]:
+def _input(arguments: Namespace) -> Mapping[str, object]:
     if arguments.input is None:
-        if arguments.tool not in TOOLS or not TOOLS[arguments.tool].field:
+        if not main_field(arguments.tool):
             raise UsageError(f"give the input of {arguments.tool} with --input, such as --input '{{}}'")
-        return {TOOLS[arguments.tool].field: arguments.command}
+        return call_on(arguments.tool, arguments.command).input
     try:
         value = json.loads(arguments.input)
     except (ValueError, RecursionError) as error:

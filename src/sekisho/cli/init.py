@@ -13,9 +13,9 @@ import json
 import sys
 from argparse import ArgumentParser, Namespace
 
-from sekisho.advice.display import Display
 from sekisho.advice.policies import sound
 from sekisho.advice.starter import starter
+from sekisho.cli.display import Display
 from sekisho.cli.options import settings_here
 from sekisho.cli.style import paint
 from sekisho.gate.saving import edit_scope, takes_effect

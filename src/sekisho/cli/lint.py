@@ -14,9 +14,9 @@ import json
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
-from sekisho.advice.display import Display, counted
 from sekisho.advice.lint.findings import Check, Finding
 from sekisho.advice.lint.run import fix, lint
+from sekisho.cli.display import Display, counted
 from sekisho.cli.style import paint
 from sekisho.gate.gate import start_directory
 from sekisho.masking import mask

@@ -19,21 +19,22 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
+from sekisho.advice.lint.spelling import Misspelt, typed_rule
 from sekisho.cli.app import BAD_USAGE, UsageError
 from sekisho.cli.options import add_policy_flags, open_gate
 from sekisho.cli.style import paint, width
+from sekisho.gate.saving import DIRECTORIES, SCOPES
 from sekisho.masking import mask
 from sekisho.policy.rules import BadRule
 from sekisho.tui.dialog import changes, checks, entries, has_terminal, show_permissions
 from sekisho.tui.dialog.calls import call_text
-from sekisho.tui.dialog.entries import ACTIVE, DIRECTORIES, VERDICTS, Entry, place, short_path
+from sekisho.tui.dialog.entries import ACTIVE, VERDICTS, Entry, place, short_path
 from sekisho.visible import visible_line
 
 if TYPE_CHECKING:
     from sekisho.gate.gate import Gate
 
 JSON_VERSION = 1
-_SCOPES = ("user", "project", "local")
 _WIDEST_COLUMN = 44
 
 
@@ -63,9 +64,9 @@ def configure(parser: ArgumentParser) -> None:
     for command in (add_dir, remove_dir):
         command.add_argument("folder", metavar="DIR")
     for command in (add, add_dir):
-        command.add_argument("--scope", choices=_SCOPES, default="local", help="the settings file (default: local)")
+        command.add_argument("--scope", choices=SCOPES, default="local", help="the settings file (default: local)")
     for command in (remove, remove_dir):
-        command.add_argument("--scope", choices=_SCOPES, help="needed only if several settings files have it")
+        command.add_argument("--scope", choices=SCOPES, help="needed only if several settings files have it")
 
 
 def run(arguments: Namespace) -> int:
@@ -137,20 +138,19 @@ def _print_table(gate: Gate, sections: dict[str, list[Entry]]) -> None:
 def _add(gate: Gate, arguments: Namespace) -> int:
     tools = [arguments.rule.strip().partition("(")[0]] * arguments.force
     try:
-        rule = checks.typed_rule(arguments.rule, arguments.list, tools)
+        rule = typed_rule(arguments.rule, arguments.list, tools)
     except BadRule as error:
-        way_out = " (If the name is right, add --force.)" * isinstance(error, checks.Misspelt)
+        way_out = " (If the name is right, add --force.)" * isinstance(error, Misspelt)
         raise UsageError(f"the rule was not added: {error}{way_out}") from None
-    return _save(
-        gate, arguments.list, rule.text, arguments.scope, checks.rule_cautions(gate, rule, arguments.scope, tools)
-    )
+    cautions = checks.rule_cautions(gate, rule, arguments.scope, tools)
+    return _save(gate, arguments.list, rule.text, arguments.scope, cautions)
 
 
 def _add_directory(gate: Gate, arguments: Namespace) -> int:
-    finding = checks.check_directory(gate, arguments.folder, arguments.scope)
-    if finding.error:
-        raise UsageError(finding.error + f"; did you mean {finding.fix}?" * bool(finding.fix))
-    return _save(gate, DIRECTORIES, arguments.folder, arguments.scope, finding.cautions)
+    remark = checks.check_directory(gate, arguments.folder, arguments.scope)
+    if remark.error:
+        raise UsageError(remark.error + f"; did you mean {remark.fix}?" * bool(remark.fix))
+    return _save(gate, DIRECTORIES, arguments.folder, arguments.scope, remark.cautions)
 
 
 def _save(gate: Gate, name: str, text: str, scope: str, cautions: Iterable[str]) -> int:
@@ -159,7 +159,7 @@ def _save(gate: Gate, name: str, text: str, scope: str, cautions: Iterable[str])
     what, file = f"{_noun(name)} {saved}", short_path(gate, gate.settings.file(scope))
     print(visible_line(f"Added the {what} to {file}" if is_new else f"The {what} is already in {file}"))
     for caution in cautions if is_new else ():
-        print(f"note: {visible_line(caution)}", file=sys.stderr)
+        print(f"note: {visible_line(mask(caution))}", file=sys.stderr)
     return 0
 
 

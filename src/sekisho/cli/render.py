@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from sekisho.advice.calls import main_field
 from sekisho.cli.style import paint, width
-from sekisho.effects.tools import FORMER_NAMES, TOOLS
 from sekisho.engine.prose import label, place, sentence, shown
 from sekisho.places import short_path
 from sekisho.shell.values import fill
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from sekisho.engine.decision import Decision, Reason
+    from sekisho.policy.rules import Rule
 
 _MAX_ROWS = 20
 _MAX_LABEL = 36
@@ -25,16 +26,18 @@ def as_json(decision: Decision) -> dict[str, Any]:
 
 
 def _reason_json(reason: Reason) -> dict[str, Any]:
-    rule = reason.rule
     return {
         "decision": reason.verdict.value,
         "code": reason.code,
         "text": fill(label(reason.part), "…") if reason.part else None,
         "span": reason.span,
         "reason": sentence(reason),
-        "rule": rule
-        and {"text": rule.text, "list": rule.verdict, "scope": rule.scope, "file": rule.file, "line": rule.line},
+        "rule": reason.rule and rule_json(reason.rule),
     }
+
+
+def rule_json(rule: Rule) -> dict[str, Any]:
+    return {"text": rule.text, "list": rule.verdict, "scope": rule.scope, "file": rule.file, "line": rule.line}
 
 
 def _distinct(decision: Decision) -> list[Reason]:
@@ -80,8 +83,7 @@ def as_text(decision: Decision, advice: str | None, start: str, home: str) -> st
 
 
 def _subject(decision: Decision) -> str:
-    tool = TOOLS.get(FORMER_NAMES.get(decision.call.tool, decision.call.tool)) if decision.parts else None
-    value = decision.call.input.get(tool.field) if tool else None
+    value = decision.call.input.get(main_field(decision.call.tool)) if decision.parts else None
     return value if isinstance(value, str) else ""
 
 

@@ -15,11 +15,11 @@ import json
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from sekisho.advice.display import Display, counted, rule_as_json
-from sekisho.advice.history_options import add_history_options, history_as_json, history_as_text, open_history, positive
 from sekisho.advice.judge import Judge
 from sekisho.advice.policies import policy_of, required, sound
 from sekisho.advice.replay import Replay, Tally, replay
+from sekisho.cli.display import Display, counted, rule_as_json
+from sekisho.cli.history_options import add_history_options, history_as_json, history_as_text, open_history, positive
 from sekisho.cli.options import add_policy_flags, open_gate
 from sekisho.cli.style import paint
 from sekisho.gate.gate import Gate

@@ -17,12 +17,12 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from sekisho.advice.display import Display, counted
-from sekisho.advice.history_options import add_history_options, history_as_json, history_as_text, open_history, positive
 from sekisho.advice.judge import Judge
 from sekisho.advice.policies import sound
 from sekisho.advice.suggest.choose import Advice, Suggestion, suggest
 from sekisho.cli.app import UsageError
+from sekisho.cli.display import Display, counted
+from sekisho.cli.history_options import add_history_options, history_as_json, history_as_text, open_history, positive
 from sekisho.cli.options import add_policy_flags, open_gate
 from sekisho.cli.style import paint
 from sekisho.gate.saving import SCOPES, edit_scope, takes_effect

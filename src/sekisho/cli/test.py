@@ -17,9 +17,9 @@ from typing import Any
 
 from sekisho.advice.calls import written
 from sekisho.advice.cases import DEFAULT_FILE, Result, read_cases, run_cases
-from sekisho.advice.display import Display, counted, rule_as_json
 from sekisho.advice.policies import Coverage, as_trusted, gate_on, required, sound
 from sekisho.cli.app import UsageError
+from sekisho.cli.display import Display, counted, rule_as_json
 from sekisho.cli.style import paint
 from sekisho.gate.gate import start_directory
 from sekisho.masking import mask

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from difflib import get_close_matches
 from enum import Enum
 from typing import TYPE_CHECKING, Literal
 
 from sekisho.policy.rules import Rule, Source
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
     from sekisho.policy.document import Keys
 
 
@@ -81,24 +78,10 @@ def at_keys(
     example: str = "",
     rewrite: str | None = None,
 ) -> Finding:
-    document = source.document
-    assert document
-    subject = subject or ".".join(map(str, keys))
-    return Finding(check, document.path, document.line_of(keys) or 1, subject, message, fix, example, keys, rewrite)
+    """A rule that is not saved yet has no file."""
+    file, line = (source.document.path, source.document.line_of(keys)) if source.document else ("", None)
+    return Finding(check, file, line or 1, subject or ".".join(map(str, keys)), message, fix, example, keys, rewrite)
 
 
 def at_rule(check: Check, rule: Rule, message: str, fix: str, example: str = "", rewrite: str | None = None) -> Finding:
     return at_keys(check, rule.source, rule.keys, message, fix, subject=rule.text, example=example, rewrite=rewrite)
-
-
-def near_miss(name: str, known: Iterable[str]) -> str | None:
-    """The known name that `name` is a slip for. Close enough that a name newer than our lists is left alone."""
-
-    def plain(text: str) -> str:
-        return "".join(filter(str.isalnum, text.lower()))
-
-    typed = plain(name)
-    candidates = {text: one for one in known if abs(len(text := plain(one)) - len(typed)) <= 1 + (len(typed) > 12)}
-    swapped = [text for text in candidates if text[:1] == typed[:1] and sorted(text) == sorted(typed)]
-    close = swapped or get_close_matches(typed, candidates, 1, 0.85)
-    return candidates[close[0]] if close else None

@@ -5,19 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from sekisho.advice.lint.findings import Check, Finding, at_keys, near_miss
+from sekisho.advice.lint.findings import Check, Finding, at_keys
 from sekisho.advice.lint.known_keys import MEANT, READ_FROM
+from sekisho.advice.lint.spelling import near_miss
 from sekisho.engine.modes import MODES, mode_named
 from sekisho.policy.rules import LISTS, Source
+from sekisho.review.config import SPLICE
+from sekisho.review.entry import LISTS as PROSE_LISTS
 
 Keys = tuple[str, ...]
 
 _SECTIONS = {keys[:-1] for keys in READ_FROM}
-_PROSE_LISTS = ("environment", "allow", "soft_deny", "hard_deny")
 _SHAPES: dict[Keys, type] = {
     **{("permissions", name): list for name in (*LISTS, "additionalDirectories")},
     **{("permissions", f"block{kind}OutsideWorkingDirectories"): bool for kind in ("Reads", "Writes")},
-    **{("autoMode", name): list for name in _PROSE_LISTS},
+    **{("autoMode", name): list for name in PROSE_LISTS},
     **dict.fromkeys(_SECTIONS, dict),
     ("autoMode", "classifyAllShell"): bool,
     ("sandbox", "enabled"): bool,
@@ -75,7 +77,7 @@ def _value(source: Source, keys: Keys, value: Any) -> Iterator[Finding]:
             yield at_keys(Check.NEEDS_HOOK, source, keys, 'is not "disable"', 'Write "disable".', rewrite="disable")
         else:
             yield at_keys(Check.BAD_VALUE, source, keys, 'can only be "disable"', "Write that, or remove the key.")
-    elif keys[0] == "autoMode" and keys[-1] in _PROSE_LISTS and "$defaults" not in value:
+    elif keys[0] == "autoMode" and keys[-1] in PROSE_LISTS and SPLICE not in value:
         yield at_keys(Check.DROPS_DEFAULTS, source, keys, "drops the built-in entries", 'Add "$defaults" to the list.')
 
 

@@ -7,17 +7,19 @@ import shlex
 from collections.abc import Iterator
 
 from sekisho import globs
-from sekisho.advice.calls import written
+from sekisho.advice.calls import call_on, written
 from sekisho.advice.lint.findings import Check, Finding, at_rule
 from sekisho.effects.tools import FETCH, POWERSHELL, READER, SHELL, TOOLS, UNKNOWN_TOOL, WRITER, parts_of
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import Call, Context
+from sekisho.engine.prose import place
+from sekisho.places import short_path
 from sekisho.policy.commands import Pattern, segments_of
 from sekisho.policy.grants import Grants
 from sekisho.policy.paths import anchored
 from sekisho.policy.policy import Policy
 from sekisho.policy.rulebook import Rulebook
-from sekisho.policy.rules import Rule
+from sekisho.policy.rules import LISTS, Rule
 from sekisho.world import World, is_under, join
 
 # What stands in for a wildcard. A rule that matches both has a wildcard of its own there.
@@ -38,7 +40,7 @@ def check_overlap(policy: Policy, start: str, world: World) -> Iterator[Finding]
             earlier = rule  # with `!` patterns about, order counts, and samples prove nothing
         elif (earlier := first.setdefault(_identity(rule), rule)) is not rule:
             yield at_rule(Check.DUPLICATE, rule, f"repeats line {earlier.line}", "Remove it.", rewrite="")
-        elif rule.verdict in stricter and (finding := _shadowed(rule, stricter[rule.verdict])):
+        elif rule.verdict in stricter and (finding := shadowed(rule, stricter[rule.verdict])):
             yield finding
         else:
             standing.append(rule)
@@ -61,18 +63,21 @@ def _identity(rule: Rule) -> object:
     return rule.source, rule.verdict, rule.tool, specifier
 
 
-def _shadowed(rule: Rule, stricter: Rulebook) -> Finding | None:
+def shadowed(rule: Rule, rulebook: Rulebook) -> Finding | None:
+    """Whether stricter rules of `rulebook` cover all that `rule` does."""
     example, winner = None, None
-    for call in _samples(rule, stricter) if stricter.policy.rules and not rule.parameter else ():
-        reasons = decide(call, stricter, Context()).reasons
-        found = next((reason.rule for reason in reasons if reason.code in ("rule", "path-rule") and reason.rule), None)
+    for call in _samples(rule, rulebook) if rulebook.policy.rules and not rule.parameter else ():
+        reasons = decide(call, rulebook, Context()).reasons
+        matched = (reason.rule for reason in reasons if reason.code in ("rule", "path-rule") and reason.rule)
+        found = next((other for other in matched if LISTS.index(other.verdict) < LISTS.index(rule.verdict)), None)
         if found is None or (rule.specifier is None and found.specifier is not None):
             return None
         example, winner = example or call, winner or found
     if not (example and winner):
         return None
-    place = f"line {winner.line}" if winner.source is rule.source else f"{winner.file}:{winner.line}"
-    message = f"never applies: the {winner.verdict} rule {winner.text} ({place}) comes first"
+    elsewhere = short_path(place(winner), rulebook.start, rulebook.world.home)
+    where = f"line {winner.line}" if winner.source is rule.source else elsewhere
+    message = f"never applies: the {winner.verdict} rule {winner.text} ({where}) comes first"
     return at_rule(Check.SHADOWED, rule, message, f"Remove it, or narrow the {winner.verdict} rule.", written(example))
 
 
@@ -86,7 +91,7 @@ def _samples(rule: Rule, rulebook: Rulebook) -> Iterator[Call]:
         if tool.kind in (READER, WRITER):
             governed = {"Read": ("Read", "Grep"), "Edit": ("Edit", "Write")}.get(rule.tool) if rule.specifier else None
             for path in _paths(rule, filler, rulebook) if rule.specifier else [filler]:
-                yield from (Call(name, {TOOLS[name].field: path, "pattern": "*"}) for name in governed or [rule.tool])
+                yield from (call_on(name, path) for name in governed or [rule.tool])
         elif tool.kind == FETCH:
             host = specifier.partition(":")[2] or specifier
             yield Call(rule.tool, {"url": f"https://{host.replace('*', filler)}/"})
@@ -103,11 +108,9 @@ def _lines(specifier: str) -> list[str]:
     pattern = Pattern(segments[0][1])
     text = " ".join(word if _PLAIN.fullmatch(word.replace("*", "x")) else shlex.quote(word) for word in pattern.words)
     lines = [text.replace("*", filler) for filler in _FILLERS]
-    return list(
-        dict.fromkeys(
-            [lines[0], *(f"{line} {filler}" for line in lines for filler in _FILLERS)] if pattern.open else lines
-        )
-    )
+    if pattern.open:
+        lines = [lines[0], *(f"{line} {filler}" for line in lines for filler in _FILLERS)]
+    return list(dict.fromkeys(lines))
 
 
 def _paths(rule: Rule, filler: str, rulebook: Rulebook) -> list[str]:
@@ -137,13 +140,12 @@ def _redundant(rules: list[Rule], rulebook: Rulebook) -> Iterator[Finding]:
         for rule, pattern in entries:
             starts = (tuple(pattern.words[:length]) for length in range(1, len(pattern.words) + (not pattern.open)))
             for wider in filter(None, map(prefixes.get, starts)):
-                parts = parts_of(
-                    "Bash", {"command": " ".join(pattern.words)}, rulebook.start, rulebook.start, rulebook.world
-                )
-                covered = (
-                    len(parts) == 1 and not parts[0].unknown and Grants([wider], rulebook.world.home).for_part(parts[0])
-                )
-                if covered and not rulebook.is_broad(wider):
+                if not rulebook.is_broad(wider) and _covers(wider, " ".join(pattern.words), rulebook):
                     message = f"is already covered by {wider.text} (line {wider.line})"
                     yield at_rule(Check.REDUNDANT, rule, message, "Remove it, or the wider rule.", rewrite="")
                     break
+
+
+def _covers(rule: Rule, command: str, rulebook: Rulebook) -> bool:
+    parts = parts_of("Bash", {"command": command}, rulebook.start, rulebook.start, rulebook.world)
+    return len(parts) == 1 and not parts[0].unknown and bool(Grants([rule], rulebook.world.home).for_part(parts[0]))

@@ -91,7 +91,7 @@ def _add(report: Report, sources: list[Source], settings: Settings, ignore: Sequ
         assert source.document
         report.documents[source.document.path] = source.document
         found += check_keys(source)
-        found += check_rules(source, start, world, _is_hooked(source, policy))
+        found += check_rules(source, policy, start, world)
         found += _overruled(source, policy)
     if whole and not settings.policy().broken:
         found += check_project(Rulebook(settings.policy(), start, world))
@@ -108,12 +108,6 @@ def _overruled(source: Source, policy: Policy) -> Iterator[Finding]:
             message = "is ignored, since managed settings set allowManagedPermissionRulesOnly"
             fix = "Ask your administrator to add these rules."
             yield at_keys(Check.WRONG_SCOPE, source, ("permissions", verdict), message, fix)
-
-
-def _is_hooked(source: Source, policy: Policy) -> bool:
-    """A file that others share is not protected by a hook in one person's settings."""
-    reaching = {"local": ("local", "project", "user", "managed")}.get(source.scope, (source.scope, "managed"))
-    return any("sekisho" in str(hooks) for hooks in policy.values("hooks", "PreToolUse", scopes=reaching))
 
 
 def fix(report: Report, world: World) -> list[tuple[Edited, int]]:

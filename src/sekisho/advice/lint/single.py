@@ -5,26 +5,31 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from sekisho.advice.lint.findings import Check, Finding, at_keys, at_rule, near_miss
+from sekisho.advice.lint.findings import Check, Finding, at_keys, at_rule
+from sekisho.advice.lint.spelling import Misspelt, governing, typed_rule
 from sekisho.effects.programs.arguments import Command
 from sekisho.effects.tools import FORMER_NAMES, POWERSHELL, READER, SHELL, TOOLS, UNKNOWN_TOOL, WRITER
 from sekisho.masking import holds_secret
 from sekisho.policy.commands import grants_any_code, segments_of
+from sekisho.policy.policy import Policy
 from sekisho.policy.rules import LISTS, BadRule, Rule, Source
 from sekisho.visible import visible
 from sekisho.world import World, is_under, join
 
-_OTHER_TOOLS = ("TeamCreate", "TeamDelete", "SendFeedback", "SlashCommand", "Cd")  # real, though not in the table
-_OTHER_NAMES = {"shell": "Bash", "fetch": "WebFetch"}
+if TYPE_CHECKING:
+    from sekisho.policy.document import Keys
+
 _TOP_FOLDERS = frozenset("home Users root etc tmp var usr opt mnt srv private proc sys dev Volumes Library c".split())
 _CLOSERS = frozenset("do done then else elif fi esac { }".split())
 _OPENERS = {"for": "done", "while": "done", "until": "done", "select": "done", "if": "fi", "case": "esac"}
 _CLIENT_MARK = "__NEW_LINE"  # what some versions of Claude Code save in place of a line break
 
 
-def check_rules(source: Source, start: str, world: World, hooked: bool) -> Iterator[Finding]:
-    """`hooked` says that Sekisho's hook is installed wherever this source applies."""
+def check_rules(source: Source, policy: Policy, start: str, world: World) -> Iterator[Finding]:
+    hooked = is_hooked(source.scope, policy)
     for verdict in LISTS:
         texts = source.get("permissions", verdict)
         for index, text in enumerate(texts if isinstance(texts, list) else ()):
@@ -32,69 +37,20 @@ def check_rules(source: Source, start: str, world: World, hooked: bool) -> Itera
             if not isinstance(text, str):
                 message, subject = "is not a string", json.dumps(text, ensure_ascii=False)
                 yield at_keys(Check.MALFORMED_RULE, source, keys, message, 'Write "Tool(specifier)".', subject=subject)
-                continue
-            if holds_secret(text):
-                fix = "Remove the rule, and replace the secret with a new one."
-                yield at_keys(Check.SECRET_IN_RULE, source, keys, "holds a secret", fix, subject=text)
-            if visible(text) != text:
-                message = "holds a character that cannot be seen"
-                yield at_keys(Check.HIDDEN_CHARACTER, source, keys, message, "Type the rule again.", subject=text)
-            try:
-                rule = Rule(text, verdict, source, keys)
-            except BadRule as error:
-                check, message, fix = _refused(text, verdict, error)
-                yield at_keys(check, source, keys, message, fix, subject=text)
+            elif error := _slip(text, verdict):
+                yield from _text(text, source, keys)
+                fix = f"Write {error.fix}" if error.fix else "Write Tool or Tool(specifier), or remove it."
+                yield at_keys(_kind_of(error, text), source, keys, f"never applies: {error.cause}", fix, subject=text)
             else:
-                yield from _rule(rule, start, world, hooked)
+                yield from check_rule(Rule(text, verdict, source, keys), start, world, hooked)
 
 
-def _meant_tool(name: str) -> str | None:
-    if name in TOOLS or name in FORMER_NAMES or name in _OTHER_TOOLS or "*" in name or name.startswith("mcp__"):
-        return None
-    if mcp := re.fullmatch(r"(?i)mcp(?:_+|[.-])(.+)", name):
-        return "mcp__" + mcp[1]
-    # Tools of other agents and frameworks are named in snake case, such as web_search, and are no slips.
-    return None if "_" in name else _OTHER_NAMES.get(name.lower()) or near_miss(name, [*TOOLS, "Task"])
-
-
-def _refused(text: str, verdict: str, error: BadRule) -> tuple[Check, str, str]:
-    name, opened, rest = text.strip().partition("(")
-    if name.isidentifier() and (tool := _meant_tool(name)):
-        return (
-            Check.UNKNOWN_TOOL,
-            f"names no tool: there is no {name}",
-            f"Write {_valid(tool + opened + rest, verdict)}",
-        )
-    field = TOOLS.get(name, UNKNOWN_TOOL).field
-    check = Check.MAIN_FIELD if field and re.match(rf"\s*{field}\s*:", rest) else Check.MALFORMED_RULE
-    fix = f"Write {_valid(error.fix, verdict)}" if error.fix else "Write Tool or Tool(specifier), or remove it."
-    return check, f"is skipped: {error.cause}", fix
-
-
-def _valid(text: str, verdict: str) -> str:
-    """A proposed rule, mended once more if need be: `Write:x` leads to `Write(x)`, and that to `Edit(x)`."""
-    try:
-        rule = Rule(text, verdict)
-    except BadRule as error:
-        return error.fix or text
-    return _governing(rule) or text
-
-
-def _governing(rule: Rule) -> str | None:
-    """A path rule on a tool other than Read or Edit, as Claude Code needs it written."""
-    kind = TOOLS.get(rule.tool, UNKNOWN_TOOL).kind
-    if kind not in (READER, WRITER) or rule.tool in ("Read", "Edit") or not rule.specifier or rule.parameter:
-        return None
-    return f"{'Read' if kind == READER else 'Edit'}({rule.text.strip().partition('(')[2]}"
-
-
-def _rule(rule: Rule, start: str, world: World, hooked: bool) -> Iterator[Finding]:
+def check_rule(rule: Rule, start: str, world: World, hooked: bool) -> Iterator[Finding]:
+    """`hooked` says that Sekisho decides wherever this rule applies."""
+    yield from _text(rule.text, rule.source, rule.keys)
     name, opened, rest = rule.text.strip().partition("(")
     kind = TOOLS.get(rule.tool, UNKNOWN_TOOL).kind
-    if tool := _meant_tool(rule.tool):
-        fix = f"Write {_valid(tool + opened + rest, rule.verdict)}"
-        yield at_rule(Check.UNKNOWN_TOOL, rule, f"names no tool: there is no {name}", fix)
-    elif not hooked and (meant := _governing(rule)):
+    if not hooked and (meant := governing(rule)):
         message = "is never consulted by Claude Code, which takes paths in Read and Edit rules only"
         yield at_rule(Check.NEEDS_HOOK, rule, message, f"Write {meant}", rewrite=meant if kind == WRITER else None)
     elif not hooked and FORMER_NAMES.get(name, name) != rule.tool:
@@ -104,6 +60,43 @@ def _rule(rule: Rule, start: str, world: World, hooked: bool) -> Iterator[Findin
         yield from _command(rule, kind)
     elif rule.parameter is None and rule.specifier and kind in (READER, WRITER):
         yield from _path(rule, rule.specifier, rule.source.anchor or start, world)
+
+
+def is_hooked(scope: str, policy: Policy) -> bool:
+    """A file that others share is not protected by a hook in one person's settings."""
+    reaching = ("local", "project", "user", "managed") if scope == "local" else (scope, "managed")
+    return any("sekisho" in str(hooks) for hooks in policy.values("hooks", "PreToolUse", scopes=reaching))
+
+
+def _slip(text: str, verdict: str) -> BadRule | None:
+    """Why a saved rule never applies. A deny or ask rule on `bash` does apply, though only for Sekisho."""
+    try:
+        typed_rule(text, verdict)
+    except Misspelt as error:
+        with suppress(BadRule):
+            if Rule(text, verdict).tool in TOOLS:
+                return None
+        return error
+    except BadRule as error:
+        return error
+    return None
+
+
+def _kind_of(error: BadRule, text: str) -> Check:
+    name, _, rest = text.strip().partition("(")
+    field = TOOLS.get(name, UNKNOWN_TOOL).field
+    if field and re.match(rf"\s*{field}\s*:", rest):
+        return Check.MAIN_FIELD
+    return Check.UNKNOWN_TOOL if isinstance(error, Misspelt) else Check.MALFORMED_RULE
+
+
+def _text(text: str, source: Source, keys: Keys) -> Iterator[Finding]:
+    if holds_secret(text):
+        fix = "Remove the rule, and replace the secret with a new one."
+        yield at_keys(Check.SECRET_IN_RULE, source, keys, "holds a secret", fix, subject=text)
+    if visible(text) != text:
+        message = "holds a character that cannot be seen"
+        yield at_keys(Check.HIDDEN_CHARACTER, source, keys, message, "Type the rule again.", subject=text)
 
 
 def _command(rule: Rule, kind: int) -> Iterator[Finding]:

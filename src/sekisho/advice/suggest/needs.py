@@ -13,6 +13,7 @@ from sekisho.advice.past import PastCall
 from sekisho.effects.model import CHANGES, Part
 from sekisho.engine.decision import Call, Decision, Reason
 from sekisho.engine.remedy import rules_for
+from sekisho.gate.saving import DIRECTORIES
 from sekisho.policy.generate import command_rule, path_rule
 from sekisho.policy.policy import Policy
 from sekisho.policy.rulebook import Rulebook
@@ -20,7 +21,6 @@ from sekisho.policy.rules import Rule
 from sekisho.repository import Repository
 from sekisho.world import FILE, is_under, parent
 
-DIRECTORIES = "additionalDirectories"
 _MAX_KEPT = 30_000  # distinct calls; past that, those seen only once are forgotten
 _MAX_SEEN = 20  # commands kept for each grant
 _MAX_CALL = 4000  # a longer command is hardly made twice, and would only fill the memory

@@ -8,7 +8,7 @@ from sekisho.policy.rules import Source
 from sekisho.review.config import SPLICE, config_of
 from sekisho.review.entry import ALLOW, ENVIRONMENT, HARD, SOFT, defaults
 from sekisho.tui.dialog import changes, entries
-from sekisho.tui.dialog.checks import Finding
+from sekisho.tui.dialog.checks import Remark
 from sekisho.tui.dialog.entries import Entry, is_splice, short_path
 from sekisho.tui.dialog.forms import Form, FormScreen
 from sekisho.tui.dialog.tab import Action, SettingsTab
@@ -76,13 +76,13 @@ class AutoModeTab(SettingsTab):
         assert self.gate.settings
         return self.gate.world.native(self.gate.settings.file("user"))
 
-    def _check(self, text: str, name: str) -> Finding:
+    def _check(self, text: str, name: str) -> Remark:
         if text.startswith("$") and len(text.split()) == 1 and text != SPLICE:
-            return Finding("the built-in entries have one name", SPLICE)
+            return Remark("the built-in entries have one name", SPLICE)
         needs_model = name != ENVIRONMENT and text != SPLICE and not config_of(self.gate.policy).reviewer
         effect = "clears nothing" if name == ALLOW else "makes auto mode ask about routine work too"
         cautions = (f"Only a model reviewer reads prose. Without one, this {effect}.",) * needs_model
-        return Finding(meaning=f"It is saved in {short_path(self.gate, self._file())}", cautions=cautions)
+        return Remark(meaning=f"It is saved in {short_path(self.gate, self._file())}", cautions=cautions)
 
     def _add(self, name: str) -> None:
         def save(text: str, name: str) -> None:

@@ -1,11 +1,11 @@
-"""Calls as text: one that was denied, and one that is typed to be tried."""
+"""A denied call as text."""
 
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from sekisho.effects.tools import FORMER_NAMES, POWERSHELL, SHELL, TOOLS
+from sekisho.effects.tools import POWERSHELL, SHELL, TOOLS
 
 if TYPE_CHECKING:
     from sekisho.history.denials import Denial
@@ -19,14 +19,3 @@ def call_text(denial: Denial) -> str:
     idle = ("description",) if tool.kind in (SHELL, POWERSHELL) else ()
     others = {name: value for name, value in fields.items() if name not in (tool.field, *idle)}
     return str(fields[tool.field]) + (f"\n{json.dumps(others, ensure_ascii=False)}" if others else "")
-
-
-def typed_call(text: str) -> tuple[str, dict[str, Any]]:
-    """`Read(.env)`, `WebSearch` and `mcp__server__tool` are calls to those tools. The rest is a shell command."""
-    name, opened, rest = text.strip().partition("(")
-    tool = TOOLS.get(FORMER_NAMES.get(name, name))
-    if tool and tool.field and rest.endswith(")"):
-        return name, {tool.field: rest[:-1]}
-    if not opened and ((tool and not tool.field) or (name.startswith("mcp__") and len(name.split()) == 1)):
-        return name, {}
-    return "Bash", {"command": text}

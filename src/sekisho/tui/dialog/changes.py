@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from sekisho.gate.saving import DIRECTORIES, edit_scope, save
 from sekisho.policy.document import SettingsError
 from sekisho.review.config import SPLICE
-from sekisho.tui.dialog.entries import DIRECTORIES, folder_of
+from sekisho.tui.dialog.entries import folder_of
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -21,8 +22,6 @@ FAILURES = (SettingsError, OSError, ValueError)  # each has a message for a pers
 
 def add(gate: Gate, name: str, text: str, scope: str) -> tuple[str, bool]:
     """Add to the list `name`. Returns the entry as it is stored, and whether it is new."""
-    from sekisho.gate.saving import save
-
     text = text.strip()
     if scope == "session" and name == DIRECTORIES:
         before = gate.session_directories
@@ -40,8 +39,6 @@ def add(gate: Gate, name: str, text: str, scope: str) -> tuple[str, bool]:
 
 
 def remove(gate: Gate, entry: Entry) -> None:
-    from sekisho.gate.saving import save
-
     if entry.read_only:
         raise ValueError(f"{entry.text} is read-only. {entry.read_only}")
     if entry.scope != "session":
@@ -82,8 +79,6 @@ def remove_auto(gate: Gate, name: str, text: str) -> None:
 
 
 def _edit_user(gate: Gate, change: Callable[[Editor], object]) -> bool:
-    from sekisho.gate.saving import edit_scope
-
     return bool(edit_scope(_settings(gate), "user", change))
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from sekisho import places
+from sekisho.gate.saving import DIRECTORIES
 from sekisho.policy.policy import OWNED
 from sekisho.policy.rules import BadRule, Rule, Source
 from sekisho.review.config import SPLICE
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from sekisho.policy.policy import Policy
 
 VERDICTS = ("allow", "ask", "deny")
-DIRECTORIES = "additionalDirectories"
 ACTIVE = "active"
 HELD = "It waits until this folder is trusted: run `sekisho trust`."
 MANAGED_ONLY = "Managed settings let only their own rules apply."

@@ -14,7 +14,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from sekisho.tui.dialog.changes import FAILURES
-from sekisho.tui.dialog.checks import Finding
+from sekisho.tui.dialog.checks import Remark
 from sekisho.tui.dialog.widgets import ACCENT, COLOURS, MUTED, WARNING, Field, key_hints, lines, plain
 
 _MAX_SAID = 200
@@ -28,7 +28,7 @@ class Form:
     examples: str
     choice_title: str
     choices: Mapping[str, str]
-    check: Callable[[str, str], Finding]
+    check: Callable[[str, str], Remark]
     save: Callable[[str, str], object]
     text: str = ""
     chosen: str = ""
@@ -61,45 +61,45 @@ class FormScreen(ModalScreen[None]):
 
     def on_mount(self) -> None:
         self.set_focus(self.field)
-        self._show(self._finding())
+        self._show(self._remark())
 
     def on_input_changed(self, event: Input.Changed) -> None:
         event.stop()
-        self._show(self._finding())
+        self._show(self._remark())
 
     def action_save(self) -> None:
-        finding = self._finding()
-        if finding is None or finding.error:
+        remark = self._remark()
+        if remark is None or remark.error:
             return
         try:
             self.form.save(self.field.value.strip(), self.chosen)
         except FAILURES as error:
-            self._show(Finding(f"not saved: {error}"))
+            self._show(Remark(f"not saved: {error}"))
         else:
             self.dismiss()
 
     def action_choose(self, step: int) -> None:
         names = list(self.form.choices)
         self.chosen = names[(names.index(self.chosen) + step) % len(names)]
-        self._show(self._finding())
+        self._show(self._remark())
 
     def action_take_fix(self) -> None:
-        if (finding := self._finding()) and finding.fix:
-            self.field.replace(finding.fix, 0, len(self.field.value))
+        if (remark := self._remark()) and remark.fix:
+            self.field.replace(remark.fix, 0, len(self.field.value))
 
-    def _finding(self) -> Finding | None:
+    def _remark(self) -> Remark | None:
         text = self.field.value.strip()
         return self.form.check(text, self.chosen) if text else None
 
-    def _show(self, finding: Finding | None) -> None:
-        if finding is None:
+    def _show(self, remark: Remark | None) -> None:
+        if remark is None:
             said = lines(*(plain(line, MUTED) for line in self.form.examples.split("\n")))
-        elif finding.error:
-            fix = Content.assemble("  Did you mean ", plain(finding.fix[:_MAX_SAID], "bold"), " ?")
-            said = lines(plain(f"✗ {finding.error}", COLOURS["deny"]), fix if finding.fix else None)
+        elif remark.error:
+            fix = Content.assemble("  Did you mean ", plain(remark.fix[:_MAX_SAID], "bold"), " ?")
+            said = lines(plain(f"✗ {remark.error}", COLOURS["deny"]), fix if remark.fix else None)
         else:
-            cautions = (plain(f"! {caution}", WARNING) for caution in finding.cautions)
-            said = lines(*cautions, plain(f"✓ {finding.meaning[:_MAX_SAID]}", COLOURS["allow"]))
+            cautions = (plain(f"! {caution}", WARNING) for caution in remark.cautions)
+            said = lines(*cautions, plain(f"✓ {remark.meaning[:_MAX_SAID]}", COLOURS["allow"]))
         self.query_one("#finding", Static).update(said)
         column = max(map(len, self.form.choices)) + 2
         options = (
@@ -110,8 +110,8 @@ class FormScreen(ModalScreen[None]):
             for name, about in self.form.choices.items()
         )
         self.query_one("#choices", Static).update(lines(plain(self.form.choice_title, "bold"), *options))
-        keys = [("enter", "save")] * bool(finding and not finding.error)
-        keys += [("tab", "take the fix")] * bool(finding and finding.fix)
+        keys = [("enter", "save")] * bool(remark and not remark.error)
+        keys += [("tab", "take the fix")] * bool(remark and remark.fix)
         keys += [("↑↓", "choose")] * (len(self.form.choices) > 1)
         self.query_one("#keys", Static).update(key_hints(*keys, ("esc", "cancel")))
 

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
+from sekisho.gate.saving import DIRECTORIES
 from sekisho.policy.rules import Rule
 from sekisho.tui.dialog import changes, entries
-from sekisho.tui.dialog.checks import Finding, check_directory, check_rule, meaning
-from sekisho.tui.dialog.entries import DIRECTORIES, Entry, short_path
+from sekisho.tui.dialog.checks import Remark, check_directory, check_typed, meaning
+from sekisho.tui.dialog.entries import Entry, short_path
 from sekisho.tui.dialog.forms import Form, FormScreen
 from sekisho.tui.dialog.tab import Action, SettingsTab
 from sekisho.tui.dialog.widgets import COLOURS, Row
@@ -34,7 +35,7 @@ class _ListTab(SettingsTab):
 
     name = noun = examples = ""
 
-    def check(self, text: str, scope: str) -> Finding:
+    def check(self, text: str, scope: str) -> Remark:
         raise NotImplementedError
 
     def actions(self, item: object) -> list[Action]:
@@ -49,11 +50,8 @@ class _ListTab(SettingsTab):
 
     def _save(self, text: str, scope: str) -> None:
         saved, changed = changes.add(self.gate, self.name, text, scope)
-        path = (
-            self.gate.world.native(self.gate.settings.file(scope))
-            if self.gate.settings and scope != "session"
-            else None
-        )
+        settings = self.gate.settings if scope != "session" else None
+        path = settings and self.gate.world.native(settings.file(scope))
         said = f"Added to {scope}: {saved}" if changed else f"Already in {scope}: {saved}"
         self.app.changed(said, (self.name, saved, scope, path))
 
@@ -82,8 +80,8 @@ class RulesTab(_ListTab):
         assert isinstance(item, Entry)
         return self.describe(item, "" if item.state == "invalid" else meaning(Rule(item.text, item.name)))
 
-    def check(self, text: str, scope: str) -> Finding:
-        return check_rule(self.gate, text, self.name, scope, self.app.tools)
+    def check(self, text: str, scope: str) -> Remark:
+        return check_typed(self.gate, text, self.name, scope, self.app.tools)
 
 
 class WorkspaceTab(_ListTab):
@@ -97,9 +95,8 @@ class WorkspaceTab(_ListTab):
 
     def details(self, item: object) -> Content:
         assert isinstance(item, Entry)
-        return self.describe(
-            item, self.gate.world.real(entries.folder_of(self.gate, item.text)) * (item.scope != "start")
-        )
+        real = self.gate.world.real(entries.folder_of(self.gate, item.text))
+        return self.describe(item, "" if item.scope == "start" else real)
 
-    def check(self, text: str, scope: str) -> Finding:
+    def check(self, text: str, scope: str) -> Remark:
         return check_directory(self.gate, text, scope)

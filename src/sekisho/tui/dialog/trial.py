@@ -9,8 +9,8 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Input, Static
 
+from sekisho.advice.calls import read_call
 from sekisho.engine.prose import label, sentence, shown
-from sekisho.tui.dialog.calls import typed_call
 from sekisho.tui.dialog.widgets import COLOURS, MUTED, Field, plain
 
 if TYPE_CHECKING:
@@ -41,7 +41,8 @@ class Trial(Vertical):
         self.query_one("#verdict", Static).update(self._verdict(text) if text.strip() else "")
 
     def _verdict(self, text: str) -> Content:
-        decision = self._gate.check(*typed_call(text))
+        call = read_call(text)
+        decision = self._gate.check(call.tool, call.input)
         reason, verdict = decision.deciding, decision.verdict.value
         part = label(reason.part) if reason.part else ""
         several = len(decision.parts) > 1 and part

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from sekisho.cli.render import rule_json
 from sekisho.engine.prose import place, shown
 from sekisho.history.excerpt import shortened
 from sekisho.masking import mask
@@ -31,7 +32,7 @@ class Display:
 
 
 def rule_as_json(rule: Rule) -> dict[str, Any]:
-    return {"text": mask(rule.text), "list": rule.verdict, "scope": rule.scope, "file": rule.file, "line": rule.line}
+    return rule_json(rule) | {"text": mask(rule.text)}
 
 
 def counted(number: int, noun: str) -> str:

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sekisho.advice.display import counted
 from sekisho.advice.past import History
+from sekisho.cli.display import counted
 from sekisho.visible import visible_line
 from sekisho.world import World
 
