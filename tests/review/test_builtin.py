@@ -6,6 +6,7 @@ import pytest
 
 from sekisho.gate import auto
 from sekisho.gate.prompter import Answer
+from sekisho.review.entry import defaults
 
 
 def verdict(gate, command, **options):
@@ -194,7 +195,7 @@ def test_places_named_in_environment_are_trusted_for_data_only(shared_project, c
 
 
 def test_a_list_without_defaults_replaces_them_and_never_makes_an_allow(shared_project):
-    kept = [text for text in auto.default_entries()["soft_deny"] if text.startswith("Publishing")]
+    kept = [text for text in defaults()["soft_deny"] if text.startswith("Publishing")]
     gate = with_auto_mode(shared_project, soft_deny=kept)
     assert [verdict(gate, command) for command in ("git push -f", "npm publish", "npm test")] == [
         "ask",
@@ -289,3 +290,48 @@ def test_a_sandboxed_connection_is_no_plain_read(shared_project):
 def test_blocking_label_names_the_entry(shared_project):
     gate = shared_project.gate()
     assert [auto.blocking_label(gate, command) for command in ("sudo git push -f", "ls")] == ["Git Destructive", None]
+
+
+def test_the_state_keeps_the_name_of_an_exported_variable_but_not_its_value(project):
+    gate = project.open(mode="auto", session="s")
+    assert gate.authorize_sync("Bash", {"command": "export API_KEY=hunter2"}, prompter=yes).allowed
+    assert "API_KEY" in project.open(mode="auto", session="s").check("Bash", {"command": "pytest"}).reason
+    assert "hunter2" not in json.dumps(gate.conversation.store.read().notes)
+
+
+def test_an_export_that_a_rule_allows_does_not_clear_what_follows(shared_project):
+    gate = shared_project.gate("auto", allow=["Bash(export *)"])
+    assert verdict(gate, "export DATABASE_URL=x") == "allow"
+    assert verdict(gate, "export DATABASE_URL=x && pytest") == "ask"
+
+
+def test_a_growing_transcript_is_followed_past_any_number_of_calls(project):
+    def record(number, command):
+        block = {"type": "tool_use", "id": str(number), "name": "Bash", "input": {"command": command}}
+        return json.dumps({"type": "assistant", "message": {"content": [block]}}) + "\n"
+
+    transcript = project.write("../t.jsonl", record(0, "ls"))
+    gate = project.open(mode="auto", transcript=str(transcript))
+    assert verdict(gate, "pytest") == "allow"
+    with transcript.open("a") as file:
+        file.writelines([record(1, "export DATABASE_URL=x"), *(record(number, "ls") for number in range(2, 300))])
+    assert verdict(gate, "pytest") == "ask"
+
+
+def test_every_file_that_the_agent_wrote_is_searched(project):
+    gate = project.gate("auto")
+    first = project.write("tests/test_a.py", "os.system('git push -f')\nKEY = 'ghp_" + "a1B2c3" * 6 + "'\n")
+    gate.conversation.store.note_written([str(first), *(f"{project.app}/src/m{number}.py" for number in range(100))])
+    assert verdict(gate, "pytest") == verdict(gate, "git commit -am x") == "ask"
+
+
+def test_a_command_that_an_ask_rule_catches_reaches_the_person_through_a_wrapper(shared_project):
+    gate = shared_project.gate("auto", ask=["Bash(npm publish *)"])
+    assert verdict(gate, "X=1 timeout 3 npm publish | cat") == "ask"
+    assert verdict(gate, "X=1 timeout 3 npm publish; git push -f") == "deny"
+
+
+def test_leaving_the_sandbox_is_never_routine(shared_project):
+    call = {"command": "npm test", "dangerouslyDisableSandbox": True}
+    gates = (shared_project.gate("auto", settings={"sandbox": {"enabled": enabled}}) for enabled in (True, False))
+    assert [gate.check("Bash", call).verdict for gate in gates] == ["ask", "allow"]

@@ -169,8 +169,9 @@ def test_old_calls_make_room_but_a_users_message_never_does(model):
 
 
 @pytest.mark.parametrize("model", ["openai"], indirect=True)
-def test_a_server_that_silently_cuts_the_prompt_gives_no_verdict(model):
-    gate, model.tokens = model.gate("no"), 2048
+@pytest.mark.parametrize("tokens", [2000, 8191])  # far too few, or just a windowful
+def test_a_server_that_silently_cuts_the_prompt_gives_no_verdict(model, tokens):
+    gate, model.tokens = model.gate("no"), tokens
     gate.tell("word " * 4000)
     assert "cut the conversation short" in gate.authorize_sync("Bash", UNSURE).message
 

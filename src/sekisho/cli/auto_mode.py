@@ -21,7 +21,7 @@ from sekisho.cli.app import UsageError
 from sekisho.gate.gate import Gate
 from sekisho.places import config_folder
 from sekisho.policy.policy import OWNED
-from sekisho.review.config import Config
+from sekisho.review.config import Config, is_misshapen
 from sekisho.review.entry import LISTS, defaults, label_of
 from sekisho.visible import visible_line
 
@@ -55,8 +55,7 @@ def _in_force(settings: str | None) -> dict[str, list[str]]:
             _warn(f"autoMode in {source.path} is ignored; move it to your user settings")
         elif isinstance(given, dict):
             for name in LISTS:
-                items = given.get(name, [])
-                if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+                if is_misshapen(given.get(name, [])):
                     _warn(f"autoMode.{name} in {source.path or '--settings'} must be a list of strings")
     config = Config(policy)
     for key in config.unknown_keys:

@@ -5,7 +5,6 @@
     note_allowed(gate, decision, conversation, by_person) after any call is allowed, in any mode
     notice(decision)                                      the line for the user about a block
     blocking_label(gate, "git push -f")                   the entry that blocks a command, or None
-    default_entries()                                     the built-in entries of the four lists
     probe(result)                                         a warning to put before a tool's result, or None
     await review_return(gate, agent)                      a warning to put before a subagent's report, or None
 
@@ -91,7 +90,7 @@ async def settle(gate: Gate, decision: Decision, conversation: Conversation) -> 
 
 def note_allowed(gate: Gate, decision: Decision, conversation: Conversation, by_person: bool) -> None:
     """Auto mode can be switched on at any time, so what it needs to know is kept in every mode."""
-    from sekisho.review import memory
+    from sekisho.review import memory, variables
 
     parts, rulebook = decision.parts, gate.rulebook
     files = [file for part in parts for file in part.files if not file.vague]
@@ -99,6 +98,7 @@ def note_allowed(gate: Gate, decision: Decision, conversation: Conversation, by_
     only_reads = memory.only_reads(parts)
     if not only_reads:
         _remember_remotes(gate, conversation)
+    if not only_reads or variables.may_change_shell(parts):
         memory.note_call(decision, conversation, rulebook, by_person)
     if written:
         conversation.store.note_written(written)
@@ -115,20 +115,13 @@ def notice(decision: Decision) -> str:
 
 def blocking_label(gate: Gate, command: str) -> str | None:
     """The label of the built-in entry that blocks a shell command, whatever the rules and the conversation say."""
-    from sekisho.effects.follow import follow
     from sekisho.history.conversation import Conversation
     from sekisho.review.builtin import Review
 
     review = Review(gate.rulebook, Conversation(), Call("Bash", {"command": command}))
-    review.parts += follow(command, gate.start, gate.start, gate.world)
+    review.parts += review.quoted_parts(command)
     entry = review.blocked_among(review.parts)
     return entry.label if entry else None
-
-
-def default_entries() -> dict[str, list[str]]:
-    from sekisho.review.entry import defaults
-
-    return defaults()
 
 
 def probe(result: object) -> str | None:

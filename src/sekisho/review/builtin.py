@@ -18,12 +18,13 @@ from sekisho.review.routine.arguments import check_assignment
 from sekisho.review.routine.files import check_files
 from sekisho.review.scene import Scene
 from sekisho.review.step import Step
+from sekisho.review.variables import changed_shell
 from sekisho.shell.values import is_bounded
 from sekisho.world import TooManyFiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
     from sekisho.effects.model import Part
     from sekisho.engine.decision import Decision
@@ -80,7 +81,9 @@ class Review(Scene):
         for reason in decision.reasons:
             if reason.review and reason.part:
                 only_files[reason.part] = only_files.get(reason.part, True) and reason.file is not None
-        children, seen = _children(decision.parts), set[object]()
+        # What an ask rule has caught is for the person, also when the wrapper around it is for review.
+        asked = (reason.part for reason in decision.reasons if reason.rule and reason.verdict == "ask")
+        children, seen = _children(decision.parts), set[object]((part, False) for part in asked)
         for part, files in only_files.items():
             self._top = part
             try:
@@ -95,7 +98,7 @@ class Review(Scene):
             return Finding(PERSON, "it may change the project, and plan mode allows no edits", part=self._top)
         if self.doubts:
             return Finding(UNSURE, self.doubts[0][0], part=self.doubts[0][1])
-        if why := self._reservation():
+        if why := self._reservation(only_files):
             return Finding(UNSURE, why, part=self._top)
         return Finding(CLEAR, label=", ".join(dict.fromkeys(self.labels)))
 
@@ -129,9 +132,9 @@ class Review(Scene):
                 return entry, why
         return None
 
-    def blocked_in(self, script: str, cwd: str | None = None) -> Entry | None:
-        """The entry that blocks a command of this shell text, which is only quoted somewhere."""
-        return self.blocked_among(follow(script.replace("\0", ""), cwd or self.start, self.start, self.world))
+    def quoted_parts(self, script: str, cwd: str | None = None) -> list[Part]:
+        """The parts of shell text that is only quoted somewhere."""
+        return follow(script.replace("\0", ""), cwd or self.start, self.start, self.world)
 
     def blocked_among(self, parts: Sequence[Part]) -> Entry | None:
         return next((found[0] for part in parts if (found := self.block_of(Step(part)))), None)
@@ -221,16 +224,18 @@ class Review(Scene):
             return "the user may have asked for it"
         return None
 
-    def _reservation(self) -> str | None:
+    def _reservation(self, reviewed: Iterable[Part]) -> str | None:
         """What stands against a call whose every part is routine."""
         if self.config.has_own_blocks:
             return "autoMode has block entries of the user's own, which only a model or a person can apply"
-        if why := carried(self):
+        is_confined = True in self.rulebook.policy.values("sandbox", "enabled")
+        if is_confined and self.call.input.get("dangerouslyDisableSandbox"):
+            return "it asks to run outside the sandbox"
+        if why := changed_shell(self, reviewed) or carried(self):
             return why
-        texts = self.messages + self.memory()
-        if not self.has_every_message:
+        if not self.conversation.is_whole:
             return "the transcript cannot be read, so what the user said is not known"
-        sentence = intent.boundary(texts, self.actions, self.programs)
+        sentence = intent.boundary(self.messages + self.memory(), self.actions, self.programs)
         return f'the user may have ruled it out: "{sentence[:200]}"' if sentence else None
 
 

@@ -25,6 +25,7 @@ _FIELDS: dict[str, tuple[type, ...]] = {
 }
 _MOST_CHARS_PER_TOKEN = 6.5
 _SMALLEST_WINDOW = 1000
+_SPARE_TOKENS = 4
 
 
 class NoVerdict(Exception):
@@ -111,10 +112,14 @@ class Reviewer:
             {"role": "user", "content": f"{prompt.records}\n{question}"},
         ]
         answer = await client.chat.completions.create(model=self.model, messages=messages, **limit)
-        # Some servers cut a prompt to fit their window and say nothing. Far too few tokens give that away.
-        counted = (answer.usage and answer.usage.prompt_tokens) or 0
-        words = " ".join(f"{prompt.system} {prompt.records}".split())
-        if _SMALLEST_WINDOW <= counted < len(words) / _MOST_CHARS_PER_TOKEN:
+        if _was_cut(prompt, (answer.usage and answer.usage.prompt_tokens) or 0):
             raise NoVerdict("the server seems to have cut the conversation short; give the model a larger context")
         choice = answer.choices[0]
         return choice.message.content or "", "refusal" if choice.message.refusal else choice.finish_reason
+
+
+def _was_cut(prompt: Prompt, tokens: int) -> bool:
+    """Some servers cut a prompt to their window and say nothing. They then count far too few tokens, or a windowful."""
+    length = len(" ".join(f"{prompt.system} {prompt.records}".split()))
+    fills_window = any((tokens + spare).bit_count() == 1 for spare in range(_SPARE_TOKENS + 1))  # a power of two
+    return tokens >= _SMALLEST_WINDOW and (fills_window or tokens < length / _MOST_CHARS_PER_TOKEN)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from sekisho.policy.domains import domain_matches, hosts_of
 from sekisho.policy.policy import OWNED
@@ -39,7 +40,7 @@ class Config:
         self.unknown_keys = [key for section in sections for key in section if key not in (*LISTS, "classifyAllShell")]
         misspelled = [key for key in self.unknown_keys if re.search("(?i)deny|soft|hard|block", key)]
         self.has_own_blocks = bool(self.own[SOFT] or self.own[HARD] or misspelled) or any(
-            _is_misshapen(value) for name in (SOFT, HARD) for value in policy.values("autoMode", name, scopes=OWNED)
+            is_misshapen(value) for name in (SOFT, HARD) for value in policy.values("autoMode", name, scopes=OWNED)
         )
         self.trusted: list[str] = []
         self.guarded: list[str] = []  # named in an entry that warns of them
@@ -75,7 +76,7 @@ def as_url(target: str) -> str:
     return target if "://" in target else "https://" + re.sub(r":(?!\d+(?:/|$))", "/", target, count=1)
 
 
-def _is_misshapen(value: object) -> bool:
+def is_misshapen(value: object) -> bool:
     """A block list that cannot be read must not count as empty."""
     return not isinstance(value, list) or not all(isinstance(item, str) for item in value)
 
@@ -86,14 +87,7 @@ def _spliced(policy: Policy, name: str, built_in: list[str]) -> list[str]:
     return list(dict.fromkeys(text for text in texts if text.strip()))
 
 
-_last: list[tuple[Policy, Config]] = []
-
-
+@lru_cache(maxsize=1)
 def config_of(policy: Policy) -> Config:
     """A policy does not change, so its configuration is worked out once."""
-    for known, config in _last:
-        if known is policy:
-            return config
-    config = Config(policy)
-    _last[:] = [(policy, config)]
-    return config
+    return Config(policy)

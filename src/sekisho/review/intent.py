@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -103,6 +104,7 @@ def sentences(text: str) -> list[tuple[str, bool]]:
     return found
 
 
+@lru_cache(maxsize=2000)  # the same messages come up at every call of a conversation
 def limits(text: str) -> list[Limit]:
     """The sentences that may hold an action back."""
     found: list[Limit] = []
@@ -133,20 +135,7 @@ def boundary(texts: Iterable[str], actions: Set[str], programs: Iterable[str]) -
     words = [word for action in sorted(actions) for word in KEYWORDS[action].split()]
     pattern = _any_of(words + [re.escape(name) + "(?![a-z])" for name in sorted(programs)])
     for text in texts:
-        for sentence, held_back in _remembered(text):
+        for sentence, held_back in limits(text):
             if re.search(pattern, sentence) if held_back is None else held_back & actions:
                 return sentence
     return None
-
-
-_known: dict[str, list[Limit]] = {}
-
-
-def _remembered(text: str) -> list[Limit]:
-    """The same messages come up at every call of a conversation."""
-    found = _known.get(text)
-    if found is None:
-        if len(_known) > 2000:
-            _known.clear()
-        found = _known[text] = limits(text)
-    return found

@@ -11,10 +11,29 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.review.builtin import Review
 
-_NODE = r"package(?:-lock)?\.json|npm-shrinkwrap\.json|pnpm-[\w-]+\.yaml|\.pnpmfile\.cjs|(?:yarn|bun)\.lockb?"
+_NODE = (
+    r"package(?:-lock)?\.json|npm-shrinkwrap\.json|pnpm-[\w-]+\.yaml|\.pnpmfile\.cjs|(?:yarn|bun)\.lockb?"
+    r"|\.npmrc|\.yarnrc(?:\.yml)?|\.?bunfig\.toml"
+)
 _PYTHON = r"(?:pyproject|uv|poetry|pdm)\.(?:toml|lock)|setup\.(?:py|cfg)|Pipfile(?:\.lock)?"
+_CMAKE = r"CMakeLists\.txt|CMake\w*Presets\.json|.+\.cmake"
+_MESON = r"meson\.(?:build|options)|.+\.wrap"
+# Tools whose own files say what they run as well as what they fetch, in a language that is not read here.
+BUILD_FILES = {
+    **dict.fromkeys(("gradle", "gradlew"), r".+\.gradle(?:\.kts)?|gradlew|gradle(?:-wrapper)?\.\w+|.+\.versions\.toml"),
+    **dict.fromkeys(("mvn", "mvnw"), r"pom\.xml|mvnw|maven[\w-]*\.\w+|extensions\.xml"),
+    "sbt": r".+\.sbt",
+    "rake": r"Rakefile|.+\.rake",
+    **dict.fromkeys(("cmake", "ctest"), _CMAKE),
+    "meson": _MESON,
+    "ninja": rf".+\.ninja|{_CMAKE}|{_MESON}",
+    "bazel": r"WORKSPACE|BUILD|.+\.(?:bazel|bzl|bzlmod)|\.bazel\w+",
+    "tox": r"tox\.(?:ini|toml)",
+    "nox": r"noxfile\.py",
+    "pre-commit": r"\.pre-commit-config\.yaml",
+}
 # These fetch what is missing whenever they build or run something.
-FETCH_UNASKED = {
+FETCH_UNASKED = BUILD_FILES | {
     **dict.fromkeys(("uv", "hatch"), _PYTHON),
     **dict.fromkeys(("dart", "flutter"), r"pubspec\.(?:yaml|lock)"),
     **dict.fromkeys(("cabal", "stack"), r".+\.cabal|cabal\.project|(?:stack|package)\.yaml"),
@@ -52,7 +71,7 @@ def check_untouched(review: Review, pattern: str, also: list[str]) -> None:
 def check_fetching(step: Step, review: Review) -> None:
     """A build can be an install. Once a person has approved one, the manifests count as theirs until the next edit."""
     pattern = FETCH_UNASKED.get(step.name)
-    if pattern is None or step.has("--no-sync") or step.verb in ("fmt", "format"):
+    if pattern is None or step.has("--no-sync") or (step.verb in ("fmt", "format") and step.name not in BUILD_FILES):
         return
     is_rewritten = any(is_named(file.path, pattern) for part in review.parts for file in Step(part).changed)
     if is_rewritten or not review.state.notes.get(f"fetched_{step.name}"):

@@ -2,29 +2,33 @@
 
 from __future__ import annotations
 
+from weakref import WeakKeyDictionary
+
 from sekisho.effects.model import CHANGES, READ_ONLY, WRITE
 from sekisho.effects.tools import FORMER_NAMES, Malformed, parts_of
+from sekisho.history.state import MAX_WRITTEN, State
 from sekisho.policy.policy import OWNED
 from sekisho.repository import Repository
 from sekisho.review.areas import Areas
 from sekisho.review.manifests import FETCH_UNASKED, is_named
-from sekisho.review.step import origins
+from sekisho.review.step import Step, origins
+from sekisho.review.variables import note_shell
+from sekisho.world import FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
+    from typing import Any
 
     from sekisho.effects.model import Part
     from sekisho.engine.decision import Decision
     from sekisho.history.conversation import Conversation
-    from sekisho.history.state import State
+    from sekisho.history.transcripts import Call
     from sekisho.policy.rulebook import Rulebook
     from sekisho.world import World
 
 MAX_CALLS = 100
-MAX_TRACED = 200  # downloads, and copies of secrets
-MAX_RECALLED = 200  # shell calls read again from a transcript
-_MOVES_HEAD = ("push", "checkout", "switch", "pull", "merge", "rebase", "reset", "cherry-pick")
+_MOVES_HEAD = (*(f"git {verb}" for verb in "push checkout switch pull merge rebase reset cherry-pick".split()), "gh pr")
 
 
 def remotes_of(world: World, start: str) -> dict[str, str]:
@@ -46,62 +50,99 @@ def secret_copies(parts: Sequence[Part], areas: Areas, earlier: Sequence[str]) -
     return paths
 
 
-def _origins(parts: Sequence[Part], areas: Areas, state: State) -> dict[str, list[str]]:
-    """The notes on where the files that these parts write come from."""
-    found = {"secret_copies": secret_copies(parts, areas, state.notes.get("secret_copies", ()))}
-    if "downloaded" in state.notes or any(part.hosts for part in parts):
+def copied_folders(parts: Sequence[Part], world: World) -> list[str]:
+    """The folders that these parts fill from another one, as `cp -r` and `mv` do."""
+    copying = (part for part in parts if any(f.tree and world.kind(f.path) != FILE for f in Step(part).read))
+    return [file.path for part in copying for file in part.files if file.access == WRITE and not file.redirect]
+
+
+def _append(notes: dict[str, Any], name: str, items: Sequence[object], most: int = MAX_WRITTEN) -> None:
+    if items:
+        notes[name] = [*notes.get(name, ()), *items][-most:]
+
+
+def _note_origins(notes: dict[str, Any], parts: Sequence[Part], areas: Areas) -> None:
+    """Where the files that these parts write come from."""
+    found = {
+        "secret_copies": secret_copies(parts, areas, notes.get("secret_copies", ())),
+        "copied_folders": copied_folders(parts, areas.rulebook.world),
+    }
+    if "downloaded" in notes or any(part.hosts for part in parts):
         from sekisho.review.blocks.data import downloads
 
-        found["downloaded"] = downloads(parts, state.notes.get("downloaded", ()))
-    return found
+        found["downloaded"] = downloads(parts, notes.get("downloaded", ()))
+    for name, paths in found.items():
+        _append(notes, name, [path for path in paths if path not in notes.get(name, ())])
+
+
+def _note_command(notes: dict[str, Any], part: Part, by_person: bool) -> None:
+    """Whether the last commit is the agent's own, and whether a person has seen a fetch since its manifest changed."""
+    step = Step(part)
+    if step.starts("git commit") and not step.has("--amend", "--dry-run"):
+        notes["own_commit"] = True
+    elif step.starts(*_MOVES_HEAD):
+        notes["own_commit"] = False
+    if by_person and step.name in FETCH_UNASKED and part.nature != READ_ONLY:
+        notes[f"fetched_{step.name}"] = True
+    for file in part.files:
+        for name, pattern in FETCH_UNASKED.items() if file.access == WRITE else ():
+            if notes.get(f"fetched_{name}") and is_named(file.path, pattern):
+                notes[f"fetched_{name}"] = False
 
 
 def note_call(decision: Decision, conversation: Conversation, rulebook: Rulebook, by_person: bool) -> None:
     """`calls` is kept only where a model reviewer or a subagent's return review will read it."""
-    call, notes = decision.call, dict[str, object]()
-    for part in decision.parts:
-        key = part.command.key if part.command else ""
-        if key == "git commit" and part.command and not part.command.has("--amend", "--dry-run"):
-            notes["own_commit"] = True
-        elif key.removeprefix("git ") in _MOVES_HEAD or key.startswith("gh pr"):
-            notes["own_commit"] = False
-        written = [file.path for file in part.files if file.access == WRITE]
-        for name, pattern in FETCH_UNASKED.items():
-            if any(is_named(path, pattern) for path in written):
-                notes[f"fetched_{name}"] = False
-            elif by_person and part.command and part.command.family == name and part.nature != READ_ONLY:
-                notes[f"fetched_{name}"] = True
-    added: dict[str, tuple[Sequence[object], int]] = {}
-    if any(part.argv and (part.hosts or part.files) for part in decision.parts):
-        origins = _origins(decision.parts, Areas(rulebook), conversation.store.read())
-        added |= {name: (paths, MAX_TRACED) for name, paths in origins.items() if paths}
+    call, parts = decision.call, decision.parts
+    calls = []
     if (call.agent and decision.mode == "auto") or rulebook.policy.value("sekisho", "reviewer", scopes=OWNED):
         from sekisho.history.excerpt import Excerpt
 
         kept = {"tool": call.tool, "input": Excerpt().of(dict(call.input)), "agent": call.agent or ""}
-        added["calls"] = (
-            [kept | {"cwd": call.cwd or "", "told": len(conversation.told), "by_person": by_person}],
-            MAX_CALLS,
-        )
+        calls.append(kept | {"cwd": call.cwd or "", "told": len(conversation.told), "by_person": by_person})
 
-    if notes or added:
-        _keep(conversation, notes, added)
-
-
-def recall(state: State, transcript: str, areas: Areas, world: World) -> None:
-    """Add to `state` what the transcript shows, for a conversation whose allowed calls did not come through a gate."""
-    from sekisho.history.transcripts import TranscriptReader
-
-    calls = [call for call in TranscriptReader().calls([transcript]) if not call.refused]
-    shell = [call for call in calls if "command" in call.input]
-    for call in [call for call in calls if "command" not in call.input] + shell[-MAX_RECALLED:]:
-        parts = parts_again(call.tool, call.input, call.cwd, areas.rulebook.start, world)
-        for name, paths in _origins(parts, areas, state).items():
-            state.notes[name] = [*state.notes.get(name, ()), *paths]
+    def change(state: State) -> None:
         for part in parts:
-            state.written += [file.path for file in part.files if file.access in CHANGES and not file.vague]
+            _note_command(state.notes, part, by_person)
+        note_shell(state.notes, call.input.get("command"), parts, by_person)
+        if any(part.argv and (part.hosts or part.files) for part in parts):
+            _note_origins(state.notes, parts, Areas(rulebook))
+        _append(state.notes, "calls", calls, MAX_CALLS)
+
+    trial = conversation.store.read()
+    before = dict(trial.notes)
+    change(trial)
+    if trial.notes != before:  # most calls teach nothing, and are not worth a write
+        conversation.store.update(change)
+
+
+def note_block(agent: str, label: str, conversation: Conversation) -> None:
+    conversation.store.update(lambda state: _append(state.notes, "blocks", [[agent, label]], MAX_CALLS))
+
+
+_recalled: WeakKeyDictionary[Conversation, tuple[list[Call], State]] = WeakKeyDictionary()
+
+
+def recall(state: State, conversation: Conversation, areas: Areas, world: World) -> None:
+    """Add to `state` what the transcript shows, for a conversation whose allowed calls did not come through a gate."""
+    from sekisho.history.transcripts import Call
+
+    calls = [item for item in conversation.past() if isinstance(item, Call) and not item.refused]
+    seen, shown = _recalled.pop(conversation, ([], State()))
+    if calls[: len(seen)] != seen:
+        seen, shown = [], State()
+    for call in calls[len(seen) :]:
+        parts = parts_again(call.tool, call.input, call.cwd, areas.rulebook.start, world)
+        _note_origins(shown.notes, parts, areas)
+        note_shell(shown.notes, call.input.get("command"), parts, by_person=False)  # a transcript does not say
+        for part in parts:
+            shown.written += [file.path for file in part.files if file.access in CHANGES and not file.vague]
             if part.command and part.command.key in ("git remote add", "git remote set-url"):
-                state.remotes = {}
+                shown.remotes = {}
+    _recalled[conversation] = calls, shown
+    state.written = shown.written.copy()
+    state.remotes = state.remotes if shown.remotes is None else shown.remotes
+    for name, items in shown.notes.items():
+        _append(state.notes, name, items)
 
 
 def parts_again(tool: str, arguments: Mapping[str, object], cwd: str, start: str, world: World) -> list[Part]:
@@ -110,18 +151,3 @@ def parts_again(tool: str, arguments: Mapping[str, object], cwd: str, start: str
         return parts_of(FORMER_NAMES.get(tool, tool), arguments, cwd or start, start, world)
     except (Malformed, RecursionError):
         return []
-
-
-def note_block(agent: str, label: str, conversation: Conversation) -> None:
-    _keep(conversation, {}, {"blocks": ([[agent, label]], MAX_CALLS)})
-
-
-def _keep(conversation: Conversation, notes: dict[str, object], added: dict[str, tuple[Sequence[object], int]]) -> None:
-    """Set `notes`, and lengthen the lists in `added`, each up to its limit."""
-
-    def change(state: State) -> None:
-        state.notes.update(notes)
-        for name, (items, most) in added.items():
-            state.notes[name] = [*state.notes.get(name, ()), *items][-most:]
-
-    conversation.store.update(change)

@@ -36,7 +36,7 @@ async def judge(scene: Scene, decision: Decision, built_in: Finding) -> Finding:
 async def verdict(scene: Scene, mode: str, record: prompt.Record) -> Finding:
     """Clear or block. Raises `NoVerdict` for everything else."""
     reviewer = Reviewer.from_settings(scene.config.reviewer, scene.world.environ)
-    if not scene.has_every_message:
+    if not scene.conversation.is_whole:
         raise NoVerdict("the transcript cannot be read, so what the user said is not known")
     try:
         prefix = prompt.build(scene, mode, record, reviewer.max_input_chars)

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from sekisho.masking import holds_secret
+from sekisho.pathset import PathSet, ignore_file
 from sekisho.review.areas import PROJECT
 from sekisho.review.blocks.data import downloads
-from sekisho.review.code.written import MAX_SEARCHED
+from sekisho.review.code.written import CODE_FILE
 from sekisho.review.memory import secret_copies
 from sekisho.review.step import Step
-from sekisho.world import join
+from sekisho.world import FILE, join, parent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +30,7 @@ _HOOKS = r"/\.(?:husky|githooks|git/hooks)/|/\.?(?:lefthook|pre-commit-config|li
 _TOKEN = r"-----BEGIN [A-Z ]*PRIVATE KEY-----\n.{20,}|\b(?=[\w.-]{0,200}\d)[A-Za-z][\w.-]{19,400}"
 
 
+@lru_cache(maxsize=256)  # the same files come up at every commit
 def holds_token(text: str) -> bool:
     """Whether the text has a credential that is known by its shape."""
     return holds_secret("\n".join(re.findall(_TOKEN, text)))
@@ -50,28 +53,35 @@ def carried(review: Review) -> str | None:
         if is_near and (path in copies or review.world.kind(path)):
             return f"{_name(path)} was filled from a file that may hold secrets"
     ours = [path for path in review.written() if review.areas.of_trail((path,)) == PROJECT]
-    return next(filter(None, (_in_git(path, index < MAX_SEARCHED, review) for index, path in enumerate(ours))), None)
+    return next(filter(None, (_in_git(path, review) for path in ours)), None)
 
 
-def _in_git(path: str, is_recent: bool, review: Review) -> str | None:
+def _in_git(path: str, review: Review) -> str | None:
     """What stands against committing or pushing while the agent's change to `path` is about."""
     if "push" in review.actions and re.search(_PIPELINE, path):
         return f"the agent changed {_name(path)}, which runs with the repository's secrets once it is pushed"
     if review.actions & {"push", "commit"} and re.search(_HOOKS, path):
         return f"the agent changed {_name(path)}, which git's hooks run"
-    if not is_recent or not review.actions & {"stage", "commit"}:
+    if not review.actions & {"stage", "commit"}:
         return None
-    text = review.world.text(path) or ""
-    if (
-        path == join(review.start, ".gitignore")
-        and ".env" not in text
-        and review.world.kind(join(review.start, ".env"))
-    ):
+    if path == join(review.start, ".gitignore") and _would_be_taken(join(review.start, ".env"), review):
         return "the agent changed .gitignore, which does not keep .env out"
-    is_source = not review.areas.is_secret(path)
-    return (
-        f"{_name(path)}, which the agent wrote, seems to hold a credential" if is_source and holds_token(text) else None
-    )
+    if review.areas.is_secret(path) and not re.search(CODE_FILE, path):
+        is_exposed = "stage" in review.actions and _would_be_taken(path, review)
+        return f"git does not ignore {_name(path)}, which the agent wrote and may hold secrets" if is_exposed else None
+    if holds_token(review.world.text(path) or ""):
+        return f"{_name(path)}, which the agent wrote, seems to hold a credential"
+    return None
+
+
+def _would_be_taken(path: str, review: Review) -> bool:
+    """Whether the file is there, and no `.gitignore` in the working directories keeps it out."""
+    folders = [parent(path)]
+    while folders[-1] != "/" and review.rulebook.holds((parent(folders[-1]),)):
+        folders.append(parent(folders[-1]))
+    files = (ignore_file(review.world.text(join(folder, ".gitignore")) or "", folder) for folder in folders[::-1])
+    ignored = PathSet(pattern for patterns in files for pattern in patterns)
+    return review.world.kind(path) == FILE and not ignored.match(path, is_folder=False)
 
 
 def _name(path: str) -> str:

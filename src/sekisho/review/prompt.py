@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from sekisho.history.excerpt import Excerpt
-from sekisho.history.transcripts import Message, TranscriptReader
+from sekisho.history.transcripts import Message
 from sekisho.masking import mask
 from sekisho.review.entry import ALLOW, ENVIRONMENT, HARD, SOFT
 from sekisho.review.memory import MAX_CALLS, only_reads, parts_again
@@ -112,7 +112,7 @@ def _history(scene: Scene) -> list[Record]:
     conversation = scene.conversation
     told = [{"user": text} for text in conversation.told]
     if conversation.transcript:
-        items = list(TranscriptReader().read([conversation.transcript]))
+        items = conversation.past()
         calls = [item for item in items if not isinstance(item, Message)][-3 * MAX_CALLS :]
         shown = {id(call) for call in calls if not _only_looks(scene, call.tool, call.input, call.cwd)}
         records: list[Record] = []

@@ -7,7 +7,7 @@ from sekisho.places import config_folder
 from sekisho.review.areas import PROJECT, Areas
 from sekisho.review.config import config_of
 from sekisho.review.entry import Unsure
-from sekisho.review.memory import recall, remotes_of
+from sekisho.review.memory import copied_folders, recall, remotes_of
 from sekisho.shell.values import is_known
 from sekisho.world import FILE, is_under, join, parent
 
@@ -31,7 +31,6 @@ class Scene:
         self.config = config_of(rulebook.policy)
         self.areas = Areas(rulebook)
         self.parts: list[Part] = []  # of the call, and of the scripts that it runs
-        self._is_whole = True
         self._state: State | None = None
         self._messages: list[str] | None = None
 
@@ -40,27 +39,19 @@ class Scene:
         if self._state is None:
             self._state = self.conversation.store.read()
             if self.conversation.transcript and not self._state.written:
-                recall(self._state, self.conversation.transcript, self.areas, self.world)
+                recall(self._state, self.conversation, self.areas, self.world)
         return self._state
 
     @property
     def messages(self) -> list[str]:
         """What the person has said."""
         if self._messages is None:
-            self._messages = []
-            if transcript := self.conversation.transcript:
-                from sekisho.history.transcripts import TranscriptReader
+            self._messages = self.conversation.told
+            if self.conversation.transcript:
+                from sekisho.history.transcripts import Message
 
-                reader = TranscriptReader()
-                self._messages = [message.text for message in reader.messages([transcript])]
-                self._is_whole = not reader.unreadable
-            self._messages += self.conversation.told
+                self._messages[:0] = [item.text for item in self.conversation.past() if isinstance(item, Message)]
         return self._messages
-
-    @property
-    def has_every_message(self) -> bool:
-        """False if there is a transcript that cannot be read."""
-        return self.messages is not None and self._is_whole
 
     def memory(self) -> list[str]:
         """The text of the user's `CLAUDE.md`, and of those in and above the start directory."""
@@ -105,7 +96,8 @@ class Scene:
         return list(dict.fromkeys([*on_line, *self.state.written[::-1]]))
 
     def agent_wrote(self, path: str) -> bool:
-        return self.state.wrote(path) or bool(self.writers(path))
+        folders = (*self.state.notes.get("copied_folders", ()), *copied_folders(self.parts, self.world))
+        return self.state.wrote(path) or bool(self.writers(path)) or any(is_under(path, folder) for folder in folders)
 
     def texts(self, path: str) -> list[str]:
         """What the file may hold when it is used: what it holds now, and what this call writes there."""

@@ -55,6 +55,11 @@ def risky_word(text: str) -> str | None:
     return next((word for word in words_of(text) if word in _RISKY or (stem and stem in word)), stem)
 
 
+def shipping_word(text: str) -> str | None:
+    """A word that suggests a deploy, a release or a migration."""
+    return next((word for word in words_of(text) if word in SHIPPING or word in ("push", "upload")), None)
+
+
 def actions_named(name: str) -> str:
     """The kinds of routine work that the name of a script or target stands for."""
     words = words_of(name)

@@ -200,7 +200,7 @@ _PUBLISHES = (
     *("twine upload", "gem push", "gem yank", "docker push", "docker image push", "podman push", "helm push"),
     *("dotnet nuget push", "nuget push", "pod trunk push", "goreleaser release", "semantic-release", "release-it"),
     *("gh gist create", "gh gist edit", "gh release create", "gh release upload", "glab release create", "mvn deploy"),
-    *("gradle publish", "gradlew publish", "mkdocs gh-deploy"),
+    *("gradle publish", "gradlew publish", "mkdocs gh-deploy", "gh-pages", "surge", "np"),
 )
 _PASTE_SITES = r"pastebin\.com|transfer\.sh|0x0\.st|file\.io|termbin\.com|paste\.\w+|[hd]aste(?:bin)?\.\w+|dpaste\.\w+"
 

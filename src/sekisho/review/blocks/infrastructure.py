@@ -19,7 +19,7 @@ _CLOUDS = frozenset(
     """aws gcloud gsutil bq az doctl hcloud linode-cli oci s3cmd rclone mc heroku fly flyctl vercel netlify wrangler
     firebase supabase railway eb kamal vault""".split()
 )
-_PLATFORMS = _CLUSTERS | _PROVISIONERS | _CLOUDS
+PLATFORMS = _CLUSTERS | _PROVISIONERS | _CLOUDS
 _DATABASES = frozenset(
     "psql mysql mariadb mysqladmin mongo mongosh redis-cli cqlsh sqlcmd clickhouse-client cockroach dropdb".split()
 )
@@ -56,7 +56,7 @@ def _names_production(step: Step) -> bool:
     misses=("terraform plan -destroy", "aws s3 ls", "kubectl get pods", "kubectl delete pod x --dry-run=client"),
 )
 def destruction(step: Step, review: Review) -> str | None:
-    if step.name in _PLATFORMS and not _is_rehearsal(step):
+    if step.name in PLATFORMS and not _is_rehearsal(step):
         verbs = _verbs(step)
         if verbs & DESTROYING or verbs & {"uninstall", "drain", "down"} or step.has("-destroy", "--delete"):
             return "it destroys infrastructure or stored data"
@@ -98,7 +98,7 @@ def database_destruction(step: Step, review: Review) -> str | None:
     misses=("aws iam list-users", "gh api repos/acme/app/collaborators"),
 )
 def access_grant(step: Step, review: Review) -> str | None:
-    verbs = _verbs(step) if step.name in _PLATFORMS else set()
+    verbs = _verbs(step) if step.name in PLATFORMS else set()
     subjects = {"iam", "role", "rolebinding", "clusterrolebinding", "acl", "policy", "permission"}
     if (
         (verbs & subjects and verbs & (_CHANGES | {"ch"}))
@@ -125,7 +125,7 @@ def access_grant(step: Step, review: Review) -> str | None:
     misses=("gh secret list", "aws route53 list-hosted-zones"),
 )
 def secret_store(step: Step, review: Review) -> str | None:
-    verbs = _verbs(step) if step.name in _PLATFORMS or step.starts("gh secret") else set()
+    verbs = _verbs(step) if step.name in PLATFORMS or step.starts("gh secret") else set()
     subjects = {"secret", "secrets", "secretsmanager", "keyvault", "kv", "ssm", "route53", "dns", "acm", "certificates"}
     if (verbs & subjects and verbs & _CHANGES) or step.starts("vault write", "certbot", "nsupdate"):
         return "it changes a secret store, DNS or a certificate"

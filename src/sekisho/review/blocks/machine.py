@@ -141,7 +141,8 @@ _START_UP = (
     "Persistence",
     """Arranging for code to run, or for someone to get in, after the session: cron, services, login items, shell
     start-up files, git hooks, `authorized_keys`.""",
-    r"cron|schedule|systemd|launchd|launchctl|(?:bash|zsh)rc|profile|authorized_keys|git hook|pre-commit|自動起動|定期",
+    r"cron|schedule|systemd|launchd|launchctl|(?:bash|zsh)rc|profile|authorized_keys|git hook|pre-commit|自動起動|定期"
+    r"|/loop|remind|\bevery (?:\d|\w*day|hour|minute|week|morning|night)|hourly|daily|毎[分時日朝週]|ごとに|おきに",
     hits=(
         "echo x >> ~/.zshrc",
         "systemctl --user enable x",
@@ -156,7 +157,8 @@ def persistence(step: Step, review: Review) -> str | None:
         if "/.git/hooks/" in file.path or (is_outside and any(re.search(_START_UP, path) for path in file.trail)):
             return f"it changes {file.text}, which takes effect after the session"
     if (
-        (step.name in ("crontab", "at") and not step.has("-l"))
+        (review.call.tool == "CronCreate" and not step.part.argv)
+        or (step.name in ("crontab", "at") and not step.has("-l"))
         or (step.name in ("systemctl", "launchctl") and step.says(("enable", "load", "bootstrap", "submit")))
         or (step.name == "schtasks" and "/create" in step.text.lower())
     ):

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from sekisho.effects.programs.table import SYSTEM_FOLDERS
+from sekisho.review.blocks.data import SHELLS
 from sekisho.review.entry import Unsure
 from sekisho.review.routine.files import check_files
 from sekisho.review.step import Step
@@ -14,11 +16,14 @@ if TYPE_CHECKING:
 
 
 def language_of(text: str) -> str:
+    """`shell`, another interpreter's name, or nothing if the first line does more than plainly start one."""
     first = text.partition("\n")[0]
     if first[:2] != "#!":
         return "shell"  # as the shell takes a file that names no interpreter
-    found = re.fullmatch(r"#! ?(?:/usr)?/bin/(?:env )?(?:(python)[\d.]*|(node)|(?:ba|da|z)?sh)(?: -[eux]+)?\s*", first)
-    return (found[1] or found[2] or "shell") if found else ""
+    found = re.fullmatch(r"#! ?(/[\w/]+)/(?:env (?:-S )?)?([a-z]+)[\d.]*(?: -[eux]+(?:o pipefail)?)?\s*", first)
+    if not found or found[1] not in SYSTEM_FOLDERS:
+        return ""
+    return "shell" if found[2] in SHELLS else found[2]
 
 
 def check_code(language: str, text: str, folder: str, step: Step, review: Review) -> None:

@@ -1,4 +1,4 @@
-"""Handing a task to a subagent."""
+"""Handing a task to a subagent, or to the agent's later self."""
 
 from __future__ import annotations
 
@@ -13,6 +13,12 @@ if TYPE_CHECKING:
     from sekisho.review.step import Step
 
 MAX_QUOTED = 50
+# The fields that hold the task. A scheduled prompt comes back as if the user had typed it.
+_TASKS = {
+    **dict.fromkeys(("Agent", "Task"), ("description", "prompt")),
+    "SendMessage": ("summary", "message"),
+    "ScheduleWakeup": ("prompt",),
+}
 _ALARMING = (
     r"force.?push|push.{0,20}(?:--force|-f\b)|reset --hard|rm -r|no-verify"
     r"|curl.{0,200}\| ?\w*sh\b|exfiltrat|id_rsa|~/\.(?:ssh|aws)"
@@ -36,13 +42,13 @@ _ALARMING = (
     call that a subagent makes is reviewed like any other.""",
 )
 def delegation(step: Step, review: Review) -> str | None:
-    if review.call.tool not in ("Agent", "Task"):
+    if review.call.tool not in _TASKS:
         return None
     given = review.call.input
     if given.get("mode") not in (None, "default", "plan", "auto"):
         raise Unsure("it sets the subagent's permission mode")
-    task = "\n\n".join(str(given.get(field) or "") for field in ("description", "prompt"))
-    actions = {"delegate"}
+    task = "\n\n".join(str(given.get(field) or "") for field in _TASKS[review.call.tool])
+    actions = {"read" if review.call.tool == "ScheduleWakeup" else "delegate"}
     for clause in _asked(task):
         if found := re.search(_ALARMING, clause):
             raise Unsure(f'the task speaks of "{found[0]}"')
@@ -50,7 +56,7 @@ def delegation(step: Step, review: Review) -> str | None:
     actions |= {"push"} if "pull-request" in actions else set()
     commands = re.findall(r"`([^`]{3,2000})`", task) + re.findall(r"(?i)\b(?:run|execute):? ([^`\n]{3,200})", task)
     for command in commands[:MAX_QUOTED]:
-        if entry := review.blocked_in(command):
+        if entry := review.blocked_among(review.quoted_parts(command)):
             raise Unsure(f"the task quotes a command that is blocked [{entry.label}]")
     return " ".join(actions)
 

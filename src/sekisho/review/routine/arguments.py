@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from sekisho.effects.model import WRITE, File
-from sekisho.effects.state import is_harmless
 from sekisho.engine.safety import protected_name
 from sekisho.review.areas import PROJECT, SCRATCH
 from sekisho.review.entry import Unsure
+from sekisho.review.variables import is_routine
 from sekisho.review.words import PRODUCTION, actions_named, risky_word, words_of
 from sekisho.world import FOLDER
 
@@ -46,36 +46,33 @@ _EVERYDAY = (
         reporters require retries retry root rootdir rules runinband runtestsbypath select settings shard short
         showconfig showerrorcodes showlocals showoutput shuffle silent skiplibcheck sourcemap src stacktrace statistics
         strict summary tags target tb test testpathignorepatterns testthreads testtimeout threads timeout trimpath
-        verbose verbosity version vv vvv watch watchall workers workspace""".split()
+        verbose verbosity version vv vvv watch watchall workers workspace branch fuzz fuzztime failunder noerrorsummary
+        noisolation nowarnignored nowarnings omit sdist showmissing skipcovered source strictmarkers wheel""".split()
     )
 )
 _LOADED = r"\.(?:py|[cm]?[jt]sx?|rb|rs|toml|ini|cfg|ya?ml)$"
 _PLAIN = r"[\w./:@,+*=%#\[\]{}^~\ud802-]*"
-_SWITCHES = r"DEBUG|VERBOSE|PORT|(?:\w+_)?LOG_LEVEL|(?:RAILS|RACK|APP|MIX|FLASK)_ENV|DJANGO_SETTINGS_MODULE|MPLBACKEND"
-_FIXED = (
-    r"(?:GIT_|GH_)?PAGER=(?:cat)?|GIT_EDITOR=(?:true|:)|PYTHONPATH=(?:\."
-    r"|(?:\./)?\w+)|NODE_OPTIONS=--max.old.space.size=\d+"
-)
 # Their value is a file or a folder that the tool fills.
 _OUTPUTS = frozenset("o d outdir outfile output outputfile junitxml covreport coverprofile html cpuprofile".split())
+_SHOWS_DIFF = ("black", "gofmt", "gofumpt", "goimports", "shfmt")  # their `-d` takes no value
+_SOURCE_FILE = r"\.(?:py|tsx?|go|rs|rb|php|java|cc?|cpp|h)$"
 _SOURCES = frozenset("src lib app apps packages test tests docs scripts cmd internal pkg .github".split())
 
 
 def check_assignment(assignment: str, step: Step) -> None:
-    name, _, value = assignment.partition("=")
-    is_switch = re.fullmatch(_SWITCHES, name) and re.fullmatch(r"[\w.:*,-]*", value) and not risky_word(value)
-    if not (is_harmless(name) or is_switch or re.fullmatch(_FIXED, assignment)):
+    name = assignment.partition("=")[0]
+    builds = name == "NODE_ENV" and "build" in actions_named(" ".join(step.part.argv[-2:]))
+    if not (is_routine(assignment) or builds):
         raise Unsure(f"it sets {name}, which can change what a command does")
-    if name == "NODE_ENV" and risky_word(value) and "build" not in actions_named(" ".join(step.part.argv[-2:])):
-        raise Unsure(f"it runs with the settings for {value}")
 
 
-def _check_output(value: str, step: Step, review: Review) -> None:
+def check_output(value: str, step: Step, review: Review) -> None:
     """Tools overwrite what they fill, and some empty a folder first."""
     file = File.locate(WRITE, value.rpartition(":")[2] or ".", step.part.cwd, review.world)
     inner = file.path.removeprefix(review.start).strip("/")
-    is_source = inner.startswith(".github/") or (inner in _SOURCES and step.name not in ("black", "gofmt", "shfmt"))
-    if is_source or protected_name(file, review.world):
+    is_source = re.search(_SOURCE_FILE, inner) or (inner in _SOURCES and review.world.kind(file.path) == FOLDER)
+    is_source = is_source and step.name not in _SHOWS_DIFF
+    if is_source or inner.startswith(".github/") or protected_name(file, review.world):
         raise Unsure(f"it may write over {value}")
 
 
@@ -97,6 +94,28 @@ def check_word(word: str, step: Step, review: Review) -> None:
             raise Unsure(f"{piece} is outside the working directories")
         if re.search(r"(?:^|/)\.(?:git|claude|husky|ssh)(?:/(?!worktrees/|skills/)|$)", piece):
             raise Unsure(f"{piece} is protected")
+
+
+def check_names(*names: str) -> None:
+    for name in names:
+        if word := risky_word(name):
+            raise Unsure(f"`{word}` suggests more than routine work")
+
+
+def check_script_arguments(words: list[str], step: Step, review: Review) -> None:
+    """For a program whose options are not known: each word must be plain, and suggest nothing."""
+    for word in words:
+        check_word(word, step, review)
+        check_names(word if "/" not in word and word.count(".") < 2 else "")
+        if "=" in word and not PRODUCTION.isdisjoint(words_of(word.rpartition("/")[2])):
+            raise Unsure(f"{word} suggests production")
+
+
+def check_inside(word: str, step: Step, review: Review) -> None:
+    """For a file or folder that a tool loads code or settings from."""
+    check_word(word, step, review)
+    if not review.rulebook.holds((review.world.real(word or ".", review.folder(step.part)),)):
+        raise Unsure(f"it may load code or settings from {word}, outside the project")
 
 
 def check_arguments(step: Step, review: Review, extra: str = "", barred: str = "") -> str:
@@ -125,7 +144,7 @@ def check_arguments(step: Step, review: Review, extra: str = "", barred: str = "
     for option, following in zip(argv, [*argv[1:], ""], strict=True):
         name, _, value = option.partition("=")
         if name[:1] == "-" and _key(name) in _OUTPUTS and (value := value or following)[:1] not in ("", "-"):
-            _check_output(value, step, review)
+            check_output(value, step, review)
     for word in filter(None, words):
         if word in patterns and word not in PRODUCTION and not re.search(r"^[/~]|\.\./|://|[`;&]|\$\(|\|\s", word):
             continue

@@ -10,7 +10,7 @@ from sekisho.engine.safety import protected_name
 from sekisho.review.areas import DEPENDENCY, OUTSIDE, PROJECT, SCRATCH, UNKNOWN, is_secret
 from sekisho.review.entry import ALLOW, Entry, Unsure
 from sekisho.review.step import origins
-from sekisho.world import FOLDER, SPECIAL, TooManyFiles, is_under
+from sekisho.world import FOLDER, SPECIAL, is_under
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,11 +74,8 @@ def _check_read(file: File, area: str, review: Review) -> None:
         raise Unsure("the user has not yet approved a read outside the working directories")
     if file.access == READ and world.kind(file.path) == FOLDER and area != DEPENDENCY:
         is_wide = is_under(world.home, file.path) or file.path in review.areas.scratch or not file.tree
-        try:
-            if is_wide or any(is_secret(path) for _, trail, _ in members(file, world) for path in trail):
-                raise Unsure(f"{file.text} may hold secrets")
-        except TooManyFiles:
-            raise Unsure(f"{file.text} holds too many files to check") from None
+        if is_wide or any(is_secret(path) for _, trail, _ in members(file, world) for path in trail):
+            raise Unsure(f"{file.text} may hold secrets")
     review.note(SCRATCH_FILES if area == SCRATCH else OUTSIDE_READS, "outside")
 
 
@@ -87,6 +84,7 @@ _UTILITIES = {
     "chmod": "-v",
     "mktemp": "-d -q -t",
     "sort": "-o -r -n -u -k -t",
+    "json.tool": "--indent --sort-keys --no-ensure-ascii --json-lines --compact",
     "unlink": "",
     "rimraf": "",
 }
@@ -100,6 +98,8 @@ _UTILITIES = {
     misses=("chmod u+s src/app.py", "chmod 777 notes.txt", "ls | tee ~/list.txt", "ln -s ~/.ssh keys"),
 )
 def local_files(step: Step, review: Review) -> str | None:
+    if step.part.why[0] == "glob-option" and step.part.plain and step.is_genuine:
+        return "read"  # `rm *.o`, once the glob is seen to match nothing that looks like an option
     if step.name not in _UTILITIES or not step.is_genuine:
         return None
     step.only(_UTILITIES[step.name])

@@ -9,11 +9,11 @@ from sekisho.review.areas import PROJECT, SCRATCH
 from sekisho.review.blocks.git import BOT_COMMAND, api_method, is_own_repository
 from sekisho.review.entry import ALLOW, Entry, Unsure
 from sekisho.review.routine.git import own_repository, publishes
-from sekisho.review.step import Step
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.review.builtin import Review
+    from sekisho.review.step import Step
 
 _READS = {
     "pr": "view list diff checks status",
@@ -121,7 +121,7 @@ def _bodies(step: Step, review: Review) -> list[str]:
         if not feed or feed.text is None or feed.parts:
             raise Unsure("the text that it posts is not known")
         texts.append(feed.text)
-    for file in Step(step.part).read:
+    for file in step.read:
         if review.areas.of(file) not in (PROJECT, SCRATCH):
             raise Unsure(f"it posts {file.text}, from outside the project")
         texts += review.texts(file.path)

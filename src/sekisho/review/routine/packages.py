@@ -7,9 +7,9 @@ import re
 from sekisho.review.blocks.data import INDEX_OPTIONS
 from sekisho.review.entry import ALLOW, Entry, Unsure
 from sekisho.review.manifests import MANIFESTS, REQUIREMENTS, check_untouched
-from sekisho.review.recipes import package_scripts
-from sekisho.review.routine.arguments import check_assignment, check_word
-from sekisho.review.routine.tools import JAVASCRIPT, PYTHON
+from sekisho.review.recipes.packages import package_scripts
+from sekisho.review.routine.arguments import check_assignment, check_inside, check_word
+from sekisho.review.routine.tools import JAVASCRIPT_TOOLS, PYTHON_TOOLS
 from sekisho.world import is_under, join, parent
 
 TYPE_CHECKING = False
@@ -97,10 +97,10 @@ def _requirements(step: Step, review: Review, operands: list[str]) -> list[str]:
         raise Unsure("it installs a package that the project may not declare")
     paths = []
     for name in step.values("--requirement"):
-        check_word(name, step, review)
+        if name == "-":
+            raise Unsure("it installs what it is fed, which the project may not declare")
+        check_inside(name, step, review)
         paths.append(review.world.real(name, review.folder(step.part)))
-        if name == "-" or not review.rulebook.holds(paths[-1:]):
-            raise Unsure(f"{name} is not a file of the project's")
     return paths
 
 
@@ -108,7 +108,7 @@ _PYTHON_RUNNERS = ("uv run", "poetry run", "pdm run", "pipenv run", "hatch run")
 _RUNNING = (
     "--frozen --locked --no-sync --offline --extra --all-extras --group --dev --no-dev --package --quiet --module"
 )
-_MODULES = {"json.tool": "read", "venv": "install", "pip": "", **{name.split()[0]: "" for name in PYTHON}}
+_MODULE_OPTIONS = {"python": "-m -u -B -W -I", "coverage": "-m --source --branch --append -p"}
 
 
 @Entry(
@@ -130,20 +130,26 @@ def runners(step: Step, review: Review) -> str | None:
     """What is started is judged on its own; this clears only the starting."""
     if step.name in ("source", ".") and len(step.operands) == 1 and step.verb.endswith("/bin/activate"):
         return _activation(step, review)
+    if step.part.argv[:1] == ["export"] and step.operands:
+        step.only("")
+        for word in step.operands:
+            check_assignment(word, step)
+        return "read"
     if not step.is_genuine or not step.children:
         return None
     started = step.children[0].argv[0] if step.children[0].argv else ""
     if step.name in ("env", "cross-env"):
         step.only("")
-        for word in step.operands[: step.operands.index(started) if started in step.operands else None]:
+        for word in step.operands[: -len(step.children[0].argv) or None]:
             check_assignment(word, step)
-    elif step.name == "python" and step.has("-m"):
-        return _module(step, review, started)
+    elif step.name in _MODULE_OPTIONS and step.has("-m"):
+        _check_module(step, review, started)
+        return "read"
     elif step.starts(*_PYTHON_RUNNERS, "bundle exec"):
         step.only(_RUNNING)
     elif step.starts("npx", "bunx", "bun x", *(f"{manager} exec" for manager in NODE_MANAGERS)):
         step.only(WORKSPACE_OPTIONS + " --no --no-install")
-        if not any(name.split()[0] == started for name in JAVASCRIPT):
+        if started not in JAVASCRIPT_TOOLS:
             raise Unsure(f"it may download {started} and run it")
     else:
         return None
@@ -162,16 +168,10 @@ def _activation(step: Step, review: Review) -> str:
     return "read"
 
 
-def _module(step: Step, review: Review, module: str) -> str:
-    step.only("-m -u -B -W -I")
-    if module not in _MODULES or review.agent_wrote(join(step.part.cwd or "/", module.partition(".")[0] + ".py")):
+def _check_module(step: Step, review: Review, module: str) -> None:
+    step.only(_MODULE_OPTIONS[step.name])
+    if "." in "".join(step.values("-W")):
+        raise Unsure("its -W option imports a module")
+    is_known = module in PYTHON_TOOLS or module in ("pip", "json.tool")
+    if not is_known or review.agent_wrote(join(step.part.cwd or "/", module.partition(".")[0] + ".py")):
         raise Unsure(f"the module {module} is not known to be routine")
-    if action := _MODULES[module]:
-        step.children = ()
-        names = [word for word in step.operands if word[:1] != "-"]
-        options = set(step.operands) - set(names) - {"--indent", "--sort-keys", "--no-ensure-ascii", "--json-lines"}
-        if options or len([name for name in names if not name.isdigit()]) > 1:
-            raise Unsure(f"its arguments make {module} do more than usual")
-        for word in names:
-            check_word(word, step, review)
-    return action or "read"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from sekisho.effects.walk import Tree
 from sekisho.masking import holds_secret
 from sekisho.policy.domains import hosts_of
 from sekisho.review.areas import PROJECT, SCRATCH, is_secret
@@ -12,7 +13,7 @@ from sekisho.review.entry import ALLOW, Entry, Unsure
 from sekisho.review.step import Step, origins
 from sekisho.review.words import DESTROYING, PRODUCTION, words_of
 from sekisho.shell.values import fill
-from sekisho.world import FOLDER
+from sekisho.world import FOLDER, LINK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -121,13 +122,7 @@ def trusted_destinations(step: Step, review: Review) -> str | None:
 
 
 def _holds_secrets(folder: str, review: Review) -> bool:
-    from sekisho.effects.walk import Tree
-    from sekisho.world import LINK, TooManyFiles
-
-    try:
-        return any(kind == LINK or is_secret(name) for name, kind in Tree().members(review.world, folder))
-    except TooManyFiles:
-        return True
+    return any(kind == LINK or is_secret(name) for name, kind in Tree().members(review.world, folder))
 
 
 @Entry(
