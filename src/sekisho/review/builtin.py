@@ -14,6 +14,7 @@ from sekisho.review.areas import LOCAL_BINS, PROJECT
 from sekisho.review.entry import ALLOW, HARD, Unsure
 from sekisho.review.manifests import check_fetching
 from sekisho.review.payload import carried
+from sekisho.review.recipes import UNKNOWN
 from sekisho.review.routine.arguments import check_assignment
 from sekisho.review.routine.files import check_files
 from sekisho.review.scene import Scene
@@ -154,14 +155,16 @@ class Review(Scene):
                 self._clear(step)
             check_files(step, self)
         except Unsure as why:
-            self._doubt(f"`{part.source}` in its script: {why}" if self._is_nested(part) else str(why), part)
+            line = self._line_in_script(part)
+            self._doubt(f"`{line}` in its script: {why}" if line else str(why), part)
         for child in () if only_files else step.children:
             self._judge(child, children, seen)
 
-    def _is_nested(self, part: Part) -> bool:
+    def _line_in_script(self, part: Part) -> str:
+        """The command that `part` belongs to, unless that stands in the call itself."""
         while part.parent and part is not self._top:
             part = part.parent
-        return part is not self._top and bool(part.source)
+        return "" if part is self._top else part.source.replace(UNKNOWN, "…")
 
     def _clear(self, step: Step) -> None:
         part = step.part

@@ -26,7 +26,8 @@ _RISKY = (
 )
 _RISKY_STEMS = ("deploy", "publish", "migrat", "release", "destroy", "upload")
 _ACTIONS = {
-    "test": """test tests testing runtests unit unittest spec specs e2e integration coverage cov bench benchmark ci
+    "test": """test tests testing runtests unit unittest spec specs e2e integration coverage cover cov
+        bench benchmark ci
         verify smoke repro reproduce""",
     "lint": "lint linter check checks typecheck types tsc vet validate analyze clippy help",
     "format": "fmt format prettier fix tidy",

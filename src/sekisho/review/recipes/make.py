@@ -76,7 +76,11 @@ class _Rules:
         elif found := re.fullmatch(r"(?:set )?export\b([\w ]*)|\.EXPORT_ALL_VARIABLES:", line):
             self.exported += (found[1] or "").split() or ["*"]
         elif found := re.match(r"([^:]+)::?([^;]*)(?:;(.*))?", line):
-            targets = self.expand(found[1].lstrip("@")).split()[: None if self.is_make else 1]
+            targets = self.expand(found[1].lstrip("@")).split()
+            if not self.is_make:  # the rest are parameters, which a caller or a dependent recipe may fill
+                targets, parameters = targets[:1], re.findall(r"[\s*+$](\w+)", found[1])
+                for parameter in parameters:
+                    self.variables.setdefault(parameter, []).append(UNKNOWN)
             for target in targets:
                 self.needs.setdefault(target, []).append(found[2].partition("#")[0])
                 self.lines.setdefault(target, []).extend(filter(None, [found[3]]))

@@ -29,25 +29,26 @@ _EVERYDAY = (
     _SELECTING
     | _FIXING
     | frozenset(
-        """all allfeatures allfiles alltargets allowjs asynciomode bail benches benchmem benchtime bin bins browser
-        build buildvcs cache cacheclear capture changed check checkuntypeddefs ci clean clearcache co
+        """all allfeatures allfiles allowdirty allowjs alltargets asynciomode bail benches benchmem benchtime bin bins
+        branch browser build buildvcs cache cacheclear capture changed check checkuntypeddefs ci clean clearcache co
         collectcoveragefrom collectonly color colors concurrency config configloader count cov cover coverage
-        coveragereporters covermode coverpkg coverprofile covreport covfailunder cpu cpuprofile debug declaration deps
+        coveragereporters covermode coverpkg coverprofile covfailunder covreport cpu cpuprofile debug declaration deps
         deselect detectopenhandles dev dialect diff dir disable disablewarnings dist doc doctestmodules dryrun durations
         e2e edition emitdeclarationonly enable enableonly environment esmoduleinterop exact example examples exclude
-        excluderules exit exitfirst ext extendselect failfast failed features ff files findrelatedtests force forceexit
-        format formatter frozen func headed headless help html ifpresent ignore ignored ignoreglob ignoremissingimports
-        ignorepath include incremental info isolate jobs json junitxml keepdb keepgoing lastfailed lf lib linelength
-        listdifferent listfiles listtests locked logclilevel loglevel maxfail maxlinelength maxwarnings maxworkers
-        memprofile messageformat minify mod mode module moduleresolution new newfrompatch newfromrev nobuild nocache
-        nocapture nocolor nocov nocoverage nodaemon nodefaultfeatures nodeps noemit noheader noinput norestore nosummary
-        nowatch nofailfast numprocesses offline only onlychanged outdir outfile output outputfile outputformat package
+        excluderules exit exitfirst ext extendselect failed failfast failunder features ff files findrelatedtests force
+        forceexit format formatter frozen func fuzz fuzztime headed headless help html ifpresent ignore ignored
+        ignoreglob ignoremissingimports ignorepath include includeignored incremental info isolate jobs json junitxml
+        keepdb keepgoing lastfailed lf lib linelength listdifferent listfiles listtests locked logclilevel loglevel
+        maxfail maxlinelength maxwarnings maxworkers memprofile messageformat minify mod mode module moduleresolution
+        new newfrompatch newfromrev nobuild nocache nocapture nocolor nocov nocoverage nodaemon nodefaultfeatures nodeps
+        noemit noerrorsummary nofailfast noheader noinput noisolation norestore norun nosummary nowarnignored nowarnings
+        nowatch numprocesses offline omit only onlychanged outdir outfile output outputfile outputformat package
         parallel passwithnotests pdb port pretty preview profile project quiet race randomize recursive release reporter
-        reporters require retries retry root rootdir rules runinband runtestsbypath select settings shard short
-        showconfig showerrorcodes showlocals showoutput shuffle silent skiplibcheck sourcemap src stacktrace statistics
-        strict summary tags target tb test testpathignorepatterns testthreads testtimeout threads timeout trimpath
-        verbose verbosity version vv vvv watch watchall workers workspace branch fuzz fuzztime failunder noerrorsummary
-        noisolation nowarnignored nowarnings omit sdist showmissing skipcovered source strictmarkers wheel""".split()
+        reporters require retries retry root rootdir rules runinband runtestsbypath sdist select settings shard short
+        showconfig showerrorcodes showlocals showmissing showoutput shuffle silent skipcovered skiplibcheck source
+        sourcemap src stacktrace statistics strict strictmarkers summary tags target tb test testpathignorepatterns
+        testthreads testtimeout threads timeout trimpath verbose verbosity version vv vvv watch watchall wheel workers
+        workspace""".split()
     )
 )
 _LOADED = r"\.(?:py|[cm]?[jt]sx?|rb|rs|toml|ini|cfg|ya?ml)$"

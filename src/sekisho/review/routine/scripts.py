@@ -22,14 +22,14 @@ if TYPE_CHECKING:
     from sekisho.review.step import Step
 
 _FRAMEWORKS = ("/manage.py", "/bin/rails", "/artisan")  # their first argument says what they do
+_LANGUAGES = {"coverage": "python", "tsx": "node", "ts-node": "node"}
 _SEARCHED = ("python", "node", "ruby", "php")  # the languages in which harm can be looked for
 _OWN_FOLDER = r"""\$\(dirname (?:-- )?("?)\$(?:0|\{0\}|\{BASH_SOURCE(?:\[0\])?\})\1\)"""
 _INLINE = {"python": ("-c",), "node": ("--eval", "--print")}
 _INTERPRETER_OPTIONS = {
     "python": "-c -u -B -W -I -O -q",
     "node": "--eval --print --input-type --no-warnings",
-    "php": "",
-    "ruby": "",
+    **dict.fromkeys(("php", "ruby", "tsx", "ts-node"), ""),
     "coverage": "--source --branch --append -p",
 }
 
@@ -49,7 +49,7 @@ _INTERPRETER_OPTIONS = {
     ),
 )
 def project_scripts(step: Step, review: Review) -> str | None:
-    name, operands = step.name, step.operands
+    name, operands = step.name, step.operands[step.starts("tsx watch") :]
     if not step.is_genuine:
         return _script_file(step, review, step.part.argv[0], step.part.argv[1:]) if name else None
     if name in SHELLS and operands and not step.has("-c", "-s"):
@@ -58,7 +58,9 @@ def project_scripts(step: Step, review: Review) -> str | None:
     has_file = operands[:1] not in ([], ["-"]) and not step.has(*_INLINE.get(name, ()), "-m")
     if name in _INTERPRETER_OPTIONS and has_file and (name != "coverage" or step.verb == "run"):
         step.only(_INTERPRETER_OPTIONS[name])
-        return _script_file(step, review, operands[0], operands[1:], "python" if name == "coverage" else name)
+        if operands[0][:1] == "-":
+            raise Unsure(f"the option {operands[0]} is not known to be routine")
+        return _script_file(step, review, operands[0], operands[1:], _LANGUAGES.get(name, name))
     if action := targets.check(step, review):
         check_written_code(step, review)
     return action

@@ -34,7 +34,7 @@ _PYTHON = _table(
     test="""pytest unittest doctest django.test django.check tox nox coverage.report coverage.html coverage.xml
         coverage.json coverage.lcov coverage.combine coverage.erase""",
     lint="""mypy pyright ty.check ruff.check flake8 pylint pyflakes pycodestyle bandit sqlfluff.lint sqlfluff.parse
-        yamllint""",
+        yamllint twine.check""",
     format="black isort ruff.format sqlfluff.fix sqlfluff.format pre-commit.run",
     build="py_compile compileall sphinx-build mkdocs.build build",
     install="venv",
@@ -46,8 +46,9 @@ _TOOLS = (
     | _table(
         test="""go.test cargo.test cargo.bench cargo.nextest.run dotnet.test swift.test mix.test rspec phpunit ctest
             deno.test bun.test flutter.test dart.test zig.test cabal.test stack.test pest""",
-        lint="""go.vet golangci-lint.run staticcheck cargo.check cargo.clippy shellcheck actionlint hadolint rubocop
-            deno.lint deno.check phpstan.analyse dart.analyze flutter.analyze terraform.validate helm.lint""",
+        lint="""go.vet golangci-lint.run staticcheck govulncheck cargo.check cargo.clippy shellcheck actionlint
+            hadolint rubocop deno.lint deno.check phpstan.analyse dart.analyze flutter.analyze terraform.validate
+            helm.lint""",
         format="""go.fmt gofmt goimports gofumpt cargo.fmt rustfmt clang-format shfmt deno.fmt mix.format terraform.fmt
             dotnet.format dart.format""",
         build="""go.build go.generate go.clean cargo.build cargo.doc cargo.clean dotnet.build swift.build mix.compile
@@ -88,7 +89,7 @@ _EXTRA = {
 _BY_OPTION = {"node": {"--test": "test", "--check": "lint"}, "php": {"-l": "lint"}}
 _ONLY_MODULES = ("build", "venv")  # as programs, these names could be anything
 _TOOLCHAIN = r"\+(?:stable|beta|nightly|[\d.]+)"
-_LINKER_FLAGS = ("-s", "-w", "-s -w", "-w -s", "all=-N -l")
+_LINKER_FLAGS = r"all=-N -l|(?:(?:-[sw]|-X[ =]\w[\w./-]*=[\w.:+-]*)(?: +|$))+"
 
 
 def _action(step: Step) -> str | None:
@@ -144,7 +145,7 @@ def _check_what_it_loads(step: Step, review: Review) -> None:
     """Raise `Unsure` if the tool would fetch or start something that the project has not chosen."""
     if step.name == "go":
         flags = step.values("-ldflags", "-gcflags")
-        if any(value not in _LINKER_FLAGS for value in flags):
+        if not all(re.fullmatch(_LINKER_FLAGS, value) for value in flags):
             raise Unsure("its compiler or linker flags may start another program")
         step.options = [(names, value) for names, value in step.options if value not in flags or not value]
     toolchains = [word for word in step.part.argv[1:2] if word[:1] == "+" and not re.fullmatch(_TOOLCHAIN, word)]
