@@ -41,7 +41,6 @@ def transcripts(folder, megabytes):
     with path.open("w") as file:
         file.writelines(pair.replace("NUMBER", str(number)) for number in range(megabytes * 2**20 // len(pair)))
     timed(f"calls in {megabytes} MB", lambda: sum(1 for _ in TranscriptReader().calls([str(path)])))
-    timed(f"messages in {megabytes} MB", lambda: list(TranscriptReader().messages([str(path)])))
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB (on Linux)")
 
 

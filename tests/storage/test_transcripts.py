@@ -89,7 +89,7 @@ def test_only_the_persons_own_words_are_messages(tmp_path):
         record("user", "<command-name>/fix</command-name><command-args>do not push</command-args>"),
         record("user", [{"type": "image"}, {"type": "text", "text": "see this"}]),
     )
-    texts = [message.text for message in TranscriptReader().messages([path])]
+    texts = [item.text for item in TranscriptReader().read([path]) if not isinstance(item, Call)]
     assert texts == ["<my-button> is broken", "/fix do not push", "see this"]
 
 

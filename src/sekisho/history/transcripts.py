@@ -5,7 +5,6 @@
     for item in reader.read(paths):      # `Call` and `Message` records, in the order of each file
         ...
     reader.calls(paths)                  # only the calls
-    reader.messages([transcript_path])   # only the person's messages, and much faster
     reader.damaged, reader.unreadable, reader.bytes_read      # lines skipped, files skipped, progress
 
 A `Message` is the person's own: never a tool result, a notification, a summary, or a parent agent's brief. A call
@@ -105,15 +104,6 @@ class TranscriptReader:
 
     def read(self, paths: Iterable[str]) -> Iterator[Call | Message]:
         """The calls and messages in the files. Give a conversation's file before those of its subagents."""
-        return self._read(paths, with_calls=True)
-
-    def calls(self, paths: Iterable[str]) -> Iterator[Call]:
-        return (item for item in self.read(paths) if isinstance(item, Call))
-
-    def messages(self, paths: Iterable[str]) -> Iterator[Message]:
-        return (item for item in self._read(paths, with_calls=False) if isinstance(item, Message))
-
-    def _read(self, paths: Iterable[str], with_calls: bool) -> Iterator[Call | Message]:
         parent = None
         for path in paths:
             is_subagent = os.path.basename(path).startswith("agent-")
@@ -122,7 +112,7 @@ class TranscriptReader:
             held: list[Call | Message] = []
             sizes: list[int] = []
             size = 0
-            for record, length in self._records(path, b'"tool_use"' if with_calls else b""):
+            for record, length in self._records(path):
                 place.note(record)
                 for item in self._items(record, place, held):
                     held.append(item)
@@ -133,7 +123,10 @@ class TranscriptReader:
                     yield held.pop(0)
             yield from held
 
-    def _records(self, path: str, call_mark: bytes, offset: int = 0) -> Iterator[tuple[dict[str, Any], int]]:
+    def calls(self, paths: Iterable[str]) -> Iterator[Call]:
+        return (item for item in self.read(paths) if isinstance(item, Call))
+
+    def _records(self, path: str, offset: int = 0, mark: bytes = b'"tool_use"') -> Iterator[tuple[dict[str, Any], int]]:
         """The records that may matter. Inside a JSON string a quote is escaped, so the marks match structure only."""
         failed = re.compile(rb'"is_error": ?true')
         for line in self._lines(path, offset):
@@ -141,11 +134,9 @@ class TranscriptReader:
                 self.damaged += bool(line)
                 continue
             if b'"tool_result"' in line:
-                wanted = bool(call_mark and (call_mark in line or failed.search(line)))
-            elif call_mark and call_mark in line:
-                wanted = True
+                wanted = mark in line or failed.search(line)
             else:
-                wanted = b'"user"' in line or b'"queued_command"' in line or b'"permissionMode"' in line
+                wanted = any(sign in line for sign in (mark, b'"user"', b'"queued_command"', b'"permissionMode"'))
             if wanted:
                 try:
                     yield json.loads(line), len(line)
@@ -228,7 +219,7 @@ class GrowingTranscript:
                 self._start_over()
             reader, items = self._reader, self._items.copy()
             self._mark = None  # in case this is interrupted
-            for record, _ in reader._records(self.path, b'"tool_use"', reader.bytes_read):
+            for record, _ in reader._records(self.path, reader.bytes_read):
                 self._place.note(record)
                 items += reader._items(record, self._place, items)
             self._items, mark = items, self._marked()
@@ -271,5 +262,5 @@ def find_transcripts(config_folder: str, project: str | None = None) -> list[str
 
 
 def _start_directory(path: str) -> str:
-    records = TranscriptReader()._records(path, b'"cwd"')
+    records = TranscriptReader()._records(path, mark=b'"cwd"')
     return next((cwd for record, _ in records if (cwd := text_at(record, "cwd"))), "")
