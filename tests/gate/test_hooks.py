@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from sekisho import Gate
+from sekisho.gate.hooks import runs_ours
 from sekisho.hosts.installation import handler_for
 from sekisho.policy.settings import Settings
 
@@ -240,6 +241,10 @@ def test_our_own_installed_hook_is_not_run_again(project, journal):
     project.settings("user", hooks(*ours, "touch theirs || sekisho hook claude"))
     assert bash(project, "ls").notices == () and len(journal()) == 1
     assert (project.app / "theirs").exists()
+
+
+def test_our_hook_is_known_with_every_word_quoted_as_for_powershell():
+    assert runs_ours({"command": "& 'py' '-I' '-S' 'C:/x/sekisho/cli/entry.py' 'gemini'"})
 
 
 def test_a_permission_request_hook_runs_only_when_a_prompt_is_due(project):

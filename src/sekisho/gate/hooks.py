@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 Handler = dict[str, Any]
 FAULT = "sekisho.fault"  # the key under which a handler that cannot be run carries the cause
-_OURS = r"""\bsekisho(?:[/\\]cli[/\\]entry\.py['"]?|(?:\.exe)?['"]? hook) \w+"""
+_OURS = r"""\bsekisho(?:[/\\]cli[/\\]entry\.py['"]?|(?:\.exe)?['"]? hook) '?\w+'?"""
 
 
 def handlers(gate: Gate, event: str, call: Call, context: Context) -> list[Handler]:

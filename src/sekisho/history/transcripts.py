@@ -134,7 +134,7 @@ class TranscriptReader:
                 self.damaged += bool(line)
                 continue
             if b'"tool_result"' in line:
-                wanted = mark in line or failed.search(line)
+                wanted = mark in line or bool(failed.search(line))
             else:
                 wanted = any(sign in line for sign in (mark, b'"user"', b'"queued_command"', b'"permissionMode"'))
             if wanted:
