@@ -77,6 +77,8 @@ EXAMPLES = {
                 ("Edit(secrets/*.txt)", "Read(secrets/**)"),
                 ("WebFetch(domain:a.example.com)", "WebFetch(domain:*.example.com)"),
                 ("mcp__db__read", "mcp__db"),
+                ("mcp__db__*", "mcp__db"),
+                ("mcp__db", "mcp__*"),
                 ("Skill(review)", "Skill"),
             ),
             rules(allow=["Bash(npm test)"], ask=["Bash(npm *)"]),
@@ -194,6 +196,13 @@ def test_secret_files_are_reported_until_a_rule_covers_them(project):
     assert in_force(project, Check.EXPOSED_SECRET) == []
 
 
+def test_a_search_for_secrets_that_is_cut_short_says_so(project, monkeypatch):
+    monkeypatch.setattr("sekisho.effects.walk.MAX_ENTRIES", len(list(project.app.iterdir())))
+    report = lint(str(project.app), project.world())
+    assert [finding.subject for finding in report.findings] == [".env"]
+    assert "there may be more" in report.notes[0]
+
+
 def test_a_claudeignore_is_reported_until_rules_do_its_work(project):
     project.write(".claudeignore", "\ufeff# private\r\nsecrets/\r\n*.log\r\n")
     (finding,) = in_force(project, Check.CLAUDEIGNORE)
@@ -219,7 +228,7 @@ def test_findings_exit_1_and_can_be_ignored_by_flag_or_for_one_rule(project, ans
     content = rules(allow=["Bash(python *)", "Bash(node *)"])
     path = project.write("a.json", content | {"sekisho": {"lint": {"ignore": ["SK302 Bash(node *)"]}}})
     assert [finding["subject"] for finding in answer("lint", path, status=1)["findings"]] == ["Bash(python *)"]
-    assert answer("lint", path, "--ignore", "any-code")["findings"] == []
+    assert project.cli("lint", path, "--ignore", "any-code").stdout == "No findings in 1 settings file; 2 ignored.\n"
     assert project.cli("lint", "--ignore", "SK999").returncode == project.cli("lint", "missing.json").returncode == 2
 
 
@@ -257,7 +266,7 @@ def test_fix_changes_no_verdict(shared_project, tmp_path_factory, lists):
 
     before, world = verdicts(), shared_project.world()
     world.environ = world.environ | {"XDG_STATE_HOME": str(path.parent)}
-    fix(lint(str(shared_project.app), world, [str(path)]), world)
+    list(fix(lint(str(shared_project.app), world, [str(path)]), world))
     assert verdicts() == before
 
 

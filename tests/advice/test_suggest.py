@@ -117,6 +117,18 @@ def test_reads_outside_get_the_narrowest_folder_and_never_a_private_or_wide_one(
     assert proposed(project) == ["Read(~/code/lib/src/**)"]
 
 
+def test_a_folder_too_large_to_search_for_secrets_is_not_proposed(project, record, monkeypatch):
+    record(*[("Read", {"file_path": str(project.write(project.home / "code/lib" / name, "x"))}) for name in "ab"])
+    assert proposed(project) == ["Read(~/code/lib/**)"]
+    monkeypatch.setattr("sekisho.effects.walk.MAX_ENTRIES", 1)
+    assert proposed(project) == []
+
+
+def test_a_program_that_is_not_known_gets_exact_rules_only(project, record):
+    record(*["mytool status"] * 3, "mytool status --all")
+    assert proposed(project) == ["Bash(mytool status)"]
+
+
 def test_a_repository_that_is_worked_in_is_proposed_as_a_directory(project, record, answer):
     other = project.app.parent / "other"
     project.git("init", "-q", cwd=other)

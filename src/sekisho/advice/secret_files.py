@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 from sekisho.effects.walk import walk
 from sekisho.masking import holds_secret
 from sekisho.review.areas import is_secret
-from sekisho.world import FOLDER, TooManyFiles, World, join
+from sekisho.world import FOLDER, MAX_ENTRIES, World, join
 
+CUT_SHORT = f"the search for secret files stopped after {MAX_ENTRIES:,} names, so there may be more"
 TEMPLATE_WORDS = ("example", "sample", "template", "dist", "defaults", "schema", "tpl")
 # Names that need no second look. Others, such as `auth.json` or `.npmrc`, are often there without any secret.
 _SURE = re.compile(
@@ -27,11 +27,10 @@ _READ_BYTES = 65536
 
 
 def secret_files(world: World, root: str) -> Iterator[str]:
-    """Paths relative to `root`, shallow ones first. The search ends at the engine's limit on a walk."""
-    with suppress(TooManyFiles):
-        for name, kind in walk(world, root, lambda name, kind: name.rpartition("/")[2] not in _SKIPPED):
-            if kind != FOLDER and is_secret(name) and _looks_real(world, join(root, name)):
-                yield name
+    """Paths relative to `root`, shallow ones first. Raises TooManyFiles at the engine's limit on a walk."""
+    for name, kind in walk(world, root, lambda name, kind: name.rpartition("/")[2] not in _SKIPPED):
+        if kind != FOLDER and is_secret(name) and _looks_real(world, join(root, name)):
+            yield name
 
 
 def _looks_real(world: World, path: str) -> bool:

@@ -13,7 +13,7 @@ from sekisho.advice.suggest.needs import Grant
 from sekisho.advice.suggest.vetting import Vetting
 from sekisho.policy.generate import wrapped
 from sekisho.policy.policy import Policy
-from sekisho.world import World, join
+from sekisho.world import TooManyFiles, World, join
 
 _TASKS = ("test", "lint", "typecheck", "check", "build")
 _ALWAYS_DENIED = ("Read(.env)", "Read(~/.ssh/**)", "Read(~/.aws/**)")
@@ -32,8 +32,8 @@ _COMMANDS = {
 }
 
 
-def starter(start: str, world: World) -> dict[str, list[str]]:
-    """The lists `allow` and `deny`."""
+def starter(start: str, world: World) -> tuple[dict[str, list[str]], bool]:
+    """The lists `allow` and `deny`, and whether the whole project was searched for secrets."""
     names = {name for name, _ in world.entries(start)}
     vetting = Vetting(Policy(), start, world)
     allow = []
@@ -41,14 +41,20 @@ def starter(start: str, world: World) -> dict[str, list[str]]:
         wide, *narrow = (wrapped("Bash", command + ending) for ending in (" *", "", " -- *"))
         safe = [rule for rule in (wide, *narrow) if not vetting.objection(Grant("allow", rule))]
         allow += safe[: 2 if wide not in safe and command.endswith(" test") else 1]
-    return {"allow": allow, "deny": _denied(start, world, names)}
+    secrets, is_whole = [], True
+    try:
+        for name in secret_files(world, start):
+            secrets.append(name)
+    except TooManyFiles:
+        is_whole = False
+    return {"allow": allow, "deny": _denied(start, world, names, secrets)}, is_whole
 
 
-def _denied(start: str, world: World, names: set[str]) -> list[str]:
+def _denied(start: str, world: World, names: set[str], secrets: list[str]) -> list[str]:
     templates = {".env.example"} | {name for word in TEMPLATE_WORDS if (name := f".env.{word}") in names}
     deny = ["Read(.env.*)", *(f"Read(!{name})" for name in sorted(templates)), *_ALWAYS_DENIED]
     gate = gate_on(Policy(deny=deny), start, world)
-    for path in gate.readable(secret_files(world, start)):
+    for path in gate.readable(secrets):
         name = path.rpartition("/")[2]
         ending = next((ending for ending in _BY_ENDING if name.lower().endswith(ending)), None)
         deny.append(wrapped("Read", "*" + ending if ending else "./" + globs.escape(path)))
@@ -69,9 +75,8 @@ def _commands(start: str, world: World, names: set[str]) -> Iterator[str]:
     for name in sorted(names):
         yield from _COMMANDS.get(name, ())
         if name in _TASK_FILES:
-            yield from (
-                f"{_TASK_FILES[name]} {task}" for task in _TASKS if re.search(rf"(?m)^{task} *:(?!=)", text(name))
-            )
+            targets = re.findall(r"(?m)^(\w+) *:(?!=)", text(name))
+            yield from (f"{_TASK_FILES[name]} {task}" for task in _TASKS if task in targets)
 
 
 def _scripts(package: str) -> dict[str, object]:

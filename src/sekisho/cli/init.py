@@ -14,6 +14,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from sekisho.advice.policies import sound
+from sekisho.advice.secret_files import CUT_SHORT
 from sekisho.advice.starter import starter
 from sekisho.cli.display import Display
 from sekisho.cli.options import settings_here
@@ -33,7 +34,10 @@ def run(arguments: Namespace) -> int:
     settings = settings_here()
     world = settings.world
     sound(settings.policy())
-    path, lists = settings.file(arguments.scope), starter(settings.start, world)
+    path = settings.file(arguments.scope)
+    lists, is_whole = starter(settings.start, world)
+    if not is_whole:
+        print(f"note: {CUT_SHORT}", file=sys.stderr)
     added: dict[str, list[str]] = {}
 
     def change(editor: Editor) -> None:

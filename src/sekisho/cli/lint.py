@@ -12,10 +12,11 @@ from __future__ import annotations
 
 import json
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterator
 from typing import Any
 
 from sekisho.advice.lint.findings import Check, Finding
-from sekisho.advice.lint.run import fix, lint
+from sekisho.advice.lint.run import Report, fix, lint
 from sekisho.cli.display import Display, counted
 from sekisho.cli.style import paint
 from sekisho.gate.gate import start_directory
@@ -53,25 +54,32 @@ def run(arguments: Namespace) -> int:
     request = (start, world, arguments.files, arguments.scope or "", arguments.ignore)
     report = lint(*request)
     fixed = []
-    while arguments.fix and (done := fix(report, world)):  # one fix can bring a duplicate to light
+    while arguments.fix and (done := list(_fix(report, world, None if arguments.json else show))):
         fixed += done
-        report = lint(*request)
+        report = lint(*request)  # one fix can bring a duplicate to light
     if arguments.json:
-        changes = [{"file": edited.path, "changes": count, "backup": edited.backup} for edited, count in fixed]
-        findings = [_as_json(finding) for finding in report.findings]
-        print(json.dumps({"version": 1, "files": list(report.documents), "findings": findings, "fixed": changes}))
-        return int(bool(findings))
-    for edited, count in fixed:
-        backup = show.path(edited.backup or "")
-        print(f"{show.path(edited.path)}: {counted(count, 'change')} made; the old file is {backup}")
-    for finding in report.findings:
-        print(_as_text(finding, show))
-    fixable = sum(finding.rewrite is not None for finding in report.findings)
-    if report.findings:
-        print(counted(len(report.findings), "finding") + (f"; --fix mends {fixable}." if fixable else "."))
+        found = {"findings": list(map(_as_json, report.findings)), "ignored": report.ignored, "notes": report.notes}
+        print(json.dumps({"version": 1, "files": list(report.documents), **found, "fixed": fixed}))
     else:
-        print(f"No findings in {counted(len(report.documents), 'settings file')}.")
+        print(*(_as_text(finding, show) for finding in report.findings), *_summary(report), sep="\n")
     return int(bool(report.findings))
+
+
+def _fix(report: Report, world: World, show: Display | None) -> Iterator[dict[str, Any]]:
+    for edited, count in fix(report, world):
+        if show:  # at once, as the next file may fail
+            backup = show.path(edited.backup or "")
+            print(f"{show.path(edited.path)}: {counted(count, 'change')} made; the old file is {backup}")
+        yield {"file": edited.path, "changes": count, "backup": edited.backup}
+
+
+def _summary(report: Report) -> list[str]:
+    """What is ignored is counted, since a project's own file can ask for that."""
+    files, fixable = len(report.documents), sum(finding.rewrite is not None for finding in report.findings)
+    count = len(report.findings)
+    clauses = [counted(count, "finding") if count else f"No findings in {counted(files, 'settings file')}"]
+    clauses += [f"{report.ignored:,} ignored"] * bool(report.ignored) + [f"--fix mends {fixable:,}"] * bool(fixable)
+    return [*(f"note: {note}" for note in report.notes), "; ".join(clauses) + "."]
 
 
 def _list(as_json: bool) -> None:

@@ -28,10 +28,7 @@ _PLAIN = re.compile(r"[\w ./@=,+:-]+")
 
 
 def check_overlap(policy: Policy, start: str, world: World) -> Iterator[Finding]:
-    stricter = {
-        "allow": _rulebook([rule for rule in policy.rules if rule.verdict != "allow"], start, world),
-        "ask": _rulebook([rule for rule in policy.rules if rule.verdict == "deny"], start, world),
-    }
+    rivals = _Rivals(policy, start, world)
     negated = {rule.verdict for rule in policy.rules if (rule.specifier or "").startswith("!")}
     first: dict[object, Rule] = {}
     standing = []
@@ -40,15 +37,30 @@ def check_overlap(policy: Policy, start: str, world: World) -> Iterator[Finding]
             earlier = rule  # with `!` patterns about, order counts, and samples prove nothing
         elif (earlier := first.setdefault(_identity(rule), rule)) is not rule:
             yield at_rule(Check.DUPLICATE, rule, f"repeats line {earlier.line}", "Remove it.", rewrite="")
-        elif rule.verdict in stricter and (finding := shadowed(rule, stricter[rule.verdict])):
+        elif rule.verdict != "deny" and (finding := shadowed(rule, rivals.of(rule))):
             yield finding
         else:
             standing.append(rule)
     yield from _redundant(standing, Rulebook(policy, start, world))
 
 
-def _rulebook(rules: list[Rule], start: str, world: World) -> Rulebook:
-    return Rulebook(Policy().extended(rules), start, world)
+class _Rivals:
+    """The deny and ask rules that might cover a rule. A rulebook reads all of its rules for each tool that it meets."""
+
+    def __init__(self, policy: Policy, start: str, world: World) -> None:
+        rules = [rule for rule in policy.rules if rule.verdict != "allow"]
+        self._all = Rulebook(Policy().extended(rules), start, world)
+        self._by_name: dict[str, list[Rule]] = {}
+        for rule in rules:
+            self._by_name.setdefault("*" if "*" in rule.tool else rule.tool.lower(), []).append(rule)
+
+    def of(self, rule: Rule) -> Rulebook:
+        if rule.tool in TOOLS:
+            return self._all
+        name = rule.tool.lower()
+        server = "__".join(name.split("__")[:2])
+        rules = [other for key in dict.fromkeys((name, server, "*")) for other in self._by_name.get(key, ())]
+        return Rulebook(Policy().extended(rules), self._all.start, self._all.world)
 
 
 def _is_path(rule: Rule) -> bool:

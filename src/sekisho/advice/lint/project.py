@@ -12,18 +12,13 @@ from sekisho.world import is_under, join
 
 
 def check_project(rulebook: Rulebook) -> Iterator[Finding]:
+    """Raises TooManyFiles, after all that it has found, if the project is too large to search."""
     start, world = rulebook.start, rulebook.world
     restrictions = rulebook.for_tool("Read")[:2]
 
     def is_covered(name: str) -> bool:
         trail = world.trail(name, start)
         return any(rules.bare or (rules.reads and rules.reads.banning(trail)) for rules in restrictions)
-
-    for name in secret_files(world, start) if not is_under(world.home, start) else ():
-        if not is_covered(name):
-            path = join(start, name)
-            fix = f"Add the deny rule {path_rule('Read', path, start, world.home)}"
-            yield Finding(Check.EXPOSED_SECRET, path, 1, name, "looks like a secret, and no rule covers it", fix)
 
     path = join(start, ".claudeignore")
     lines = enumerate((line.strip() for line in (world.text(path) or "").splitlines()), 1)
@@ -36,3 +31,9 @@ def check_project(rulebook: Rulebook) -> Iterator[Finding]:
         rules = " ".join(wrapped("Read", line + "**" * line.endswith("/")) for _, line in open_patterns[:10])
         fix = f"Add deny rules in its place: {rules}" + " …" * (len(open_patterns) > 10)
         yield Finding(Check.CLAUDEIGNORE, path, open_patterns[0][0], ".claudeignore", "does nothing", fix)
+
+    for name in secret_files(world, start) if not is_under(world.home, start) else ():
+        if not is_covered(name):
+            path = join(start, name)
+            fix = f"Add the deny rule {path_rule('Read', path, start, world.home)}"
+            yield Finding(Check.EXPOSED_SECRET, path, 1, name, "looks like a secret, and no rule covers it", fix)

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from sekisho.advice.lint.findings import Check, Finding, at_keys
 from sekisho.advice.lint.keys import check_keys
@@ -13,31 +14,50 @@ from sekisho.advice.lint.overlap import check_overlap
 from sekisho.advice.lint.project import check_project
 from sekisho.advice.lint.single import check_rules
 from sekisho.advice.policies import as_trusted, required
+from sekisho.advice.secret_files import CUT_SHORT
 from sekisho.policy.document import Document, SettingsError
 from sekisho.policy.policy import Policy
 from sekisho.policy.rulebook import Rulebook
 from sekisho.policy.rules import LISTS, Source
 from sekisho.policy.settings import Settings
 from sekisho.policy.writer import Edited, Editor, edit
-from sekisho.world import World, parent
+from sekisho.world import TooManyFiles, World, parent
+
+if TYPE_CHECKING:
+    from sekisho.policy.document import Keys
 
 _PROJECT_FILES = {"settings.json": "project", "settings.local.json": "local"}
 
 
 @dataclass
 class Report:
+    """`ignored` counts the findings that were left out on request. `notes` say what could not be checked."""
+
     findings: list[Finding] = field(default_factory=list)
     documents: dict[str, Document] = field(default_factory=dict)
+    ignored: int = 0
+    notes: list[str] = field(default_factory=list)
 
 
 def lint(start: str, world: World, files: Sequence[str] = (), scope: str = "", ignore: Sequence[str] = ()) -> Report:
     """Without `files`, all that applies in `start`. Named files are compared only with those of the same project."""
     report = Report()
     settings = Settings(start, world)
-    if not files:
-        _add(report, settings.policy().sources, settings, ignore, whole=True)
-        _add_broken(report, (error for error in settings.policy().broken if error.path not in report.documents))
-    groups: dict[tuple[str, str], list[Source]] = {}
+    if files:
+        _add_files(report, files, settings, scope, ignore)
+    else:
+        policy = settings.policy()
+        _add(report, policy.sources, settings, ignore, whole=True)
+        _add_broken(report, (error for error in policy.broken if error.path not in report.documents))
+        managed = {source.path for source in policy.sources if source.scope == "managed"}  # fixed only when named
+        report.findings = [replace(one, rewrite=None) if one.file in managed else one for one in report.findings]
+    report.findings.sort(key=lambda finding: (finding.file, finding.line, finding.check.code))
+    return report
+
+
+def _add_files(report: Report, files: Sequence[str], settings: Settings, scope: str, ignore: Sequence[str]) -> None:
+    world = settings.world
+    projects: dict[str, list[Source]] = {}
     for name in dict.fromkeys(world.portable(os.path.abspath(name)) for name in files):
         if not os.path.exists(name):
             raise SettingsError(name, "there is no such file")
@@ -45,19 +65,13 @@ def lint(start: str, world: World, files: Sequence[str] = (), scope: str = "", i
             source, project = _placed(required(world.native(name)), name, settings, scope)
         except SettingsError as error:
             _add_broken(report, [error])
+            continue
+        if project:
+            projects.setdefault(project, []).append(source)
         else:
-            groups.setdefault((project or start, "" if project else name), []).append(source)
-    for (folder, alone), sources in groups.items():
-        _add(report, sources, Settings(folder, world), ignore, whole=not alone)
-    if not files:  # an administrator's files are changed only when named
-        managed = {
-            source.document.path
-            for source in settings.policy().sources
-            if source.document and source.scope == "managed"
-        }
-        report.findings = [replace(one, rewrite=None) if one.file in managed else one for one in report.findings]
-    report.findings.sort(key=lambda finding: (finding.file, finding.line, finding.check.code))
-    return report
+            _add(report, [source], settings, ignore, whole=False)
+    for project, sources in projects.items():
+        _add(report, sources, Settings(project, world), ignore, whole=True)
 
 
 def _placed(document: Document, path: str, settings: Settings, scope: str) -> tuple[Source, str | None]:
@@ -94,12 +108,18 @@ def _add(report: Report, sources: list[Source], settings: Settings, ignore: Sequ
         found += check_rules(source, policy, start, world)
         found += _overruled(source, policy)
     if whole and not settings.policy().broken:
-        found += check_project(Rulebook(settings.policy(), start, world))
+        try:
+            for finding in check_project(Rulebook(settings.policy(), start, world)):
+                found.append(finding)
+        except TooManyFiles:
+            report.notes.append(CUT_SHORT)
     ignored = {*ignore, *policy.strings("sekisho", "lint", "ignore")}
     for finding in found:
         names = (finding.check.code, finding.check.label)
         if ignored.isdisjoint([*names, *(f"{name} {finding.subject}" for name in names)]):
             report.findings.append(finding)
+        else:
+            report.ignored += 1
 
 
 def _overruled(source: Source, policy: Policy) -> Iterator[Finding]:
@@ -110,21 +130,19 @@ def _overruled(source: Source, policy: Policy) -> Iterator[Finding]:
             yield at_keys(Check.WRONG_SCOPE, source, ("permissions", verdict), message, fix)
 
 
-def fix(report: Report, world: World) -> list[tuple[Edited, int]]:
-    """Make each change that alters no verdict. Returns each file that changed, with the number of changes."""
-    done = []
+def fix(report: Report, world: World) -> Iterator[tuple[Edited, int]]:
+    """Make each change that alters no verdict. Yields each file once it is changed, with the number of changes."""
     for path, document in report.documents.items():
-        rewrites: dict[tuple[str | int, ...], str] = {}
+        rewrites: dict[Keys, str] = {}
         for finding in report.findings:
             if finding.file == path and finding.rewrite is not None and rewrites.get(finding.keys) != "":
                 rewrites[finding.keys] = finding.rewrite
         change = partial(_rewrite, document, rewrites)
         if rewrites and (edited := edit(path, change, backup=True, environ=world.environ)):
-            done.append((edited, len(rewrites)))
-    return done
+            yield edited, len(rewrites)
 
 
-def _rewrite(document: Document, rewrites: dict[tuple[str | int, ...], str], editor: Editor) -> None:
+def _rewrite(document: Document, rewrites: dict[Keys, str], editor: Editor) -> None:
     if editor.data != document.data:
         raise SettingsError(document.path, "was changed meanwhile; nothing was written, so run this again")
     for keys, text in sorted(rewrites.items(), reverse=True):

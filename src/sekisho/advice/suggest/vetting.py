@@ -1,7 +1,7 @@
 """Whether a grant is safe to propose. It is judged by all that it would allow, not by the calls that were seen.
 
 A wildcard is tried with every option that the program table lists, with the endings of the reviewer's own examples,
-and with a few operands. A program that neither knows gets a wildcard only after a word such as `status` or `test`.
+and with a few operands. A program that neither knows gets only exact commands, such as `mytool status`.
 """
 
 from __future__ import annotations
@@ -31,7 +31,7 @@ from sekisho.review.areas import DEPENDENCY, SCRATCH, Areas, is_secret
 from sekisho.review.builtin import BLOCK, CLEAR, Finding, Review
 from sekisho.review.entry import ALLOW, entries
 from sekisho.review.words import actions_named, risky_word, words_of
-from sekisho.world import World, is_under, parent
+from sekisho.world import TooManyFiles, World, is_under, parent
 
 ANY_CODE = "would run any code that it is given"
 _MARK = "COMMAND"
@@ -90,7 +90,10 @@ class Vetting:
         denied = self.present.for_tool("Read")[0].reads
         names = secret_files(self.world, folder)
         exposed = (name for name in names if not (denied and denied.banning((f"{folder}/{name}",))))
-        return next((f"holds {name}, which looks like a secret" for name in exposed), None)
+        try:
+            return next((f"holds {name}, which looks like a secret" for name in exposed), None)
+        except TooManyFiles:
+            return "holds too many files to search for secrets"
 
     def _rule(self, rule: Rule, trial: Rulebook, seen: Sequence[str]) -> str | None:
         if TOOLS.get(rule.tool, UNKNOWN_TOOL).kind in (SHELL, POWERSHELL):
@@ -137,7 +140,10 @@ class Vetting:
         actions = review.actions - {"read", "run"}
         if finding.kind == CLEAR and (not is_open or (actions and actions <= _DEVELOPING)):
             return None
-        return None if not risky_word(stem) and _is_named_routine(parts[-1], is_open) else _NOT_ROUTINE
+        if risky_word(stem) or not _is_named_routine(parts[-1], is_open):
+            return _NOT_ROUTINE
+        is_known = parts[-1].command is not None and parts[-1].command.is_known
+        return None if is_known or not is_open else "would take any option of a program that is not known"
 
     def _review(self, call: Call) -> tuple[Review, Finding]:
         review = Review(self.bare, Conversation(), call)
