@@ -43,6 +43,12 @@ def test_an_endless_payload_blocks_the_call(shell):
     assert done.returncode == 2 and "limit of 64 MB" in done.stderr
 
 
+def test_a_payload_that_exhausts_memory_blocks_the_call(project, shell):
+    project.write("payload", "[" + "[]," * 15_000_000 + "1]")
+    done = shell(f"{CAPPED}sekisho hook claude < payload")
+    assert done.returncode == 2 and "out of memory" in done.stderr
+
+
 def test_a_line_that_exhausts_memory_is_denied_and_the_next_is_answered(project, shell):
     project.write("lines", "[" + "[]," * 15_000_000 + '1]\n{"tool_name": "Bash", "tool_input": {"command": "ls"}}\n')
     first, second = map(json.loads, shell(f"{CAPPED}sekisho check --batch < lines").stdout.splitlines())

@@ -87,8 +87,9 @@ def test_dont_ask_again_saves_a_rule_that_the_next_command_has(site, server):
     assert run_sync(site.project.open(), command).stdout == "served\n"
 
 
-def test_auto_mode_reviews_a_new_host_and_does_not_take_it_for_a_plain_read(site, server):
-    gate = gate_for(site, ["127.0.0.1"], mode="auto")
+@pytest.mark.parametrize("mode", ["auto", "bypassPermissions"])
+def test_no_mode_lets_a_new_host_through_by_itself(site, server, mode):
+    gate = gate_for(site, ["127.0.0.1"], mode=mode)
     result = run_sync(gate, fetch(site, f"http://new.test:{server.port}/"))
     assert "blocked a connection to new.test" in result.message and server.seen == []
 

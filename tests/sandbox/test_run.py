@@ -177,14 +177,21 @@ def test_leaving_the_sandbox_needs_its_own_approval_and_can_be_forbidden(site):
         ({}, {"allow": ["Bash"]}, "touch x", 121),
         ({}, {"defaultMode": "acceptEdits"}, "touch x", 121),
         ({}, {"defaultMode": "auto"}, "touch x", 121),
-        ({}, {"defaultMode": "bypassPermissions"}, "touch x", 0),
+        ({}, {"defaultMode": "bypassPermissions"}, "touch x", 121),
         ({"excludedCommands": ["touch *"]}, {"allow": ["Bash"]}, "touch x", 0),
     ],
 )
-def test_no_rule_or_reviewer_lets_the_model_leave_the_sandbox(site, sandbox, permissions, command, status):
+def test_no_rule_or_mode_lets_the_model_leave_the_sandbox(site, sandbox, permissions, command, status):
     site.configure(sandbox, **permissions)
     result = run_sync(site.project.open(), {"command": command, "dangerouslyDisableSandbox": True})
     assert result.status == status and ("Leaving the sandbox" in result.message) == bool(status)
+
+
+def test_a_sandbox_that_the_caller_asks_for_has_no_way_out(site):
+    site.configure({"excludedCommands": ["true"]})
+    gate = site.project.open(prompter=lambda _: Answer("yes"))
+    for call in ("true", {"command": "id", "dangerouslyDisableSandbox": True}):
+        assert run_sync(gate, call, sandbox=True).sandboxed and not run_sync(gate, call).sandboxed
 
 
 def test_a_sandbox_required_by_flags_ignores_a_projects_openings(site):

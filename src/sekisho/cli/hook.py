@@ -52,6 +52,8 @@ def serve(host: str) -> int:
             raise ValueError(f"the payload is not JSON ({error})") from None
         if (reply := answer(host, payload)) is not None:
             os.write(1, json.dumps(reply).encode() + b"\n")
+    except MemoryError:
+        return _block("out of memory")
     except BaseException as error:
         return _block(str(error) if isinstance(error, ValueError | OSError) else repr(error))
     return 0

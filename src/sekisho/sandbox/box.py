@@ -14,9 +14,8 @@ from sekisho.sandbox.guard import Guard
 from sekisho.sandbox.job import CannotStart, Confinement, Job
 from sekisho.sandbox.mounts import Mounts
 from sekisho.sandbox.options import Options
-from sekisho.sandbox.report import Report
+from sekisho.sandbox.report import SIGNS, Report
 from sekisho.sandbox.scan import TooLarge
-from sekisho.sandbox.streams import SIGNS
 from sekisho.world import TooManyFiles
 
 if TYPE_CHECKING:
@@ -59,7 +58,7 @@ class Box:
         self.environ |= self._variables(environ)
         self.report = Report(rulebook.start, mounts.hidden, secrets)
         prefix = bubblewrap.command_line(bwrap, mounts.arguments())
-        signs = [*SIGNS, *map(os.fsencode, secrets)]
+        signs = list(map(os.fsencode, SIGNS + secrets))
         shown = guard.repository and not guard.hiding(guard.repository.common_folder + "/info/exclude")
         files = git.exclusions(guard.repository, mounts.hidden) if guard.repository and shown else {}
         self.confinement = Confinement(prefix, self._guards, mounts.sieve(), bool(options.unix_sockets), signs, files)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 MAX_LINES = 10
 _OUTSIDE = "it is outside the working directories; use $TMPDIR for scratch files, or sandbox.filesystem.allowWrite"
+_DENIED, _READ_ONLY = "ermission denied|EACCES", "ead-only file system|EROFS"
 # The kernel refuses these without telling us, so they are known only from what the command prints.
 _HINTS = (
     (
@@ -32,6 +33,8 @@ _HINTS = (
         "put in sandbox.excludedCommands.",
     ),
 )
+# What makes a line of output worth a look. Each lacks its first letter, whose case varies.
+SIGNS = "|".join([_DENIED, _READ_ONLY, *(signs for signs, _ in _HINTS)]).split("|")
 
 
 class Report:
@@ -61,9 +64,9 @@ class Report:
         """`errors` are the telling lines of the output, if it was `watched`: a terminal's is not."""
         text = "\n".join(errors)
         lines = list(self._blocked.values())
-        if failed or "ead-only" in text or "EROFS" in text:  # many programs try a cache and go on without it
+        if failed or re.search(_READ_ONLY, text):  # many programs try a cache and go on without it
             lines += self._outside.values()
-        denied = "\n".join(line for line in errors if "ermission denied" in line or "EACCES" in line)
+        denied = "\n".join(line for line in errors if re.search(_DENIED, line))
         for path, cause in self.hidden.items():
             if path not in self._blocked and (
                 self._is_named(path, denied) or (failed and self._is_named(path, command))

@@ -28,7 +28,7 @@ REFUSED = 121
 TIMED_OUT = 124
 NOT_STARTED = 125
 MAX_COMMAND_BYTES = 128 * 1024 - 1  # the longest argument that Linux takes
-_LEAVING = "Leaving the sandbox needs a person's approval, unless sandbox.excludedCommands covers the command."
+_EXCLUDED, _ON_REQUEST = "excluded", "on request"
 _REQUIRED = {True: "sandbox.failIfUnavailable is set", False: "The settings allow no command outside the sandbox"}
 _UNLISTED = "it is not in sandbox.network.allowedDomains"
 
@@ -129,11 +129,15 @@ class _Run:
     def _unrun(self, status: int, message: str) -> Result:
         return Result(status, "\n".join([*self.notes, visible_line(message)]))
 
-    def _is_excluded(self, input: Mapping[str, Any], options: Options) -> bool:
-        if not options.opening("excludedCommands"):
-            return False
-        parts = decide(Call("Bash", input, self.cwd), self.gate.rulebook, self.gate.context()).parts
-        return options.excludes(parts, self.gate.world.home)
+    def _way_out(self, input: Mapping[str, Any], options: Options) -> str | None:
+        """The way by which a call would leave the sandbox, if it has one."""
+        if self.forced:
+            return None
+        if options.opening("excludedCommands"):
+            parts = decide(Call("Bash", input, self.cwd), self.gate.rulebook, self.gate.context()).parts
+            if options.excludes(parts, self.gate.world.home):
+                return _EXCLUDED
+        return _ON_REQUEST if options.allow_unsandboxed and input.get("dangerouslyDisableSandbox") is True else None
 
     def _is_unasked(self, outcome: Outcome) -> bool:
         """Whether there are ask rules on paths, and the sandbox alone has spared this command a prompt."""
@@ -153,25 +157,21 @@ class _Run:
 
     async def _attempt(self, input: dict[str, Any], options: Options | None, auto_allow: bool = False) -> Result:
         """With `options`, the sandbox is on. Raises CannotStart if it does not start."""
-        excluded = options is not None and self._is_excluded(input, options)
-        leaves = bool(options and options.allow_unsandboxed and input.get("dangerouslyDisableSandbox") is True)
+        way_out = self._way_out(input, options) if options else None
         context = None
-        if leaves and not excluded and self.gate.mode != "bypassPermissions":
-            # The model sets this flag, and what rules and modes allow was allowed with the sandbox around it.
-            self._warn(_LEAVING)
+        if way_out == _ON_REQUEST:  # The model asks for it, and what rules and modes allow was allowed in a sandbox.
+            self._warn("Leaving the sandbox needs a person's approval, unless sandbox.excludedCommands covers it.")
             context = self.gate.context()
             context.person_tools = {"Bash"}
-        outcome = await self._authorize(
-            "Bash", input, sandboxed=auto_allow and not (excluded or leaves), context=context
-        )
+        outcome = await self._authorize("Bash", input, sandboxed=auto_allow and not way_out, context=context)
         if not outcome.allowed:
             return Result(REFUSED, "\n".join([*self.notes, outcome.message]), outcome, ends_turn=self.ends_turn)
         if not isinstance(command := outcome.input.get("command"), str):
             return self._unrun(REFUSED, "The call has no `command`.")
         if sys.platform == "linux" and len(os.fsencode(command)) > MAX_COMMAND_BYTES:
             return self._unrun(NOT_STARTED, "The command is over the system's limit of 128 KB; put it in a file.")
-        # A hook may have rewritten an excluded command.
-        if options is None or (self._is_excluded(outcome.input, options) if excluded else leaves):
+        # A hook may have rewritten the call since.
+        if options is None or (way_out and self._way_out(outcome.input, options) == way_out):
             try:
                 return await self._execute(outcome, None)
             except CannotStart as error:
@@ -245,8 +245,8 @@ class _Run:
         """Why a host that no list names is refused, if it is."""
         if self.ends_turn:
             return f"{_UNLISTED}, and the user has ended the turn"
-        context = self.gate.context()
-        context.connects = True
+        context = self.gate.context("default" if self.gate.mode == "bypassPermissions" else None)
+        context.connects, context.plan_bypasses = True, False  # bypass skips prompts, and opens no sandbox
         outcome = await self._authorize(
             "WebFetch", {"url": url, "prompt": "A sandboxed command connects."}, context=context
         )

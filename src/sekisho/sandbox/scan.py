@@ -101,11 +101,12 @@ class Scan:
             except PermissionError:
                 self.unreadable.append(folder)
                 continue
-            if listing[4] or listing[5]:
-                visit(folder, listing[4], listing[5])
-            if listing[3]:
+            _, _, _, subfolders, caught, links = listing
+            if caught or links:
+                visit(folder, caught, links)
+            if subfolders:
                 prefix = folder.rstrip("/") + "/"
-                pending += [prefix + name for name in listing[3]]
+                pending += [prefix + name for name in subfolders]
                 if len(pending) > MAX_FOLDERS:
                     raise TooLarge(f"{root} has over {MAX_FOLDERS:,} folders to search for guarded files")
 

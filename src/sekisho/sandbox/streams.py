@@ -8,10 +8,6 @@ from collections.abc import Sequence
 
 MAX_KEPT_BYTES = 10_000_000
 _MAX_LINES = 200
-SIGNS = (
-    b"ermission denied|EACCES|ead-only file system|EROFS|resource busy|EBUSY|peration not permitted|EPERM"
-    b"|not resolve|name resolution|EAI_AGAIN|etwork is unreachable|onnection refused|ECONNREFUSED|t connect to"
-).split(b"|")
 
 
 class Stream:
