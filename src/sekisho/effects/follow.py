@@ -154,10 +154,12 @@ class Follower(Nesting):
                 self.feed.shared = not isinstance(command, nodes.Simple)
             succeeded, failed = _RUN[type(command)](self, command, state)
         self.feed = outer
-        if len(node.commands) == 1:
-            return failed, succeeded
         states = union([state], union(succeeded, failed))  # zsh runs the last command in the shell itself
         return states, states
+
+    def _negated(self, node: nodes.Negated, state: State) -> Outcome:
+        succeeded, failed = self.run(node.body, [state])
+        return failed, succeeded
 
     def _subshell(self, node: nodes.Subshell, state: State) -> Outcome:
         outer, self.escaped, self.concurrent = self.escaped, [], True
@@ -293,6 +295,7 @@ _RUN: dict[type, Callable[[Follower, Any, State], Outcome]] = {
     nodes.Script: Follower.sequence,
     nodes.Chain: Follower._chain,
     nodes.Pipeline: Follower._pipeline,
+    nodes.Negated: Follower._negated,
     nodes.Subshell: Follower._subshell,
     nodes.If: Follower._if,
     nodes.While: Follower._while,

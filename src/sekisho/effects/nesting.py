@@ -119,6 +119,7 @@ class Nesting(Line):
         else:
             self.sequence(body, state)
             only = body.commands[0] if len(body.commands) == 1 else None
+            only = only.body if isinstance(only, nodes.Negated) else only
             alone = isinstance(only.commands[-1] if isinstance(only, nodes.Pipeline) else only, nodes.Simple)
         self.feed, self.pending, self.escaped = outer
         if piece.sign != "$":

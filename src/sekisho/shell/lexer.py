@@ -13,11 +13,13 @@ if TYPE_CHECKING:
 MAX_DEPTH = 100
 DELIMITERS = " \t\n|&;<>()"
 
-PLAIN = r"""(?![#=])[^\s|&;<>()'"\\`$*?\[{~]++"""  # a word that means itself
+ENDED = r"(?![^ \t\n|&;)])"
+PLAIN = r"[!%+-:@-Z\]^_a-z}][!#%+-:=@-Z\]^_a-z}]*+" + ENDED  # a whole word of ASCII characters that mean themselves
 
-_PLAIN_WORD = re.compile(PLAIN + r"(?![^ \t\n|&;)])").match
+_PLAIN_WORD = re.compile(PLAIN).match
 _ORDINARY = re.compile(r"""[^ \t\n|&;<>()'"\\`$\[\]{}]+""").match
 _IN_QUOTES = re.compile(r'[^"\\`$]+').match
+_EXPANDING = frozenset("*?[{~")
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 _HEAD = rf"([#!](?![}}:=+%/-]))?({_NAME}|[0-9]+|[-@*#?$!])"
 _OPERATOR = r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|[:@]"
@@ -84,7 +86,7 @@ class Lexer:
     def as_word(self, pieces: list[Piece], start: int) -> Word:
         value = ""
         for piece in pieces:
-            if type(piece) is not Text or not (piece.quoted or {"*", "?", "[", "{", "~"}.isdisjoint(piece.text)):
+            if type(piece) is not Text or not (piece.quoted or _EXPANDING.isdisjoint(piece.text)):
                 return Word(None, pieces, start, self.position)
             value += piece.text
         return Word(value, pieces, start, self.position)
@@ -185,8 +187,8 @@ class Lexer:
         match = re.compile(r"(?s)\$'((?:[^'\\]++|\\.)*+)'").match(self.text, self.position)
         if not match:
             raise ShellSyntaxError("a single quote is not closed", self.position)
-        for escape in re.finditer(_ESCAPE, match[1]):
-            if decode_escapes(escape[0]) == escape[0]:
+        for escape in set(re.findall(r"(?s)\\(?:[xuU][0-9a-fA-F]*|[0-7]+|.)", match[1])):
+            if decode_escapes(escape) == escape:
                 raise Unsupported("an escape that shells read differently", self.position)
         self.position = match.end()
         return decode_escapes(match[1])

@@ -124,11 +124,17 @@ class Simple:
 
 
 class Pipeline:
-    __slots__ = ("commands", "negated")
+    __slots__ = ("commands",)
 
-    def __init__(self, commands: list[Command], negated: bool) -> None:
+    def __init__(self, commands: list[Command]) -> None:
         self.commands = commands
-        self.negated = negated
+
+
+class Negated:
+    __slots__ = ("body",)
+
+    def __init__(self, body: Command) -> None:
+        self.body = body
 
 
 class Chain:
@@ -233,4 +239,4 @@ class Redirected:
 if TYPE_CHECKING:
     Piece = Text | Parameter | Substitution | Arithmetic | Dialect
     Compound = Script | Subshell | If | While | For | Case | Test | Arithmetic
-    Command = Simple | Pipeline | Chain | Function | Redirected | Compound
+    Command = Simple | Pipeline | Negated | Chain | Function | Redirected | Compound

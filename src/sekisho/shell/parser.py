@@ -11,6 +11,7 @@ from sekisho.shell.nodes import (
     For,
     Function,
     If,
+    Negated,
     Pipeline,
     Redirect,
     Redirected,
@@ -27,13 +28,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.shell.nodes import Command, Compound, Piece
 
+_ENDS = CLOSERS | {"", ")", ";"}
+_COMPOUND = OPENERS | {"("}
+_NOT_SIMPLE = _COMPOUND | {"!", "time"}
+
 
 def parse(text: str, depth: int = 0) -> Script:
     """Raises ShellSyntaxError, whose `before` holds what was read."""
     parser = Parser(text, depth)
     commands: list[Command] = []
     try:
-        parser.script(commands)
+        script = parser.script(commands)
         if parser.position < len(text):
             raise parser.unexpected()
         if "\\\n" in text and (split := re.search(r"[|&;<>(](?:\\\n)++[|&;<>(]|(?<=\s)[0-9]++\\\n[<>]", text)):
@@ -41,7 +46,7 @@ def parse(text: str, depth: int = 0) -> Script:
     except ShellSyntaxError as error:
         error.before = Script(commands + parser.unfinished)
         raise
-    return Script(commands)
+    return script
 
 
 def parse_heredoc(text: str, depth: int = 0) -> list[Piece]:
@@ -49,18 +54,23 @@ def parse_heredoc(text: str, depth: int = 0) -> list[Piece]:
 
 
 class Parser(SimpleCommands):
+    ahead: str  # the two characters after the pipeline that was read last
+
     def script(self, commands: list[Command] | None = None) -> Script:
         top = commands is not None
         commands = [] if commands is None else commands
-        while (char := self.lines()) and char not in ");" and (keyword := self.keyword()) not in CLOSERS:
-            command = self._chain(keyword)
-            char = self.text[self.position : self.position + 1]
-            if self.text.startswith("&!", self.position):
+        while (token := self.lines()) not in _ENDS:
+            command = self._pipeline(token)
+            if self.ahead in ("&&", "||"):
+                command = self._chain(command)
+            ahead = self.ahead
+            if ahead == "&!":
                 raise Unsupported("`&!`, which is an operator in zsh", self.position)
+            char = ahead[:1]
             commands.append(Subshell(command) if char == "&" else command)
             if top:
                 self.unfinished.clear()
-            if char == "&" or (char == ";" and not self.text.startswith((";;", ";&"), self.position)):
+            if char == "&" or (char == ";" and ahead not in (";;", ";&")):
                 self.position += 1
             elif char != "\n":
                 break
@@ -84,33 +94,36 @@ class Parser(SimpleCommands):
         self.heredocs, self.in_substitution = outer
         return body
 
-    def _chain(self, keyword: str) -> Command:
-        first = self._pipeline(keyword)
+    def _chain(self, first: Command) -> Chain:
         rest = []
-        while (operator := self.text[self.position : self.position + 2]) in ("&&", "||"):
+        while (operator := self.ahead) in ("&&", "||"):
             self.position += 2
-            self.lines()
-            rest.append((operator, self._pipeline(self.keyword())))
-        return Chain(first, rest) if rest else first
+            rest.append((operator, self._pipeline(self.lines())))
+        return Chain(first, rest)
 
-    def _pipeline(self, keyword: str) -> Command:
+    def _pipeline(self, token: str) -> Command:
         """Like every command, it leaves the position after any blanks and comment."""
+        if token not in _NOT_SIMPLE:
+            return self._piped(self.simple())
         negated = False
         timers: list[Command] = []
-        while keyword == "!" or (keyword == "time" and self._times(timers)):
-            negated ^= keyword == "!"
-            self.position += keyword == "!"
-            self.blanks()
-            keyword = self.keyword()
-        commands = [self._command(keyword)]
-        while (pipe := self.text[self.position : self.position + 2])[:1] == "|" and pipe != "||":
-            self.position += 2 if pipe == "|&" else 1
-            if pipe == "|&":
-                commands[-1] = Redirected(commands[-1], [], self.position - 2, self.position)
-            self.lines()
-            commands.append(self._command(self.keyword()))
-        pipeline = Pipeline(commands, negated) if negated or len(commands) > 1 else commands[0]
+        while token == "!" or (token == "time" and self._times(timers)):
+            negated ^= token == "!"
+            self.position += token == "!"
+            token = self.token()
+        pipeline = self._piped(self._command(token))
+        pipeline = Negated(pipeline) if negated else pipeline
         return Script([*timers, pipeline]) if timers else pipeline
+
+    def _piped(self, first: Command) -> Command:
+        commands = [first]
+        while (ahead := self.text[self.position : self.position + 2]) and ahead[0] == "|" and ahead != "||":
+            self.position += 2 if ahead == "|&" else 1
+            if ahead == "|&":
+                commands[-1] = Redirected(commands[-1], [], self.position - 2, self.position)
+            commands.append(self._command(self.lines()))
+        self.ahead = ahead
+        return Pipeline(commands) if len(commands) > 1 else first
 
     def _times(self, timers: list[Command]) -> bool:
         """Read the keyword `time`. Before a simple command it is left to be read as the wrapper that it also is."""
@@ -121,17 +134,16 @@ class Parser(SimpleCommands):
         for option in ("-p", "--"):
             if self.blanks() == "-" and self.text[self.position : self.position + 3] in (option + " ", option + "\t"):
                 self.position += 2
-        compound = self.blanks() == "(" or self.keyword() in (*OPENERS, "!", "time")
-        if compound or re.compile(r"\w+\+?[=\[]|[0-9]*[<>]").match(self.text, self.position):
+        if self.token() in _NOT_SIMPLE or re.compile(r"\w+\+?[=\[]|[0-9]*[<>]").match(self.text, self.position):
             timers.append(timer)
             return True
         self.position = timer.start
         return False
 
     def _command(self, keyword: str) -> Command:
-        start = self.position
-        if keyword not in OPENERS and not self.text.startswith("(", start):
+        if keyword not in _COMPOUND:
             return self.simple()
+        start = self.position
         self.descend()
         self.position += len(keyword)
         command: Command
@@ -153,16 +165,16 @@ class Parser(SimpleCommands):
         return Redirected(command, redirects, start, end) if redirects else command
 
     def function(self, name: Word) -> Function:
-        char = self.lines()
-        if name.text is None or (char != "(" and self.keyword() not in OPENERS):
+        token = self.lines()
+        if name.text is None or token not in _COMPOUND:
             raise Unsupported("a function that is not plain bash", name.start)
-        return Function(name, self._command(self.keyword()))
+        return Function(name, self._command(token))
 
     def _compound(self, keyword: str) -> Compound:
-        if not keyword:
-            if self.take("(("):
+        if keyword == "(":
+            if self.text.startswith("(", self.position):
+                self.position += 1
                 return self.arithmetic()
-            self.position += 1
             return Subshell(self._body(")"))
         if keyword == "{":
             return self._body("}")
@@ -201,7 +213,7 @@ class Parser(SimpleCommands):
         self.blanks()
         case = Case([self.word()], [], False)
         self.expect("in")
-        while self.lines() and self.keyword() != "esac":
+        while self.lines() not in ("", "esac"):
             self.take("(")
             while self.blanks():
                 case.words.append(self.word())
@@ -219,7 +231,7 @@ class Parser(SimpleCommands):
     def _test(self) -> Test:
         start = self.position - 2
         words: list[Word] = []
-        while self.lines() and self.keyword() != "]]":
+        while self.lines() not in ("", "]]"):
             here = self.position
             if words and words[-1].pieces and self.text[words[-1].start : words[-1].end] == "=~":
                 words.append(self.as_word(self.pieces(" \t\n&;<>)", "()"), here))

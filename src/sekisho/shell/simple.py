@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import re
 
-from sekisho.shell.lexer import DELIMITERS, PLAIN, Lexer, ShellSyntaxError, Unsupported
+from sekisho.shell.lexer import DELIMITERS, ENDED, PLAIN, Lexer, ShellSyntaxError, Unsupported
 from sekisho.shell.nodes import Assignment, Declared, Dialect, Function, Redirect, Simple, Text, Word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.shell.nodes import Command
 
-# Most words are plain or simply quoted. One match reads a run of plain ones, or a quoted one, and the blanks after.
-_ENDED = r"(?![^ \t\n|&;)])[ \t]*+"
-_EASY = re.compile(rf"""((?:{PLAIN}{_ENDED})++)|(?:'([^']*+)'|"((?:[^"$`\\]++|\\[^"$`\\\n])*+)"){_ENDED}""").match
-_BLANKS = re.compile(r"(?:[ \t]++|\\\n)*+(?:#[^\n]*+)?").match
-_KEYWORD = re.compile(r"(?:[a-z]{2,8}|[{}!]|\[\[|\]\])(?![^ \t\n|&;<>()])").match
+# Most words are plain or simply quoted. One match reads some plain ones, then a quoted one, and sees what follows.
+_QUOTED = r"""'[^']*+'|"(?:[^"$`\\]++|\\[^"$`\\\n])*+\""""
+_EASY = re.compile(rf"(?s)((?:[ \t]*+{PLAIN}){{0,32}}+)(?:[ \t]*+({_QUOTED}){ENDED})?[ \t]*+(?=(.?))").match
+_TOKEN = re.compile(r"(?s)(?:[ \t]++|\\\n)*+(?:#[^\n]*+)?(?=([^ \t\n|&;<>()]{1,9}|.?))").match
 _REDIRECT = re.compile(r"([0-9]*)(<<[<-]?|<[&>]?+(?!\()|>[>&|]?+(?!\())|()(&>>?)").match
 CLOSERS = frozenset(["then", "elif", "else", "fi", "do", "done", "esac", "}"])
 OPENERS = frozenset(["if", "while", "until", "for", "select", "case", "{", "[[", "function", "coproc"])
@@ -25,7 +24,7 @@ _DECLARERS = ("declare", "typeset", "local", "readonly", "export")
 
 class SimpleCommands(Lexer):
     def __init__(self, text: str, depth: int = 0) -> None:
-        super().__init__(text, depth)
+        Lexer.__init__(self, text, depth)
         self.heredocs: list[Redirect] = []
         self.unfinished: list[Command] = []  # simple commands inside the top-level command being read
         self.in_substitution = False
@@ -37,32 +36,26 @@ class SimpleCommands(Lexer):
     def blanks(self) -> str:
         """Skip blanks and a comment; return the next character."""
         char = self.text[self.position : self.position + 1]
-        if char and char in " \t\\#":
-            match = _BLANKS(self.text, self.position)
-            assert match
-            self.position = match.end()
-            return self.text[self.position : self.position + 1]
-        return char
+        return self.token()[:1] if char in " \t\\#" else char
+
+    def token(self) -> str:
+        """Skip blanks and a comment; return the delimiter there, or enough of the word to know a reserved one."""
+        match = _TOKEN(self.text, self.position)
+        assert match
+        self.position = match.end()
+        return match[1]
 
     def lines(self) -> str:
-        """Skip blank lines too, and the heredoc bodies that begin there."""
-        char = self.text[self.position : self.position + 1]
-        if char not in " \t\\#\n" or not char:
-            return char
-        while (char := self.blanks()) == "\n":
+        """Like `token`, but skip blank lines too, and the heredoc bodies that begin there."""
+        while (token := self.token()) == "\n":
             self.position += 1
             for redirect in self.heredocs:
                 self._heredoc(redirect)
             self.heredocs.clear()
-        return char
-
-    def keyword(self) -> str:
-        match = _KEYWORD(self.text, self.position)
-        return match[0] if match else ""
+        return token
 
     def take(self, token: str) -> bool:
-        self.blanks()
-        found = self.text.startswith(token, self.position) if token[0] in DELIMITERS else self.keyword() == token
+        found = self.token() == token or (token[0] in DELIMITERS and self.text.startswith(token, self.position))
         self.position += len(token) * found
         return found
 
@@ -73,7 +66,7 @@ class SimpleCommands(Lexer):
 
     def words_until(self, stops: str) -> list[Word]:
         words = []
-        while (self.blanks() if "\n" in stops else self.lines()) not in stops:
+        while (self.token() if "\n" in stops else self.lines())[:1] not in stops:
             words.append(self.word())
         return words
 
@@ -82,21 +75,26 @@ class SimpleCommands(Lexer):
         command = Simple(start)
         words = command.words
         while True:
-            position = self.position
-            while match := _EASY(text, position):
-                if match[1] is None:
-                    words.append(match[2] or match[3] or "")
-                else:
-                    run = match[1].split()
-                    if not words and "=" in run[0]:
-                        break
-                    words += run
-                position = match.end()
-                command.end = position - (len(match[0]) - len(match[0].rstrip(" \t")))
-            self.position = position
-            char = text[position : position + 1]
-            if char and char in " \t\\#":
+            match = _EASY(text, self.position)
+            assert match
+            run, quoted, char = match.groups()
+            plain = run.split()
+            if run and not words and "=" in plain[0]:
                 char = self.blanks()
+            else:
+                self.position = match.end()
+                words += plain
+                if quoted:
+                    words.append(quoted[1:-1])
+                    command.end = match.end(2)
+                elif run:
+                    command.end = match.end(1)
+                if char in "\n;|)":
+                    break
+                if quoted and char != "&":
+                    continue
+                if char in "\\#":
+                    char = self.blanks()
             if char in "\n;|)" or (char == "&" and not text.startswith("&>", self.position)):
                 break
             if char == "(":
@@ -108,7 +106,6 @@ class SimpleCommands(Lexer):
             if not (char in "<>&0123456789" and self.redirect(command.redirects)):
                 self._word_or_assignment(command)
             command.end = self.position
-            self.blanks()
         if command.end == start or (words and words[0] in _RESERVED and text.startswith(str(words[0]), start)):
             self.position = start
             raise self.unexpected()
