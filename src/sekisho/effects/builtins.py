@@ -76,7 +76,7 @@ def _cd(line: Line, part: Part, state: State) -> Outcome:
         line.file(part, LIST, spelled, "/")
         ends.append(moved.at(file.path))
     line.spend(len(line.planned) // 16)
-    disturbed = any(is_under(path, changed) for changed in line.planned for path in file.trail)
+    disturbed = line.planned and any(is_under(path, changed) for changed in line.planned for path in file.trail)
     sure = len(ends) == 1 and line.world.can_enter(file.path) and not disturbed and ".." not in target.lstrip("./")
     return ends, [] if sure else [before]
 

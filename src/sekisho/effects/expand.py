@@ -29,7 +29,9 @@ def fields(line: Line, word: Word, state: State, patterns: list[str]) -> list[st
             return [name + assigned(line, word.assignment.value, state)]
         return [f"{name}({' '.join(value for item in items for value in fields(line, item, state, patterns))})"]
     choices: Sequence[Sequence[Piece]] = [word.pieces]
-    if any(type(piece) is Text and not piece.quoted and "{" in piece.text for piece in word.pieces):
+    if "{" in line.text[word.start : word.end] and any(
+        type(piece) is Text and not piece.quoted and "{" in piece.text for piece in word.pieces
+    ):
         from sekisho.shell.braces import Unexpandable, expand_braces
 
         try:
@@ -42,9 +44,10 @@ def fields(line: Line, word: Word, state: State, patterns: list[str]) -> list[st
             line.splits = True
             values += [""] * line.as_zsh
         for chunks in _split(line, _with_tilde(line, pieces, state), state):
-            value = "".join(text for text, _ in chunks)
-            pattern = "".join(globs.escape(text) if quoted else text for text, quoted in chunks)
-            if not globs.has_wildcard(pattern):
+            value = "".join([text for text, _ in chunks])
+            is_glob = "*" in value or "?" in value or "[" in value
+            pattern = "".join([globs.escape(text) if quoted else text for text, quoted in chunks]) if is_glob else ""
+            if not (is_glob and globs.has_wildcard(pattern)):
                 values.append(value)
                 continue
             patterns.append(pattern)
@@ -55,8 +58,11 @@ def fields(line: Line, word: Word, state: State, patterns: list[str]) -> list[st
 
 def string(line: Line, pieces: Sequence[Piece], state: State) -> str:
     """The one value of pieces that are neither split nor globbed."""
-    values = (_value(line, piece, state) for piece in pieces)
-    text = "".join(value if isinstance(value, str) else " ".join(value) for value in values)
+    texts = []
+    for piece in pieces:
+        value = _value(line, piece, state)
+        texts.append(value if isinstance(value, str) else " ".join(value))
+    text = "".join(texts)
     line.spend(len(text) // 256)
     return text
 
@@ -69,7 +75,7 @@ def written(word: Word, text: str) -> str:
     """`word` without its quotes and with its expansions as they stand in `text`."""
     if word.text is not None:
         return word.text
-    return "".join(piece.text if isinstance(piece, Text) else text[piece.start : piece.end] for piece in word.pieces)
+    return "".join([piece.text if isinstance(piece, Text) else text[piece.start : piece.end] for piece in word.pieces])
 
 
 def _value(line: Line, piece: Piece, state: State) -> Value:
@@ -77,7 +83,7 @@ def _value(line: Line, piece: Piece, state: State) -> Value:
         return piece.text
     if isinstance(piece, Parameter):
         subscript = None if piece.subscript is None else string(line, piece.subscript, state)
-        return parameter(line, piece, subscript, string(line, piece.operand, state), state)
+        return parameter(line, piece, subscript, string(line, piece.operand, state) if piece.operand else "", state)
     if isinstance(piece, Substitution):
         return line.substitute(piece, state)
     if isinstance(piece, Arithmetic):
@@ -110,8 +116,11 @@ def _split(line: Line, pieces: Sequence[Piece], state: State) -> list[list[tuple
     """Fields, each a list of (text, is quoted)."""
     found: list[list[tuple[str, bool]]] = [[]]
     for piece in pieces:
+        if isinstance(piece, Text):
+            found[-1].append((piece.text, piece.quoted))
+            continue
         value = _value(line, piece, state)
-        whole = piece.quoted or isinstance(piece, Text) or (isinstance(piece, Substitution) and piece.sign != "$")
+        whole = piece.quoted or (isinstance(piece, Substitution) and piece.sign != "$")
         for index, item in enumerate((value,) if isinstance(value, str) else value):
             line.spend(len(item) // 256)
             if index:

@@ -146,13 +146,14 @@ class Follower(Nesting):
 
     def _pipeline(self, node: nodes.Pipeline, state: State) -> Outcome:
         outer, first, self.concurrent = self.feed, len(self.parts), True
-        for index, command in enumerate(node.commands):
-            if index:
-                after_simple = isinstance(node.commands[index - 1], nodes.Simple)
-                self.feed = Feed(self.parts[first:], self.last if after_simple else None)
+        before = None
+        for command in node.commands:
+            if before:
+                self.feed = Feed(self.parts[first:], self.last if before is nodes.Simple else None)
+                self.feed.shared = type(command) is not nodes.Simple
                 first = len(self.parts)
-                self.feed.shared = not isinstance(command, nodes.Simple)
-            succeeded, failed = _RUN[type(command)](self, command, state)
+            before = type(command)
+            succeeded, failed = _RUN[before](self, command, state)
         self.feed = outer
         states = union([state], union(succeeded, failed))  # zsh runs the last command in the shell itself
         return states, states
@@ -179,14 +180,20 @@ class Follower(Nesting):
         return ends, ends
 
     def _repeat(self, once: Callable[[list[State]], list[State]], state: State) -> Outcome:
-        """Go round a loop until it reaches no new state."""
+        """Go round a loop until a further turn could show nothing new."""
         seen = fresh = [state]
         for turn in range(MAX_DEPTH):
+            first, planned = len(self.parts), len(self.planned)
             reached = union(once(fresh), self.escaped)
-            fresh = [one for one in reached if not any(one.same(known) for known in seen)]
+            writes = turn == 0 and len(self.planned) > planned  # the next turn finds what this one wrote
+            fresh = [one for one in reached if writes or not one.is_among(seen)]
+            if fresh and not writes and all(one.is_among(seen, loosely=True) for one in fresh):
+                for part in self.parts[first:]:
+                    part.literal = False  # all that the turn would change
+                seen, fresh = union(seen, fresh), []
             if fresh and turn >= 1:
                 wide = widen(seen + fresh)
-                fresh = [] if any(wide.same(known) for known in seen) else [wide]
+                fresh = [] if wide.is_among(seen) else [wide]
             if not fresh:
                 return seen, seen
             seen = union(seen, fresh)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 
 from sekisho import globs
 from sekisho.effects.model import CHANGES, READ, WRITE, File, Part
@@ -52,7 +53,7 @@ class Line:
         self.has_guesses = False
         self.as_zsh = False
         self.splits = False  # whether bash made other words of something than zsh would
-        self.globbed_after = float("inf")  # how many paths were planned when the first glob was expanded
+        self.globbed_after = sys.maxsize  # how many paths were planned when the first glob was expanded
 
     def substitute(self, piece: Substitution, state: State) -> str:
         """Follow a substitution and return its value."""
@@ -80,7 +81,7 @@ class Line:
 
         The stricter result wins, so a guess can find a denied command but can never allow one.
         """
-        self.has_guesses = True
+        self.has_guesses = self.has_guesses or likely != safe
         return likely if self.guessing else safe
 
     def span(self, start: int, end: int) -> Span:

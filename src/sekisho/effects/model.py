@@ -118,9 +118,7 @@ class Part:
         self.literal = True  # no variable assigned on the line went into `argv`
         self.assignments: Sequence[str] = ()  # NAME=value before the command
         self.globs: Sequence[str] = ()  # the patterns that were expanded into `argv`
-        self.short: Sequence[
-            str
-        ] = ()  # `argv` without what changes nothing: `/bin/ls` as `ls`, `git -C . log` as `git log`
+        self.short: Sequence[str] = ()  # `argv` less what changes nothing: `/bin/git -C . log` as `git log`
         self.command: Command | None = None  # `argv` read with the program table
         self.mentions: Sequence[str] = ()  # arguments that the table does not explain, any of which may name a file
         self.hosts: Sequence[str] = ()  # URLs and host names, as given
@@ -139,6 +137,9 @@ class Part:
     def doubt(self, code: str, subject: str = "") -> None:
         self.refuse(code, subject)
         self.unknown = self.unknown or (code, subject)
+
+    def changed(self) -> list[File]:
+        return [file for file in self.files if file.access in CHANGES]
 
     def inputs(self) -> list[Part]:
         """The parts whose output comes straight to this one, or to its parent, by a pipe or a substitution."""

@@ -44,7 +44,10 @@ def _expanding(line: Follower, node: Simple, state: State) -> Outcome:
     argv: list[str] = []
     patterns: list[str] = []
     for word in node.words:
-        argv += [word] if isinstance(word, str) else expand.fields(line, word, state, patterns)
+        if isinstance(word, str):
+            argv.append(word)
+        else:
+            argv += expand.fields(line, word, state, patterns)
     inner = state
     values = []
     for assignment in node.assignments:
@@ -86,8 +89,10 @@ def _finish(
         outcome = [inner], [inner] if part.sources or not part.assignments else []
     if node.redirects and (before or outcome[1] != [outer]):
         outcome = outcome[0], union(outcome[1], [before or outer])  # a redirect that fails stops the command
-    if part.files and (part.noisy or part.argv[:1] == ["tee"]):
-        line.writers.update({file.path: part for file in part.files if file.access == WRITE})
+    if part.files and (part.noisy or "tee" in part.argv[:1]):
+        for file in part.files:
+            if file.access == WRITE:
+                line.writers[file.path] = part
     if line.pending:
         pending = line.pending.copy()
         outcome = [settle(line, end, pending) for end in outcome[0]], [settle(line, end, pending) for end in outcome[1]]
@@ -156,7 +161,7 @@ def _assigned(line: Line, assignment: Assignment, state: State) -> Value:
     if assignment.subscript is not None:
         evaluate(line, expand.string(line, assignment.subscript, state), state, word.start, word.end)
     if assignment.subscript is not None or isinstance(state.variables.get(assignment.name), tuple):
-        return blur(*state.variables.get(assignment.name, ""), value)  # one element changes and the others stay
+        return blur(*state.variables.get(assignment.name, old), value)  # one element changes and the others stay
     return "".join(old) + value
 
 

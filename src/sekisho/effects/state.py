@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from sekisho.shell.values import blur
+from sekisho.shell.values import TEXT, blur
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,9 +57,9 @@ class State:
         self.tainted = ""
 
     def copy(self) -> State:
-        state = State(self.cwd)
-        state.pwd, state.variables, state.exported = self.pwd, self.variables, self.exported
-        state.functions, state.tainted = self.functions, self.tainted
+        state = object.__new__(State)
+        state.cwd, state.pwd, state.variables = self.cwd, self.pwd, self.variables
+        state.exported, state.functions, state.tainted = self.exported, self.functions, self.tainted
         return state
 
     def at(self, cwd: str | None, pwd: str | None = None) -> State:
@@ -92,16 +92,31 @@ class State:
         state.variables = {name: self.variables[name] for name in self.exported if name in self.variables}
         return state
 
-    def same(self, other: State) -> bool:
-        return self is other or all(getattr(self, name) == getattr(other, name) for name in self.__slots__)
+    def is_among(self, states: list[State], loosely: bool = False) -> bool:
+        """With `loosely`, unknown text counts as the same as a variable that was not set, which may hold anything."""
+        for known in states:
+            if known is self or (
+                known.cwd == self.cwd
+                and known.pwd == self.pwd
+                and known.tainted == self.tainted
+                and known.exported == self.exported
+                and known.functions == self.functions
+                and known.variables == (self._variables_beside(known) if loosely else self.variables)
+            ):
+                return True
+        return False
+
+    def _variables_beside(self, other: State) -> dict[str, Value]:
+        kept = self.variables.keys() if self.tainted else {*other.variables, "TZ"}  # these matter by being set at all
+        return {name: value for name, value in self.variables.items() if value != TEXT or name in kept}
 
 
 def union(first: list[State], second: list[State]) -> list[State]:
-    if not second or first == second:
+    if first == second or not second:
         return first
     states = first.copy()
     for state in second:
-        if not any(state.same(known) for known in states):
+        if not state.is_among(states):
             states.append(state)
     return states if len(states) <= MAX_STATES else [widen(states)]
 

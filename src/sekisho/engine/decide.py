@@ -16,6 +16,7 @@ from sekisho.globs import joins
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.effects.model import Part
+    from sekisho.engine.decision import Verdict
     from sekisho.policy.rulebook import Rulebook, ToolRules
     from sekisho.policy.rules import Rule
     from sekisho.world import World
@@ -78,17 +79,10 @@ def _judge(
     sandboxed = context.sandboxed and mode != "plan"
 
     reasons: list[Reason] = []
-    restricting = [(DENY, deny)] if deny.any else []
-    if ask.any:
-        restricting.append((ASK, ask))
-    for verdict, rules in restricting:
-        bare = rules.bare if verdict is DENY or not sandboxed else None
-        if rule := bare or (rules.for_parameters(call.input) if rules.parameters else None):
-            reasons.append(firm(verdict, "rule", None, rule=rule))
-        elif rules.specified and (rule := _specified(name, call, rules)):
-            reasons.append(firm(verdict, "rule", parts[0], rule=rule))
-        elif rules.bans and line and (found := rules.bans.for_line(line, parts)):
-            reasons.append(firm(verdict, "rule", found[1], rule=found[0]))
+    if deny.on_call and (reason := _against_call(DENY, deny, name, call, parts, line, deny.bare)):
+        reasons.append(reason)
+    if ask.on_call and (reason := _against_call(ASK, ask, name, call, parts, line, None if sandboxed else ask.bare)):
+        reasons.append(reason)
     if kind == PERSON or name in context.person_tools:
         reasons.append(Reason(ASK, "person", None, name))
 
@@ -100,21 +94,34 @@ def _judge(
         if line and allow.grants and not whole:
             whole = allow.grants.for_line(line)
         standing = "sandboxed" if sandboxed else "" if line or whole else _needs_nothing(name, parts[0], context, mode)
-        permit = Permit(reasons, rulebook, allow, _acting_mode(mode, context, rulebook), world)
-        permit.whole, permit.standing = whole, standing
-        permit.reviews = mode == "auto" or (mode == "plan" and bool(line) and reviews_plans(rulebook.policy))
+        permit = Permit(reasons, rulebook, allow, mode, world, whole, standing)
+        if mode == "plan":
+            permit.reviews = bool(line) and reviews_plans(rulebook.policy)
+            if context.plan_bypasses and is_available("bypassPermissions", rulebook.policy):
+                permit.mode = "bypassPermissions"
+    restricting = [(DENY, deny)] if deny.on_parts else []
+    if ask.on_parts:
+        restricting.append((ASK, ask))
     parents = {part.parent for part in parts} if len(parts) > 1 else ()
     for part in parts:
-        if reason := restriction(part, restricting, rulebook, bool(line), world):
+        if reason := restriction(part, restricting, rulebook, line is not None, world):
             reasons.append(reason)
         if permit:
             permit.part(part, part in parents, reason is not None)
     return reasons or [Reason(ALLOW, "read-only", None)]
 
 
-def _acting_mode(mode: str, context: Context, rulebook: Rulebook) -> str:
-    bypasses = mode == "plan" and context.plan_bypasses and is_available("bypassPermissions", rulebook.policy)
-    return "bypassPermissions" if bypasses else mode
+def _against_call(
+    verdict: Verdict, rules: ToolRules, name: str, call: Call, parts: list[Part], line: str | None, bare: Rule | None
+) -> Reason | None:
+    """The deny or ask rule that is about the whole call."""
+    if rule := bare or rules.for_parameters(call.input):
+        return firm(verdict, "rule", None, rule=rule)
+    if rules.specified and (rule := _specified(name, call, rules)):
+        return firm(verdict, "rule", parts[0], rule=rule)
+    if rules.bans and line and (found := rules.bans.for_line(line, parts)):
+        return firm(verdict, "rule", found[1], rule=found[0])
+    return None
 
 
 def _needs_nothing(name: str, part: Part, context: Context, mode: str) -> str:

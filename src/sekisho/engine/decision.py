@@ -96,7 +96,11 @@ class Decision:
     def __init__(
         self, call: Call, mode: str, reasons: list[Reason], parts: Sequence[Part] = (), problems: Sequence[Problem] = ()
     ) -> None:
-        self.verdict = reasons[0].verdict if len(reasons) == 1 else max([reason.verdict for reason in reasons])
+        verdict = reasons[0].verdict
+        for reason in reasons:
+            if reason.verdict is not ALLOW and verdict is not DENY:
+                verdict = reason.verdict
+        self.verdict = verdict
         self.reasons = reasons
         self.call = call
         self.parts = parts

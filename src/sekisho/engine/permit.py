@@ -7,7 +7,6 @@ from sekisho.effects.model import CHANGES, OPEN, PROBE, READ_ONLY, READERS, SEAL
 from sekisho.engine.decision import ALLOW, ASK, Reason
 from sekisho.engine.modes import EDIT, MODES, OTHER, PROTECTED
 from sekisho.engine.restrict import outside_name
-from sekisho.world import is_under
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,18 +17,30 @@ if TYPE_CHECKING:
 
 
 class Permit:
-    """Goes through the parts of one call, parents first, and adds to `reasons`."""
+    """Goes through the parts of one call, parents first, and adds to `reasons`.
 
-    whole: Rule | None = None  # a rule that covers every command of the call: a bare one, or one equal to the line
-    standing = ""  # the reason code of a call that needs no rule at all
-    reviews = False  # whether a reviewer is at hand
+    `whole` is a rule that covers every command of the call: a bare one, or one equal to the line. `standing` is the
+    reason code of a call that needs no rule at all.
+    """
 
-    def __init__(self, reasons: list[Reason], rulebook: Rulebook, rules: ToolRules, mode: str, world: World) -> None:
+    def __init__(
+        self,
+        reasons: list[Reason],
+        rulebook: Rulebook,
+        rules: ToolRules,
+        mode: str,
+        world: World,
+        whole: Rule | None,
+        standing: str,
+    ) -> None:
         self.reasons = reasons
         self.rulebook = rulebook
         self.rules = rules
         self.mode = mode
         self.world = world
+        self.whole = whole
+        self.standing = standing
+        self.reviews = mode == "auto"  # whether a reviewer is at hand
         self.covers: dict[Part, Rule | str | None] = {}  # what each parent passes to its children
 
     def part(self, part: Part, has_children: bool, stopped: bool) -> None:
@@ -45,8 +56,10 @@ class Permit:
             return
         count = len(self.reasons)
         cover = self.covers.get(part.parent) if part.parent else None
-        if part.files:
-            self._changes(part)
+        for file in part.files:
+            if file.access in CHANGES:
+                self._changes(part)
+                break
         if cover is SEALED:
             self.covers[part] = SEALED
             return
@@ -98,13 +111,11 @@ class Permit:
         return self.rules.grants.for_part(part) if self.rules.grants and not part.unknown else None
 
     def _changes(self, part: Part) -> None:
-        if not (changed := [file for file in part.files if file.access in CHANGES]):
-            return
-        from sekisho.engine.safety import protected_name, settings_paths
+        from sekisho.engine.safety import protected_name, settings_name
 
+        changed = part.changed()
         for file in changed:
-            settings = (path for path in self.rulebook.remembered(settings_paths) if is_under(file.path, path))
-            if name := protected_name(file, self.world) or ("/.claude/" not in file.trail[0] and next(settings, None)):
+            if name := protected_name(file, self.world) or settings_name(file, self.rulebook):
                 self.need(PROTECTED, "protected", part, name, file)
                 break
         if self.mode == "plan":

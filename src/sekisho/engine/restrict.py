@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from sekisho import globs
-from sekisho.effects.model import CHANGES, LIST, READ, READ_ONLY, REMOVE, File
+from sekisho.effects.model import CHANGES, LIST, READ, READ_ONLY, File
 from sekisho.engine.decision import ASK, DENY, Reason
-from sekisho.policy.rules import NO, YES
+from sekisho.policy.rules import YES
 from sekisho.shell.values import MARKERS, fill, is_bounded
 from sekisho.world import FILE, FOLDER, LINK, TooManyFiles, join
 
@@ -35,26 +35,25 @@ def restriction(
     """The weightiest thing against `part`: a deny, then a check that only a person can pass, then any other ask."""
     asked = None
     for verdict, rules in lists:
-        found, rule = rules.bans.for_part(part) if rules.bans else (NO, None)
-        if found == YES:
-            reason: Reason | None = firm(verdict, "rule", part, rule=rule)
+        match = rules.bans.for_part(part) if rules.bans else None
+        if match and match[0] == YES:
+            reason: Reason | None = firm(verdict, "rule", part, rule=match[1])
         else:
             reason = _by_files(part, verdict, rules, world) if part.files or part.mentions or part.overflow else None
-            if found and not (reason and reason.verdict is verdict):
-                reason = firm(ASK, "could-match", part, rule=rule)
+            if match and not (reason and reason.verdict is verdict):
+                reason = firm(ASK, "could-match", part, rule=match[1])
         if reason:
             if reason.verdict is DENY:
                 return reason
             asked = asked or reason
-    if part.files or part.unreadable or part.forbidden or _names_us(part):
-        safety = _by_safety(part, rulebook, is_shell, world)
+    grave = part.nature != READ_ONLY and "sekisho" in "".join(part.argv).lower()
+    for file in part.files:
+        grave = grave or file.access in CHANGES
+    if grave or part.unreadable or part.forbidden or (part.files and rulebook.blocks_reads):
+        safety = _by_safety(part, grave, rulebook, is_shell, world)
         if safety and (not asked or safety.verdict is DENY or safety.code in ("critical", "controls")):
             return safety
     return asked
-
-
-def _names_us(part: Part) -> bool:
-    return part.nature != READ_ONLY and "sekisho" in "".join(part.argv).lower()
 
 
 def _by_files(part: Part, verdict: Verdict, rules: ToolRules, world: World) -> Reason | None:
@@ -130,9 +129,11 @@ def _by_mention(part: Part, verdict: Verdict, rules: ToolRules, world: World) ->
         for text in _names_in(word):
             trail = world.trail(world.expand_home(text), cwd)
             for paths in (rules.reads, None if part.remote else rules.writes):
+                if not (paths and (rule := paths.banning(trail))):
+                    continue
                 # A bare word such as `build` is far more often a subcommand than the folder that may not be edited.
                 kinds = (FILE,) if paths is rules.writes and "." not in text else (FILE, FOLDER)
-                if paths and (rule := paths.banning(trail)) and ("/" in text or world.kind(trail[-1]) in kinds):
+                if "/" in text or world.kind(trail[-1]) in kinds:
                     reads = part.remote and part.plain  # elsewhere, but surely
                     reason = firm(verdict if reads else ASK, "path-rule" if reads else "handed", part, text, rule)
                     reason.file = File(READ, text, trail)
@@ -148,22 +149,22 @@ def _names_in(word: str) -> Iterable[str]:
     return dict.fromkeys(filter(None, forms))
 
 
-def _by_safety(part: Part, rulebook: Rulebook, is_shell: bool, world: World) -> Reason | None:
+def _by_safety(part: Part, grave: bool, rulebook: Rulebook, is_shell: bool, world: World) -> Reason | None:
+    """`grave` says that the part changes a file or names Sekisho."""
     if part.forbidden:
         return firm(DENY, part.forbidden[0], part, part.forbidden[1])
     if part.unreadable and part.unknown:
         return firm(ASK, part.unknown[0], part, part.unknown[1])
     if part.remote:
         return None
-    changed = [file for file in part.files if file.access in CHANGES]
-    if changed or _names_us(part):
-        from sekisho.engine import safety
+    if grave:
+        import sekisho.engine.safety as safety
 
-        if any(file.access == REMOVE for file in changed) and (target := safety.critical_target(part, rulebook)):
+        if target := safety.critical_target(part, rulebook):
             return firm(ASK, "critical", part, target)
         if safety.changes_controls(part):
             return firm(ASK, "controls", part)
-        for file in changed:
+        for file in part.changed():
             if safety.touches_own(file, rulebook):
                 return firm(ASK, "controls", part, file.text)
     if rulebook.blocks_reads or rulebook.blocks_writes:

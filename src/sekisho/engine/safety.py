@@ -22,6 +22,7 @@ PROTECTED_FOLDERS = frozenset(
     .codex .gemini .cursor .copilot .opencode .config/opencode .github/hooks etc/claude-code etc/codex
     etc/gemini-cli""".split()
 )
+_PROTECTED_STARTS = frozenset(name.partition("/")[0] for name in PROTECTED_FOLDERS)
 PROTECTED_FILES = frozenset(
     """.bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .zlogout
     .kshrc .cshrc .tcshrc .envrc .gitconfig .gitmodules .npmrc .yarnrc .yarnrc.yml .pnp.cjs .pnp.loader.mjs
@@ -53,6 +54,8 @@ def protected_name(file: File, world: World) -> str | None:
         if world.windows:
             names = [name.partition(":")[0].rstrip(". ") for name in names]
         for index, name in enumerate(names):
+            if name not in _PROTECTED_STARTS:
+                continue
             following = names[index + 1] if index + 1 < len(names) else ""
             if name in PROTECTED_FOLDERS and ((name, following) != (".claude", "worktrees") or index + 2 == len(names)):
                 return name
@@ -60,6 +63,15 @@ def protected_name(file: File, world: World) -> str | None:
                 return f"{name}/{following}"
         if names[-1] in PROTECTED_FILES:
             return names[-1]
+    return None
+
+
+def settings_name(file: File, rulebook: Rulebook) -> str | None:
+    """The settings file or folder that `file` really is, though it is not named so."""
+    if "/.claude/" not in file.trail[0]:
+        for path in rulebook.remembered(settings_paths):
+            if is_under(file.path, path):
+                return path
     return None
 
 
@@ -82,10 +94,10 @@ def _own_folded(rulebook: Rulebook) -> list[str]:
 
 
 def touches_own(file: File, rulebook: Rulebook) -> bool:
-    paths = [globs.fold(path) for path in file.trail]
-    for folder in rulebook.remembered(_own_folded):
-        if any(is_under(path, folder) or (file.tree and is_under(folder, path)) for path in paths):
-            return True
+    for path in map(globs.fold, file.trail):
+        for folder in rulebook.remembered(_own_folded):
+            if is_under(path, folder) or (file.tree and is_under(folder, path)):
+                return True
     return False
 
 

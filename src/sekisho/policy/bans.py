@@ -9,7 +9,7 @@ from sekisho.effects.programs.arguments import Command
 from sekisho.effects.programs.table import family, lookup
 from sekisho.policy.commands import STAR, Pattern, segments_of
 from sekisho.policy.meaning import means, plain_word, starts_its_operands
-from sekisho.policy.rules import NO, YES
+from sekisho.policy.rules import YES
 from sekisho.shell.values import is_bounded, is_known
 
 TYPE_CHECKING = False
@@ -52,6 +52,7 @@ class Bans:
             self._add(words, rule, home)
             if words[1:] and family(words[0]) in _INTERPRETERS and words[1][:1] != "-" and "*" not in words[1]:
                 self._add(words[1:], rule, home)  # `python manage.py flush` is `./manage.py flush`
+        self.on_lines = bool(self._sequences or self._texts)
         self._watched = _INTERPRETERS.union(self._programs)
         self._any_program = "" in self._programs or canonical is not None
 
@@ -80,26 +81,29 @@ class Bans:
                 return rule, None
         return None
 
-    def for_part(self, part: Part) -> tuple[int, Rule | None]:
-        best: tuple[int, Rule | None] = (NO, None)
+    def for_part(self, part: Part) -> tuple[int, Rule] | None:
+        """The rule that matches best, after YES or COULD_BE."""
         command = part.command
-        if command and not (self._any_program or part.written):
+        if command and not self._any_program and (not part.written or part.written[0] == part.argv[0]):
             name = command.family
             if name not in self._watched and command.root.key not in self._watched and name.isascii():
-                return best
+                return None
         if not part.argv:  # a test, an assignment, a loop's head: only a rule for any program can be about it
-            words = part.source.split()
-            rules = (rule for one, rule in self._programs.get("", ()) if words and one.spells(words, " "))
-            return next(((YES, rule) for rule in rules), best)
-        part = self._spelled(part)
+            for pattern, rule in self._programs.get("", ()):
+                if (words := part.source.split()) and pattern.spells(words, " "):
+                    return YES, rule
+            return None
+        best = None
+        part = self._spelled(part) if self._canonical else part
         for pattern, rule in self._candidates(part):
             found = means(pattern, part)
             if found == YES:
                 return found, rule
-            best = (found, rule) if found > best[0] else best
+            best = best or ((found, rule) if found else None)
         if part.command and part.command.family in _INTERPRETERS:
             for script in _scripts(part, part.command):
-                best = max(best, self.for_part(Part(script, part.span, part.cwd)), key=lambda pair: pair[0])
+                if (match := self.for_part(Part(script, part.span, part.cwd))) and (not best or match[0] > best[0]):
+                    best = match
         return best
 
     def _spelled(self, part: Part) -> Part:
@@ -122,11 +126,13 @@ class Bans:
             elif entries:
                 index = self._indexes.get(program) or self._indexes.setdefault(program, _by_word(entries))
                 words = {"", *part.argv, *part.written, *command.subcommands, *command.path, *command.operands}
-                for word in [word for word in words if "/" in word or " " in word]:
-                    words.update(word.split(" ", 8), (plain_word(word), plain_word(word, part.cwd)))
-                found = found + [
-                    entry for word in sorted(word for word in words if word in index) for entry in index[word]
-                ]
+                for word in tuple(words):
+                    if " " in word:
+                        words.update(word.split(" ", 8))
+                    if "/" in word and (word[0] in "./" or word[-1] == "/"):
+                        words.update((plain_word(word), plain_word(word, part.cwd)))
+                for word in sorted(index.keys() & words):
+                    found = found + index[word]
         return found
 
 

@@ -36,7 +36,7 @@ class Grants:
 
     def _index(self, rule: Rule) -> None:
         segments = segments_of(rule.specifier or "", self._canonical)
-        for pattern in Pattern.variants(_plain_path(segments[0][1]), self._home) if len(segments) == 1 else ():
+        for pattern in Pattern.variants([*_plain_path(segments[0][1])], self._home) if len(segments) == 1 else ():
             program = pattern.words[0]
             self._depths[program] = max(self._depths.get(program, 0), pattern.literal)
             self._starts.setdefault("\0".join(pattern.words[: pattern.literal]).replace(STAR, "*"), []).append(
@@ -60,7 +60,7 @@ class Grants:
                     return rule
         return None
 
-    def _find(self, words: list[str], part: Part, assigns: bool) -> Rule | None:
+    def _find(self, words: Sequence[str], part: Part, assigns: bool) -> Rule | None:
         if not words:
             return None
         if words[0] in self._unread:
@@ -73,9 +73,9 @@ class Grants:
                     continue  # `python*` must not cover `python_x=1 rm -rf build`
                 if "*" in pattern.words[0] and part.argv and not is_known(part.argv[0]):
                     continue  # nor `* --version` a program that could be any command
-                if pattern.spells(words) and (
-                    not part.exact or pattern.is_exact or (pattern.words == words and not pattern.open)
-                ):
+                if part.exact and not pattern.is_exact and (pattern.open or pattern.words != list(words)):
+                    continue
+                if pattern.spells(words):
                     return rule
         return None
 
@@ -87,8 +87,8 @@ def _evened(line: str) -> str:
     return " ".join(filter(None, line.split(" ")))
 
 
-def _plain_path(words: Sequence[str]) -> list[str]:
+def _plain_path(words: Sequence[str]) -> Sequence[str]:
     """`./bin/x` and `bin/x` are one program."""
     if words and words[0][:2] == "./" and "/" in words[0][3:] and words[0][2] not in "/.~$*":
         return [words[0][2:], *words[1:]]
-    return list(words)
+    return words

@@ -64,7 +64,7 @@ class PathRules:
     def banning(self, paths: Sequence[str], is_folder: bool = True) -> Rule | None:
         """A rule that matches any of a file's names."""
         for path in paths:
-            if found := self._patterns.match(path, is_folder, whole=is_folder):
+            if found := self._patterns.match(path, is_folder, is_folder):
                 return self.rules[found.tag]
         return None
 

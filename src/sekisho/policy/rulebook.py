@@ -5,7 +5,7 @@ from __future__ import annotations
 from sekisho.effects.tools import POWERSHELL, READER, SHELL, TOOLS, WRITER
 from sekisho.globs import joins
 from sekisho.policy.policy import OWNED
-from sekisho.world import is_under, join, parent
+from sekisho.world import join, parent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,17 +23,17 @@ if TYPE_CHECKING:
 class ToolRules:
     """What one list (deny, ask or allow) says about one tool."""
 
-    any = False  # whether it says anything at all
-    bare: Rule | None = None
-    bans: Bans | None = None
-    grants: Grants | None = None
-    reads: PathRules | None = None
-    writes: PathRules | None = None
-    _domains: dict[str, list[tuple[str, Rule]]] | None = None
-
     def __init__(self) -> None:
+        self.bare: Rule | None = None
         self.parameters: list[Rule] = []
         self.specified: list[Rule] = []  # domains, agents and skills
+        self.bans: Bans | None = None
+        self.grants: Grants | None = None
+        self.reads: PathRules | None = None
+        self.writes: PathRules | None = None
+        self.on_call = False  # whether a rule is about the call as a whole
+        self.on_parts = False  # whether one is about a command in it, or a file
+        self._domains: dict[str, list[tuple[str, Rule]]] | None = None
 
     def for_host(self, host: str) -> Rule | None:
         """The `WebFetch(domain:...)` rule that names a normalised host."""
@@ -70,6 +70,7 @@ class Rulebook:
         folders = [world.expand_home(world.portable(folder.strip())) for folder in policy.directories]
         self.added = tuple({name: None for f in folders for name in (join(start, f), world.real(f, start))})
         self.directories = (start, *self.added)
+        self._prefixes = tuple(folder.rstrip("/") + "/" for folder in self.directories)
         self.blocks_reads = policy.switch("permissions", "blockReadsOutsideWorkingDirectories")
         self.blocks_writes = policy.switch("permissions", "blockWritesOutsideWorkingDirectories")
         self._remembered: dict[object, list[str]] = {}
@@ -83,16 +84,16 @@ class Rulebook:
 
     def holds(self, trail: Sequence[str]) -> bool:
         """Whether a file lies in a working directory, both as it was named and really."""
-        if len(trail) == 1 and is_under(trail[0], self.start):
-            return True
         if not self._inside(trail[-1]):
             return False
+        if len(trail) == 1:
+            return True
         # The other names may spell the working directory itself through a link, as /tmp is one on macOS.
         others = (path for path in trail[:-1] if not self._inside(path))
         return trail[-1] in self.directories or all(self._inside(self.world.real(parent(path))) for path in others)
 
     def _inside(self, path: str) -> bool:
-        return any(is_under(path, folder) for folder in self.directories)
+        return path.startswith(self._prefixes) or path in self.directories
 
     def for_tool(self, name: str, narrow: bool = False) -> tuple[ToolRules, ToolRules, ToolRules]:
         """The deny, ask and allow rules for a tool. With `narrow`, as in auto mode, broad allow rules are left out."""
@@ -155,7 +156,8 @@ class Rulebook:
 
             found.reads = PathRules(reads, self.start, self.world) if reads else None
             found.writes = PathRules(writes, self.start, self.world) if writes else None
-        found.any = bool(found.bare or found.parameters or found.specified or commands or reads or writes)
+        found.on_call = bool(found.bare or found.parameters or found.specified or (found.bans and found.bans.on_lines))
+        found.on_parts = bool(commands or reads or writes)
         return found
 
 

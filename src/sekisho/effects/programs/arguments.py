@@ -24,14 +24,12 @@ class Command:
         self.ends_at = -1  # how many operands come before `--`, if there is one
         self.starts_at = 1  # where in `argv` the first subcommand is
         self.strange = ""  # a subcommand that the table does not list; it is the first operand too
-        self.rest: Sequence[
-            str
-        ] = ()  # what follows an option that ends the program's own arguments, as `python -m` does
+        self.rest: Sequence[str] = ()  # what follows an option that ends the program's own arguments: `python -m`
         self.path: tuple[str, ...] = ()  # the listed subcommands as they are written: `container`, `ls` for `docker ps`
-        self.family = family(argv[0])
-        spec = lookup(self.family)
-        if spec is None and self.family[:4] == "git-":
-            spec, argv = lookup("git"), ["git", self.family[4:], *argv[1:]]
+        self.family = name = family(argv[0])
+        spec = lookup(name)
+        if spec is None and name[:4] == "git-":
+            spec, argv = lookup("git"), ["git", name[4:], *argv[1:]]
         self.root = self.spec = spec = spec or _UNKNOWN
         self.options: list[tuple[Option, str]] = []
         self.globals: list[tuple[Option, str]] = []
@@ -64,13 +62,21 @@ class Command:
 
     def has(self, *names: str) -> bool:
         """Whether one of these options is given, under any of its spellings."""
-        return any(name in option.names for option, _ in self.options for name in names)
+        for option, _ in self.options:
+            for name in names:
+                if name in option.names:
+                    return True
+        return False
 
     def values(self, name: str) -> list[str]:
         return [value for option, value in self.options if name in option.names]
 
     def effects(self) -> set[str]:
-        return {effect for option, _ in self.options for effect in option.effects}
+        found: set[str] = set()
+        for option, _ in self.options:
+            if option.effects:
+                found.update(option.effects)
+        return found
 
     def imply(self, name: str) -> None:
         """Note an option that the arguments amount to, such as `--force` for `git push origin +main`."""
@@ -85,7 +91,7 @@ class Command:
         while index < end:
             word = argv[index]
             index += 1
-            if word[:1] != "-" or word == "-":
+            if not word or word[0] != "-" or word == "-":
                 if not word.isascii() and may_be_option(word):
                     self.open = True
                 if after_unlisted:
@@ -98,9 +104,14 @@ class Command:
                         break
                 after_unlisted = False
             elif word != "--":
-                count = len(self.unlisted)
-                index = self._option(word, index)
-                after_unlisted = len(self.unlisted) > count and "=" not in word
+                option = self._find(word)
+                if option and not option.values and "rest" not in option.effects:
+                    self.options.append((option, ""))
+                    after_unlisted = False
+                else:
+                    count = len(self.unlisted)
+                    index = self._option(word, option, index)
+                    after_unlisted = len(self.unlisted) > count and "=" not in word
             elif operands or not self.spec.chooses:
                 self.ends_at = len(operands)
                 operands += argv[index:]
@@ -147,12 +158,8 @@ class Command:
             return found.pop() if len(found) == 1 else None
         return spec
 
-    def _option(self, word: str, index: int) -> int:
-        """Read one word of options; return the position after any values that it takes."""
-        option = self._find(word)
-        if option and not option.values and not option.effects:
-            self.options.append((option, ""))
-            return index
+    def _option(self, word: str, option: Option | None, index: int) -> int:
+        """Read one word of options, which may be `option` whole; return the position after any values it takes."""
         whole_words = "long" in self.root.traits
         if word[1] == "-" or whole_words:
             name, equals, value = word.partition("=")

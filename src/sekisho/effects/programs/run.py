@@ -43,7 +43,7 @@ class Run:
         spec, root = command.spec, command.root
         if part.argv[0] != root.key:
             self._identify()
-        if len(part.argv) == 2 and self._prints_version():
+        if "version" in root.traits and len(part.argv) == 2 and self._prints_version():
             return
         self._classify()
         for option, value in command.globals + command.options:
@@ -90,7 +90,7 @@ class Run:
 
     def _prints_version(self) -> bool:
         asks = self.part.argv[1] == "--version" or ("version" in self.effects and self.command.has(self.part.argv[1]))
-        return asks and self.genuine and "version" in self.command.root.traits
+        return asks and self.genuine
 
     def _classify(self) -> None:
         part, command = self.part, self.command
@@ -139,20 +139,21 @@ class Run:
             return
         if roles == ["text*"]:
             return
-        last = roles[-1].rstrip("*!")
-        if len(roles) == 1:
-            paired = roles * len(operands)
-        else:
-            spread = next((n for n, role in enumerate(roles) if "*" in role), len(roles) - 1)
-            paired = roles[:spread] + [roles[spread]] * max(len(operands) - len(roles) + 1, 0) + roles[spread + 1 :]
-        for role, value in zip(paired, operands, strict=False):
+        spread = len(roles) - 1
+        for index, role in enumerate(roles):
+            if "*" in role:
+                spread = index
+                break
+        extra = len(operands) - len(roles)  # how many more than one the role at `spread` takes; below zero, it has none
+        for index, value in enumerate(operands):
+            role = roles[index if index < spread else spread if index <= spread + extra else index - max(extra, -1)]
             if role[-1] == "!" and "lists" not in self.effects:
                 self.part.refuse("operand", value)
-            self.role(role.rstrip("*!"), value, operand=True)
-        if "here" in command.spec.traits and (len(operands) < len(roles) or "defaults" in self.effects):
-            self.role(last, ".", operand=True)
+            self.role(role.rstrip("*!"), value, True)
+        if "here" in command.spec.traits and (extra < 0 or "defaults" in self.effects):
+            self.role(roles[-1].rstrip("*!"), ".", True)
         if command.late and self.part.plain:
-            self.late(last)
+            self.late(roles[-1].rstrip("*!"))
 
     def late(self, role: str) -> None:
         """BSD tools stop reading options at the first operand, so the value of a later one is an operand."""
@@ -211,10 +212,12 @@ class Run:
         """What is at a path now, if the current directory is known."""
         if text[:1] != "/" and self.cwd is None:
             return None
-        return None if self.line.world.is_network(text) else self.line.world.kind(self.real(text))
+        world = self.line.world
+        return None if world.is_network(text) else world.kind(self.real(text))
 
     def real(self, text: str) -> str:
-        return self.line.world.real(self.line.world.portable(text), self.cwd or "/")
+        world = self.line.world
+        return world.trail(world.portable(text), self.cwd or "/")[-1]
 
     def spawn(self, argv: list[str], state: State | None = None) -> None:
         self._child(lambda inner: self.line.spawn(self.part, argv, inner), state)

@@ -93,7 +93,7 @@ class Search:
         tests = [self._alternatives()]
         while self._accept(","):
             tests.append(self._alternatives())
-        return lambda sure: [test(sure) for test in tests][-1]
+        return tests[0] if len(tests) == 1 else lambda sure: [test(sure) for test in tests][-1]
 
     def _alternatives(self) -> Test:
         tests = [self._conjunction()]
@@ -123,19 +123,21 @@ class Search:
         name, value = term[0], "".join(term[1:2])
 
         def act(sure: bool) -> bool | None:
-            if any(term is wanted for wanted in self._wanted):
+            if is_wanted:
                 self._found[self._path] = None
             self._pruned = self._pruned or (sure and name == "-prune")
             return None if name in RUNS or name == "-delete" else True
 
         def is_kind(sure: bool) -> bool | None:
-            if self._kind in _KINDS and set(value).isdisjoint(_KINDS[self._kind]):
+            if self._kind in others:
                 return False
             return True if self._kind in (FOLDER, LINK) else None
 
         if name in ACTIONS or name == "-prune":
+            is_wanted = any(term is wanted for wanted in self._wanted)
             return act
         if name == "-type" and is_known(value):
+            others = [kind for kind, letters in _KINDS.items() if set(value).isdisjoint(letters)]
             return is_kind
         if name in ("-name", "-iname", "-path", "-ipath", "-wholename") and is_known(value):
             return self._name_test(name, value)
@@ -169,4 +171,4 @@ def _until(decisive: bool, tests: list[Test]) -> Test:
             result = None if outcome is None else result
         return result
 
-    return run
+    return tests[0] if len(tests) == 1 else run

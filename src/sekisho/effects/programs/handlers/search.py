@@ -51,16 +51,20 @@ def _spend(run: Run) -> None:
 
 def grep(run: Run) -> None:
     command = run.command
-    deep = "deep" in run.effects or "deep" in command.spec.traits or bool(set(command.values("-d")) - {"skip", "read"})
+    deep = "deep" in run.effects or "deep" in command.spec.traits
+    filters, skipped = [], []
+    for option, value in command.options:
+        if option.name in ("--include", "--exclude"):
+            keeps = option.name == "--include"
+            filters.append((keeps, value if is_known(value) else "*" * keeps))
+        elif option.name == "--exclude-dir":
+            skipped.append(value)
+        elif "-d" in option.names and value not in ("skip", "read"):
+            deep = True
     _spend(run)
     for name in _names(run) or ["."] * deep:
         if name != "-" and (file := run.file(READ, name)) and deep:
-            filters = [
-                (option.name == "--include", value if is_known(value) else "*" * (option.name == "--include"))
-                for option, value in command.options
-                if option.name in ("--include", "--exclude")
-            ]
-            file.tree = Filtered("follow" in run.effects, filters, command.values("--exclude-dir"), name)
+            file.tree = Filtered("follow" in run.effects, filters, skipped, name)
 
 
 def diff(run: Run) -> None:

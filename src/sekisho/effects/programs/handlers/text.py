@@ -40,21 +40,12 @@ def _program(run: Run, read: Callable[[str], Reading], texts: list[str]) -> list
 
 
 def sed(run: Run) -> None:
-    from sekisho.effects.languages.sed import read
+    import sekisho.effects.languages.sed as language  # this form is the quickest to repeat
 
-    command, argv = run.command, run.part.argv
-    suffixes = command.values("-i")
+    command, read = run.command, language.read
     scripts = command.values("-e")
-    # BSD takes the word after -i for the backup suffix: `sed -i '' ...`, `sed -i .bak ...`.
-    after = next((argv[n + 1] for n, word in enumerate(argv[:-1]) if re.fullmatch("-[nErsuz]*i", word)), None)
-    if command.operands[:1] == [after] and (not after or (after[0] == "." and not scripts)):
-        suffixes.append(command.operands.pop(0))
-        if not after and not scripts and command.operands and run.kind(command.operands[0]):
-            run.file(WRITE, command.operands[0])  # to GNU the empty word is the script, and this is a file
-    elif after is not None and not scripts and len(command.operands) > 2:
-        for name in read(command.operands[1]).writes:  # to BSD the script is the suffix, and the first file the script
-            run.file(WRITE, name)
-    if command.operands and any("given" in option.effects for option, _ in command.late):
+    suffixes = _backup_suffixes(run, read, scripts) if command.has("-i") else []
+    if command.late and command.operands and any("given" in option.effects for option, _ in command.late):
         run.part.refuse("option", "-e")  # after an operand, which to BSD is then the script
     for name in _program(run, read, scripts):
         if not suffixes:
@@ -65,6 +56,20 @@ def sed(run: Run) -> None:
         for original in (name, file.path) if file and command.has("--follow-symlinks") else (name,):
             for suffix in filter(None, suffixes):
                 run.file(WRITE, suffix.replace("*", original) if "*" in suffix else original + suffix)
+
+
+def _backup_suffixes(run: Run, read: Callable[[str], Reading], scripts: list[str]) -> list[str]:
+    """The values of `-i`. BSD takes the word after it for one: `sed -i '' ...`, `sed -i .bak ...`."""
+    argv, operands, suffixes = run.part.argv, run.command.operands, run.command.values("-i")
+    after = next((argv[n + 1] for n, word in enumerate(argv[:-1]) if re.fullmatch("-[nErsuz]*i", word)), None)
+    if operands[:1] == [after] and (not after or (after[0] == "." and not scripts)):
+        suffixes.append(operands.pop(0))
+        if not after and not scripts and operands and run.kind(operands[0]):
+            run.file(WRITE, operands[0])  # to GNU the empty word is the script, and this is a file
+    elif after is not None and not scripts and len(operands) > 2:
+        for name in read(operands[1]).writes:  # to BSD the script is the suffix, and the first file the script
+            run.file(WRITE, name)
+    return suffixes
 
 
 def _prints_lines(command: Command) -> bool:
