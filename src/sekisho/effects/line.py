@@ -21,6 +21,7 @@ _BASE_STEPS = 20_000
 PIPE = "/dev/fd/63"  # what a process substitution expands to
 _SOURCES = ("/dev/null", "/dev/stdin", "/dev/fd/0", "/dev/zero", "/dev/urandom", "/dev/random", PIPE)
 _SINKS = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/fd/2", PIPE)
+_STREAMS = frozenset(_SOURCES + _SINKS)
 
 
 class TooComplex(Exception):
@@ -107,7 +108,7 @@ class Line:
         """Record that `part` reaches the file `text`. Streams such as /dev/null are not files."""
         if self.remote and access == READ:
             part.mentions = [*part.mentions, text]  # a container often has the project mounted
-        if self.remote or not text or (text[:5] == "/dev/" and _is_stream(part, access, text)):
+        if self.remote or not text or (text in _STREAMS and _is_stream(part, access, text)):
             return None
         file = File.locate(access, text, cwd, self.world)
         part.files.append(file)

@@ -107,7 +107,7 @@ class Nesting(Line):
         return self.within(parent, "", parent.span, run) if argv else ([state], [state])
 
     def substitute(self, piece: nodes.Substitution, state: State) -> str:
-        from sekisho.effects.outputs import substituted
+        import sekisho.effects.outputs as outputs  # this form is the quickest to repeat
 
         outer = self.feed, self.pending, self.escaped
         self.feed, self.pending, self.escaped = shared(self.feed), [], []
@@ -125,9 +125,9 @@ class Nesting(Line):
         if piece.sign != "$":
             self.concurrent = True
             return PIPE
-        return (
-            substituted(self, self.last, state) if alone and self.last and ">(" not in text.partition("\n")[0] else TEXT
-        )
+        if not (alone and self.last) or ">(" in text.partition("\n")[0]:
+            return TEXT
+        return outputs.substituted(self, self.last, state)
 
 
 def shared(feed: Feed | None) -> Feed | None:

@@ -32,7 +32,7 @@ STATEFUL = frozenset(
 
 
 def simple(line: Follower, node: Simple, state: State) -> Outcome:
-    line.spend(1 + (len(state.variables) >> 4))
+    line.spend(1 + len(state.variables) // 16 if state.variables else 1)
     if node.expands or node.assignments:
         return _expanding(line, node, state)
     part = line.add(node.words.copy(), line.span(node.start, node.end), state.cwd)  # type: ignore[arg-type]
@@ -177,7 +177,7 @@ def _withdrawn(end: State, before: State, values: list[tuple[str, Value]]) -> St
 def redirect(line: Follower, part: Part, redirects: list[Redirect], state: State) -> None:
     for one in redirects:
         operator, word, first = one.operator, one.target, len(line.parts)
-        if operator[:2] == "<<":
+        if "<<" in operator:
             if operator == "<<<":
                 text = expand.assigned(line, word, state) + "\n"
             else:

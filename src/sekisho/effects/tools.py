@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sekisho.effects.model import EDIT, LIST, READ, WRITE, File, Part
-from sekisho.shell.values import MARKERS
+from sekisho.shell.values import is_known
 from sekisho.world import is_under, join
 
 TYPE_CHECKING = False
@@ -126,7 +126,7 @@ def _text(arguments: Mapping[str, object], field: str, default: str | None = Non
         raise Malformed(f"`{field}` is missing" if value is None else f"`{field}` must be a string")
     if len(value) > MAX_COMMAND_BYTES // 4 and len(value.encode("utf-8", "replace")) > MAX_COMMAND_BYTES:
         raise Malformed(f"`{field}` is over the limit of 1 MB")
-    if "\0" in value or (not value.isascii() and any(marker in value for marker in MARKERS)):
+    if "\0" in value or not is_known(value):
         raise Malformed(f"`{field}` holds a NUL or half a surrogate pair")
     if default is None and (not value or value.isspace()):
         raise Malformed(f"`{field}` is empty")

@@ -111,11 +111,11 @@ class Permit:
         return self.rules.grants.for_part(part) if self.rules.grants and not part.unknown else None
 
     def _changes(self, part: Part) -> None:
-        from sekisho.engine.safety import protected_name, settings_name
+        import sekisho.engine.safety as safety
 
         changed = part.changed()
         for file in changed:
-            if name := protected_name(file, self.world) or settings_name(file, self.rulebook):
+            if name := safety.protected_name(file, self.world) or safety.settings_name(file, self.rulebook):
                 self.need(PROTECTED, "protected", part, name, file)
                 break
         if self.mode == "plan":

@@ -24,6 +24,10 @@ if TYPE_CHECKING:
     from sekisho.history.conversation import Conversation
 
 
+def _as_text(cwd: str | os.PathLike[str] | None) -> str | None:
+    return os.fspath(cwd) if cwd is not None and isinstance(cwd, os.PathLike) else cwd  # type: ignore[return-value]
+
+
 class Gate(Session):
     """Decides the tool calls of one agent that starts in `cwd`.
 
@@ -65,7 +69,7 @@ class Gate(Session):
         mode: str | None = None,
     ) -> Decision:
         """What would be decided, with no side effects. `cwd` is the shell's current directory."""
-        call = Call(tool, input, os.fspath(cwd) if isinstance(cwd, os.PathLike) else cwd, agent)
+        call = Call(tool, input, _as_text(cwd), agent)
         return self.judge(call, self.context(mode), self.conversation)
 
     def judge(self, call: Call, context: Context, conversation: Conversation) -> Decision:
@@ -150,7 +154,7 @@ class Gate(Session):
 
         desk: Desk = self._shared.get("desk") or self._shared.setdefault("desk", Desk())
         input = dict(input) if hasattr(input, "keys") else input  # what is approved must not change under the prompt
-        call = Call(tool, input, os.fspath(cwd) if isinstance(cwd, os.PathLike) else cwd, agent)
+        call = Call(tool, input, _as_text(cwd), agent)
         conversation, prompter = conversation or self.conversation, prompter or self.prompter
         return Passage(self, desk, waiter, call, conversation, prompter, context, sandboxed, call_id)
 

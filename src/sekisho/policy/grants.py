@@ -39,9 +39,8 @@ class Grants:
         for pattern in Pattern.variants([*_plain_path(segments[0][1])], self._home) if len(segments) == 1 else ():
             program = pattern.words[0]
             self._depths[program] = max(self._depths.get(program, 0), pattern.literal)
-            self._starts.setdefault("\0".join(pattern.words[: pattern.literal]).replace(STAR, "*"), []).append(
-                (pattern, rule)
-            )
+            key = "\0".join([*pattern.words[: pattern.literal], ""]).replace(STAR, "*")
+            self._starts.setdefault(key, []).append((pattern, rule))
 
     def for_line(self, line: str) -> Rule | None:
         """The rule that equals a whole line."""
@@ -67,8 +66,11 @@ class Grants:
             for rule in self._unread.get(words[0], ()):
                 self._index(rule)
             self._unread.pop(words[0], None)
-        for length in range(min(len(words), self._depths.get(words[0], 0)), -1, -1):
-            for pattern, rule in self._starts.get("\0".join(words[:length]), ()):
+        keys = [""]
+        for word in words[: self._depths.get(words[0], 0)]:
+            keys.append(f"{keys[-1]}{word}\0")
+        for key in reversed(keys):
+            for pattern, rule in self._starts.get(key, ()):
                 if assigns != ("=" in pattern.words[0]):
                     continue  # `python*` must not cover `python_x=1 rm -rf build`
                 if "*" in pattern.words[0] and part.argv and not is_known(part.argv[0]):
@@ -82,13 +84,13 @@ class Grants:
 
 def _evened(line: str) -> str:
     """Without doubled blanks, where they cannot matter."""
-    if "  " not in line or any(sign in line for sign in "'\"\\\n"):
+    if '"' in line or "'" in line or "\n" in line or "\\" in line or "  " not in line:
         return line
     return " ".join(filter(None, line.split(" ")))
 
 
 def _plain_path(words: Sequence[str]) -> Sequence[str]:
     """`./bin/x` and `bin/x` are one program."""
-    if words and words[0][:2] == "./" and "/" in words[0][3:] and words[0][2] not in "/.~$*":
+    if words and "/" in words[0] and words[0][:2] == "./" and "/" in words[0][3:] and words[0][2] not in "/.~$*":
         return [words[0][2:], *words[1:]]
     return words

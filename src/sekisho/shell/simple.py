@@ -11,9 +11,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.shell.nodes import Command
 
-# Most words are plain or simply quoted. One match reads some plain ones, then a quoted one, and sees what follows.
-_QUOTED = r"""'[^']*+'|"(?:[^"$`\\]++|\\[^"$`\\\n])*+\""""
-_EASY = re.compile(rf"(?s)((?:[ \t]*+{PLAIN}){{0,32}}+)(?:[ \t]*+({_QUOTED}){ENDED})?[ \t]*+(?=(.?))").match
+# Most words are plain, or end in plain quotes. One match reads some of the first kind, then one of the second.
+_QUOTED = r"""(-[-=a-z]*+)?('[^']*+'|"[^"$`\\]*+(?:\\[^"$`\\\n][^"$`\\]*+)*+")"""
+_EASY = re.compile(rf"(?s)((?:[ \t]*+{PLAIN}){{0,32}}+)(?:[ \t]*+{_QUOTED}{ENDED})?[ \t]*+(?=(.?))").match
 _TOKEN = re.compile(r"(?s)(?:[ \t]++|\\\n)*+(?:#[^\n]*+)?(?=([^ \t\n|&;<>()]{1,9}|.?))").match
 _REDIRECT = re.compile(r"([0-9]*)(<<[<-]?|<[&>]?+(?!\()|>[>&|]?+(?!\())|()(&>>?)").match
 CLOSERS = frozenset(["then", "elif", "else", "fi", "do", "done", "esac", "}"])
@@ -77,7 +77,7 @@ class SimpleCommands(Lexer):
         while True:
             match = _EASY(text, self.position)
             assert match
-            run, quoted, char = match.groups()
+            run, option, quoted, char = match.groups("")
             plain = run.split()
             if run and not words and "=" in plain[0]:
                 char = self.blanks()
@@ -85,8 +85,8 @@ class SimpleCommands(Lexer):
                 self.position = match.end()
                 words += plain
                 if quoted:
-                    words.append(quoted[1:-1])
-                    command.end = match.end(2)
+                    words.append(option + quoted[1:-1])
+                    command.end = match.end(3)
                 elif run:
                     command.end = match.end(1)
                 if char in "\n;|)":
@@ -169,16 +169,17 @@ class SimpleCommands(Lexer):
         if not match:
             return False
         self.position = match.end()
-        if self.blanks() == "!":
+        descriptor, operator = match[1] or "", match[2] or match[4]
+        char = self.blanks()
+        if char == "!":
             raise Unsupported("a redirect that means more in zsh", self.position)
-        closes = match[2] in (">&", "<&") and self.text.startswith("-", self.position)
-        if closes and self.text[self.position + 1 : self.position + 2] not in DELIMITERS:
+        if char == "-" and operator[-1] == "&" and self.text[self.position + 1 : self.position + 2] not in DELIMITERS:
             raise Unsupported("text after a closed descriptor", self.position)
         target = self.word()
-        redirect = Redirect(match[1] or "", match[2] or match[4], target)
-        if len(redirect.descriptor) > 3:
+        redirect = Redirect(descriptor, operator, target)
+        if len(descriptor) > 3:
             raise Unsupported("an unusual descriptor", match.start())
-        if redirect.operator in ("<<", "<<-"):
+        if operator in ("<<", "<<-"):
             written = self.text[target.start : target.end]
             if target.text is None or "$" in written or "\n" in written:
                 raise Unsupported("an unusual heredoc delimiter", target.start)

@@ -118,7 +118,7 @@ class Command:
                 break
             else:
                 self.unlisted.append(word)  # some programs still take a subcommand after it
-        if "kinds" in self.spec.traits and operands:
+        if operands and "kinds" in self.spec.traits:
             kind, *name = operands[0].split("/", 1)
             if known := lookup(f"{self.root.key} KIND {kind.lower()}"):
                 operands[:1] = [known.key.rpartition(" ")[2], *name]
@@ -140,7 +140,8 @@ class Command:
             self.starts_at = index - 1
         self.globals += self.options
         self.options = []
-        self._scopes = [scope for scope in self._scopes if "inherit" in scope.traits]
+        if self._scopes and "inherit" not in self._scopes[0].traits:
+            del self._scopes[0]  # the others have been kept for that trait already
         if spec:
             self.spec = spec
             self.path += (word,)

@@ -46,7 +46,7 @@ class Run:
         if "version" in root.traits and len(part.argv) == 2 and self._prints_version():
             return
         self._classify()
-        for option, value in command.globals + command.options:
+        for option, value in command.globals + command.options if command.globals else command.options:
             if option.unsafe:
                 part.refuse("option", option.name)
             if not option.role:
@@ -210,10 +210,7 @@ class Run:
 
     def kind(self, text: str) -> str | None:
         """What is at a path now, if the current directory is known."""
-        if text[:1] != "/" and self.cwd is None:
-            return None
-        world = self.line.world
-        return None if world.is_network(text) else world.kind(self.real(text))
+        return self.line.world.kind_of(text, self.cwd or "/") if self.cwd or text[:1] == "/" else None
 
     def real(self, text: str) -> str:
         world = self.line.world

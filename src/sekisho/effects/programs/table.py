@@ -118,8 +118,8 @@ def every_key() -> list[str]:
 
 def family(program: str) -> str:
     """The name that deny rules know a program by: without its folder, letter case, `.exe` or version."""
-    if program.isalpha():
-        return program.lower()
+    if program in _modules:
+        return program
     name = program.rpartition("/")[2].rpartition("\\")[2].lower()
     if name.endswith((".exe", ".cmd")):
         name = name[:-4]

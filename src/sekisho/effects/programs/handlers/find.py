@@ -34,8 +34,12 @@ ACTIONS = frozenset(("-print", "-print0", "-printf", "-ls", "-delete", *RUNS, *_
 
 def find(run: Run) -> None:
     part, words = run.part, run.part.argv[1:]
-    start = next((n for n, word in enumerate(words) if word not in _GLOBAL), len(words))
-    end = next((n for n in range(start, len(words)) if _starts_expression(words[n])), len(words))
+    start = 0
+    while start < len(words) and words[start] in _GLOBAL:
+        start += 1
+    end = start
+    while end < len(words) and not _starts_expression(words[end]):
+        end += 1
     roots = words[start:end] or ["."]
     terms = list(_terms(run, words[end:]))
     follows = "-L" in words[:start] or ["-follow"] in terms
