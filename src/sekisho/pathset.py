@@ -88,14 +88,16 @@ class PathSet:
 
         With `whole`, `x/**` also matches `x` itself.
         """
-        for level in self._levels(path, is_folder, whole):
+        nodes, above = self._enter(path)
+        for level in _levels(nodes, above, is_folder, whole) if nodes else above:
             if found := _standing(level):
                 return found
         return None
 
     def grant(self, path: str, is_folder: bool) -> Pattern | None:
         """Like `match` with `whole`, but a later negation always wins. This is the safe reading of an allow list."""
-        return _standing([pattern for level in self._levels(path, is_folder, is_folder) for pattern in level])
+        levels = _levels(*self._enter(path), is_folder, is_folder)
+        return _standing([pattern for level in levels for pattern in level])
 
     def last(self, path: str, is_folder: bool) -> Pattern | None:
         """The last pattern, negated or not, that names `path` itself."""
@@ -104,15 +106,6 @@ class PathSet:
     def reaches(self, folder: str) -> bool:
         """Whether any pattern could match something inside `folder`."""
         return bool(self._enter(folder)[0])
-
-    def _levels(self, path: str, is_folder: bool, whole: bool) -> list[list[Pattern]]:
-        nodes, above = self._enter(path)
-        if not nodes:
-            return above
-        own = _ends(nodes, is_folder)
-        if whole:
-            own += [pattern for node in nodes for pattern in node.holds]
-        return [*above, own] if own else above
 
     def _enter(self, path: str) -> tuple[list[_Node], list[list[Pattern]]]:
         """The nodes alive at `path`, and the patterns that matched each folder above it."""
@@ -129,6 +122,14 @@ class PathSet:
                 self._folders.clear()
             known = self._folders[folder] = (nodes, above)
         return (_step(known[0], name), known[1]) if name and known[0] else known
+
+
+def _levels(nodes: list[_Node], above: list[list[Pattern]], is_folder: bool, whole: bool) -> list[list[Pattern]]:
+    """The patterns that match each folder above a path, and then the path itself."""
+    own = _ends(nodes, is_folder)
+    if whole:
+        own += [pattern for node in nodes for pattern in node.holds]
+    return [*above, own] if own else above
 
 
 def _step(nodes: list[_Node], name: str) -> list[_Node]:

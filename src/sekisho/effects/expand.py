@@ -44,10 +44,8 @@ def fields(line: Line, word: Word, state: State, patterns: list[str]) -> list[st
             line.splits = True
             values += [""] * line.as_zsh
         for chunks in _split(line, _with_tilde(line, pieces, state), state):
-            value = "".join([text for text, _ in chunks])
-            is_glob = "*" in value or "?" in value or "[" in value
-            pattern = "".join([globs.escape(text) if quoted else text for text, quoted in chunks]) if is_glob else ""
-            if not (is_glob and globs.has_wildcard(pattern)):
+            value = "".join([text for text, _ in chunks]) if len(chunks) > 1 else chunks[0][0]
+            if not (pattern := _glob_of(chunks)):
                 values.append(value)
                 continue
             patterns.append(pattern)
@@ -141,6 +139,15 @@ def _split(line: Line, pieces: Sequence[Piece], state: State) -> list[list[tuple
                     if text:
                         found[-1].append((text, False))
     return [chunks for chunks in found if chunks]
+
+
+def _glob_of(chunks: list[tuple[str, bool]]) -> str:
+    """The pattern that a field is, or "" if it has no wildcard."""
+    for text, quoted in chunks:
+        if not quoted and ("*" in text or "?" in text or "[" in text):
+            pattern = "".join([globs.escape(text) if quoted else text for text, quoted in chunks])
+            return pattern if globs.has_wildcard(pattern) else ""
+    return ""
 
 
 def _matches(line: Line, word: Word, pattern: str, value: str, state: State) -> list[str]:

@@ -32,11 +32,11 @@ STATEFUL = frozenset(
 
 
 def simple(line: Follower, node: Simple, state: State) -> Outcome:
-    line.spend(1 + len(state.variables) // 16 if state.variables else 1)
+    line.spend(1 + len(state.variables) // 16)
     if node.expands or node.assignments:
         return _expanding(line, node, state)
     part = line.add(node.words.copy(), line.span(node.start, node.end), state.cwd)  # type: ignore[arg-type]
-    return _finish(line, node, part, state, state)
+    return _finish(line, node, part, state, state, None)
 
 
 def _expanding(line: Follower, node: Simple, state: State) -> Outcome:
@@ -60,7 +60,7 @@ def _expanding(line: Follower, node: Simple, state: State) -> Outcome:
         part.written = [word if isinstance(word, str) else expand.written(word, line.text) for word in node.words]
         part.literal = state.variables.keys() <= {"OLDPWD"}
     if not values:
-        return _finish(line, node, part, state, state)
+        return _finish(line, node, part, state, state, None)
     part.assignments = [f"{name}={value if isinstance(value, str) else ' '.join(value)}" for name, value in values]
     if not argv:
         inner = state
@@ -70,13 +70,11 @@ def _expanding(line: Follower, node: Simple, state: State) -> Outcome:
     for name, _ in values:
         if not is_harmless(name) and (name, argv[0]) != ("IFS", "read"):
             part.refuse("assignment", name)
-    succeeded, failed = _finish(line, node, part, state, inner)
+    succeeded, failed = _finish(line, node, part, state, inner, None)
     return [_withdrawn(end, state, values) for end in succeeded], [_withdrawn(end, state, values) for end in failed]
 
 
-def _finish(
-    line: Follower, node: Simple, part: Part, outer: State, inner: State, before: State | None = None
-) -> Outcome:
+def _finish(line: Follower, node: Simple, part: Part, outer: State, inner: State, before: State | None) -> Outcome:
     """Redirects are read in the `outer` state, and the command runs in the `inner` one, with its own assignments."""
     part.source = line.text[node.start : node.end]
     if node.redirects:
@@ -89,7 +87,7 @@ def _finish(
         outcome = [inner], [inner] if part.sources or not part.assignments else []
     if node.redirects and (before or outcome[1] != [outer]):
         outcome = outcome[0], union(outcome[1], [before or outer])  # a redirect that fails stops the command
-    if part.files and (part.noisy or "tee" in part.argv[:1]):
+    if part.files and (part.noisy or (part.argv and part.argv[0] == "tee")):
         for file in part.files:
             if file.access == WRITE:
                 line.writers[file.path] = part

@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 
 _ENDS = CLOSERS | {"", ")", ";"}
 _COMPOUND = OPENERS | {"("}
-_NOT_SIMPLE = _COMPOUND | {"!", "time"}
 
 
 def parse(text: str, depth: int = 0) -> Script:
@@ -66,7 +65,7 @@ class Parser(SimpleCommands):
             ahead = self.ahead
             if ahead == "&!":
                 raise Unsupported("`&!`, which is an operator in zsh", self.position)
-            char = ahead[:1]
+            char = ahead and ahead[0]
             commands.append(Subshell(command) if char == "&" else command)
             if top:
                 self.unfinished.clear()
@@ -103,27 +102,33 @@ class Parser(SimpleCommands):
 
     def _pipeline(self, token: str) -> Command:
         """Like every command, it leaves the position after any blanks and comment."""
-        if token not in _NOT_SIMPLE:
-            return self._piped(self.simple())
-        negated = False
+        if token in ("!", "time") and (prefixed := self._prefixed(token)):
+            return prefixed
+        first = self._command(token) if token in _COMPOUND else self.simple()
+        self.ahead = ahead = self.text[self.position : self.position + 2]
+        if "|" not in ahead or ahead == "||":
+            return first
+        commands = [first]
+        while ahead[:1] == "|" and ahead != "||":
+            self.position += 2 if ahead == "|&" else 1
+            if ahead == "|&":
+                commands[-1] = Redirected(commands[-1], [], self.position - 2, self.position)
+            commands.append(self._command(self.lines()))
+            self.ahead = ahead = self.text[self.position : self.position + 2]
+        return Pipeline(commands) if len(commands) > 1 else first
+
+    def _prefixed(self, token: str) -> Command | None:
+        """A pipeline after `!` or the keyword `time`."""
+        start, negated = self.position, False
         timers: list[Command] = []
         while token == "!" or (token == "time" and self._times(timers)):
             negated ^= token == "!"
             self.position += token == "!"
             token = self.token()
-        pipeline = self._piped(self._command(token))
-        pipeline = Negated(pipeline) if negated else pipeline
+        if self.position == start:
+            return None
+        pipeline = Negated(self._pipeline(token)) if negated else self._pipeline(token)
         return Script([*timers, pipeline]) if timers else pipeline
-
-    def _piped(self, first: Command) -> Command:
-        commands = [first]
-        while (ahead := self.text[self.position : self.position + 2]) and ahead[0] == "|" and ahead != "||":
-            self.position += 2 if ahead == "|&" else 1
-            if ahead == "|&":
-                commands[-1] = Redirected(commands[-1], [], self.position - 2, self.position)
-            commands.append(self._command(self.lines()))
-        self.ahead = ahead
-        return Pipeline(commands) if len(commands) > 1 else first
 
     def _times(self, timers: list[Command]) -> bool:
         """Read the keyword `time`. Before a simple command it is left to be read as the wrapper that it also is."""
@@ -134,7 +139,7 @@ class Parser(SimpleCommands):
         for option in ("-p", "--"):
             if self.blanks() == "-" and self.text[self.position : self.position + 3] in (option + " ", option + "\t"):
                 self.position += 2
-        if self.token() in _NOT_SIMPLE or re.compile(r"\w+\+?[=\[]|[0-9]*[<>]").match(self.text, self.position):
+        if self.token() in (*_COMPOUND, "!", "time") or re.compile(r"\w+\+?[=\[]|[0-9]*[<>]").match(self.text, self.position):
             timers.append(timer)
             return True
         self.position = timer.start

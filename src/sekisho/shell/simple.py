@@ -91,10 +91,10 @@ class SimpleCommands(Lexer):
                     command.end = match.end(1)
                 if char in "\n;|)":
                     break
-                if quoted and char != "&":
-                    continue
                 if char in "\\#":
                     char = self.blanks()
+                elif quoted and char != "&":
+                    continue
             if char in "\n;|)" or (char == "&" and not text.startswith("&>", self.position)):
                 break
             if char == "(":

@@ -71,13 +71,6 @@ class Command:
     def values(self, name: str) -> list[str]:
         return [value for option, value in self.options if name in option.names]
 
-    def effects(self) -> set[str]:
-        found: set[str] = set()
-        for option, _ in self.options:
-            if option.effects:
-                found.update(option.effects)
-        return found
-
     def imply(self, name: str) -> None:
         """Note an option that the arguments amount to, such as `--force` for `git push origin +main`."""
         self.options.append((self._find(name) or Option.unlisted(name), ""))

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 ACCESSES = (READ, LIST, PROBE, WRITE, REMOVE)
 ON_BSD = sys.platform == "darwin" or "bsd" in sys.platform
+_NO_EFFECTS: frozenset[str] = frozenset()
 _handlers: dict[str, Callable[..., None]] = {}
 
 
@@ -34,8 +35,11 @@ class Run:
         self.part = part
         self.state = state
         self.cwd = state.cwd
-        self.command = part.command = Command(part.argv)
-        self.effects = self.command.effects() if self.command.options else set()
+        self.command = part.command = command = Command(part.argv)
+        self.effects = _NO_EFFECTS
+        for option, _ in command.options:
+            if option.effects:
+                self.effects = self.effects.union(option.effects)
         self.mentions: list[str] = []
 
     def apply(self) -> None:
