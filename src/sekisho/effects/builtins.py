@@ -62,8 +62,8 @@ def _cd(line: Line, part: Part, state: State) -> Outcome:
     target = operands[0] if operands else "".join(variable(line, "HOME", state))
     if target == "-":
         target = "".join(state.variables.get("OLDPWD", TEXT))
-    searched = "CDPATH" in line.world.environ or "CDPATH" in state.variables
-    if command.unlisted or target[:1] == "+" or (searched and target[:1] not in ("/", ".")):
+    searched = target[:1] not in ("/", ".") and ("CDPATH" in line.world.environ or "CDPATH" in state.variables)
+    if command.unlisted or target[:1] == "+" or searched:
         target = line.guess(target, TEXT)
     file = line.file(part, LIST, target, state.cwd)
     if file is None or file.vague or not is_known(target):

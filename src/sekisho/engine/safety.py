@@ -6,7 +6,7 @@ import os
 
 from sekisho import globs
 from sekisho.effects.model import REMOVE
-from sekisho.places import config_folder, state_folder
+from sekisho.places import state_folder
 from sekisho.shell.values import MARKERS, fill, is_bounded
 from sekisho.world import is_under, join, parent
 
@@ -42,7 +42,7 @@ _CHANGING_OPTIONS = ("--fix", "--apply")
 
 def protected_name(file: File, world: World) -> str | None:
     """The protected folder or file that a change to `file` touches."""
-    config = world.portable(config_folder(world.environ))
+    config = world.config_folder
     for path in file.trail:
         if is_under(path, config):
             # Claude Code keeps its plans and notes here, and lets the agent write them.
@@ -79,7 +79,7 @@ def settings_paths(rulebook: Rulebook) -> list[str]:
     """Where the settings really lie, which a link or `--settings` can put under any name."""
     world = rulebook.world
     files = [source.path for source in rulebook.policy.sources if source.path]
-    named = [*files, config_folder(world.environ), join(rulebook.start, ".claude")]
+    named = [*files, world.config_folder, join(rulebook.start, ".claude")]
     return [real for path in named if (real := world.real(world.portable(path))) != path or path in files]
 
 

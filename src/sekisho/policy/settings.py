@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 
-from sekisho.places import config_folder
 from sekisho.policy import managed, trust
 from sekisho.policy.document import Document, SettingsError, load, parse
 from sekisho.policy.policy import Policy
@@ -60,7 +59,7 @@ class Settings:
         self.scopes = scopes
         self.own_trust = own_trust
         self.managed_folder = managed_folder or managed.system_folder()
-        self.config_folder = join(start, world.portable(config_folder(world.environ)))
+        self.config_folder = join(start, world.config_folder)
         self.repository = Repository.around(world, start)
         self.project = self.repository.main if self.repository else start  # what trust is recorded for
         self._policy: Policy | None = None
