@@ -11,6 +11,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from jail import jail
+
 from sekisho.effects.follow import follow
 from sekisho.effects.model import CHANGES
 from sekisho.shell.values import MARKERS, SPLIT, TOKEN
@@ -145,20 +147,7 @@ class Bench:
         parts = follow(line, str(self.cwd), str(self.cwd), World(self.env))
         if any(part.unknown or part.why[0].startswith("unknown-") or part.why == SCRIPT_FILE for part in parts):
             return None
-        jail = [
-            "bwrap",
-            "--unshare-all",
-            "--die-with-parent",
-            "--ro-bind",
-            "/",
-            "/",
-            "--dev",
-            "/dev",
-            "--proc",
-            "/proc",
-        ]
-        jail += ["--bind", self.top, self.top, "--bind", self.log, self.log, "--chdir", self.cwd]
-        command = [shutil.which(jail[0]), *jail[1:], self.shell, "-c", line]
+        command = [*jail("--chdir", self.cwd, writable=[self.top, self.log]), self.shell, "-c", line]
         try:
             subprocess.run(command, env=self.env, input=b"", capture_output=True, timeout=2)
         except subprocess.TimeoutExpired:

@@ -234,3 +234,15 @@ def test_an_allow_rule_grants_what_it_shows(shared_project, expected, command):
     rules = ["python*", "AWS_PROFILE=dev aws s3 *", "bin/report *", "~/bin/tool *", "find *", "git add *", "ln *"]
     rules += ["find . -name '*.o' -delete", "* --version", "make && make test", "pytest -k \\*"]
     judge(shared_project, expected, command, allow=[f"Bash({rule})" for rule in rules])
+
+
+@table(r"""
+    ask   while true; do sort -- notes.txt > copy; cat cop* > /dev/null; ln -s /etc/hosts copy2; done
+    ask   while true; do find . -name 'new*' | xargs cat; touch 'new /etc/hosts'; done
+    allow while true; do find src -name '*.py' | xargs cat; touch notes.txt; done
+    allow while true; do tool $X; done
+    ask   while true; do tool $X; X=$(cat notes.txt); done
+    allow while read a; do while read b; do c=$(cat notes.txt); echo "$a $b $c"; done; done < notes.txt
+""")
+def test_a_loop_is_judged_on_what_its_earlier_turns_did(shared_project, expected, command):
+    judge(shared_project, expected, command, "acceptEdits", allow=["Bash(tool $X)"])

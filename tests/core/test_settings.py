@@ -161,3 +161,20 @@ def test_a_settings_file_that_is_a_pipe_does_not_hang(project):
     (project.app / ".claude").mkdir()
     os.mkfifo(project.app / ".claude/settings.json")
     assert project.open().check("Bash", {"command": "ls"}).deciding.code == "broken-settings"
+
+
+@pytest.mark.parametrize("rule", ["Bash(make *", "Bsh(make *)", "Bash:make *", "Bsh(make *"])
+def test_what_a_mistyped_deny_rule_was_meant_to_stop_asks(project, rule):
+    project.settings("user", allow=["Bash"], deny=[rule])
+    decision = project.open().check("Bash", {"command": "make all"})
+    assert (decision.verdict, decision.deciding.rule.line) == ("ask", 7)
+    assert "did you mean" in decision.problems[0].message
+    assert project.open().check("Bash", {"command": "npm test"}).verdict == "allow"
+
+
+def test_managed_files_that_cannot_be_listed_allow_nothing(project):
+    (project.root / "managed").mkdir()
+    (project.root / "managed/managed-settings.d").symlink_to("managed-settings.d")
+    decision = managed_gate(project).check("Bash", {"command": "ls"})
+    assert decision.verdict == "ask"
+    assert "managed-settings.d" in decision.reason

@@ -264,3 +264,26 @@ def test_misuse_of_the_library_raises(shared_project):
         Policy(deny="Bash")
     with pytest.raises(ValueError, match="not a mode"):
         shared_project.gate("yolo")
+
+
+@pytest.mark.parametrize(
+    ("rule", "tool", "arguments", "expected"),
+    [
+        ("Agent(general-purpose)", "Agent", {"subagent_type": "General Purpose"}, "deny"),
+        ("Agent(general-purpose)", "Agent", {"subagent_type": "general_purpose"}, "deny"),
+        ("Agent(Explore)", "Agent", {"subagent_type": ["Explore"]}, "deny"),
+        ("Agent(Explore)", "Agent", {"subagent_type": "Explorer"}, "allow"),
+        ("Skill(deploy)", "Skill", {"skill": "plugin:deploy"}, "deny"),
+        ("Skill(plugin:deploy)", "Skill", {"skill": "other:deploy"}, "allow"),
+        ("mcp__DB", "mcp__db__query", {}, "deny"),
+        ("mcp__my.db__*", "mcp__my_db__query", {}, "deny"),
+        ("mcp__db", "ReadMcpResourceTool", {"server": "db", "uri": "x"}, "deny"),
+        ("mcp__db__*", "ListMcpResourcesTool", {"server": "db"}, "deny"),
+        ("mcp__db__drop", "ReadMcpResourceTool", {"server": "db", "uri": "x"}, "allow"),
+        ("mcp__db", "ReadMcpResourceTool", {"server": "docs", "uri": "x"}, "allow"),
+    ],
+)
+def test_a_denied_agent_skill_or_server_is_denied_under_each_of_its_names(
+    shared_project, rule, tool, arguments, expected
+):
+    assert verdict(shared_project, tool, arguments, "bypassPermissions", deny=[rule]) == expected

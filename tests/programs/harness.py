@@ -7,6 +7,7 @@ import shutil
 import subprocess
 
 import pytest
+from jail import SYSTEM, jail
 
 from sekisho.effects.programs.table import lookup
 from sekisho.engine.restrict import members
@@ -16,7 +17,7 @@ SECRET = "kept-in-the-environment"
 
 
 def needs(*programs):
-    for program in ("bwrap", *programs):
+    for program in programs:
         if not shutil.which(program):
             pytest.skip(f"{program} is not installed")
 
@@ -34,14 +35,10 @@ def _prefixes(path):
 
 def confined(project, script, writable):
     """Run a bash script that sees the system's programs and the project, and can write only under `writable`."""
-    command = ["bwrap", "--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--new-session", "--tmpfs", "/tmp"]
-    for folder in ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", *_prefixes(project.env["PATH"])):
-        command += ["--ro-bind-try", folder, folder]
-    command += ["--dev", "/dev", "--proc", "/proc", "--ro-bind", project.root, project.root]
-    command += ["--bind", writable, writable, "--chdir", project.app, "bash", "-s"]
-    done = subprocess.run(command, input=script, env=project.env | {"TOKEN": SECRET}, capture_output=True, text=True)
-    if done.stderr.startswith("bwrap:"):
-        pytest.skip(done.stderr.strip())
+    visible = (*SYSTEM, "/etc", *_prefixes(project.env["PATH"]), project.root)
+    command = jail("--cap-drop", "ALL", "--new-session", "--chdir", project.app, visible=visible, writable=[writable])
+    env = project.env | {"TOKEN": SECRET}
+    subprocess.run([*command, "bash", "-s"], input=script, env=env, capture_output=True, text=True)
 
 
 class Trace:

@@ -1,15 +1,12 @@
 """The shell reader against bash, and path patterns against git."""
 
 import random
-import shutil
 import subprocess
 
 import pytest
 from shell_lines import Bench, Lines
 
 from sekisho.pathset import PathSet, ignore_file
-
-needs_jail = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
 
 FOUND_BY_FUZZING = [
     'cc "`bb "{p,q}"`"',
@@ -19,7 +16,6 @@ FOUND_BY_FUZZING = [
 ]
 
 
-@needs_jail
 @pytest.mark.parametrize("first", range(0, 800, 200))
 def test_every_command_that_bash_starts_is_among_our_effects(tmp_path, first):
     bench = Bench(tmp_path.resolve())
@@ -28,7 +24,6 @@ def test_every_command_that_bash_starts_is_among_our_effects(tmp_path, first):
     assert sum(missed is not None for missed in results.values()) > 50
 
 
-@needs_jail
 @pytest.mark.parametrize("line", FOUND_BY_FUZZING)
 def test_lines_that_once_hid_a_command(tmp_path, line):
     assert not Bench(tmp_path.resolve()).missed(line)

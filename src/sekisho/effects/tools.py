@@ -61,6 +61,12 @@ TOOLS = {
 FORMER_NAMES = {"Task": "Agent", "KillShell": "TaskStop", "KillBash": "TaskStop", "BashOutput": "TaskOutput"}
 UNKNOWN_TOOL = Tool(ASKS)
 SEARCHES = ("Grep", "Glob", "LS")
+HAND_OFFS = ("Agent", "SendMessage", "CronCreate", "ScheduleWakeup")  # they give an agent a task, now or later
+RESOURCE_TOOLS = ("ListMcpResourcesTool", "ReadMcpResourceTool")  # they reach the MCP server named in `server`
+
+
+def tool_named(name: str) -> Tool:
+    return TOOLS.get(FORMER_NAMES.get(name, name), UNKNOWN_TOOL)
 
 
 class Malformed(Exception):
@@ -71,6 +77,8 @@ def parts_of(name: str, arguments: Mapping[str, object], cwd: str, start: str, w
     tool = TOOLS.get(name, UNKNOWN_TOOL)
     if tool.kind > FETCH or (name == "Monitor" and "command" not in arguments and "ws" in arguments):
         part = Part([], (0, 0), cwd)
+        if tool.field or name in RESOURCE_TOOLS:
+            _text(arguments, tool.field or "server", "")  # rules are matched against it
         elsewhere = name == "EnterWorktree" and arguments.get("path") is not None
         if elsewhere and is_under(world.real(_text(arguments, "path"), cwd), join(start, ".claude/worktrees")):
             elsewhere = False

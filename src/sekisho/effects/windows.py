@@ -6,7 +6,7 @@ import re
 
 from sekisho.world import World, is_under
 
-DEVICE = r"(?i)(?:^|[\\/])(?:con|prn|aux|con(?:in|out)\$|(?:com|lpt)[0-9¹²³])(?:[. :][^\\/]*)?$|^[\\/]\?\?[\\/]"
+DEVICE = r"(?i)(?:^|[\\/])(?:con|prn|aux|con(?:in|out)\$|(?:com|lpt)[0-9¹²³])(?:[. :][^\\/]*)?$"
 
 
 def windows_name(path: str) -> str:

@@ -3,10 +3,20 @@
 from __future__ import annotations
 
 import gc
+import re
 
 from sekisho.effects import tools
 from sekisho.effects.model import READ_ONLY
-from sekisho.effects.tools import FORMER_NAMES, PERSON, POWERSHELL, TOOLS, UNKNOWN_TOOL, Malformed
+from sekisho.effects.tools import (
+    FORMER_NAMES,
+    HAND_OFFS,
+    PERSON,
+    POWERSHELL,
+    RESOURCE_TOOLS,
+    TOOLS,
+    UNKNOWN_TOOL,
+    Malformed,
+)
 from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Context, Decision, Reason
 from sekisho.engine.modes import is_available, reviews_plans
 from sekisho.engine.permit import Permit
@@ -83,6 +93,9 @@ def _judge(
         reasons.append(reason)
     if ask.on_call and (reason := _against_call(ASK, ask, name, call, parts, line, None if sandboxed else ask.bare)):
         reasons.append(reason)
+    if name in RESOURCE_TOOLS:
+        server = rulebook.for_tool(f"mcp__{call.input.get('server')}__")
+        reasons += [firm(v, "rule", None, rule=r.bare) for v, r in zip((DENY, ASK), server, strict=False) if r.bare]
     if kind == PERSON or name in context.person_tools:
         reasons.append(Reason(ASK, "person", None, name))
 
@@ -133,7 +146,7 @@ def _needs_nothing(name: str, part: Part, context: Context, mode: str) -> str:
 
         hosts, agreed = hosts_of(part.hosts[0])
         return "documentation" * (agreed and hosts[0] in DOCUMENTATION)
-    if name == "Agent" and mode == "auto":
+    if name in HAND_OFFS and mode == "auto":
         part.refuse("tool", name)  # the task is reviewed at hand-off
     return "free" * (part.nature == READ_ONLY and not part.files)
 
@@ -148,12 +161,15 @@ def _specified(name: str, call: Call, rules: ToolRules) -> Rule | None:
         hosts, agreed = hosts_of(value)
         found = (rules.for_host(host) for host in hosts)
         return next((rule for rule in found if rule and (agreed or rule.verdict != "allow")), None)
+    arguments = call.input.get("args") or ""
     for rule in rules.specified:
-        pattern, text = (rule.specifier or "").lstrip("/"), str(value).strip().lstrip("/")
-        if rule.verdict != "allow":
-            pattern, text = pattern.lower(), text.lower()
+        pattern, texts = (rule.specifier or "").lstrip("/"), [value.strip().lstrip("/")]
+        if rule.verdict != "allow" and name == "Agent":  # the host finds `general-purpose` by `General Purpose` too
+            pattern, *texts = (re.sub(r"[\s_-]", "", text).lower() for text in (pattern, *texts))
+        elif rule.verdict != "allow":  # a plugin's skill goes by `plugin:name` and by `name`
+            pattern, *texts = (text.lower() for text in (pattern, *texts, texts[0].rpartition(":")[2]))
         stem = pattern.removesuffix(" *").removesuffix(":*")
-        with_arguments = f"{text} {call.input.get('args') or ''}".strip()
-        if text == stem or any(joins(pattern.split("*"), candidate) for candidate in (text, with_arguments)):
-            return rule
+        for text in texts:
+            if text == stem or any(joins(pattern.split("*"), one) for one in (text, f"{text} {arguments}".strip())):
+                return rule
     return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from enum import StrEnum
 
 TYPE_CHECKING = False
@@ -31,10 +32,12 @@ class Call:
 
     __slots__ = ("tool", "input", "cwd", "agent")
 
-    def __init__(self, tool: str, input: Mapping[str, Any], cwd: str | None = None, agent: str | None = None) -> None:
+    def __init__(
+        self, tool: str, input: Mapping[str, Any], cwd: str | os.PathLike[str] | None = None, agent: str | None = None
+    ) -> None:
         self.tool = tool
         self.input = input
-        self.cwd = cwd
+        self.cwd = None if cwd is None else os.fspath(cwd) if isinstance(cwd, os.PathLike) else cwd
         self.agent = agent
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from sekisho.effects.tools import FORMER_NAMES
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import ASK, Call
@@ -13,19 +11,14 @@ from sekisho.world import World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import os
     from collections.abc import Iterable, Mapping, Sequence
-    from typing import Any, Self
+    from typing import Any, Self, Unpack
 
     from sekisho.engine.decision import Context, Decision
     from sekisho.gate.outcome import Outcome
-    from sekisho.gate.passage import Desk, Passage
-    from sekisho.gate.prompter import Answer, AnyPrompter
-    from sekisho.gate.waiting import Awaiting
+    from sekisho.gate.passage import Options
     from sekisho.history.conversation import Conversation
-
-
-def _as_text(cwd: str | os.PathLike[str] | None) -> str | None:
-    return os.fspath(cwd) if cwd is not None and isinstance(cwd, os.PathLike) else cwd  # type: ignore[return-value]
 
 
 class Gate(Session):
@@ -69,8 +62,7 @@ class Gate(Session):
         mode: str | None = None,
     ) -> Decision:
         """What would be decided, with no side effects. `cwd` is the shell's current directory."""
-        call = Call(tool, input, _as_text(cwd), agent)
-        return self.judge(call, self.context(mode), self.conversation)
+        return self.judge(Call(tool, input, cwd, agent), self.context(mode), self.conversation)
 
     def judge(self, call: Call, context: Context, conversation: Conversation) -> Decision:
         """`check`, for a caller that serves several conversations."""
@@ -81,21 +73,7 @@ class Gate(Session):
             return auto.preview(self, decision, conversation)
         return decision
 
-    async def authorize(
-        self,
-        tool: str,
-        input: Mapping[str, Any],
-        *,
-        cwd: str | os.PathLike[str] | None = None,
-        agent: str | None = None,
-        sandboxed: bool = False,
-        defer: bool = False,
-        answer: Answer | None = None,
-        call_id: str = "",
-        prompter: AnyPrompter | None = None,
-        context: Context | None = None,
-        conversation: Conversation | None = None,
-    ) -> Outcome:
+    async def authorize(self, tool: str, input: Mapping[str, Any], **options: Unpack[Options]) -> Outcome:
         """Take a call through the user's hooks, the rules, review and the prompt, and record what came of it.
 
         `cwd` is the shell's current directory and `agent` names a subagent. `sandboxed` says that the command will run
@@ -107,56 +85,17 @@ class Gate(Session):
 
         `prompter`, `context` and `conversation` stand in for the gate's own, for this call.
         """
+        from sekisho.gate.passage import Passage
         from sekisho.gate.waiting import Awaiting
 
-        passage = self._passage(
-            Awaiting(), tool, input, cwd, agent, sandboxed, call_id, prompter, context, conversation
-        )
-        return await passage.run(defer, answer)
+        return await Passage(self, Awaiting(), tool, input, options).run()
 
-    def authorize_sync(
-        self,
-        tool: str,
-        input: Mapping[str, Any],
-        *,
-        cwd: str | os.PathLike[str] | None = None,
-        agent: str | None = None,
-        sandboxed: bool = False,
-        defer: bool = False,
-        answer: Answer | None = None,
-        call_id: str = "",
-        prompter: AnyPrompter | None = None,
-        context: Context | None = None,
-        conversation: Conversation | None = None,
-    ) -> Outcome:
+    def authorize_sync(self, tool: str, input: Mapping[str, Any], **options: Unpack[Options]) -> Outcome:
         """`authorize`, blocking the calling thread, which may be any."""
+        from sekisho.gate.passage import Passage
         from sekisho.gate.waiting import Blocking, finish
 
-        passage = self._passage(
-            Blocking(), tool, input, cwd, agent, sandboxed, call_id, prompter, context, conversation
-        )
-        return finish(passage.run(defer, answer))
-
-    def _passage(
-        self,
-        waiter: Awaiting,
-        tool: str,
-        input: Mapping[str, Any],
-        cwd: str | os.PathLike[str] | None,
-        agent: str | None,
-        sandboxed: bool,
-        call_id: str,
-        prompter: AnyPrompter | None,
-        context: Context | None,
-        conversation: Conversation | None,
-    ) -> Passage:
-        from sekisho.gate.passage import Desk, Passage
-
-        desk: Desk = self._shared.get("desk") or self._shared.setdefault("desk", Desk())
-        input = dict(input) if hasattr(input, "keys") else input  # what is approved must not change under the prompt
-        call = Call(tool, input, _as_text(cwd), agent)
-        conversation, prompter = conversation or self.conversation, prompter or self.prompter
-        return Passage(self, desk, waiter, call, conversation, prompter, context, sandboxed, call_id)
+        return finish(Passage(self, Blocking(), tool, input, options).run())
 
     def probe(self, result: object) -> str | None:
         """A warning to put before a tool's result that reads like instructions to the agent."""

@@ -6,9 +6,10 @@ deny rule.
 
 from __future__ import annotations
 
+import os
 from copy import copy
 from threading import Event
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Reason
@@ -22,6 +23,8 @@ from sekisho.gate.waiting import Awaiting, Queue
 from sekisho.history.denials import call_key
 
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from sekisho.engine.decision import Context, Decision, Verdict
     from sekisho.gate.gate import Gate
     from sekisho.gate.prompter import Answer, AnyPrompter, Request
@@ -29,6 +32,20 @@ if TYPE_CHECKING:
 
 MAX_DEFERRED = 256
 _COPIED_DEPTH = 12
+
+
+class Options(TypedDict, total=False):
+    """The keywords of `Gate.authorize`, which describes them."""
+
+    cwd: str | os.PathLike[str] | None
+    agent: str | None
+    sandboxed: bool
+    defer: bool
+    answer: Answer | None
+    call_id: str
+    prompter: AnyPrompter | None
+    context: Context | None
+    conversation: Conversation | None
 
 
 class Desk:
@@ -44,29 +61,24 @@ class Desk:
 class Passage:
     unreviewed: Decision  # the latest that was settled, as it stood before any review
 
-    def __init__(
-        self,
-        gate: Gate,
-        desk: Desk,
-        waiter: Awaiting,
-        call: Call,
-        conversation: Conversation,
-        prompter: AnyPrompter | None,
-        context: Context | None,
-        sandboxed: bool,
-        call_id: str,
-    ) -> None:
-        self.gate, self.desk, self.waiter = gate, desk, waiter
-        self.call = Call(call.tool, _snapshot(call.input), call.cwd, call.agent)
-        self.call_id, self.conversation = call_id, conversation
-        self.prompter, self.fixed_context, self.sandboxed = prompter, context, sandboxed
+    def __init__(self, gate: Gate, waiter: Awaiting, tool: str, input: Mapping[str, Any], options: Options) -> None:
+        if unknown := options.keys() - Options.__optional_keys__:
+            raise TypeError(f"authorize() got an unexpected keyword argument {min(unknown)!r}")
+        input = _snapshot(dict(input) if hasattr(input, "keys") else input)
+        self.call = Call(tool, input, options.get("cwd"), options.get("agent"))
+        self.gate, self.waiter, self.options = gate, waiter, options
+        self.desk: Desk = gate._shared.get("desk") or gate._shared.setdefault("desk", Desk())
+        self.call_id = options.get("call_id", "")
+        self.conversation = options.get("conversation") or gate.conversation
+        self.prompter = options.get("prompter") or gate.prompter
         self.hook_allows: str | None = None  # a hook's words for allowing the call as it now stands
         self.demands: list[Reason] = []  # what hooks, and rules on the first input, have against it
         self.notes: list[str] = []  # for the model
         self.notices: list[str] = []  # for the user
         self.ends_turn = False
 
-    async def run(self, defer: bool, answer: Answer | None) -> Outcome:
+    async def run(self) -> Outcome:
+        defer, answer = self.options.get("defer"), self.options.get("answer")
         key = (self.conversation.session, self.call_id, self._key()) if defer or answer else None
         request = None
         if answer is not None:
@@ -90,8 +102,8 @@ class Passage:
         return call_key(call.tool, call.input, call.cwd or self.gate.start)
 
     def _context(self) -> Context:
-        context = copy(self.fixed_context) if self.fixed_context else self.gate.context()
-        context.sandboxed |= self.sandboxed
+        context = copy(self.options.get("context")) or self.gate.context()
+        context.sandboxed |= self.options.get("sandboxed", False)
         return context
 
     def _decide(self) -> Decision:

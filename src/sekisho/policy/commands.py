@@ -135,6 +135,6 @@ def _runs_anything(words: list[str], traits: set[str]) -> bool:
     if traits.isdisjoint(command.spec.traits) or command.key.endswith((" test", " start")):
         return False
     roles = command.spec.roles
-    if command.spec.starts or command.key in ("env", "sudo", "xargs"):
+    if command.spec.starts or "starts" in command.spec.traits:
         return _runs_anything([*command.operands[len(roles) - 1 :], "*"], traits)
     return command.has("-c", "-e") or (command.operands[:1] in ([], ["-"]) and not any(command.values("-m")))

@@ -122,7 +122,7 @@ def _same_operands(wanted: list[str], is_open: bool, command: Command, cwd: str 
 
 
 def starts_its_operands(command: Command) -> bool:
-    return command.spec.roles == ["command"] or command.key in ("sudo", "env", "xargs")
+    return command.spec.roles == ["command"] or "starts" in command.spec.traits
 
 
 def _could_spell(pattern: Sequence[str], is_open: bool, words: Sequence[str]) -> bool:

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 
-    from sekisho.policy.document import SettingsError
+    from sekisho.policy.document import Keys, SettingsError
 
 OWNED = ("managed", "flags", "user", "session")  # the scopes that a repository cannot write
 
@@ -44,6 +44,7 @@ class Policy:
         self.sources: list[Source] = []  # highest first
         self.rules: list[Rule] = []
         self.held: list[Rule] = []  # allow rules that wait for the folder to be trusted
+        self.guessed: list[Rule] = []  # what mistyped deny and ask rules were meant to be, as ask rules
         self.directories: list[str] = []
         self.problems: list[Problem] = []
         self.broken: list[SettingsError] = []  # while there is one, nothing is allowed automatically
@@ -76,12 +77,21 @@ class Policy:
                 except BadRule as error:
                     line = source.document.line_of(keys) if source.document else None
                     self.problems.append(Problem(f"{verdict} rule {text} is skipped: {error}", source.path, line))
+                    if verdict != "allow" and error.is_slip and not managed_only:
+                        self._guess(error.fix, source, keys)
                     continue
                 if not managed_only:
                     (self.rules if source.trusted or verdict != "allow" else self.held).append(rule)
         folders = self._expect(source, list, "permissions", "additionalDirectories") or ()
         if source.trusted:
             self.directories += [folder for folder in folders if isinstance(folder, str) and folder.strip()]
+
+    def _guess(self, text: str, source: Source, keys: Keys) -> None:
+        try:
+            self.guessed.append(Rule(text, "ask", source, keys))
+        except BadRule as error:
+            if error.is_slip and error.fix != text:
+                self._guess(error.fix, source, keys)
 
     def _expect(self, source: Source, kind: type, *keys: str) -> list[object] | None:
         """A list at `keys`. A restriction of the wrong shape must not vanish, so it counts as a broken file."""

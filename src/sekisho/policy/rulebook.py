@@ -120,11 +120,11 @@ class Rulebook:
         names = (name, "Bash") if name == "Monitor" else (name,)
         found = ToolRules()
         commands, reads, writes, edit_reads = [], [], [], []
-        for rule in self.policy.rules:
+        for rule in self.policy.rules + self.policy.guessed:
             if rule.verdict != verdict:
                 continue
             own = rule.tool in names or (rule.tool not in TOOLS and _names(rule.tool, name))
-            own = own or (verdict != "allow" and rule.tool.lower() == name.lower())
+            own = own or (verdict != "allow" and _names(_folded(rule.tool), _folded(name)))
             if own and narrow and verdict == "allow" and self.is_broad(rule):
                 continue
             if rule.specifier is None:
@@ -165,7 +165,13 @@ def _names(pattern: str, tool: str) -> bool:
     """Tool-name globs, and `mcp__server` for all of a server's tools."""
     if "*" in pattern:
         return joins(pattern.split("*"), tool)
-    return pattern.startswith("mcp__") and pattern.count("__") == 1 and tool.startswith(pattern + "__")
+    is_server = pattern.startswith("mcp__") and pattern.count("__") == 1
+    return tool == pattern or (is_server and tool.startswith(pattern + "__"))
+
+
+def _folded(name: str) -> str:
+    """Deny and ask ignore letter case, and a host turns the dots and blanks of a server's name into underscores."""
+    return name.lower().replace(".", "_").replace(" ", "_")
 
 
 def _canonical(kind: int | None) -> Canonical | None:

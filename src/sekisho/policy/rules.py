@@ -14,12 +14,16 @@ _MAIN_FIELDS = ("command", "file_path", "path", "notebook_path", "url")
 
 
 class BadRule(ValueError):
-    """A rule that can never apply. `fix` is the rule that was probably meant, if there is one."""
+    """A rule that can never apply. `fix` is the rule that was probably meant, if there is one.
 
-    def __init__(self, cause: str, fix: str = "") -> None:
+    It `is_slip` if the fix keeps its specifier, unless Claude Code is documented to `ignore` such a rule.
+    """
+
+    def __init__(self, cause: str, fix: str = "", ignore: bool = False) -> None:
         super().__init__(f"{cause}; did you mean {fix}?" if fix else cause)
         self.cause = cause
         self.fix = fix
+        self.is_slip = "(" in fix and not ignore
 
 
 class Source:
@@ -99,7 +103,7 @@ class Rule:
         if colon and (field in tool.fields if tool and len(tool.fields) > 1 else field.isidentifier()):
             if tool and field == tool.field and field in _MAIN_FIELDS:
                 if value != "*" or tool.kind not in (SHELL, POWERSHELL):
-                    raise BadRule(f"`{field}` is matched without its name", f"{self.tool}({value.strip()})")
+                    raise BadRule(f"`{field}` is matched without its name", f"{self.tool}({value.strip()})", True)
             elif self.verdict != "allow":
                 self.parameter = (field, value.strip())
                 return
@@ -109,7 +113,7 @@ class Rule:
             from difflib import get_close_matches
 
             meant = [f"{name}({specifier})" for name in get_close_matches(self.tool, TOOLS, 1)]
-            raise BadRule(f"{self.tool} is not a tool that takes a specifier", *meant)
+            raise BadRule(f"{self.tool} is not a tool that takes a specifier", "".join(meant))
         if not tool or not tool.field:
             raise BadRule(f"{self.tool} takes no specifier", self.tool)
         if tool.kind == FETCH and not specifier.lower().startswith("domain:"):

@@ -93,10 +93,10 @@ class Settings:
 
     def is_trusted(self) -> bool:
         self._watch(trust.host_file(self.world))
-        if trust.is_trusted(self.world, self.start, self.repository, own=False):
-            return True
-        self._watch(trust.own_file(self.world))
-        return self.own_trust and trust.is_trusted(self.world, self.start, self.repository)
+        if self.own_trust:
+            self._watch(trust.own_file(self.world))
+        folder = self.world, self.start, self.repository
+        return (self.own_trust and trust.by_us(*folder)) or trust.by_host(*folder)
 
     def _watch(self, path: str) -> bool:
         path = self.world.native(path)
@@ -111,6 +111,7 @@ class Settings:
 
     def _load(self) -> Policy:
         policy = Policy()
+        trusted: list[bool] = []  # asked once, as the host's record can run to megabytes
 
         def read(scope: str, reader: Callable[[str], Document | None], name: str, anchor: str | None = None) -> None:
             try:
@@ -123,7 +124,9 @@ class Settings:
                 if source.shared:
                     source.shared = scope == "project" or self._comes_with_project(name)
                     loosens = source.shared or "hooks" in document.data
-                    source.folder_trusted = loosens and self.is_trusted()
+                    if loosens and not trusted:
+                        trusted.append(self.is_trusted())
+                    source.folder_trusted = loosens and trusted[0]
                     source.trusted = source.folder_trusted or not source.shared
                 policy.add(source)
 
@@ -137,7 +140,7 @@ class Settings:
         if self._watch(self.managed_folder):
             extras = self.managed_folder + "/managed-settings.d"
             self._watch(extras)
-            for name, _ in sorted(self.world.entries(extras), reverse=True):
+            for name in _names_in(self.world.native(extras), policy):
                 if name.endswith(".json") and name[0] != ".":
                     read("managed", self._file, f"{extras}/{name}")
             read("managed", self._file, self.file("managed"))
@@ -176,6 +179,17 @@ class Settings:
         self._watch(repository.git_folder + "/index")
         name = path[len(repository.root) :].lstrip("/").lower()
         return any(f"{name}/".startswith(tracked.lower() + "/") for tracked in repository.tracked(up_to=name))
+
+
+def _names_in(folder: str, policy: Policy) -> list[str]:
+    """Last first. A folder that cannot be listed may hold restrictions, so it counts as a broken file."""
+    try:
+        return sorted(os.listdir(folder), reverse=True)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        policy.broken.append(SettingsError(folder, f"cannot be listed: {error.strerror}"))
+        return []
 
 
 def _stamp(path: str) -> object:

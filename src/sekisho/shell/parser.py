@@ -139,7 +139,9 @@ class Parser(SimpleCommands):
         for option in ("-p", "--"):
             if self.blanks() == "-" and self.text[self.position : self.position + 3] in (option + " ", option + "\t"):
                 self.position += 2
-        if self.token() in (*_COMPOUND, "!", "time") or re.compile(r"\w+\+?[=\[]|[0-9]*[<>]").match(self.text, self.position):
+        if self.token() in (*_COMPOUND, "!", "time") or re.compile(r"\w+\+?[=\[]|[0-9]*[<>]").match(
+            self.text, self.position
+        ):
             timers.append(timer)
             return True
         self.position = timer.start

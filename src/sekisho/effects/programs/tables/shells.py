@@ -26,19 +26,19 @@ TABLE = {
         | text command""",
     "nice": "wraps | -n,--adjustment= -NUM | command",
     "stdbuf": "wraps | -i,--input= -o,--output= -e,--error= | command",
-    "xargs/gxargs": """wraps stop @xargs.xargs | -0,--null -n,--max-args= -L= -P,--max-procs= -s,--max-chars= -I= -J=
-        -i,--replace? -d,--delimiter= -r,--no-run-if-empty -t,--verbose -x,--exit -a,--arg-file=read -E= -e,--eof?!
-        -l,--max-lines?! -[RS]=! -p,--interactive! -o,--open-tty! --process-slot-var=!""",
+    "xargs/gxargs": """wraps starts stop @xargs.xargs | -0,--null -n,--max-args= -L= -P,--max-procs= -s,--max-chars=
+        -[IJ]= -i,--replace? -d,--delimiter= -r,--no-run-if-empty -t,--verbose -x,--exit -a,--arg-file=read -E=
+        -e,--eof?! -l,--max-lines?! -[RS]=! -p,--interactive! -o,--open-tty! --process-slot-var=!""",
     "parallel": """code stop @xargs.parallel | -j,--jobs,-P= -n,--max-args= -N= -I= -a,--arg-file=read --joblog=write
         -S,--sshlogin=host --colsep= --timeout= --delay= --halt= -k,--keep-order -0,--null -[qXmu] --bar --pipe""",
     "sh,bash,zsh,dash,ksh,ash": _SHELL,
     "fish,csh,tcsh,mksh,nu": "code | -c,--command=shell -[lif] | read arg*",
     "exec": "code | -[cl] -a= | command",
-    "env/genv": """code stop @shells.env | -i,--ignore-environment -0,--null -v -u,--unset= -C,--chdir=dir -P=
+    "env/genv": """code starts stop @shells.env | -i,--ignore-environment -0,--null -v -u,--unset= -C,--chdir=dir -P=
         -a,--argv0= -S,--split-string=:rest""",
-    "sudo,doas,run0,pkexec": """code stop @shells.env | -u,--user= -g,--group= -D,--chdir=dir -p,--prompt= -[ChrRtTU]=
-        -E --preserve-env? -H,--set-home -n,--non-interactive -S,--stdin -[AbkKPlv] -s,--shell:shell -i,--login:shell
-        -e,--edit""",
+    "sudo,doas,run0,pkexec": """code starts stop @shells.env | -u,--user= -g,--group= -D,--chdir=dir -p,--prompt=
+        -[ChrRtTU]= -E --preserve-env? -H,--set-home -n,--non-interactive -S,--stdin -[AbkKPlv] -s,--shell:shell
+        -i,--login:shell -e,--edit""",
     "sudoedit": "| -u,--user= | write*",
     "su": "code @shells.su | -c,--command,--session-command=shell -s,--shell= -g,--group= -l,--login -[mp]",
     "runuser": "code @shells.su | -c,--command=shell -s,--shell= -u,--user= -g,--group= -l,--login -[mp]",

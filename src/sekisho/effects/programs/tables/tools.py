@@ -22,8 +22,12 @@ TABLE = {
     "just": """scripts | -f,--justfile=read -d,--working-directory=dir -l,--list -n,--dry-run -s,--show=
         -c,--command=shell:rest | runners.target*""",
     "rake,rails": "scripts | -f,--rakefile=read -T,--tasks= -D,--describe= -e,--environment= | runners.target*",
-    "task,invoke,nox,ninja,meson,sbt,xcodebuild": "scripts | | runners.target*",
-    "cmake,ctest": "scripts",
+    "task,invoke,nox,sbt,xcodebuild": "scripts | | runners.target*",
+    "cmake": """scripts | -S=arg -B=write -[GDU]= -[CP]=read --build=arg --install=arg -t,--target= --config= --preset=
+        -j,--parallel? | arg*""",
+    "ctest": "scripts",
+    "ninja": "scripts | -C=dir -f=read -[jkldtw]= -n -v,--verbose | runners.target*",
+    "meson": "scripts | -C=dir -D= -j,--jobs= -v,--verbose | runners.target*",
     "tox": "scripts @runners.tox | -e= -c=read | runners.target*",
     "gradle/gradlew": """scripts @runners.gradle | -p,--project-dir=dir -x,--exclude-task= -[PD]= --tests= --task=
         -q,--quiet --no-daemon --offline | runners.target*""",
