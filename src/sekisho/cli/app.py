@@ -79,7 +79,10 @@ def run(argv: list[str]) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         parser = parser_for([ALIASES.get(name, name) for name in argv[:1]])
-        arguments = parser.parse_args(argv)
+        arguments, extra = parser.parse_known_args(argv)
+        if extra:
+            hint = "see --help" if extra[0][:1] == "-" else "a command or rule with blanks in it goes in quotes"
+            raise UsageError(f"unrecognized arguments: {' '.join(extra)}; {hint}")
         if arguments.version:
             from importlib.metadata import version
 

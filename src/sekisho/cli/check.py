@@ -69,7 +69,7 @@ def run(arguments: Namespace) -> int:
 def _input(arguments: Namespace) -> Mapping[str, object]:
     if arguments.input is None:
         if not main_field(arguments.tool):
-            raise UsageError(f"give the input of {arguments.tool} with --input, such as --input '{{}}'")
+            raise UsageError(f"{arguments.tool} is no built-in tool with a path, URL or command; give --input")
         return call_on(arguments.tool, arguments.command).input
     try:
         value = json.loads(arguments.input)

@@ -12,6 +12,9 @@ from argparse import ArgumentParser, Namespace
 import shtab
 
 from sekisho.cli.app import COMMANDS, parser_for
+from sekisho.engine.modes import MODES
+
+_PATHS = {"FILE": shtab.FILE, "FILE|JSON": shtab.FILE, "TRANSCRIPT": shtab.FILE, "DIR": shtab.DIRECTORY}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,5 +22,18 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    print(shtab.complete(parser_for(list(COMMANDS)), shell=arguments.shell))
+    parser = parser_for(list(COMMANDS))
+    _mark_values(parser)
+    print(shtab.complete(parser, shell=arguments.shell))
     return 0
+
+
+def _mark_values(parser: ArgumentParser) -> None:
+    """A shell completes no file name after a command that has a script, unless the script says where."""
+    for action in parser._actions:
+        if action.metavar in _PATHS:
+            action.complete = _PATHS[action.metavar]  # type: ignore[attr-defined]
+        elif action.metavar == "MODE":
+            action.choices = ["manual", *list(MODES)[1:]]
+        for command in action.choices.values() if isinstance(action.choices, dict) else ():
+            _mark_values(command)

@@ -43,17 +43,10 @@ def add_policy_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("policy, as in Claude Code")
     modes = "manual, acceptEdits, plan, auto, dontAsk or bypassPermissions"
     group.add_argument("--permission-mode", type=_mode, metavar="MODE", help=modes)
-    for names, what, kind, summary in (
-        (["--allowedTools", "--allowed-tools"], "RULES", str, "allow rules, separated by commas or spaces"),
-        (
-            ["--disallowedTools", "--disallowed-tools"],
-            "RULES",
-            _deny_rules,
-            "deny rules, separated by commas or spaces",
-        ),
-        (["--add-dir"], "DIR", str, "another working directory"),
-    ):
-        group.add_argument(*names, action="append", default=[], type=kind, metavar=what, help=summary)
+    for name, verdict, kind in (("allowed", "allow", str), ("disallowed", "deny", _deny_rules)):
+        flags, summary = (f"--{name}Tools", f"--{name}-tools"), f"{verdict} rules, separated by commas or spaces"
+        group.add_argument(*flags, action="append", default=[], type=kind, metavar="RULES", help=summary)
+    group.add_argument("--add-dir", action="append", default=[], metavar="DIR", help="another working directory")
     group.add_argument(
         "--settings", type=_settings, metavar="FILE|JSON", help="more settings, above all but the managed ones"
     )

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from sekisho.advice.calls import main_field
-from sekisho.cli.style import paint, width
+from sekisho.cli.style import columns, paint, width
 from sekisho.engine.prose import label, place, sentence, shown
 from sekisho.places import short_path
 from sekisho.shell.values import fill
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from sekisho.engine.decision import Decision, Reason
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 _MAX_ROWS = 20
 _MAX_LABEL = 36
-_COLUMNS = 100
+_MAX_EXCERPT = 160
 
 
 def as_json(decision: Decision) -> dict[str, Any]:
@@ -63,23 +64,41 @@ def as_text(decision: Decision, advice: str | None, start: str, home: str) -> st
     ]
     if deciding.part and (subject := _subject(decision)):
         lines += [*_excerpt(subject, deciding.span if verdict != "allow" else None, verdict), ""]
-    rows = _distinct(decision)
+    lines += _rows(decision, short)
+    notes = [shown(note, 2000) for note in (deciding.hint, advice) if note]
+    notes += [paint(f"note: {short(str(problem))}", "dim") for problem in decision.problems[:_MAX_ROWS]]
+    return "\n".join(lines + [""] * bool(notes) + notes)
+
+
+def _rows(decision: Decision, short: Callable[[str], str]) -> list[str]:
+    """A verdict and a reason for each part; of very many, the strictest."""
+    rows, deciding = _distinct(decision), decision.deciding
     hidden = len(rows) - _MAX_ROWS
     if hidden > 0:
         kept = sorted(rows, key=lambda reason: reason.verdict, reverse=True)[:_MAX_ROWS]
         rows = [reason for reason in rows if reason in kept]
-    labels = [shown(label(reason.part).partition("\n")[0], _MAX_LABEL) if reason.part else "" for reason in rows]
+    widest = min(_MAX_LABEL, columns() // 3)
+    labels = [_cut(shown(label(one.part).partition("\n")[0]), widest) if one.part else "" for one in rows]
     labels = labels if len(rows) > 1 or (deciding.part and label(deciding.part) != _subject(decision).strip()) else [""]
     column = max(map(width, labels))
+    column += 2 * bool(column)
+    lines, margin = [], " " * (9 + column)
     for reason, text in zip(rows, labels, strict=True):
-        padded = text + " " * (column - width(text) + 2 * bool(column))
-        lines.append(f"  {paint(f'{reason.verdict.value:5}', reason.verdict.value)}  {padded}{sentence(reason)}")
+        first, *rest = _wrapped(sentence(reason), columns() - len(margin))
+        verdict = paint(f"{reason.verdict.value:5}", reason.verdict.value)
+        lines += [f"  {verdict}  {text}{' ' * (column - width(text))}{first}", *(margin + line for line in rest)]
         if reason.rule:
-            lines.append(" " * (9 + width(padded)) + paint(f"from {short(place(reason.rule))}", "dim"))
-    lines += [paint(f"  … and {hidden} more", "dim")] * (hidden > 0)
-    notes = [shown(note, 2000) for note in (deciding.hint, advice) if note]
-    notes += [paint(f"note: {short(str(problem))}", "dim") for problem in decision.problems[:_MAX_ROWS]]
-    return "\n".join(lines + [""] * bool(notes) + notes)
+            origin = _wrapped(f"from {short(place(reason.rule))}", columns() - len(margin))
+            lines += [margin + paint(line, "dim") for line in origin]
+    return lines + [paint(f"  … and {hidden} more", "dim")] * (hidden > 0)
+
+
+def _wrapped(text: str, room: int) -> list[str]:
+    if len(text) <= room:
+        return [text]
+    from textwrap import wrap
+
+    return wrap(text, max(room, 20), break_long_words=False, break_on_hyphens=False)
 
 
 def _subject(decision: Decision) -> str:
@@ -88,18 +107,25 @@ def _subject(decision: Decision) -> str:
 
 
 def _excerpt(text: str, span: tuple[int, int] | None, verdict: str) -> list[str]:
-    """The line that holds `span`, underlined, between its neighbours."""
+    """The line that holds `span`, underlined, between its neighbours. None wraps, or the underline would be lost."""
     start, end = span or (0, 0)
     head = text.rfind("\n", 0, start) + 1
     tail = text.find("\n", start) if "\n" in text[start:] else len(text)
-    before, marked = text[head:start], shown(text[start : min(end, tail)], _COLUMNS)
-    before = "…" * (len(before) > _COLUMNS // 2) + shown(before[-_COLUMNS // 2 :])
-    lines = [shown(line, _COLUMNS) for line in text[:head].splitlines()[-2:]]
-    lines.append(
-        before + (paint(marked, verdict, "bold") if marked else "") + shown(text[min(end, tail) : tail], _COLUMNS)
-    )
-    if marked:
-        lines.append(" " * width(before) + paint("^" * width(marked), verdict))
-    later = text[tail + 1 :].splitlines()
-    lines += [shown(line, _COLUMNS) for line in later[:2]] + ["…"] * (len(later) > 2)
-    return ["  " + line for line in lines]
+    room = min(columns() - 4, _MAX_EXCERPT)
+    fits = width(shown(text[head:tail], room + 1)) <= room
+    before = _cut(shown(text[head:start][-room:], room)[::-1], room if fits else room // 3)[::-1]
+    marked = _cut(shown(text[start : min(end, tail)], room), room - width(before))
+    after = _cut(shown(text[min(end, tail) : tail], room), room - width(before + marked)) * (marked[-1:] != "…")
+    lines = [before + (marked and paint(marked, verdict, "bold")) + after]
+    lines += [" " * width(before) + paint("^" * width(marked), verdict)] * bool(marked)
+    earlier, later = text[:head].splitlines()[-2:], text[tail + 1 :].splitlines()
+    above, below = ([_cut(shown(line, room), room) for line in side] for side in (earlier, later[:2]))
+    return ["  " + line for line in above + lines + below + ["…"] * (len(later) > 2)]
+
+
+def _cut(text: str, room: int) -> str:
+    """At most `room` columns of `text`, then `…` if there is more."""
+    kept = text[: max(room, 0)]
+    while width(kept) > room and kept:
+        kept = kept[:-1]
+    return text if kept == text else kept + "…"

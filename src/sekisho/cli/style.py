@@ -15,6 +15,11 @@ def paint(text: str, *styles: str) -> str:
     return f"\x1b[{';'.join(_CODES[style] for style in styles)}m{text}\x1b[0m"
 
 
+def columns() -> int:
+    """How wide a line may be. In a pipe there is no limit."""
+    return max(os.get_terminal_size(sys.stdout.fileno()).columns or 80, 40) if sys.stdout.isatty() else sys.maxsize
+
+
 def width(text: str) -> int:
     """How many columns `text` takes."""
     if text.isascii():

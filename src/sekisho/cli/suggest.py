@@ -83,7 +83,8 @@ def _chosen(suggestions: list[Suggestion], arguments: Namespace) -> list[Suggest
     for answer in (answer.strip() for answer in answers):
         for name in [answer] if answer in named else re.findall(r"[^\s,]+", answer):
             if name not in named and name.lower() != "all":
-                raise UsageError(f"{answer} is not among the suggestions; nothing was written")
+                wrong = name if name.isdecimal() else answer
+                raise UsageError(f"{wrong} is not among the suggestions; nothing was written")
             chosen += [named[name]] if name in named else suggestions
     return [one for one in suggestions if one in chosen]
 

@@ -25,7 +25,7 @@ class Trial(Vertical):
         self.border_title = "Try a command"
         self._gate = gate
         self._judged: str | None = None
-        self.field = Field(placeholder="Press t, then type a command, or Read(path), or WebFetch(url)", id="try")
+        self.field = Field(placeholder="Press t, then type a command or Read(path)", id="try")
 
     def compose(self) -> ComposeResult:
         yield self.field

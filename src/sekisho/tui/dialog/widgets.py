@@ -149,29 +149,30 @@ class Choices(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._labels: list[Content] = []
+        self._labels: Sequence[tuple[str, str]] = ()
         self._chosen = 0
         self._colour = ACCENT
 
     def show(self, labels: Sequence[tuple[str, str]], chosen: int, colour: str) -> None:
         """`labels` are titles, each with a count."""
-        self._chosen, self._colour = chosen, colour
-        self._labels = [
-            Content.assemble(" ", (title, f"bold {colour}" * (index == chosen)), (f" {count}".rstrip(), MUTED), " ")
-            for index, (title, count) in enumerate(labels)
-        ]
+        self._labels, self._chosen, self._colour = labels, chosen, colour
         self.refresh()
 
     def _fitted(self) -> list[Content]:
-        """On a narrow screen, the other tabs give way to the chosen one."""
-        width, labels = self.size.width, self._labels
-        if sum(label.cell_length + 1 for label in labels) - 1 <= width or len(labels) < 2:
-            return labels
-        share = max((width - labels[self._chosen].cell_length) // (len(labels) - 1) - 1, 2)
-        return [
-            label if index == self._chosen else label.truncate(share, ellipsis=True)
-            for index, label in enumerate(labels)
-        ]
+        """On a narrow screen, the longest titles of the other tabs give way. Counts stay whole."""
+        for longest in range(max((len(title) for title, _ in self._labels), default=1), 0, -1):
+            labels = [self._label(index, longest) for index in range(len(self._labels))]
+            if sum(label.cell_length + 1 for label in labels) - 1 <= self.size.width:
+                break
+        return labels
+
+    def _label(self, index: int, longest: int) -> Content:
+        title, count = self._labels[index]
+        if index == self._chosen:
+            shown = Content.styled(title, f"bold {self._colour}")
+        else:
+            shown = Content(title).truncate(longest, ellipsis=True)
+        return Content.assemble(" ", shown, (f" {count}".rstrip(), MUTED), " ")
 
     def render(self) -> Content:
         labels = self._fitted()
