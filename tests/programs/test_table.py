@@ -14,8 +14,8 @@ from sekisho.effects.programs.run import ACCESSES, handler
 from sekisho.effects.programs.table import entries_of, every_key, lookup
 from sekisho.effects.programs.tables import PROGRAMS
 
-TRAITS = """reads edits wraps starts plain exact quiet risky version code scripts remote sub inherit prefixes kinds any stop
-    long apart bundled here deep follow""".split()
+TRAITS = """reads edits wraps starts plain exact quiet risky version code scripts remote sub inherit prefixes kinds any
+    stop long apart bundled here deep follow""".split()
 EFFECTS = "given lists deep follow write dry keep skips shell rest version defaults".split()
 ROLES = [*ACCESSES, "arg", "text", "number", "dir", "host", "shell"]
 KEYS = every_key()

@@ -158,7 +158,7 @@ def _matches(line: Line, word: Word, pattern: str, value: str, state: State) -> 
     if "***" in pattern:
         line.unknown("zsh", word.start, word.end)
     line.globbed_after = min(line.globbed_after, len(line.planned))
-    line.spend(4 + len(line.planned) // 16)
+    line.spend(4 + len(line.planned) // 4)
     try:
         names = line.world.glob(pattern.replace(TOKEN, "*"), state.cwd or "/", bool(state.tainted), line.planned)
     except TooManyFiles:

@@ -94,9 +94,13 @@ class Follower(Nesting):
 
     def _follow_links(self) -> None:
         """A link that the line makes, moves or copies counts for every other command on it, before or after."""
+        links = self.links[:_MAX_LINKS]
+        places = tuple(new for _, new, _ in links)
         for part in self.parts:
             for file in part.files:
-                for maker, new, target in self.links[:_MAX_LINKS]:
+                if not (file.tree or ".." in file.text or file.path.startswith(places)):
+                    continue
+                for maker, new, target in links:
                     if maker is not part and is_under(file.path, new):
                         file.vague = "new-link"
                         file.trail += self.world.trail(target + file.path[len(new) :], "/")
@@ -268,6 +272,7 @@ class Follower(Nesting):
             self.escaped, self.local = union(outer[0], self.escaped), outer[1]
             return ends, ends
 
+        self.spend(len(state.functions) // 4)
         self.uncalled[node] = lambda: call(state.forget())
         defined = state.copy()
         defined.functions = {**state.functions, name: call}

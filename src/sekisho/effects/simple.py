@@ -51,6 +51,7 @@ def _expanding(line: Follower, node: Simple, state: State) -> Outcome:
     inner = state
     values = []
     for assignment in node.assignments:
+        line.spend(len(values) // 16)
         values.append((assignment.name, _assigned(line, assignment, inner)))
         inner = inner.assign(*values[-1], export=bool(argv))
     sources = line.parts[first:]
