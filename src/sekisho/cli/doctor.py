@@ -78,7 +78,7 @@ def _files(settings: Settings) -> Iterator[Finding]:
 
 def _trust(settings: Settings) -> Finding:
     project, held = settings.project, len(settings.policy().held)
-    if trust.is_trusted(settings.world, settings.start, settings.repository, own=False):
+    if trust.by_host(settings.world, settings.start, settings.repository):
         return Finding("trust", OK, f"{project} is trusted by Claude Code")
     if settings.is_trusted():
         return Finding(

@@ -22,7 +22,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from sekisho.cli.style import paint, width
-from sekisho.effects.tools import FORMER_NAMES, TOOLS
+from sekisho.effects.tools import tool_named
 from sekisho.engine.prose import shown
 from sekisho.gate.gate import start_directory
 from sekisho.history.journal_reader import JournalReader
@@ -124,10 +124,10 @@ def _show(entries: Iterable[Entry], arguments: argparse.Namespace) -> bool:
 def _summary(entry: Entry, columns: int) -> str:
     verdict = f"{shown(entry.verdict, 5):5}"
     verdict = paint(verdict, entry.verdict) if entry.verdict in _VERDICTS else verdict
-    tool = TOOLS.get(FORMER_NAMES.get(entry.tool, entry.tool))
-    value = entry.input.get(tool.field) if tool and isinstance(entry.input, dict) else None
+    field = tool_named(entry.tool).field
+    value = entry.input.get(field) if field and isinstance(entry.input, dict) else None
     text = value if isinstance(value, str) else json.dumps(entry.input, ensure_ascii=False)
-    if tool and tool.field != "command" and entry.start:
+    if field and field != "command" and entry.start:
         text = text.removeprefix(entry.start + "/")
     who, name = f"{shown(entry.answered_by, 12):8}", shown(entry.tool)
     return f"{verdict} {who} {paint(name, 'bold')} {_fitted(text, columns - width(who + name) - 8)}"

@@ -11,7 +11,7 @@ from sekisho.effects.programs.run import Run
 from sekisho.effects.simple import assign
 from sekisho.effects.state import MAX_STATES, union
 from sekisho.shell.values import SPLIT, TEXT, blur, is_bounded, is_known, may_be_option
-from sekisho.world import is_under, join
+from sekisho.world import join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,8 +75,7 @@ def _cd(line: Line, part: Part, state: State) -> Outcome:
     if ends[0].cwd != file.path or (command.options and spelled != file.path):
         line.file(part, LIST, spelled, "/")
         ends.append(moved.at(file.path))
-    line.spend(len(line.planned) // 16)
-    disturbed = line.planned and any(is_under(path, changed) for changed in line.planned for path in file.trail)
+    disturbed = line.planned and any(map(line.replaces, file.trail))
     sure = len(ends) == 1 and line.world.can_enter(file.path) and not disturbed and ".." not in target.lstrip("./")
     return ends, [] if sure else [before]
 

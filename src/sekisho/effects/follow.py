@@ -47,7 +47,7 @@ def _follow(text: str, cwd: str, start: str, world: World) -> list[Part]:
     parts = line.everything()
     if line.concurrent and line.globbed_after < len(line.planned):
         again = Follower(text, cwd, start, world)  # a glob may see what a command beside it writes
-        again.planned = line.planned
+        again.planned, again.holders = line.planned, line.holders
         parts += again.everything()
     if line.has_guesses:
         parts += Follower(text, cwd, start, world, guessing=True).everything()

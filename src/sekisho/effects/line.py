@@ -8,7 +8,7 @@ import sys
 from sekisho import globs
 from sekisho.effects.model import CHANGES, READ, WRITE, File, Part
 from sekisho.shell.values import TOKEN
-from sekisho.world import TooManyFiles
+from sekisho.world import TooManyFiles, upwards
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,6 +44,7 @@ class Line:
         self.escaped: list[State] = []  # states that left a loop or function early
         self.local: list[str] = []
         self.planned: dict[str, None] = {}  # paths that the line writes or removes
+        self.holders: set[str] = set()  # each of those, and every folder above one
         self.writers: dict[str, Part] = {}  # the command whose output each file gets
         self.links: list[tuple[Part, str, str]] = []  # who makes a link, where, and to what
         self.shift: int | None = 0  # where `text` stands in the line; None if it does not appear there as it is
@@ -104,16 +105,21 @@ class Line:
         part.doubt(code, part.source if subject is None else subject)
         return part
 
+    def replaces(self, path: str) -> bool:
+        """Whether the line changes `path` or a folder above it."""
+        return bool(self.planned) and not self.planned.keys().isdisjoint(upwards(path))
+
     def file(self, part: Part, access: str, text: str, cwd: str | None) -> File | None:
         """Record that `part` reaches the file `text`. Streams such as /dev/null are not files."""
         if self.remote and access == READ:
-            part.mentions = [*part.mentions, text]  # a container often has the project mounted
+            part.mentions.append(text)  # a container often has the project mounted
         if self.remote or not text or (text in _STREAMS and _is_stream(part, access, text)):
             return None
         file = File.locate(access, text, cwd, self.world)
         part.files.append(file)
         if access in CHANGES:
             self.planned[file.path] = None
+            self.holders.update(upwards(file.path))
         if TOKEN in text and not file.vague:
             fits = re.escape(text).replace(TOKEN, "(?:[0-9a-f]+|[0-9:+T-]+|[A-Z][A-Za-z]+)")
             try:

@@ -120,8 +120,8 @@ class Part:
         self.globs: Sequence[str] = ()  # the patterns that were expanded into `argv`
         self.short: Sequence[str] = ()  # `argv` less what changes nothing: `/bin/git -C . log` as `git log`
         self.command: Command | None = None  # `argv` read with the program table
-        self.mentions: Sequence[str] = ()  # arguments that the table does not explain, any of which may name a file
-        self.hosts: Sequence[str] = ()  # URLs and host names, as given
+        self.mentions: list[str] = []  # arguments that the table does not explain, any of which may name a file
+        self.hosts: list[str] = []  # URLs and host names, as given
         self.parent: Part | None = None
         self.relay = SEALED
         self.feed: Feed | None = None

@@ -49,7 +49,7 @@ def _expanding(line: Follower, node: Simple, state: State) -> Outcome:
         else:
             argv += expand.fields(line, word, state, patterns)
     inner = state
-    values = []
+    values: list[tuple[str, Value]] = []
     for assignment in node.assignments:
         line.spend(len(values) // 16)
         values.append((assignment.name, _assigned(line, assignment, inner)))
@@ -205,7 +205,7 @@ def redirect(line: Follower, part: Part, redirects: list[Redirect], state: State
 
 def _redirect_file(line: Line, part: Part, operator: str, target: str, state: State, glob: bool, tilde: bool) -> None:
     if target.startswith(("/dev/tcp/", "/dev/udp/")):
-        part.hosts = [*part.hosts, target.split("/")[3]]
+        part.hosts.append(target.split("/")[3])
         part.doubt("socket", target)
         return
     for access in (READ, WRITE) if operator == "<>" else (READ,) if operator[0] == "<" else (WRITE,):

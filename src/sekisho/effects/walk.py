@@ -6,7 +6,7 @@ from sekisho import globs
 from sekisho.pathset import PathSet, Pattern, ignore_file
 from sekisho.repository import Repository
 from sekisho.shell.values import is_known
-from sekisho.world import FILE, FOLDER, LINK, MAX_ENTRIES, TooManyFiles, World, is_under, join, parent
+from sekisho.world import FILE, FOLDER, LINK, MAX_ENTRIES, TooManyFiles, World, is_under, join, parent, upwards
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -183,10 +183,7 @@ class Ignoring(Tree):
         selects = any(line[:1] != "!" for line in self.overrides)
         types = [globs.matcher(pattern) for pattern in self.types]
         files = _IgnoreFiles(world, self.ignores and self.dot_files, self.ignores and self.git_files)
-        above = [root]
-        while above[-1] != "/":
-            above.append(parent(above[-1]))
-        for folder in reversed(above):
+        for folder in reversed(upwards(root)):
             files.enter(folder, reads=self.parents or folder == root, anchors=folder == root or stem == "/")
 
         def enters(name: str, kind: str) -> bool:

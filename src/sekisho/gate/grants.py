@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from sekisho.effects.tools import FORMER_NAMES, READER, SHELL, TOOLS, UNKNOWN_TOOL, WRITER
+from sekisho.effects.tools import READER, SHELL, WRITER, tool_named
 from sekisho.engine.remedy import allows_with, silencing_rules
 from sekisho.gate.prompter import Choice, Option, Request
 from sekisho.policy.document import SettingsError
@@ -41,7 +41,12 @@ def request_for(gate: Gate, decision: Decision, context: Context, unreviewed: De
     if grant:
         options.append(Option(Choice.ALWAYS, visible_line(grant.label)))
     forced = any(reason.verdict != "allow" and (reason.rule or reason.code == "hook") for reason in decision.reasons)
-    if _kind(decision) == SHELL and decision.mode in ("default", "acceptEdits") and "auto" in gate.modes and not forced:
+    if (
+        tool_named(decision.call.tool).kind == SHELL
+        and decision.mode in ("default", "acceptEdits")
+        and "auto" in gate.modes
+        and not forced
+    ):
         options.append(Option(Choice.AUTO, "Yes, and switch to auto mode"))
     options.append(Option(Choice.NO, "No"))
     return Request(decision, tuple(options), grant, gate.modes, decision.call.cwd or gate.start, gate.start, gate.world)
@@ -52,7 +57,7 @@ def grant_for(gate: Gate, decision: Decision, context: Context) -> Grant | None:
     rules = silencing_rules(decision, gate.rulebook, context)
     if not rules or len(rules) > MAX_RULES:
         return None
-    if _kind(decision) in (READER, WRITER):
+    if tool_named(decision.call.tool).kind in (READER, WRITER):
         return Grant(session=tuple(_folder_rules(gate, decision, context) or rules))
     if gate.settings:
         from sekisho.gate.saving import takes_effect
@@ -83,7 +88,7 @@ def apply(gate: Gate, grant: Grant) -> str | None:
 
 def _folder_rules(gate: Gate, decision: Decision, context: Context) -> list[str] | None:
     """A file tool's grant covers the working directory that holds the file, or else the file's own folder."""
-    world, tool = gate.world, "Edit" if _kind(decision) == WRITER else "Read"
+    world, tool = gate.world, "Edit" if tool_named(decision.call.tool).kind == WRITER else "Read"
     rules: dict[str, None] = {}
     for path in (path for reason in decision.reasons if reason.file for path in reason.file.trail):
         folder = next((folder for folder in gate.rulebook.directories if is_under(path, folder)), None)
@@ -95,7 +100,3 @@ def _folder_rules(gate: Gate, decision: Decision, context: Context) -> list[str]
         rules[path_rule(tool, folder, "", world.home, is_folder=True)] = None
     silences = allows_with([Rule(text, "allow") for text in rules], decision, gate.rulebook, context)
     return list(rules) if silences else None
-
-
-def _kind(decision: Decision) -> int:
-    return TOOLS.get(FORMER_NAMES.get(decision.call.tool, decision.call.tool), UNKNOWN_TOOL).kind

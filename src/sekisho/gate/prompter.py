@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from sekisho.effects.tools import FORMER_NAMES, TOOLS
+from sekisho.effects.tools import tool_named
 from sekisho.engine.modes import mode_named
 from sekisho.engine.prose import label, sentence, shown
 from sekisho.visible import visible
@@ -91,8 +91,8 @@ class Request:
     @property
     def field(self) -> str | None:
         """The input that holds the command, path or URL. The spans of the reasons point into it."""
-        tool = TOOLS.get(FORMER_NAMES.get(self.call.tool, self.call.tool))
-        return tool.field if tool and isinstance(self.call.input.get(tool.field), str) else None
+        field = tool_named(self.call.tool).field
+        return field if field and isinstance(self.call.input.get(field), str) else None
 
     @property
     def text(self) -> str:

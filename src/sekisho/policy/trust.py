@@ -6,7 +6,7 @@ import json
 
 from sekisho.places import state_folder
 from sekisho.policy.document import SettingsError, read_bytes
-from sekisho.world import is_under, join, parent
+from sekisho.world import is_under, join, upwards
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,10 +46,9 @@ def _recorded(world: World, key: str) -> list[object]:
 
 def _covering(start: str, repository: Repository | None) -> list[str]:
     """Trust in a folder passes to those inside it, but not into a repository."""
-    folders = [start]
-    while folders[-1] != "/" and not (repository and not is_under(parent(folders[-1]), repository.root)):
-        folders.append(parent(folders[-1]))
-    return [*folders, repository.main] if repository else folders
+    if repository is None:
+        return upwards(start)
+    return [start, *(folder for folder in upwards(start) if is_under(folder, repository.root)), repository.main]
 
 
 def by_host(world: World, start: str, repository: Repository | None) -> bool:
@@ -63,10 +62,6 @@ def by_host(world: World, start: str, repository: Repository | None) -> bool:
 def by_us(world: World, start: str, repository: Repository | None) -> bool:
     trusted = _recorded(world, "trusted")
     return any(folder in trusted for folder in _covering(start, repository))
-
-
-def is_trusted(world: World, start: str, repository: Repository | None, own: bool = True) -> bool:
-    return (own and by_us(world, start, repository)) or by_host(world, start, repository)
 
 
 def is_created(world: World, path: str) -> bool:

@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
-from sekisho.effects.tools import FETCH, FORMER_NAMES, POWERSHELL, READER, SHELL, TOOLS, UNKNOWN_TOOL, WRITER
+from sekisho.effects.tools import (
+    FETCH,
+    POWERSHELL,
+    READER,
+    SHELL,
+    WRITER,
+    tool_named,
+)
 from sekisho.engine.prose import label
 from sekisho.gate.prompter import gist
 from sekisho.visible import visible, visible_line
@@ -29,7 +36,11 @@ _SIGNS = {"+": "green", "-": "red", "@": "dim"}
 
 def title(request: Request) -> str:
     call = request.call
-    words = [_TITLES.get(_kind(request), "Use a tool"), call.tool, *([f"subagent {call.agent}"] if call.agent else ())]
+    words = [
+        _TITLES.get(tool_named(request.call.tool).kind, "Use a tool"),
+        call.tool,
+        *([f"subagent {call.agent}"] if call.agent else ()),
+    ]
     return visible_line(" · ".join(dict.fromkeys(words)))
 
 
@@ -52,7 +63,7 @@ def subject(request: Request) -> list[Text]:
 def details(request: Request) -> Iterator[Text]:
     """Where the call runs or leads, its other parameters, and the change that it makes."""
     given = {name: value for name, value in request.call.input.items() if name != request.field}
-    kind = _kind(request)
+    kind = tool_named(request.call.tool).kind
     if request.cwd != request.start and kind <= WRITER:
         yield Text(f"in {visible_line(request.cwd)}", "dim")
     files = [file for part in request.decision.parts for file in part.files]
@@ -126,7 +137,3 @@ def diff(old: str, new: str) -> list[str]:
 def _shared(one: list[str], other: list[str]) -> int:
     pairs = enumerate(zip(one, other, strict=False))
     return next((index for index, (left, right) in pairs if left != right), min(len(one), len(other)))
-
-
-def _kind(request: Request) -> int:
-    return TOOLS.get(FORMER_NAMES.get(request.call.tool, request.call.tool), UNKNOWN_TOOL).kind

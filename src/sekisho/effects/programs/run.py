@@ -40,7 +40,6 @@ class Run:
         for option, _ in command.options:
             if option.effects:
                 self.effects = self.effects.union(option.effects)
-        self.mentions: list[str] = []
 
     def apply(self) -> None:
         part, command = self.part, self.command
@@ -75,11 +74,9 @@ class Run:
         if part.globs and spec.risky:
             self._option_globs()
         if command.doubtful and command.is_known and not spec.starts:
-            self.mentions += [part.argv[index] for index in command.doubtful if index < len(part.argv)]
+            part.mentions += [part.argv[index] for index in command.doubtful if index < len(part.argv)]
         if command.unlisted:
-            self.mentions += [word for word in command.unlisted if word[1:2] != "-"]  # `-f.env`
-        if self.mentions:
-            part.mentions = [*part.mentions, *self.mentions]
+            part.mentions += [word for word in command.unlisted if word[1:2] != "-"]  # `-f.env`
         part.cwd = self.cwd
 
     def _identify(self) -> None:
@@ -194,18 +191,18 @@ class Run:
                 follows = "follow" in effects or "follow" in traits
                 file.tree = Tree(follows) if follows or role not in (LIST, PROBE) else None
         elif role == "arg":
-            self.mentions.append(value)
+            self.part.mentions.append(value)
         elif role == "number":
             if not value.replace(TOKEN, "0").replace(".", "", 1).isdecimal():
                 self.part.refuse("operand", value)
-                self.mentions.append(value)
+                self.part.mentions.append(value)
         elif role == "dir":
             file = self.file(LIST, value)
             self.cwd = file.path if file and not file.vague and is_known(value) else None
         elif role == "shell":
             self.script(value)
         elif role == "host":
-            self.part.hosts = [*self.part.hosts, value]
+            self.part.hosts.append(value)
         elif role != "text":
             handler(role)(self, value)
 

@@ -57,7 +57,7 @@ def unzip(run: Run) -> None:
     archive, *members = command.operands or [""]
     if archive == "-":
         run.part.refuse("unlisted", "-")  # an empty option, after which more may follow
-        run.mentions += members
+        run.part.mentions += members
     folder = "".join(command.values("-d")[-1:])
     if "-d" in members[:-1]:
         at = members.index("-d")

@@ -30,12 +30,11 @@ def _pairs(run: Run) -> list[tuple[str, str]]:
     else:
         folder = sources.pop()
         real = run.real(folder)
-        run.line.spend(len(run.line.planned) // 256)
-        disturbed = any(is_under(real, path) or is_under(path, real) for path in run.line.planned)
+        replaced = run.line.replaces(real)
+        disturbed = replaced or real in run.line.holders
         is_folder = len(sources) > 1 or run.kind(folder) == FOLDER
         if command.has("-T") or not (is_folder or disturbed or folder.endswith("/")):
             return [(source, folder) for source in sources]
-        replaced = any(is_under(real, path) for path in run.line.planned)
         if not is_folder or replaced or (command.key == "ln" and command.has("-n", "-h", "--no-dereference")):
             names.append((sources[0], folder))  # it may not be a folder by then
     for source in sources:
@@ -63,7 +62,7 @@ def copy(run: Run, moves: bool = False) -> None:
             gone.tree = Tree()
         if not old or not new or old.vague or not is_known(source):
             continue
-        line.spend(len(line.links) // 64)
+        line.spend(len(line.links) // 4)
         is_link = (deep or "keep" in run.effects) and line.world.link(old.trail[0]) is not None
         if is_link or any(path == old.trail[0] or is_under(path, old.path) for _, path, _ in line.links):
             line.links.append((run.part, new.path, old.path))

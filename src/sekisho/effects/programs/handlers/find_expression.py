@@ -72,8 +72,9 @@ class Search:
         if not exists or self._visit(root, kind if kind and len(trail) == 1 else "", 0):
             for _ in walk(line.world, real, enters, self._follows):
                 pass
-        line.spend(len(line.planned) // 2)
-        for path in line.planned:  # what the line makes first, with the folders above it
+        planned = line.planned if real in line.holders else ()
+        line.spend(len(planned) // 2)
+        for path in planned:  # what the line makes first, with the folders above it
             while path != real and is_under(path, real):
                 self._visit(stem + path[len(real) :].lstrip("/"), "", self._shallowest)
                 path = path.rpartition("/")[0] or "/"

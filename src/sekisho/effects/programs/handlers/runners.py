@@ -41,7 +41,7 @@ def python(run: Run) -> None:
     if module := command.values("-m"):
         run.spawn([module[0].removesuffix(".__main__"), *command.operands])
     else:
-        run.mentions += command.operands
+        run.part.mentions += command.operands
 
 
 def line_editor(run: Run) -> None:

@@ -45,7 +45,7 @@ def source(run: Run) -> None:
     """A script in a file, or on standard input."""
     operands = [] if run.command.has("-s") else run.command.operands
     file = run.file(READ, operands[0]) if operands and operands[0] != "-" else None
-    run.mentions += run.command.operands[1:]
+    run.part.mentions += run.command.operands[1:]
     if file is None:
         run.script_from_input()
     elif writer := run.line.writers.get(file.path):

@@ -72,7 +72,7 @@ def parallel(run: Run) -> None:
     end = next((n for n, word in enumerate(operands) if word.startswith(":::")), len(operands))
     text = " ".join(operands[:end])
     words = [word for word in operands[end:] if not word.startswith(":::")]
-    run.mentions += words
+    run.part.mentions += words
     words = words or (fed_text(run.line, run.part.feed) or "").splitlines()
     mark = "".join(run.command.values("-I")[-1:]) or "{}"
     for word in words[:_MAX_GUESSES] + [TEXT] * (not 0 < len(words) <= _MAX_GUESSES):
