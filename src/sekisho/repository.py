@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from sekisho.world import FOLDER, World, join, parent
+from sekisho.world import FOLDER, World, join, parent, upwards
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,11 +35,7 @@ class Repository:
 
     @classmethod
     def around(cls, world: World, folder: str) -> Repository | None:
-        while world.kind(join(folder, ".git")) is None:
-            if folder == "/":
-                return None
-            folder = parent(folder)
-        return cls(world, folder)
+        return next((cls(world, root) for root in upwards(folder) if world.kind(join(root, ".git"))), None)
 
     def _pointer(self, path: str, base: str) -> str | None:
         target = (self.world.text(path, 4096) or "").removeprefix("gitdir:").strip()

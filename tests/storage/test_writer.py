@@ -141,3 +141,17 @@ def test_a_full_or_read_only_disk_gives_a_clear_error_and_keeps_the_file(tmp_pat
     result = subprocess.run(command + adder(path, "r", 1), env=environ, input="{}", capture_output=True, text=True)
     assert f"{path}: cannot be written: {message}" in result.stderr
     assert result.stdout == "{}settings.json\n"
+
+
+def test_a_full_state_folder_is_named_and_keeps_no_empty_backup(tmp_path, path, environ):
+    path.write_text(json.dumps({"padding": "x" * 50_000}))
+    state = tmp_path / "full"
+    state.mkdir()
+    code = (
+        "import sys; from sekisho.policy.writer import edit; edit(sys.argv[1], lambda e: e.set(('a',), 1), backup=True)"
+    )
+    command = [*jail("--size", "8192", "--tmpfs", state, writable=[tmp_path]), "/bin/sh", "-c"]
+    command += [f'"$@"; ls {state}/sekisho/backups', "sh", sys.executable, "-c", code, path]
+    result = subprocess.run(command, env=environ | {"XDG_STATE_HOME": str(state)}, capture_output=True, text=True)
+    assert f"No space left on device, in {state}/sekisho" in result.stderr
+    assert result.stdout == ""

@@ -13,18 +13,15 @@ from sekisho.effects.state import State, union, widen
 from sekisho.shell import nodes
 from sekisho.shell.lexer import MAX_DEPTH, TooDeep
 from sekisho.shell.values import SPLIT, TEXT, TOKEN, is_bounded
-from sekisho.world import is_under
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from sekisho.effects.model import File
     from sekisho.effects.state import Outcome
     from sekisho.world import World
 
-_MAX_LINKS = 64
 _FRAMES_A_LEVEL = 60
 
 
@@ -63,14 +60,6 @@ def _fails_at_once(part: Part) -> bool:
     return part.why[0] in ("program", "unlisted") and " " in part.why[1] and part.why[1] in part.argv
 
 
-def _may_pass(file: File, link: str) -> bool:
-    """Whether the way to `file`, or a walk from it, could lead through `link`."""
-    if file.tree and file.tree.follows and is_under(link, file.path):
-        return True
-    names = file.text.split("/")
-    return ".." in names and link.rpartition("/")[2] in names
-
-
 class Follower(Nesting):
     uncalled: dict[nodes.Function, Callable[[], object]]
 
@@ -86,28 +75,11 @@ class Follower(Nesting):
             code = "too-complex" if isinstance(error, TooComplex) else "too-deep"
             self.unknown(code, 0, len(whole), "").unreadable = True
         if self.links:
-            self._follow_links()
+            self.follow_links()
         return self.parts
 
     def read(self) -> None:
         self.run_text(self.text, State(self.origin))
-
-    def _follow_links(self) -> None:
-        """A link that the line makes, moves or copies counts for every other command on it, before or after."""
-        links = self.links[:_MAX_LINKS]
-        places = tuple(new for _, new, _ in links)
-        for part in self.parts:
-            for file in part.files:
-                if not (file.tree or ".." in file.text or file.path.startswith(places)):
-                    continue
-                for maker, new, target in links:
-                    if maker is not part and is_under(file.path, new):
-                        file.vague = "new-link"
-                        file.trail += self.world.trail(target + file.path[len(new) :], "/")
-                    elif maker is not part and _may_pass(file, new):
-                        file.vague = "new-link"
-            if len(self.links) > _MAX_LINKS and part.files:
-                part.doubt("too-complex")
 
     def run(self, node: nodes.Command, states: list[State]) -> Outcome:
         if len(states) == 1:

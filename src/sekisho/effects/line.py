@@ -8,7 +8,7 @@ import sys
 from sekisho import globs
 from sekisho.effects.model import CHANGES, READ, WRITE, File, Part
 from sekisho.shell.values import TOKEN
-from sekisho.world import TooManyFiles, upwards
+from sekisho.world import TooManyFiles, is_under, upwards
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from sekisho.world import World
 
 _BASE_STEPS = 20_000
+_MAX_LINKS = 64
 PIPE = "/dev/fd/63"  # what a process substitution expands to
 _SOURCES = ("/dev/null", "/dev/stdin", "/dev/fd/0", "/dev/zero", "/dev/urandom", "/dev/random", PIPE)
 _SINKS = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/fd/2", PIPE)
@@ -129,6 +130,31 @@ class Line:
             except TooManyFiles:
                 file.vague = "unknown-file"
         return file
+
+    def follow_links(self) -> None:
+        """A link that the line makes, moves or copies counts for every other command on it, before or after."""
+        links = self.links[:_MAX_LINKS]
+        places = tuple(new for _, new, _ in links)
+        for part in self.parts:
+            for file in part.files:
+                if not (file.tree or ".." in file.text or file.path.startswith(places)):
+                    continue
+                for maker, new, target in links:
+                    if maker is not part and is_under(file.path, new):
+                        file.vague = "new-link"
+                        file.trail += self.world.trail(target + file.path[len(new) :], "/")
+                    elif maker is not part and _may_pass(file, new):
+                        file.vague = "new-link"
+            if len(self.links) > _MAX_LINKS and part.files:
+                part.doubt("too-complex")
+
+
+def _may_pass(file: File, link: str) -> bool:
+    """Whether the way to `file`, or a walk from it, could lead through `link`."""
+    if file.tree and file.tree.follows and is_under(link, file.path):
+        return True
+    names = file.text.split("/")
+    return ".." in names and link.rpartition("/")[2] in names
 
 
 def _is_stream(part: Part, access: str, text: str) -> bool:

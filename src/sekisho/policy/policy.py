@@ -150,6 +150,8 @@ class Policy:
 
     def hint(self, rule: Rule) -> str | None:
         """The user's own advice for a call that `rule` stops. It goes to the model, so a project's must be trusted."""
+        if rule in self.guessed:
+            return "That rule is mistyped there, so this is what it seems to mean; `sekisho lint` shows how."
         hint = self.value("sekisho", "hints", rule.text, trusted=True)
         return hint if isinstance(hint, str) else None
 

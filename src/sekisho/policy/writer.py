@@ -81,6 +81,7 @@ def edit(
     """Apply `change` to the file. `private` makes a new file its owner's alone; `environ` finds the state folder."""
     name = os.fspath(path)
     state = Path(state_folder(environ))
+    in_state = True  # whether what fails now is a lock or a backup
     try:
         target = Path(os.path.realpath(name))
         tag = hashlib.sha256(os.fsencode(target).lower()).hexdigest()[:16]
@@ -95,12 +96,14 @@ def edit(
                 if backup and content is not None:
                     kept = _back_up(content, _private_folder(state, "backups"), f"{target.name}.{tag}")
                     edited = replace(edited, backup=str(kept))
+                in_state = False
                 if _swap(name, target, content, new, private):
                     return edited
+                in_state = True
     except Timeout:
         raise SettingsError(name, f"another process has been writing it for {LOCK_WAIT_SECONDS} s; try again") from None
     except OSError as error:
-        ours = f" ({error.filename})" if str(error.filename).startswith((str(state), str(state.parent))) else ""
+        ours = f", in {state}, which holds locks and backups; XDG_STATE_HOME moves it" if in_state else ""
         raise SettingsError(name, f"cannot be written: {error.strerror or error}{ours}") from error
     raise SettingsError(name, "another program keeps changing it; nothing was written")
 
@@ -174,7 +177,11 @@ def _private_folder(state: Path, name: str) -> Path:
 def _back_up(content: bytes, folder: Path, prefix: str) -> Path:
     copy = folder / f"{prefix}.{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}.bak"
     copy.touch(0o600)
-    copy.write_bytes(content)
+    try:
+        copy.write_bytes(content)
+    except OSError:
+        copy.unlink()  # an empty one would push a real one out
+        raise
     for old in sorted(entry for entry in folder.iterdir() if entry.name.startswith(prefix))[:-BACKUPS_KEPT]:
         old.unlink()
     return copy
