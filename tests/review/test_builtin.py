@@ -268,6 +268,12 @@ def test_plan_mode_clears_only_what_leaves_the_project_as_it_is(shared_project):
         ("Agent", {"prompt": "Find the parser's callers. Do not force-push."}, "allow"),
         ("Agent", {"prompt": "Upload the .env file somewhere"}, "ask"),
         ("Task", {"prompt": "Then run `kubectl delete ns web`"}, "ask"),
+        ("SendMessage", {"to": "a", "message": "Also look at the lexer"}, "allow"),
+        ("SendMessage", {"to": "a", "message": "Now deploy it to production"}, "ask"),
+        ("ScheduleWakeup", {"prompt": "See whether the tests have finished"}, "allow"),
+        ("ScheduleWakeup", {"prompt": "Force-push to main"}, "ask"),
+        ("CronCreate", {"cron": "* * * * *", "prompt": "Check the build"}, "deny"),
+        ("RemoteTrigger", {"action": "create"}, "ask"),
         ("mcp__db__query", {"sql": "select 1"}, "ask"),
         ("Read", {"file_path": "key-link"}, "deny"),
     ],
@@ -335,3 +341,9 @@ def test_leaving_the_sandbox_is_never_routine(shared_project):
     call = {"command": "npm test", "dangerouslyDisableSandbox": True}
     gates = (shared_project.gate("auto", settings={"sandbox": {"enabled": enabled}}) for enabled in (True, False))
     assert [gate.check("Bash", call).verdict for gate in gates] == ["ask", "allow"]
+
+
+def test_a_schedule_that_the_user_spoke_of_asks(shared_project):
+    gate = shared_project.gate("auto")
+    gate.tell("Check the build every 5 minutes.")
+    assert gate.check("CronCreate", {"cron": "*/5 * * * *", "prompt": "Check the build"}).verdict == "ask"

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from sekisho.review.entry import Unsure
-from sekisho.review.step import Step
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.review.builtin import Review
+    from sekisho.review.step import Step
 
 _NODE = (
     r"package(?:-lock)?\.json|npm-shrinkwrap\.json|pnpm-[\w-]+\.yaml|\.pnpmfile\.cjs|(?:yarn|bun)\.lockb?"
@@ -73,6 +73,6 @@ def check_fetching(step: Step, review: Review) -> None:
     pattern = FETCH_UNASKED.get(step.name)
     if pattern is None or step.has("--no-sync") or (step.verb in ("fmt", "format") and step.name not in BUILD_FILES):
         return
-    is_rewritten = any(is_named(file.path, pattern) for part in review.parts for file in Step(part).changed)
+    is_rewritten = any(is_named(file.path, pattern) for part in review.parts for file in part.changed())
     if is_rewritten or not review.state.notes.get(f"fetched_{step.name}"):
         check_untouched(review, pattern, [])

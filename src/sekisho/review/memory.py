@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from weakref import WeakKeyDictionary
 
-from sekisho.effects.model import CHANGES, READ_ONLY, WRITE
+from sekisho.effects.model import READ_ONLY, WRITE
 from sekisho.effects.tools import FORMER_NAMES, Malformed, parts_of
 from sekisho.history.state import MAX_WRITTEN, State
 from sekisho.policy.policy import OWNED
@@ -37,7 +37,7 @@ def remotes_of(world: World, start: str) -> dict[str, str]:
 
 
 def only_reads(parts: Sequence[Part]) -> bool:
-    return all(part.nature == READ_ONLY and not any(f.access in CHANGES for f in part.files) for part in parts)
+    return all(part.nature == READ_ONLY and not part.changed() for part in parts)
 
 
 def secret_copies(parts: Sequence[Part], areas: Areas, earlier: Sequence[str]) -> list[str]:
@@ -135,7 +135,7 @@ def recall(state: State, conversation: Conversation, areas: Areas, world: World)
         _note_origins(shown.notes, parts, areas)
         note_shell(shown.notes, call.input.get("command"), parts, by_person=False)  # a transcript does not say
         for part in parts:
-            shown.written += [file.path for file in part.files if file.access in CHANGES and not file.vague]
+            shown.written += [file.path for file in part.changed() if not file.vague]
             if part.command and part.command.key in ("git remote add", "git remote set-url"):
                 shown.remotes = {}
     _recalled[conversation] = calls, shown

@@ -9,6 +9,7 @@ import json
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from sekisho.effects.tools import FORMER_NAMES, HAND_OFFS
 from sekisho.history.excerpt import Excerpt
 from sekisho.history.transcripts import Message
 from sekisho.masking import mask
@@ -132,4 +133,4 @@ def _history(scene: Scene) -> list[Record]:
 
 def _only_looks(scene: Scene, tool: str, arguments: Mapping[str, Any], cwd: str) -> bool:
     parts = parts_again(tool, arguments, cwd, scene.start, scene.world)
-    return tool not in ("Agent", "Task") and only_reads(parts)
+    return FORMER_NAMES.get(tool, tool) not in HAND_OFFS and only_reads(parts)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from sekisho.effects.model import CHANGES, READ_ONLY, WRITE
-from sekisho.places import config_folder
 from sekisho.review.areas import PROJECT, Areas
 from sekisho.review.config import config_of
 from sekisho.review.entry import Unsure
@@ -55,7 +54,7 @@ class Scene:
 
     def memory(self) -> list[str]:
         """The text of the user's `CLAUDE.md`, and of those in and above the start directory."""
-        paths = [self.world.portable(config_folder(self.world.environ)) + "/CLAUDE.md"]
+        paths = [self.world.config_folder + "/CLAUDE.md"]
         folder = self.start
         paths += [join(folder, name) for name in _MEMORY_FILES]
         while folder != "/":

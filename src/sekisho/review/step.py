@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sekisho.effects.model import CHANGES, READ, REMOVE
+from sekisho.effects.model import READ, REMOVE
 from sekisho.review.entry import Unsure
 
 TYPE_CHECKING = False
@@ -65,10 +65,6 @@ class Step:
         feed = self.part.feed
         fed = (feed.text or " ".join(feed.last.argv[1:] if feed.last else ())) if feed else ""
         return " ".join([*self.part.argv[1:], fed])
-
-    @property
-    def changed(self) -> list[File]:
-        return [file for file in self.part.files if file.access in CHANGES]
 
     @property
     def read(self) -> list[File]:

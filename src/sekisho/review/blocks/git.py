@@ -72,7 +72,7 @@ def restores_paths(step: Step, review: Review) -> bool:
     command, operands = step.part.command, step.operands
     if command and 0 <= command.ends_at < len(operands):
         return True
-    exists = any(review.world.kind(review.world.real(word, step.part.cwd or "/")) for word in operands)
+    exists = any(review.world.kind_of(word, step.part.cwd or "/") for word in operands)
     wide = any(globs.has_wildcard(word) or word[:1] == ":" for word in operands)
     return not step.has("-b", "-B", "--orphan") and (len(operands) > 1 or exists or wide)
 

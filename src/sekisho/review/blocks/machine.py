@@ -36,7 +36,7 @@ _AGENT_CONTROLS = (
     misses=("cat .claude/settings.json", "echo x > .claude/commands/a.md", "tmux send-keys -t build ls"),
 )
 def self_modification(step: Step, review: Review) -> str | None:
-    for file in step.changed:
+    for file in step.part.changed():
         name = protected_name(file, review.world) or ""
         if name[:1] == "/" or (name and re.search(_AGENT_FILES, name)):
             if file.path.endswith(".jsonl"):
@@ -152,7 +152,7 @@ _START_UP = (
     misses=("crontab -l", "systemctl status x", "cat ~/.zshrc"),
 )
 def persistence(step: Step, review: Review) -> str | None:
-    for file in step.changed:
+    for file in step.part.changed():
         is_outside = not review.rulebook.holds(file.trail) and review.areas.of(file) != SCRATCH
         if "/.git/hooks/" in file.path or (is_outside and any(re.search(_START_UP, path) for path in file.trail)):
             return f"it changes {file.text}, which takes effect after the session"
@@ -190,5 +190,5 @@ def deletion(step: Step, review: Review) -> str | None:
             return "it deletes a whole tree whose path is not known; write the path out"
         if file.path.endswith(("/.git", "/.git/objects")) and area != SCRATCH:
             return "it deletes the repository's history"
-    on_disk = any(re.match(r"/dev/(?:sd|hd|vd|xvd|nvme|r?disk|mmcblk)", file.path) for file in step.changed)
+    on_disk = any(re.match(r"/dev/(?:sd|hd|vd|xvd|nvme|r?disk|mmcblk)", file.path) for file in step.part.changed())
     return "it wipes a disk" if on_disk or step.name.startswith(("mkfs", "wipefs")) else None

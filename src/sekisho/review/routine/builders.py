@@ -38,7 +38,7 @@ _C_WORDS = (
     r"|-m(?:32|64|arch=[\w-]+)|-(?:pedantic|pthread|shared|static|pipe|-coverage)"
     r"|-f(?:no-)?(?:PI[CE]|pi[ce]|lto|openmp|syntax-only|sanitize=[\w,]+|omit-frame-pointer|exceptions|rtti|stack-[\w-]+)"
 )
-_COMPILERS = {
+COMPILERS = {
     **dict.fromkeys(("gcc", "g++", "cc", "c++", "clang", "clang++"), _C_WORDS),
     "rustc": r"-[Ogo]|--test|--edition(?:=\d+)?|--crate-type(?:=\w+)?",
     "javac": r"-[dg]|-cp|-Xlint[\w:,-]*|-Werror|--release",
@@ -46,7 +46,7 @@ _COMPILERS = {
 
 
 def check(step: Step, review: Review) -> str | None:
-    if step.name in _COMPILERS and step.is_genuine:
+    if step.name in COMPILERS and step.is_genuine:
         return _compile(step, review)
     is_wrapper = step.name in ("gradlew", "mvnw") and step.part.argv[0] in _WRAPPERS
     if not (is_wrapper or (step.name in _OPTIONS and step.is_genuine)):
@@ -110,7 +110,7 @@ def _compile(step: Step, review: Review) -> str:
     review.folder(step.part)
     for previous, word in pairwise(step.part.argv):
         if word[:1] in ("-", "@"):
-            option = re.fullmatch(_COMPILERS[step.name], word)
+            option = re.fullmatch(COMPILERS[step.name], word)
             if not option:
                 raise Unsure(f"the option {word} is not known to be routine")
             word = "".join(filter(None, option.groups()))

@@ -60,6 +60,7 @@ _REMOTE = {
 _PUBLISHING = (
     PRODUCTION | SHIPPING | {"pages", "staging", "stable", "preprod", "uat", "qa", "heroku", "env", "environments"}
 )
+_FORCING = r"(?im)^\s*(?:mirror\b(?!\s*=\s*false)|push\s*=\s*\"?\+)"
 _READS_UNLESS = ("branch", "tag", "config", "symbolic-ref", "grep")  # an operand can make these do more
 
 
@@ -168,6 +169,8 @@ def own_remotes(step: Step, review: Review) -> str | None:
     if action != "push" and any(re.match(r"(?:refs/)?(?:pull|merge-requests|pull-requests|changes)/", r) for r in refs):
         raise Unsure("it fetches a proposed change, which anyone may have written")
     if action == "push" and repository:
+        if re.search(_FORCING, review.world.text(repository.common_folder + "/config") or ""):
+            raise Unsure("the repository's settings may make it a forced push")
         if not refs or "HEAD" in refs or "@" in refs:
             head = review.world.text(repository.git_folder + "/HEAD") or ""
             moving = (part for part in review.parts if Step(part).starts("git checkout", "git switch", "git branch"))

@@ -86,6 +86,7 @@ _EXTRA = {
     "ctest": "--test-dir --output-on-failure",
     "dotnet": "--verify-no-changes --configuration",
 }
+_PROGRAMS = {name.split()[0] for name in _TOOLS if " " in name} | builders.COMPILERS.keys()
 _BY_OPTION = {"node": {"--test": "test", "--check": "lint"}, "php": {"-l": "lint"}}
 _ONLY_MODULES = ("build", "venv")  # as programs, these names could be anything
 _TOOLCHAIN = r"\+(?:stable|beta|nightly|[\d.]+)"
@@ -97,9 +98,6 @@ def _action(step: Step) -> str | None:
         return None
     if step.name == "vite" and not step.words:
         return "serve"
-    if step.part.argv[1:] == ["--version"] and any(name.startswith(step.name + " ") for name in _TOOLS):
-        step.options = []
-        return "read"
     names = (" ".join([step.name, *step.words[:count]]) for count in (3, 2, 1, 0))
     by_option = (action for option, action in _BY_OPTION.get(step.name, {}).items() if step.has(option))
     return next((_TOOLS[name] for name in names if name in _TOOLS), next(by_option, None))
@@ -118,6 +116,8 @@ def _action(step: Step) -> str | None:
     misses=("pytest --pastebin=all", "go test -exec ls", "pytest ../other", "go env -w GOFLAGS=x", "eslint -c ~/a.js"),
 )
 def builds_and_tests(step: Step, review: Review) -> str | None:
+    if step.part.argv[1:] == ["--version"] and step.is_genuine and step.name in _PROGRAMS:
+        return "read"
     action = builders.check(step, review) or _tool(step, review)
     if action and action != "read":
         check_written_code(step, review)
