@@ -318,3 +318,9 @@ def test_accept_edits_sees_every_path_that_gnu_or_bsd_would_write(shared_project
 )
 def test_arguments_that_multiply_each_other_still_get_an_answer(shared_project, command):
     assert shared_project.gate(deny=["Read(.env)"]).check("Bash", {"command": command}).verdict == "ask"
+
+
+@pytest.mark.parametrize("option", ["-MMD", "-nostdlib", "-include x.h", "-coverage", "-Wall"])
+def test_a_compilers_option_is_no_cluster_that_hides_its_output(shared_project, option):
+    command = f"gcc {option} -o build/out.o a.c"
+    assert shared_project.verdict(command, allow=["Bash(gcc *)"], deny=["Edit(build/**)"]) == "deny"

@@ -36,7 +36,8 @@ TABLE = {
     "vite,next,nuxt,astro,ng,mkdocs,jekyll,hugo,dbt": "sub scripts",
     "json.tool": "| --indent= --sort-keys --json-lines --compact | read write",
     "bazel/bazelisk": "sub scripts | --output_base= --bazelrc=read",
-    "gcc,g++,cc,c++,clang,clang++,javac": "version | --version -version:version -o=write -[IDLlx]= -[OWfgm]? -[cES]",
+    "gcc,g++,cc,c++,clang,clang++,javac": """version | --version -version:version -o=write -MF=write -[IDLlx]=
+        -[abcdefghimnpqrstuvwzABCEFHMOPSUWX]?""",  # a word is one option: `-MMD` holds no `-D`
     "rustc": "| -o=write --edition= -[CLl]=",
     "java": "code version long stop | -version:version -jar=read:rest -cp,-classpath,--class-path=",
     "nm,objdump,readelf,size,otool,ldd": "| | read*",
