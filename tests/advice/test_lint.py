@@ -250,6 +250,11 @@ def test_fix_keeps_the_layout_and_leaves_what_would_change_a_verdict(project, an
     assert Path(result["fixed"][0]["backup"]).read_text() == text
 
 
+def test_fix_does_not_put_a_looser_mode_into_force(project):
+    modes = ("Plan", "AcceptEdits", "bypasspermissions")
+    assert [findings(project, rules(defaultMode=mode), "user")[0].rewrite for mode in modes] == ["plan", None, None]
+
+
 POOL = """Bash(git *)|Bash(git add:*)|Bash(git add *)|Bash(git add .)|bash(make *)|Bash(make *)|Bash(make a)|Bash(done)
 |Bash(find *)|Bash(find . -delete)|Bash(xargs *)|Bash(xargs rm)|Write(src/**)|Edit(src/**)|Edit(!src/app.py)|Read(.env)
 |Bash(timeout 5 *)|Bash(timeout 5 make b)|Bash(rm *)|Bash(rm notes.txt)""".replace("\n", "").split("|")

@@ -47,6 +47,8 @@ def test_a_case_can_require_its_rule_and_a_malformed_call_never_passes_as_denied
         ({"deny": []}, "holds no cases"),
         ({"deny": [3]}, "a case is a string"),
         ({"ask": ["Raed(.env)"]}, "did you mean Read"),
+        ({"ask": ["Read (.env)"]}, "write Read(...)"),
+        ({"ask": ["Read(.env"]}, "write Read(...)"),
         ({"ask": ["mcp__db__query(x)"]}, '"tool" and "input"'),
         ({"deny": [{"call": "ls", "mode": "yolo"}]}, "is not a mode"),
         ({"version": 2, "deny": ["ls"]}, "version 1 only"),

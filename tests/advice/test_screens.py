@@ -6,6 +6,8 @@ import subprocess
 import sys
 import termios
 
+import pytest
+
 from sekisho.cli.style import width
 
 
@@ -30,6 +32,14 @@ def test_on_a_narrow_terminal_the_underline_stays_under_its_command(shared_proje
 def test_a_command_without_quotes_is_told_to_have_them(shared_project):
     done = shared_project.cli("check", "git", "status")
     assert (done.returncode, "in quotes" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("words", ["--help", "check ls"])
+def test_output_that_cannot_be_written_is_named_as_the_cause(shared_project, words):
+    command = [sys.executable, "-m", "sekisho", *words.split()]
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(command, cwd=shared_project.app, env=shared_project.env, stdout=full, stderr=-1)
+    assert (done.returncode, done.stderr) == (2, b"sekisho: standard output: No space left on device\n")
 
 
 def test_bash_completes_files_and_modes(shared_project):

@@ -115,6 +115,12 @@ def test_reading_inside_needs_no_rule(verdict, command):
     Get-Content 'open
     Get-ChildItem -Name:$false | Select-String x
     Get-ChildItem -Filter other-link/*
+    Get-Content KEY-LINK -Exclude x
+    Get-ChildItem -LiteralPath key* -Include * | Get-Content
+    Get-Content .:/key-link
+    head FileSystem::key*
+    head Temp:/*
+    head other-link/../key*
     head (Join-Path . '..\other\data.txt')
     grep -v -e: key-link
     grep -v –e key-link
@@ -411,6 +417,11 @@ def test_a_wildcard_that_powershell_may_not_match_is_also_judged_as_text(project
     project.write("p#x", "")
     command = '$script = "p#[`ne id`n#]"; sed -n $script README.md'
     assert project.gate().check("PowerShell", {"command": command}).verdict == "ask"
+
+
+def test_letter_case_is_ignored_after_a_wildcard(project):
+    (project.app / "docs/link").symlink_to("../key-link")
+    assert project.gate().check("PowerShell", {"command": "gc d*/LINK"}).verdict == "ask"
 
 
 def test_a_reason_points_at_its_command(shared_project):

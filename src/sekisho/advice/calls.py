@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from sekisho.effects.tools import FORMER_NAMES, TOOLS, UNKNOWN_TOOL
+from sekisho.effects.tools import TOOLS, tool_named
 from sekisho.engine.decision import Call
 
 
 def main_field(tool: str) -> str:
-    return TOOLS.get(FORMER_NAMES.get(tool, tool), UNKNOWN_TOOL).field
+    return tool_named(tool).field
 
 
 def written(call: Call) -> str:

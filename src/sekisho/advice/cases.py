@@ -80,7 +80,7 @@ class _Reader:
             self.refuse(keys, f"`{keys[-1]}` is written twice, so the first would be lost")
         self.check_keys((), data, _FILE_KEYS)
         if data.get("version", VERSION) != VERSION:
-            self.refuse(("version",), f"this release reads version {VERSION} only")
+            self.refuse(("version",), f"this release reads version {VERSION} only, written without quotes")
         mode = self.mode((), data)
         cases = []
         for verdict in filter(LISTS.__contains__, data):
@@ -110,14 +110,23 @@ class _Reader:
         for name, value in values.items():
             if not isinstance(value, dict if name == "input" else str):
                 self.refuse((*keys, name), f"`{name}` must be {'an object' if name == 'input' else 'a string'}")
-        call = (
-            read_call(values["call"]) if "call" in values else Call(values.get("tool", "Bash"), values.get("input", {}))
-        )
+        if "call" in values:
+            call = self.written_call(keys, values["call"])
+        else:
+            call = Call(values.get("tool", "Bash"), values.get("input", {}))
         call.cwd = values.get("cwd")
-        name, opened, rest = values.get("call", "").partition("(")
-        if opened and name.isidentifier() and not main_field(name) and rest[:1] != ")":  # `f() {...}` is shell
-            close = near_miss(name, filter(main_field, TOOLS))
-            fix = f"did you mean {close}?" if close else 'give its "tool" and "input"'
-            self.refuse(keys, f"{name}(...) is not a call; {fix}")
         line = self.document.line_of(keys) or 1
         return Case(call, str(keys[0]), self.mode(keys, values) or mode, values.get("rule"), self.document.path, line)
+
+    def written_call(self, keys: Keys, text: str) -> Call:
+        """A slip in `Tool(...)` would be read as broken shell, which asks, and so pass under "ask" for ever."""
+        call = read_call(text)
+        name, opened, rest = text.strip().partition("(")
+        if opened and call.input.get("command") == text and rest[:1] != ")":  # `f() {...}` is shell
+            if main_field(name.strip()):
+                self.refuse(keys, f"this is not a call; write {name.strip()}(...), with nothing between or after")
+            if name.isidentifier():
+                close = near_miss(name, filter(main_field, TOOLS))
+                fix = f"did you mean {close}?" if close else 'give its "tool" and "input"'
+                self.refuse(keys, f"{name}(...) is not a call; {fix}")
+        return call

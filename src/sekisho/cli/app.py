@@ -78,39 +78,46 @@ def run(argv: list[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        parser = parser_for([ALIASES.get(name, name) for name in argv[:1]])
-        arguments, extra = parser.parse_known_args(argv)
-        if extra:
-            hint = "see --help" if extra[0][:1] == "-" else "a command or rule with blanks in it goes in quotes"
-            raise UsageError(f"unrecognized arguments: {' '.join(extra)}; {hint}")
-        if arguments.version:
-            from importlib.metadata import version
-
-            print("sekisho", version("sekisho"))
-            return 0
-        if "run" not in arguments:
-            parser.print_help()
-            return BAD_USAGE
-        status: int = arguments.run(arguments)
-        sys.stdout.flush()
-        return status
+        try:
+            return _dispatch(argv)
+        finally:
+            _end_output()
     except BrokenPipeError:
-        _end_output()
         return 141
     except KeyboardInterrupt:
+        print(end="\n" * sys.stderr.isatty(), file=sys.stderr)  # after the ^C that the terminal shows
         return 130
     except (UsageError, SettingsError, OSError, MemoryError) as error:
-        _end_output()
         print(f"sekisho: {visible(_cause(error))}", file=sys.stderr)
         return BAD_USAGE
+
+
+def _dispatch(argv: list[str]) -> int:
+    parser = parser_for([ALIASES.get(name, name) for name in argv[:1]])
+    arguments, extra = parser.parse_known_args(argv)
+    if extra:
+        hint = "see --help" if extra[0][:1] == "-" else "a command or rule with blanks in it goes in quotes"
+        raise UsageError(f"unrecognized arguments: {' '.join(extra)}; {hint}")
+    if arguments.version:
+        from importlib.metadata import version
+
+        print("sekisho", version("sekisho"))
+        return 0
+    if "run" not in arguments:
+        parser.print_help()
+        return BAD_USAGE
+    status: int = arguments.run(arguments)
+    return status
 
 
 def _end_output() -> None:
     """What cannot be written is dropped, or the interpreter would try again as it exits."""
     try:
         sys.stdout.flush()
-    except OSError:
+    except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        error.filename = "standard output"
+        raise
 
 
 def _cause(error: Exception) -> str:

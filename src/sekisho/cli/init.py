@@ -18,7 +18,7 @@ from sekisho.advice.secret_files import CUT_SHORT
 from sekisho.advice.starter import starter
 from sekisho.cli.display import Display
 from sekisho.cli.options import settings_here
-from sekisho.cli.style import paint
+from sekisho.cli.style import answer_to, paint
 from sekisho.gate.saving import edit_scope, takes_effect
 from sekisho.policy.writer import Editor, preview
 
@@ -78,7 +78,4 @@ def _add(editor: Editor, lists: dict[str, list[str]]) -> dict[str, list[str]]:
 
 
 def _agrees() -> bool:
-    try:
-        return sys.stdin.isatty() and input("Write it? [y/N] ").strip().lower() in ("y", "yes")
-    except EOFError:
-        return False
+    return sys.stdin.isatty() and answer_to("Write it? [y/N]").lower() in ("y", "yes")

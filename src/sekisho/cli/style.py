@@ -1,4 +1,4 @@
-"""Colour on a terminal, plain text in a pipe."""
+"""The terminal: colour, width and questions. A pipe gets plain text."""
 
 from __future__ import annotations
 
@@ -13,6 +13,15 @@ def paint(text: str, *styles: str) -> str:
     if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return text
     return f"\x1b[{';'.join(_CODES[style] for style in styles)}m{text}\x1b[0m"
+
+
+def answer_to(question: str) -> str:
+    """What the person types; empty at the end of input. The question is seen even when the output is piped."""
+    sys.stdout.flush()
+    print(question, end=" ", file=sys.stderr, flush=True)
+    line = sys.stdin.readline()
+    print(end="" if line else "\n", file=sys.stderr)
+    return line.strip()
 
 
 def columns() -> int:

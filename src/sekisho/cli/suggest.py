@@ -24,7 +24,7 @@ from sekisho.cli.app import UsageError
 from sekisho.cli.display import Display, counted
 from sekisho.cli.history_options import add_history_options, history_as_json, history_as_text, open_history, positive
 from sekisho.cli.options import add_policy_flags, open_gate
-from sekisho.cli.style import paint
+from sekisho.cli.style import answer_to, paint
 from sekisho.gate.saving import SCOPES, edit_scope, takes_effect
 from sekisho.masking import mask
 from sekisho.policy.settings import Settings
@@ -74,10 +74,7 @@ def run(arguments: Namespace) -> int:
 def _chosen(suggestions: list[Suggestion], arguments: Namespace) -> list[Suggestion]:
     answers: list[str] = arguments.only or ["all"]
     if suggestions and not arguments.only and not arguments.json and sys.stdin.isatty():
-        try:
-            answers = [input("Add which? Numbers such as 1,3, or all; Enter for none: ")]
-        except EOFError:
-            return []
+        answers = [answer_to("Add which? Numbers such as 1,3, or all; Enter for none:")]
     named = {name: one for number, one in enumerate(suggestions, 1) for name in (str(number), one.grant.text)}
     chosen = []
     for answer in (answer.strip() for answer in answers):

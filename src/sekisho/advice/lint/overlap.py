@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from sekisho import globs
 from sekisho.advice.calls import call_on, written
 from sekisho.advice.lint.findings import Check, Finding, at_rule
-from sekisho.effects.tools import FETCH, POWERSHELL, READER, SHELL, TOOLS, UNKNOWN_TOOL, WRITER, parts_of
+from sekisho.effects.tools import FETCH, POWERSHELL, READER, SHELL, TOOLS, WRITER, parts_of, tool_named
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import Call, Context
 from sekisho.engine.prose import place
@@ -64,7 +64,7 @@ class _Rivals:
 
 
 def _is_path(rule: Rule) -> bool:
-    return bool(rule.specifier) and TOOLS.get(rule.tool, UNKNOWN_TOOL).kind in (READER, WRITER)
+    return bool(rule.specifier) and tool_named(rule.tool).kind in (READER, WRITER)
 
 
 def _identity(rule: Rule) -> object:
@@ -95,7 +95,7 @@ def shadowed(rule: Rule, rulebook: Rulebook) -> Finding | None:
 
 def _samples(rule: Rule, rulebook: Rulebook) -> Iterator[Call]:
     """Calls that between them stand for all that `rule` matches, the most natural first."""
-    tool, specifier = TOOLS.get(rule.tool, UNKNOWN_TOOL), rule.specifier or "*"
+    tool, specifier = tool_named(rule.tool), rule.specifier or "*"
     if tool.kind in (SHELL, POWERSHELL):
         yield from (Call(rule.tool, {"command": line}) for line in _lines(specifier))
         return
@@ -149,8 +149,10 @@ def _redundant(rules: list[Rule], rulebook: Rulebook) -> Iterator[Finding]:
                 plain.setdefault(rule.source, []).append((rule, pattern))
     for entries in plain.values():
         prefixes = {tuple(pattern.words): rule for rule, pattern in entries if pattern.open}
+        lengths = sorted(set(map(len, prefixes)))
         for rule, pattern in entries:
-            starts = (tuple(pattern.words[:length]) for length in range(1, len(pattern.words) + (not pattern.open)))
+            longest = len(pattern.words) - pattern.open
+            starts = (tuple(pattern.words[:length]) for length in lengths if 0 < length <= longest)
             for wider in filter(None, map(prefixes.get, starts)):
                 if not rulebook.is_broad(wider) and _covers(wider, " ".join(pattern.words), rulebook):
                     message = f"is already covered by {wider.text} (line {wider.line})"

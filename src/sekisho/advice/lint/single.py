@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from sekisho.advice.lint.findings import Check, Finding, at_keys, at_rule
 from sekisho.advice.lint.spelling import Misspelt, governing, typed_rule
 from sekisho.effects.programs.arguments import Command
-from sekisho.effects.tools import FORMER_NAMES, POWERSHELL, READER, SHELL, TOOLS, UNKNOWN_TOOL, WRITER
+from sekisho.effects.tools import FORMER_NAMES, POWERSHELL, READER, SHELL, TOOLS, WRITER, tool_named
 from sekisho.masking import holds_secret
 from sekisho.policy.commands import grants_any_code, segments_of
 from sekisho.policy.policy import Policy
@@ -49,7 +49,7 @@ def check_rule(rule: Rule, start: str, world: World, hooked: bool) -> Iterator[F
     """`hooked` says that Sekisho decides wherever this rule applies."""
     yield from _text(rule.text, rule.source, rule.keys)
     name, opened, rest = rule.text.strip().partition("(")
-    kind = TOOLS.get(rule.tool, UNKNOWN_TOOL).kind
+    kind = tool_named(rule.tool).kind
     if not hooked and (meant := governing(rule)):
         message = "is never consulted by Claude Code, which takes paths in Read and Edit rules only"
         yield at_rule(Check.NEEDS_HOOK, rule, message, f"Write {meant}", rewrite=meant if kind == WRITER else None)
@@ -84,7 +84,7 @@ def _slip(text: str, verdict: str) -> BadRule | None:
 
 def _kind_of(error: BadRule, text: str) -> Check:
     name, _, rest = text.strip().partition("(")
-    field = TOOLS.get(name, UNKNOWN_TOOL).field
+    field = tool_named(name).field
     if field and re.match(rf"\s*{field}\s*:", rest):
         return Check.MAIN_FIELD
     return Check.UNKNOWN_TOOL if isinstance(error, Misspelt) else Check.MALFORMED_RULE

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
-from sekisho.effects.tools import FORMER_NAMES, READER, TOOLS, UNKNOWN_TOOL, WRITER
+from sekisho.effects.tools import FORMER_NAMES, READER, TOOLS, WRITER, tool_named
 from sekisho.policy.rules import BadRule, Rule, split_rules
 
 _OTHER_TOOLS = ("TeamCreate", "TeamDelete", "SendFeedback", "SlashCommand", "Cd")  # real, though not in the table
@@ -39,7 +39,7 @@ def is_tool(name: str, tools: Collection[str] = ()) -> bool:
 
 def governing(rule: Rule) -> str | None:
     """A path rule on a tool other than Read or Edit, as Claude Code needs it written."""
-    kind = TOOLS.get(rule.tool, UNKNOWN_TOOL).kind
+    kind = tool_named(rule.tool).kind
     if kind not in (READER, WRITER) or rule.tool in ("Read", "Edit") or not rule.specifier or rule.parameter:
         return None
     return f"{'Read' if kind == READER else 'Edit'}({rule.text.strip().partition('(')[2]}"

@@ -17,7 +17,7 @@ from sekisho.advice.suggest.needs import Grant, granting
 from sekisho.effects.model import Part
 from sekisho.effects.programs.arguments import Command
 from sekisho.effects.programs.table import Option
-from sekisho.effects.tools import POWERSHELL, SHELL, TOOLS, UNKNOWN_TOOL
+from sekisho.effects.tools import POWERSHELL, SHELL, tool_named
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import Call, Context, Decision
 from sekisho.gate.auto import blocking_label
@@ -96,7 +96,7 @@ class Vetting:
             return "holds too many files to search for secrets"
 
     def _rule(self, rule: Rule, trial: Rulebook, seen: Sequence[str]) -> str | None:
-        if TOOLS.get(rule.tool, UNKNOWN_TOOL).kind in (SHELL, POWERSHELL):
+        if tool_named(rule.tool).kind in (SHELL, POWERSHELL):
             return self._command(rule, trial, seen)
         if rule.tool == "WebFetch":
             host = (rule.specifier or "").removeprefix("domain:")

@@ -119,7 +119,8 @@ class _Reach:
         line, part, place = self.line, self.part, self.place
         texts = value.items if value.kind in (EXACT, SOME, FILES) else [TEXT]
         line.spend(len(texts) // 4 + len(value.listings) // 4)
-        found = [file for text in texts for file in locate(line, part, access, text, place, self.binding.literal)]
+        literal, filtered = self.binding.literal, not self.binding.given.keys().isdisjoint(("include", "exclude"))
+        found = [file for text in texts for file in locate(line, part, access, text, place, literal, filtered)]
         for listing in value.listings:
             root = listing.root
             if not listing.inside or self.world.kind(self.world.real(root)) != FOLDER:

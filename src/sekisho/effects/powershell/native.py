@@ -12,6 +12,7 @@ from sekisho.effects.powershell.paths import locate, matches, spelled
 from sekisho.effects.programs.run import Run
 from sekisho.effects.programs.table import family
 from sekisho.shell.values import ENV, MARKERS, SPLIT, TEXT, fill, is_bounded
+from sekisho.world import join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 # Windows has programs of its own under these names, which the program table does not describe.
 _NAMESAKES = ("find", "tree", "timeout", "expand", "more", "hostname", "whoami")
 _NEVER_BATCH = "git gh rg node python py dotnet cargo go docker kubectl curl cmd pwsh powershell uv java".split()
+_ON_A_DRIVE = r"(?i)temp:|\.:|(?:[\w.]+/)?filesystem::"  # PowerShell follows these in a wildcard, even for a program
 _CMD_REMOVERS = ("rd", "rmdir", "del", "erase")
 _CMD_BUILTINS = ("type", "copy", "move", "ren", "dir", "md", "mkdir", "cd", "chdir", "pushd")
 _HOST_OPTIONS = """configurationname custompipename executionpolicy ep inputformat if outputformat of psconsolefile
@@ -109,7 +111,13 @@ def _expanded(reader: Reader, part: Part, value: str, place: State) -> list[str]
     part.globs = [*part.globs, pattern]
     if not is_bounded(value) or not (place.cwd or value[0] == "/"):
         return [value + SPLIT]
+    if re.match(_ON_A_DRIVE, pattern):
+        return [value, TEXT + SPLIT]
     found = matches(reader, part, world.portable(pattern), place)
+    if ".." in pattern.split("/") and place.pwd:  # PowerShell resolves `..` in the text, before any link
+        known = {join(place.pwd, name) for name in found}
+        others = matches(reader, part, join(place.pwd, world.portable(pattern)), place)
+        found += [spelled(name, world) for name in others if name not in known]
     # We find more than PowerShell does, and in another order. The text itself may arrive, or any name after the first.
     return [value, *found] if not found or reader.guess("as well", "") else found
 
@@ -131,6 +139,7 @@ def look_inside(reader: Reader, part: Part, piped: Value | None) -> None:
     if name not in ("pwsh", "powershell", "cmd"):
         return
     words = list(part.written or part.argv)[1:]
+    reader.spend(len(words))  # each level of `cmd /c cmd /c ...` reads them all again
     fed = "\n".join(piped.items) if piped else ""
     if name == "cmd":
         line = _joined(words)
@@ -196,15 +205,15 @@ def _without_prefixes(words: list[str]) -> list[str]:
 
 
 def _cmd_command(reader: Reader, parent: Part, words: list[str]) -> None:
-    name, switches = words[0], [word.lower() for word in words[1:] if re.fullmatch(r"(?:/[A-Za-z](?::\S*)?)+", word)]
+    name, switches = words[0], {word.lower() for word in words[1:] if re.fullmatch(r"(?:/[A-Za-z](?::\S*)?)+", word)}
     operands = [word for word in words[1:] if word.lower() not in switches]
     if name in _CMD_BUILTINS:
         reader.started_by(parent, [name, *operands], as_cmdlet=True)
     elif name not in _CMD_REMOVERS:
         reader.started_by(parent, words)
     checks = reader.world.environ.get("CLAUDE_CODE_DISABLE_POWERSHELL_CMD_RM_DENY") != "1"
+    flags = ["-Recurse"] * ("/s" in "".join(switches)) + ["-Force"] * bool(re.search("/[qf]", "".join(switches)))
     for operand in operands if name in _CMD_REMOVERS else ():
-        flags = ["-Recurse"] * ("/s" in "".join(switches)) + ["-Force"] * bool(re.search("/[qf]", "".join(switches)))
         for part in reader.started_by(parent, ["Remove-Item", *flags, operand], as_cmdlet=True):
             # Here a final wildcard stands for its folder, and a variable after literal text may be empty.
             part.forbidden = None

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from sekisho.world import World
 
 _FILE_SYSTEM = r"(?i)^(?:microsoft\.powershell\.core[\\/])?filesystem::"
+_MAX_PATTERN = 4096
 _SETTINGS = ("hklm", "hkcu", "cert", "registry")
 
 
@@ -62,15 +63,15 @@ def spelled(path: str, world: World) -> str:
 
 
 def wildcard(pattern: str) -> str:
-    """A glob that matches all that a PowerShell wildcard does, which ignores letter case, and perhaps more."""
-    names = []
-    for name in re.sub(r"\[[^/]{1,256}?\]", "?", pattern).split("/"):
-        if "*" in name or "?" in name:
-            name = "".join(c if c in "*?" else _either_case(c) for c in re.sub(r"\*+", "*", name))
-        else:
-            name = globs.escape(name)
-        names.append(name)
-    return "/".join(names)
+    """A glob that matches all that a PowerShell wildcard does, and perhaps more.
+
+    Letter case is ignored from the first name with a wildcard on, and in the last name.
+    """
+    names = re.sub(r"\[[^/]{1,256}?\]", "?", re.sub(r"\*+", "*", pattern)).split("/")
+    last = pattern.rstrip("/").count("/")
+    exact = next((at for at, name in enumerate(names) if "*" in name or "?" in name), last)
+    folded = ("".join(c if c in "*?" else _either_case(c) for c in name) for name in names[exact:])
+    return "/".join([*map(globs.escape, names[:exact]), *folded])
 
 
 def _either_case(character: str) -> str:
@@ -84,6 +85,8 @@ def matches(reader: Reader, part: Part, pattern: str, state: State) -> list[str]
         return []
     pattern = windows_name(pattern) if reader.world.windows else pattern
     try:
+        if len(pattern) > _MAX_PATTERN:
+            raise TooManyFiles
         names = reader.world.glob(wildcard(pattern), state.cwd or "/", True, reader.planned)
     except TooManyFiles:
         part.overflow = True
@@ -92,8 +95,13 @@ def matches(reader: Reader, part: Part, pattern: str, state: State) -> list[str]
     return names
 
 
-def locate(reader: Reader, part: Part, access: str, text: str, state: State, literal: bool = False) -> list[File]:
-    """Record the files that a cmdlet reaches through the path `text`."""
+def locate(
+    reader: Reader, part: Part, access: str, text: str, state: State, literal: bool = False, filtered: bool = False
+) -> list[File]:
+    """Record the files that a cmdlet reaches through the path `text`.
+
+    With -Include or -Exclude it is `filtered`, which makes a pattern of any path, even a literal one.
+    """
     world = reader.world
     path = re.sub(_FILE_SYSTEM, "", text)
     if path != text:
@@ -101,7 +109,7 @@ def locate(reader: Reader, part: Part, access: str, text: str, state: State, lit
     if world.is_network(path) or (world.windows and re.search(DEVICE, path)):
         file = reader.file(part, access, path, state.cwd)
         return [file] if file else []
-    if drive := re.match(r"(?:[^\\/:]+[\\/](?=\w+::))?([^\\/:]{2,}):", path):
+    if drive := re.match(r"(?:[^\\/:]+[\\/](?=\w+::))?([^\\/:]{2,}|\.):", path):
         name = drive[1].lower()
         if access not in CHANGES and name in _SETTINGS:
             part.refuse("provider", text)
@@ -124,10 +132,10 @@ def locate(reader: Reader, part: Part, access: str, text: str, state: State, lit
     if ".." in path.split("/") and is_bounded(path) and (state.pwd or path[0] == "/"):
         path = join(state.pwd or "/", path)  # PowerShell resolves `..` in the text, before any link
     names = [path]
-    if not literal and ("`" in path or globs.has_wildcard(path)):
+    if filtered or (not literal and ("`" in path or globs.has_wildcard(path))):
         plain = path.replace("`", "")
         names = list(dict.fromkeys([*matches(reader, part, plain, state), *[plain] * (plain != path)]))
-        names += [path] * (not names or "[" in path or "`" in path)
+        names += [path] * (path not in names and (not names or literal or "[" in path or "`" in path))
     # Merely looking for an unknown path can reach the network.
     access = LIST if access == PROBE and not is_bounded(path) else access
     files = [file for name in names if (file := reader.file(part, access, name, state.cwd))]

@@ -50,6 +50,7 @@ class FormScreen(ModalScreen[None]):
         self.form = form
         self.chosen = form.chosen or next(iter(form.choices))
         self.field = Field(form.text)
+        self._shown = form.text
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="box") as box:
@@ -65,7 +66,8 @@ class FormScreen(ModalScreen[None]):
 
     def on_input_changed(self, event: Input.Changed) -> None:
         event.stop()
-        self._show(self._remark())
+        if self.field.value != self._shown:  # Keys can be reported late, after a save has failed.
+            self._show(self._remark())
 
     def action_save(self) -> None:
         remark = self._remark()
@@ -92,6 +94,7 @@ class FormScreen(ModalScreen[None]):
         return self.form.check(text, self.chosen) if text else None
 
     def _show(self, remark: Remark | None) -> None:
+        self._shown = self.field.value
         if remark is None:
             said = lines(*(plain(line, MUTED) for line in self.form.examples.split("\n")))
         elif remark.error:
