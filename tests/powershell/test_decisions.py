@@ -360,6 +360,7 @@ def test_accept_edits_takes_file_cmdlets_inside(verdict, command):
     Set-Content .GIT\hooks\pre-commit x
     Set-Content .g*\config x
     New-Item src -Name ..\.git\hooks\pre-commit
+    New-Item -Name . -Force
     Rename-Item notes.txt .envrc
     Rename-Item docs .vscode
     Copy-Item notes.txt ~

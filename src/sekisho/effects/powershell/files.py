@@ -206,6 +206,8 @@ class _Reach:
         binding, piped = self.binding, self.call.piped
         folders = binding.value("path") or (ANYTHING if piped else exactly("."))
         if name := binding.text("name"):
+            if name == "." or "*" in name or "?" in name:
+                name = TEXT  # PowerShell can take the first file that it finds by such a name
             starts = [TEXT if one.vague else spelled(one.trail[0], self.world) for one in self.files(PROBE, folders)]
             folders = exactly(*(f"{start}/{name}" for start in starts or [TEXT]), *[name] * _is_rooted(name))
             binding.literal = True
