@@ -77,7 +77,7 @@ class Grants:
                     continue  # nor `* --version` a program that could be any command
                 if part.exact and not pattern.is_exact and (pattern.open or pattern.words != list(words)):
                     continue
-                if pattern.spells(words):
+                if (pattern.open and pattern.literal == len(pattern.words)) or pattern.spells(words):
                     return rule
         return None
 
