@@ -246,3 +246,20 @@ def test_an_allow_rule_grants_what_it_shows(shared_project, expected, command):
 """)
 def test_a_loop_is_judged_on_what_its_earlier_turns_did(shared_project, expected, command):
     judge(shared_project, expected, command, "acceptEdits", allow=["Bash(tool $X)"])
+
+
+@table(r"""
+    ask   grep -v -- $(cat notes.txt)
+    ask   rg -- $(cat notes.txt) README.md
+    ask   git grep -- $(cat notes.txt)
+    ask   head -n $(cat notes.txt) README.md
+    ask   find . -name $(cat notes.txt)
+    ask   echo a | xargs grep --
+    allow grep -v -- "$(cat notes.txt)" README.md
+    allow head -n "$(cat notes.txt)" README.md
+    allow head -n $(wc -l < notes.txt) README.md
+    allow echo $(cat notes.txt)
+    allow timeout 5 make $(cat notes.txt)
+""")
+def test_unknown_text_that_splits_can_bring_files_along(shared_project, expected, command):
+    judge(shared_project, expected, command, allow=["Bash(head *)", "Bash(find *)", "Bash(make *)"])

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sekisho import Answer, BadRule, Rule
+from sekisho import Answer, BadRule, Rule, SettingsError
 from sekisho.gate.saving import save
 
 LOCAL = ".claude/settings.local.json"
@@ -213,3 +213,11 @@ def test_a_path_rule_covers_the_file_that_it_names_and_no_other(shared_project, 
     for candidate in (name, other):
         verdict = gate.check("Bash", {"command": f"cat {shlex.quote('../other/' + candidate)}"}).verdict
         assert (verdict == "allow") == (candidate == name), gate.session_rules
+
+
+def test_saving_does_not_bring_back_a_deleted_project_without_its_rules(project):
+    gate = project.open()
+    shutil.rmtree(project.app)
+    with pytest.raises(SettingsError, match="no longer exists"):
+        save(gate.settings, "local", "allow", "WebSearch")
+    assert gate.check("Bash", {"command": "ls"}).verdict == "ask"

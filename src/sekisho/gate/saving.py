@@ -17,9 +17,9 @@ from typing import TYPE_CHECKING
 
 from sekisho.policy import trust
 from sekisho.policy.rules import LISTS, Rule
-from sekisho.policy.writer import edit
+from sekisho.policy.writer import SettingsError, edit
 from sekisho.repository import Repository
-from sekisho.world import parent
+from sekisho.world import FOLDER, parent
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
@@ -72,6 +72,8 @@ def edit_scope(
     if scope not in SCOPES:
         raise ValueError(f"the {scope} scope cannot be changed; choose user, project or local")
     world, path = settings.world, file or settings.file(scope)
+    if scope != "user" and world.kind(settings.start) != FOLDER:  # made anew, it would lack the project's deny rules
+        raise SettingsError(path, "cannot be written: the start directory no longer exists")
     is_new = not os.path.lexists(world.native(path))
     edited = edit(world.native(path), change, backup=backup, environ=world.environ)
     if edited and scope == "local":

@@ -10,7 +10,7 @@ from sekisho.effects.programs.arguments import Command
 from sekisho.effects.programs.table import SYSTEM_FOLDERS
 from sekisho.effects.state import State
 from sekisho.effects.walk import Tree
-from sekisho.shell.values import ENV, TOKEN, is_bounded, is_known
+from sekisho.shell.values import ENV, SPLIT, TEXT, TOKEN, is_bounded, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +48,8 @@ class Run:
             self._identify()
         if "version" in root.traits and len(part.argv) == 2 and self._prints_version():
             return
-        self._classify()
+        words = "".join(part.argv)
+        self._classify(words)
         for option, value in command.globals + command.options if command.globals else command.options:
             if option.unsafe:
                 part.refuse("option", option.name)
@@ -65,6 +66,8 @@ class Run:
             handler(spec.handler)(self)
         elif command.operands or spec.starts or "here" in spec.traits:
             self.operands()
+        if SPLIT in words:
+            self._further_words()
         for file in part.files:
             if file.access in CHANGES and not file.redirect and part.nature == READ_ONLY:
                 if "edits" in spec.traits:
@@ -93,7 +96,7 @@ class Run:
         asks = self.part.argv[1] == "--version" or ("version" in self.effects and self.command.has(self.part.argv[1]))
         return asks and self.genuine
 
-    def _classify(self) -> None:
+    def _classify(self, words: str) -> None:
         part, command = self.part, self.command
         traits = command.spec.traits
         if not (command.key and self.genuine):
@@ -113,8 +116,19 @@ class Run:
             part.nature = EDIT
         if "wraps" in traits:
             part.relay = SEALED if part.nature == OTHER else OPEN
-        elif "quiet" not in traits and ENV in "".join(part.argv):
+        elif "quiet" not in traits and ENV in words:
             part.refuse("environment")
+
+    def _further_words(self) -> None:
+        """Unquoted unknown text may become several words, so a pattern or a count can bring files along."""
+        part, spec = self.part, self.command.spec
+        if "wraps" in spec.traits or (spec.roles == ["text*"] and not spec.handler):
+            return
+        named = {file.text for file in part.files}
+        if any(SPLIT in word and word not in named for word in part.argv):
+            part.refuse("unknown-argument")
+            if part.plain:
+                self.file(READ, TEXT + SPLIT)
 
     def _option_globs(self) -> None:
         """A glob that starts with a wildcard or a dash turns into an option if a file has such a name."""
