@@ -216,6 +216,7 @@ def test_a_path_rule_covers_the_file_that_it_names_and_no_other(shared_project, 
 
 
 def test_saving_does_not_bring_back_a_deleted_project_without_its_rules(project):
+    project.settings("project", deny=["Bash(ls *)"])
     gate = project.open()
     shutil.rmtree(project.app)
     with pytest.raises(SettingsError, match="no longer exists"):

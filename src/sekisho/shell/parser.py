@@ -58,8 +58,7 @@ class Parser(SimpleCommands):
     def script(self, commands: list[Command] | None = None) -> Script:
         top = commands is not None
         commands = [] if commands is None else commands
-        while (token := self.lines()) not in _ENDS:
-            command = self._pipeline(token)
+        while command := self._pipeline():
             if self.ahead in ("&&", "||"):
                 command = self._chain(command)
             ahead = self.ahead
@@ -71,7 +70,9 @@ class Parser(SimpleCommands):
                 self.unfinished.clear()
             if char == "&" or (char == ";" and ahead not in (";;", ";&")):
                 self.position += 1
-            elif char != "\n":
+            elif char == "\n":
+                self.lines()
+            else:
                 break
         return Script(commands)
 
@@ -97,14 +98,23 @@ class Parser(SimpleCommands):
         rest = []
         while (operator := self.ahead) in ("&&", "||"):
             self.position += 2
-            rest.append((operator, self._pipeline(self.lines())))
+            rest.append((operator, self._needed(self._pipeline())))
         return Chain(first, rest)
 
-    def _pipeline(self, token: str) -> Command:
-        """Like every command, it leaves the position after any blanks and comment."""
-        if token in ("!", "time") and (prefixed := self._prefixed(token)):
-            return prefixed
-        first = self._command(token) if token in _COMPOUND else self.simple()
+    def _needed(self, command: Command | None) -> Command:
+        if command is None:
+            raise self.unexpected()
+        return command
+
+    def _pipeline(self) -> Command | None:
+        """None where a list ends. Like every command, it leaves the position after any blanks and comment."""
+        first = self.simple(True)
+        if first is None:
+            if (token := self.lines()) in _ENDS:
+                return None
+            if token in ("!", "time") and (prefixed := self._prefixed(token)):
+                return prefixed
+            first = self._command(token)
         self.ahead = ahead = self.text[self.position : self.position + 2]
         if "|" not in ahead or ahead == "||":
             return first
@@ -113,7 +123,7 @@ class Parser(SimpleCommands):
             self.position += 2 if ahead == "|&" else 1
             if ahead == "|&":
                 commands[-1] = Redirected(commands[-1], [], self.position - 2, self.position)
-            commands.append(self._command(self.lines()))
+            commands.append(self.simple(True) or self._command(self.lines()))
             self.ahead = ahead = self.text[self.position : self.position + 2]
         return Pipeline(commands) if len(commands) > 1 else first
 
@@ -127,7 +137,8 @@ class Parser(SimpleCommands):
             token = self.token()
         if self.position == start:
             return None
-        pipeline = Negated(self._pipeline(token)) if negated else self._pipeline(token)
+        pipeline = self._needed(None if token == "\n" else self._pipeline())
+        pipeline = Negated(pipeline) if negated else pipeline
         return Script([*timers, pipeline]) if timers else pipeline
 
     def _times(self, timers: list[Command]) -> bool:
@@ -149,7 +160,7 @@ class Parser(SimpleCommands):
 
     def _command(self, keyword: str) -> Command:
         if keyword not in _COMPOUND:
-            return self.simple()
+            return self._needed(self.simple())
         start = self.position
         self.descend()
         self.position += len(keyword)

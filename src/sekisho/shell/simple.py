@@ -13,12 +13,13 @@ if TYPE_CHECKING:
 
 # Most words are plain, or end in plain quotes. One match reads some of the first kind, then one of the second.
 _QUOTED = r"""(-[-=a-z]*+)?('[^']*+'|"[^"$`\\]*+(?:\\[^"$`\\\n][^"$`\\]*+)*+")"""
-_EASY = re.compile(rf"(?s)((?:[ \t]*+{PLAIN}){{0,32}}+)(?:[ \t]*+{_QUOTED}{ENDED})?[ \t]*+(?=(.?))").match
+_EASY = re.compile(rf"(?s)[ \t]*+((?:[ \t]*+{PLAIN}){{0,32}}+)(?:[ \t]*+{_QUOTED}{ENDED})?[ \t]*+(?=(.?))").match
 _TOKEN = re.compile(r"(?s)(?:[ \t]++|\\\n)*+(?:#[^\n]*+)?(?=([^ \t\n|&;<>()]{1,9}|.?))").match
 _REDIRECT = re.compile(r"([0-9]*)(<<[<-]?|<[&>]?+(?!\()|>[>&|]?+(?!\())|()(&>>?)").match
 CLOSERS = frozenset(["then", "elif", "else", "fi", "do", "done", "esac", "}"])
 OPENERS = frozenset(["if", "while", "until", "for", "select", "case", "{", "[[", "function", "coproc"])
 _RESERVED = CLOSERS | OPENERS | {"!", "]]", "in"}
+_NOT_PROGRAMS = _RESERVED | {"time"}
 _DECLARERS = ("declare", "typeset", "local", "readonly", "export")
 
 
@@ -70,7 +71,8 @@ class SimpleCommands(Lexer):
             words.append(self.word())
         return words
 
-    def simple(self) -> Command:
+    def simple(self, if_plain: bool = False) -> Command | None:
+        """None if there is no command here, or with `if_plain` none that starts with a program's plain name."""
         text, start = self.text, self.position
         command = Simple(start)
         words = command.words
@@ -79,10 +81,14 @@ class SimpleCommands(Lexer):
             assert match
             run, option, quoted, char = match.groups("")
             plain = run.split()
-            if run and not words and "=" in plain[0]:
+            if if_plain:
+                if not run or plain[0] in _NOT_PROGRAMS or "=" in plain[0]:
+                    return None
+                command.start = start = match.start(1)
+            if not if_plain and run and not words and "=" in plain[0]:
                 char = self.blanks()
             else:
-                self.position = match.end()
+                self.position, if_plain = match.end(), False
                 words += plain
                 if quoted:
                     words.append(option + quoted[1:-1])
@@ -108,7 +114,7 @@ class SimpleCommands(Lexer):
             command.end = self.position
         if command.end == start or (words and words[0] in _RESERVED and text.startswith(str(words[0]), start)):
             self.position = start
-            raise self.unexpected()
+            return None
         self.unfinished.append(command)
         return command
 
