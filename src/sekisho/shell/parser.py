@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from sekisho.shell.nodes import Command, Compound, Piece
 
 _ENDS = CLOSERS | {"", ")", ";"}
+_SPLIT_OPERATOR = r"[|&;<>(](?:\\\n)++[|&;<>(]|(?<=\s)[0-9]++\\\n[<>]"
 _COMPOUND = OPENERS | {"("}
 
 
@@ -40,7 +41,7 @@ def parse(text: str, depth: int = 0) -> Script:
         script = parser.script(commands)
         if parser.position < len(text):
             raise parser.unexpected()
-        if "\\\n" in text and (split := re.search(r"[|&;<>(](?:\\\n)++[|&;<>(]|(?<=\s)[0-9]++\\\n[<>]", text)):
+        if "\\" in text and "\\\n" in text and (split := re.search(_SPLIT_OPERATOR, text)):
             raise Unsupported("a line break inside an operator", split.start())
     except ShellSyntaxError as error:
         error.before = Script(commands + parser.unfinished)
