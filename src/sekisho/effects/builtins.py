@@ -53,7 +53,7 @@ def _cd(line: Line, part: Part, state: State) -> Outcome:
     command = _read_arguments(line, part, state)
     operands = command.operands
     before, stack = state, tuple(state.variables.get(_STACK, ()))
-    if part.argv == ["popd"] and stack:
+    if stack and part.argv == ["popd"]:
         operands, state = [stack[-1]], state.assign(_STACK, stack[:-1])
     elif part.argv[0] == "popd" or len(operands) > 1 or (part.argv[0] == "pushd" and not operands):
         return [state.assign(_STACK, ()).at(None)], [state]

@@ -138,6 +138,10 @@ class Part:
         self.refuse(code, subject)
         self.unknown = self.unknown or (code, subject)
 
+    def names(self, program: str) -> bool:
+        """Whether `program` is in the name of the one that runs, or is one of its arguments."""
+        return self.command is not None and (program in self.command.family or program in self.argv)
+
     def changed(self) -> list[File]:
         return [file for file in self.files if file.access in CHANGES]
 

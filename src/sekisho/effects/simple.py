@@ -32,10 +32,11 @@ STATEFUL = frozenset(
 
 
 def simple(line: Follower, node: Simple, state: State) -> Outcome:
-    line.spend(1 + len(state.variables) // 16)
+    line.spend(1 + len(state.variables) // 16 if state.variables else 1)
     if node.expands or node.assignments:
         return _expanding(line, node, state)
-    part = line.add(node.words.copy(), line.span(node.start, node.end), state.cwd)  # type: ignore[arg-type]
+    span = (node.start, node.end) if line.shift == 0 else line.span(node.start, node.end)
+    part = line.add(node.words.copy(), span, state.cwd)  # type: ignore[arg-type]
     return _finish(line, node, part, state, state, None)
 
 

@@ -46,8 +46,7 @@ def restriction(
             if reason.verdict is DENY:
                 return reason
             asked = asked or reason
-    command = part.command if part.nature != READ_ONLY else None
-    grave = command is not None and ("sekisho" in command.family or "sekisho" in part.argv)
+    grave = part.nature != READ_ONLY and part.names("sekisho")
     for file in part.files:
         grave = grave or file.access in CHANGES
     if grave or part.unreadable or part.forbidden or (part.files and rulebook.blocks_reads):

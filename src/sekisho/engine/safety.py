@@ -103,7 +103,7 @@ def touches_own(file: File, rulebook: Rulebook) -> bool:
 
 def changes_controls(part: Part) -> bool:
     """Whether a command changes our rules, trust, approvals or hooks, or takes us away."""
-    if part.command is None:
+    if part.command is None or not part.names("sekisho"):
         return False
     words = [word for word in part.argv[1:] if word[:1] != "-"]
     if part.command.family.partition(".")[0] != "sekisho":

@@ -125,7 +125,7 @@ class Bans:
                 found = found + entries
             elif entries:
                 index = self._indexes.get(program) or self._indexes.setdefault(program, _by_word(entries))
-                words = {"", *part.argv, *part.written, *command.subcommands, *command.path, *command.operands}
+                words = {"", *part.argv, *part.written, *command.subcommands, *command.operands}
                 for word in tuple(words):
                     if " " in word:
                         words.update(word.split(" ", 8))

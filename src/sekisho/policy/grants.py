@@ -47,8 +47,10 @@ class Grants:
         return self._lines.get(_evened(line.strip()))
 
     def for_part(self, part: Part) -> Rule | None:
-        if not (part.assignments or part.short or part.written or self._canonical):
-            return self._find(_plain_path(part.argv), part, False)
+        if not (part.assignments or self._canonical):
+            rule = self._find(_plain_path(part.argv), part, False)
+            if rule or not (part.short or part.written):
+                return rule
         spellings = [part.argv, *filter(None, (part.short, part.written if part.literal else ()))]
         if self._canonical and part.argv:
             spellings = [self._canonical(words) for words in spellings]

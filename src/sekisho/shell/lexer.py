@@ -16,7 +16,7 @@ DELIMITERS = " \t\n|&;<>()"
 ENDED = r"(?![^ \t\n|&;)])"
 PLAIN = r"[!%+-:@-Z\]^_a-z}][!#%+-:=@-Z\]^_a-z}]*+" + ENDED  # a whole word of ASCII characters that mean themselves
 
-_PLAIN_WORD = re.compile(PLAIN).match
+_PLAIN_WORD = re.compile(rf"({PLAIN})|'([^']++)'{ENDED}").match
 _ORDINARY = re.compile(r"""[^ \t\n|&;<>()'"\\`$\[\]{}]+""").match
 _IN_QUOTES = re.compile(r'[^"\\`$]+').match
 _EXPANDING = frozenset("*?[{~")
@@ -75,7 +75,7 @@ class Lexer:
         start = self.position
         if match := _PLAIN_WORD(self.text, start):
             self.position = match.end()
-            return Word(match[0], (), start, self.position)
+            return Word(match[1] or match[2], (), start, self.position)
         pieces = self.pieces(DELIMITERS)
         if self.position == start:
             raise self.unexpected()

@@ -85,10 +85,11 @@ class SimpleCommands(Lexer):
                 if not run or plain[0] in _NOT_PROGRAMS or "=" in plain[0]:
                     return None
                 command.start = start = match.start(1)
-            if not if_plain and run and not words and "=" in plain[0]:
+                if_plain = False
+            if run and not words and "=" in plain[0]:  # perhaps an assignment
                 char = self.blanks()
             else:
-                self.position, if_plain = match.end(), False
+                self.position = match.end()
                 words += plain
                 if quoted:
                     words.append(option + quoted[1:-1])

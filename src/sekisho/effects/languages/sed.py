@@ -111,7 +111,8 @@ class _Script:
         return self.text[start : self.at]
 
     def take(self, characters: str) -> bool:
-        self.skip(_BLANK)
+        if self.text[self.at] in _BLANK:
+            self.skip(_BLANK)
         present = self.text[self.at] in characters
         self.at += present
         return present

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sekisho.effects.programs.table import Option, Spec, entries_of, family, lookup
+from sekisho.effects.programs.table import Option, Spec, entries_of, identify, lookup
 from sekisho.shell.values import SPLIT, TOKEN, is_bounded, may_be_option
 
 TYPE_CHECKING = False
@@ -26,10 +26,9 @@ class Command:
         self.strange = ""  # a subcommand that the table does not list; it is the first operand too
         self.rest: Sequence[str] = ()  # what follows an option that ends the program's own arguments: `python -m`
         self.path: tuple[str, ...] = ()  # the listed subcommands as they are written: `container`, `ls` for `docker ps`
-        self.family = name = family(argv[0])
-        spec = lookup(name)
-        if spec is None and name[:4] == "git-":
-            spec, argv = lookup("git"), ["git", name[4:], *argv[1:]]
+        self.family, spec = identify(argv[0])
+        if spec is None and self.family[:4] == "git-":
+            spec, argv = lookup("git"), ["git", self.family[4:], *argv[1:]]
         self.root = self.spec = spec = spec or _UNKNOWN
         self.options: list[tuple[Option, str]] = []
         self.globals: list[tuple[Option, str]] = []
@@ -191,8 +190,9 @@ class Command:
 
     def _find(self, name: str) -> Option | None:
         for scope in self._scopes:
-            if found := scope.options.get(name):
-                return found if isinstance(found, Option) else scope.option(name)
+            if name in scope.options:
+                found = scope.options[name]
+                return found if type(found) is Option else scope.option(name)
         return None
 
     def _abbreviated(self, start: str) -> Option | None:

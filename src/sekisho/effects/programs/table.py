@@ -88,6 +88,14 @@ def lookup(key: str) -> Spec | None:
     return spec
 
 
+def identify(program: str) -> tuple[str, Spec | None]:
+    """The family of a program, and its entry."""
+    if program in _specs and program in _modules:
+        return program, _specs[program]
+    name = family(program)
+    return name, lookup(name) if name in _modules else None
+
+
 def entries_of(program: str) -> dict[str, str]:
     """The entries of a program and all its subcommands."""
     if program in _modules and program not in _entries:
@@ -118,8 +126,8 @@ def every_key() -> list[str]:
 
 def family(program: str) -> str:
     """The name that deny rules know a program by: without its folder, letter case, `.exe` or version."""
-    if program in _modules:
-        return program
+    if program.isalpha():
+        return program.lower()
     name = program.rpartition("/")[2].rpartition("\\")[2].lower()
     if name.endswith((".exe", ".cmd")):
         name = name[:-4]
