@@ -15,6 +15,16 @@ if TYPE_CHECKING:
     from sekisho.policy.rules import Rule
 
 
+class _Branch:
+    """The rules that start with the words on the way here."""
+
+    __slots__ = ("rules", "following")
+
+    def __init__(self) -> None:
+        self.rules: list[tuple[Pattern, Rule]] = []
+        self.following: dict[str, _Branch] = {}
+
+
 class Grants:
     """Indexed by their leading literal words."""
 
@@ -23,8 +33,7 @@ class Grants:
         self._home = home
         self._lines: dict[str, Rule] = {}
         self._unread: dict[str, list[Rule]] = {}  # by program; a hook reads only the few that it needs
-        self._starts: dict[str, list[tuple[Pattern, Rule]]] = {}
-        self._depths: dict[str, int] = {}  # for each program, the most literal words that one of its rules has
+        self._root = _Branch()
         for rule in rules:
             specifier = rule.specifier or ""
             self._lines[_evened(specifier)] = rule
@@ -37,10 +46,10 @@ class Grants:
     def _index(self, rule: Rule) -> None:
         segments = segments_of(rule.specifier or "", self._canonical)
         for pattern in Pattern.variants([*_plain_path(segments[0][1])], self._home) if len(segments) == 1 else ():
-            program = pattern.words[0]
-            self._depths[program] = max(self._depths.get(program, 0), pattern.literal)
-            key = "\0".join([*pattern.words[: pattern.literal], ""]).replace(STAR, "*")
-            self._starts.setdefault(key, []).append((pattern, rule))
+            branch = self._root
+            for word in pattern.words[: pattern.literal]:
+                branch = branch.following.setdefault(word.replace(STAR, "*"), _Branch())
+            branch.rules.append((pattern, rule))
 
     def for_line(self, line: str) -> Rule | None:
         """The rule that equals a whole line."""
@@ -68,19 +77,21 @@ class Grants:
             for rule in self._unread.get(words[0], ()):
                 self._index(rule)
             self._unread.pop(words[0], None)
-        keys = [""]
-        for word in words[: self._depths.get(words[0], 0)]:
-            keys.append(f"{keys[-1]}{word}\0")
-        for key in reversed(keys):
-            for pattern, rule in self._starts.get(key, ()):
-                if assigns != ("=" in pattern.words[0]):
-                    continue  # `python*` must not cover `python_x=1 rm -rf build`
-                if "*" in pattern.words[0] and part.argv and not is_known(part.argv[0]):
-                    continue  # nor `* --version` a program that could be any command
-                if part.exact and not pattern.is_exact and (pattern.open or pattern.words != list(words)):
-                    continue
-                if (pattern.open and pattern.literal == len(pattern.words)) or pattern.spells(words):
-                    return rule
+        branch, candidates = self._root, self._root.rules
+        for word in words:
+            if word not in branch.following:
+                break
+            branch = branch.following[word]
+            candidates = branch.rules + candidates
+        for pattern, rule in candidates:
+            if assigns != ("=" in pattern.words[0]):
+                continue  # `python*` must not cover `python_x=1 rm -rf build`
+            if "*" in pattern.words[0] and part.argv and not is_known(part.argv[0]):
+                continue  # nor `* --version` a program that could be any command
+            if part.exact and not pattern.is_exact and (pattern.open or pattern.words != list(words)):
+                continue
+            if (pattern.open and pattern.literal == len(pattern.words)) or pattern.spells(words):
+                return rule
         return None
 
 

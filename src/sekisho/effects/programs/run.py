@@ -154,11 +154,9 @@ class Run:
             return
         if roles == ["text*"]:
             return
-        spread = len(roles) - 1
-        for index, role in enumerate(roles):
-            if "*" in role:
-                spread = index
-                break
+        spread = 0  # the role that repeats: the one with a star, or the last
+        while spread + 1 < len(roles) and "*" not in roles[spread]:
+            spread += 1
         extra = len(operands) - len(roles)  # how many more than one the role at `spread` takes; below zero, it has none
         for index, value in enumerate(operands):
             role = roles[index if index < spread else spread if index <= spread + extra else index - max(extra, -1)]
