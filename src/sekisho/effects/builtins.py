@@ -10,7 +10,7 @@ from sekisho.effects.parameters import evaluate, variable
 from sekisho.effects.programs.run import Run
 from sekisho.effects.simple import assign
 from sekisho.effects.state import MAX_STATES, union
-from sekisho.shell.values import SPLIT, TEXT, blur, is_bounded, is_known, may_be_option
+from sekisho.shell.values import ENV, SPLIT, TEXT, blur, is_bounded, is_known, may_be_option
 from sekisho.world import join
 
 TYPE_CHECKING = False
@@ -47,6 +47,11 @@ def _name(line: Line, part: Part, state: State, name: str) -> bool:
     part.doubt("evaluates", name)
     line.hidden_code(name, state, 0, 0)
     return False
+
+
+def _old(state: State, name: str) -> str:
+    """What a variable holds from this line. A builtin that should replace it may fail to."""
+    return "".join(state.variables.get(name, ""))
 
 
 def _cd(line: Line, part: Part, state: State) -> Outcome:
@@ -99,6 +104,8 @@ def _declare(line: Line, part: Part, state: State) -> Outcome:
             part.doubt("evaluates", operand)  # integers, references and arrays evaluate what they are given
             line.hidden_code(value, state, 0, 0)
             state = state.taint(bare)
+        elif SPLIT in value:
+            part.refuse("unknown-argument")  # it may bring further assignments
         exports = part.argv[0] == "export" or command.has("-x")
         if not equals and not exports:
             part.refuse("environment")  # zsh prints the variable
@@ -118,7 +125,7 @@ def _unset(line: Line, part: Part, state: State) -> Outcome:
         if name in state.functions:
             state = state.taint(name)
         elif _name(line, part, state, name):
-            state = assign(line, part, state, name, line.guess("", TEXT))
+            state = assign(line, part, state, name, line.guess("", blur(_old(state, name))))
     return _either(state)
 
 
@@ -131,7 +138,7 @@ def _read(line: Line, part: Part, state: State) -> Outcome:
     unknown = state
     for name in names:
         if _name(line, part, state, name):
-            unknown = assign(line, part, unknown, name, blur(text or ""))
+            unknown = assign(line, part, unknown, name, blur(text or "", _old(state, name)))
     if text and len(names) == 1 and line.guess("known lines", ""):
         return [unknown.assign(names[0], value) for value in text.splitlines()[: MAX_STATES // 2]], [unknown]
     return _either(unknown)
@@ -144,7 +151,8 @@ def _printf(line: Line, part: Part, state: State) -> Outcome:
     if first[:2] == "-v":
         name = first[2:] or "".join(arguments[1:2])
         if _name(line, part, state, name):
-            return _either(assign(line, part, state, name, line.guess(arguments[-1], blur(*arguments))))
+            value = line.guess(arguments[-1], blur(*arguments, _old(state, name)))
+            return _either(assign(line, part, state, name, value))
     elif not is_bounded(form) or re.search(r"%[-+ #0-9.*hlL']*n", form):
         part.refuse("unknown-argument")  # the format could be `-v` or hold `%n`, which both assign
         return _either(state.forget())
@@ -159,8 +167,12 @@ def _test(line: Line, part: Part, state: State) -> Outcome:
         values = values[1:]
     # An unknown word is safe only where it cannot become `-v` with a subscript after it.
     shaped = len(values) == 1 or (len(values) == 3 and values[1] in _COMPARISONS)
-    if any(SPLIT in value for value in values) or (not shaped and any(map(may_be_option, values[:-1]))):
+    unary = len(values) == 2 and (values[0] in _FILE_TESTS or values[0] in ("-n", "-z"))
+    words = "".join(values)
+    if SPLIT in words or (not shaped and any(may_be_option(value.removeprefix("-") or "-") for value in values[:-1])):
         part.refuse("unknown-argument")
+    elif ENV in words and not (_NUMBER_TESTS.isdisjoint(values) and (shaped or unary)):
+        part.refuse("environment")  # the error for a word that does not fit quotes it
     conditional(line, part, values, state, None)
     return _either(state)
 
@@ -206,8 +218,11 @@ def _set(line: Line, part: Part, state: State) -> Outcome:
 
 def _shift(line: Line, part: Part, state: State) -> Outcome:
     arguments = state.variables.get("@", (TEXT + SPLIT,))
-    sure = len(part.argv) == 1 and SPLIT not in "".join(arguments)
-    return [state.assign("@", tuple(arguments[1:]) if sure else (blur(*arguments) + SPLIT,))], [state]
+    count = " ".join(part.argv[1:2] or "1")
+    if ENV in "".join(part.argv):
+        part.refuse("environment")  # the error quotes it
+    sure = re.fullmatch("[0-9]{1,4}", count) and len(part.argv) <= 2 and SPLIT not in "".join(arguments)
+    return [state.assign("@", tuple(arguments[int(count) :]) if sure else (blur(*arguments) + SPLIT,))], [state]
 
 
 def _leave(line: Line, part: Part, state: State) -> Outcome:

@@ -7,7 +7,7 @@ import re
 from sekisho.effects.model import READ_ONLY
 from sekisho.repository import Repository
 from sekisho.shell.lexer import decode_escapes
-from sekisho.shell.values import TEXT, TOKEN, blur, is_known
+from sekisho.shell.values import SPLIT, TEXT, TOKEN, blur, is_known
 from sekisho.world import join, parent
 
 TYPE_CHECKING = False
@@ -25,6 +25,7 @@ _SELECTORS = {
     "uniq": set(),
     "grep": {"-v", "-i", "-E", "-F", "-e", "-w", "-x", "-m"},
 }
+_COUNT_OPTIONS = _SELECTORS["grep"] | {"-G", "-P", "-a", "-o", "-s", "-z", "-h", "-n"}  # none adds a name to the count
 _HASH_OPTIONS = {
     "git rev-parse": {"--short", "--verify", "-q"},
     "git merge-base": {"--fork-point", "--octopus"},
@@ -38,9 +39,10 @@ def substituted(line: Line, part: Part, state: State) -> str:
     command = part.command
     if command is None:
         return TEXT
-    if part.nature == READ_ONLY and not part.noisy:
+    # A redirect that fails leaves the output empty, which is tried only for those that count their input.
+    if part.nature == READ_ONLY and not part.noisy and not (_is_redirected(part) and command.key not in ("wc", "grep")):
         feed = part.feed
-        if part.argv == ["cat"] and feed and feed.text is not None and not (feed.shared or part.files):
+        if part.argv == ["cat"] and feed and feed.text is not None and not feed.shared:
             return feed.text.rstrip("\n")
         if command.key == "pwd":
             return (state.cwd if command.has("-P") else state.pwd) or TEXT
@@ -52,16 +54,23 @@ def substituted(line: Line, part: Part, state: State) -> str:
     return unknown if likely is None else line.guess(likely.rstrip("\n"), unknown)
 
 
+def _is_redirected(part: Part) -> bool:
+    return any(file.redirect for file in part.files)
+
+
 def _bounded(line: Line, part: Part, command: Command) -> str | None:
     """A hash, a number or a date. A command that can fail prints something else then, which is tried too."""
     options = {option.name for option, _ in command.options}
     key, operands = command.key, command.operands
     if key == "date":
-        value = _date(command)
-        return line.guess("", value) if value and options - {"-u"} else value
+        value = _date(command, options)
+        unsure = options - {"-u"} or re.search("%.?[bBzZ]", "".join(operands))  # these can start with a blank or a dash
+        return line.guess("", value) if value and unsure else value
     if key == "nproc" or (key == "id" and options in ({"-u"}, {"-g"}) and not operands):
         return TOKEN
-    if (key == "wc" and len(options) == 1 and not operands) or (key == "grep" and "-c" in options and not part.files):
+    if (key == "wc" and len(options) == 1 and not operands) or (
+        key == "grep" and options - _COUNT_OPTIONS == {"-c"} and _takes_only_input(part, command)
+    ):
         return line.guess("", TOKEN)
     if key in _HASH_OPTIONS and options <= _HASH_OPTIONS[key]:
         if key == "git log" and (not command.values("--format") or set(command.values("--format")) - {"%H", "%h"}):
@@ -69,19 +78,28 @@ def _bounded(line: Line, part: Part, command: Command) -> str | None:
         several = len(operands) > 1 if key == "git rev-parse" else key != "git merge-base" and "--count" not in options
         if several and command.values("-n") + command.values("-NUM") != ["1"]:
             return None
-        # rev-parse prints an argument that it cannot resolve, and two lines for a range.
-        echoed = " ".join(operands) if key == "git rev-parse" and not options else ""
-        return None if ".." in echoed else line.guess(echoed, TOKEN)
+        # rev-parse prints an argument that it cannot resolve, and several lines for a range.
+        echoes = key == "git rev-parse" and options <= {"-q"}
+        echoed = " ".join(operands) if echoes else ""
+        if echoes and (command.ends_at >= 0 or re.search(r"\.\.|\^[@!-]", echoed)):
+            return None
+        return line.guess(echoed, TOKEN)
     if key == "seq" and not options and all(operand.strip(TOKEN).isdigit() or operand == TOKEN for operand in operands):
-        return line.guess("", f"{TOKEN}\n{TOKEN}\n{TOKEN}")
+        return TOKEN + SPLIT
     return None
 
 
-def _date(command: Command) -> str | None:
+def _takes_only_input(part: Part, command: Command) -> bool:
+    """Whether a filter names no file, nor a stream such as `<(...)`."""
+    return not part.files and len(command.operands) <= (command.key == "grep" and not command.has("-e"))
+
+
+def _date(command: Command, options: set[str]) -> str | None:
+    """A width pads with blanks, `%p` can be empty, and to sed `Wed` is a command that writes."""
     forms = [operand[1:] for operand in command.operands]
     if not forms:
-        return TOKEN if command.has("-I") else " ".join(TOKEN * 6)
-    value = re.sub(r"%[-0]?[0-9]?[YymdHMSsjNFTRzVuwGUWIaAbBZp]", TOKEN, forms[0])
+        return TOKEN if "-I" in options else None if "--rfc-3339" in options else " ".join(TOKEN * 6)
+    value = re.sub(r"%(?:[-0]?[YymdHMSsjNFTRzVuwGUWIbBZ]|[0-9]N)", TOKEN, forms[0])
     return None if "%" in value or len(forms) > 1 else value
 
 
@@ -139,11 +157,11 @@ def fed_text(line: Line, feed: Feed | None) -> str | None:
 def found_names(feed: Feed | None, zero: bool) -> list[str] | None:
     """All the names that can come down `feed` from `find`, which ends them with NUL if `zero`."""
     part = feed.last if feed and not feed.shared else None
-    if part is None or part.command is None or part.noisy or part.nature != READ_ONLY:
+    if part is None or part.command is None or part.noisy or part.nature != READ_ONLY or ">(" in part.source:
         return None
     if part.found:
         return part.found() if ("-print0" in part.argv) == zero else None
     allowed = _SELECTORS.get(part.command.key)
-    if zero or allowed is None or part.files or any(option.name not in allowed for option, _ in part.command.options):
+    if zero or allowed is None or any(option.name not in allowed for option, _ in part.command.options):
         return None
-    return found_names(part.feed, zero) if len(part.command.operands) <= (part.command.key == "grep") else None
+    return found_names(part.feed, zero) if _takes_only_input(part, part.command) else None

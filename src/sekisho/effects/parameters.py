@@ -6,7 +6,7 @@ import re
 
 from sekisho import globs
 from sekisho.shell.nodes import Text
-from sekisho.shell.values import ENV, SPLIT, TEXT, TOKEN, blur, is_bounded, is_known
+from sekisho.shell.values import ENV, MARKERS, SPLIT, TEXT, TOKEN, blur, is_bounded, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,23 +14,30 @@ if TYPE_CHECKING:
     from sekisho.effects.state import State, Value
     from sekisho.shell.nodes import Parameter
 
-_NUMBERS = frozenset("? $ # RANDOM SRANDOM SECONDS LINENO PPID UID EUID BASHPID EPOCHSECONDS PIPESTATUS".split())
+# Numbers in bash. In another shell, or once unset, they are variables like any other.
+_NUMBERS = frozenset("RANDOM SRANDOM SECONDS LINENO PPID UID EUID BASHPID EPOCHSECONDS PIPESTATUS".split())
+_OVERWRITTEN = ("_", "FUNCNAME", "GROUPS", "EPOCHREALTIME")  # bash does not keep what is assigned to these
 _MAX_EDITED = 512  # patterns are applied to values up to this long
 
 
 def variable(line: Line, name: str, state: State) -> Value:
-    if name in _NUMBERS:
+    if name in ("?", "$", "#"):
         return TOKEN
+    if name in _NUMBERS:
+        return line.guess("".join(state.variables.get(name, "")), TOKEN)
+    if name == "0":
+        return line.guess("".join(state.variables.get(name, TEXT)), TEXT)
     if name in ("@", "*") or name.isdigit():
         arguments = state.variables.get("@")
-        if arguments is None or SPLIT in "".join(arguments) or name == "0" or len(name) > 3:
+        if arguments is None or len(name) > 3 or name[0] == "0":
             return blur(*arguments or ()) + SPLIT * (name == "@")
-        if name.isdigit():
-            return arguments[int(name) - 1] if 0 < int(name) <= len(arguments) else ""
-        return arguments if name == "@" else " ".join(arguments)
+        if name == "@":
+            return arguments
+        value = " ".join(arguments if name == "*" else arguments[int(name) - 1 : int(name)])
+        return line.guess(value, blur(*arguments)) if SPLIT in "".join(arguments) else value
     if name == "PWD":
         return TEXT if state.pwd is None else state.pwd
-    if name in state.variables:
+    if name in state.variables and name not in _OVERWRITTEN:
         return state.variables[name]
     return line.world.home if name == "HOME" else TEXT if name in ("!", "-") else ENV
 
@@ -52,18 +59,22 @@ def parameter(line: Line, piece: Parameter, subscript: str | None, operand: str,
         return variable(line, value, state) if piece.prefix and isinstance(value, str) else value
     if piece.prefix:
         return TOKEN
+    if ENV in operand and operator[-1] == "?":
+        line.unknown("environment", piece.start, piece.end)  # it is the error message
+    if operand and re.search(r"\$\{?@|\[@\]", line.text[piece.start + 2 : piece.end]):
+        return line.guess(operand, blur(*value, operand) + SPLIT)  # `"${x:-"$@"}"` is several words
     if piece.name == "PIPESTATUS":
-        return TOKEN if not operator else TEXT
+        return TEXT + SPLIT if operator else TOKEN + SPLIT if subscript in ("@", "*") else value
     if subscript == "@" or piece.name == "@":
-        if operator or (isinstance(value, str) and not is_bounded(value)):
+        # What looks like one value may be an array whose first element was set.
+        unsure = operator or isinstance(value, str)
+        if unsure and not ("".join(value).strip(MARKERS) and line.guess("every element", "")):
             return blur(*value, operand) + SPLIT
         return value
     if not isinstance(value, str):
-        index = (
-            int(subscript) if subscript and subscript.isascii() and subscript.isdigit() and len(subscript) < 5 else 0
-        )
-        # zsh counts from one, and takes `$array` for all of it.
-        return line.guess(" ".join(value if subscript == "*" else value[index : index + 1]), blur(*value, operand))
+        if not line.guess("bash's elements", ""):
+            return blur(*value, operand)  # zsh counts from one, and takes `$array` for all of it
+        return "".join(value[int(subscript or 0) :][:1]) if re.fullmatch("[0-9]{1,4}", subscript or "0") else value
     if subscript is not None or operator == "zsh:":
         return line.guess(value, blur(value, operand))
     return _edited(line, piece, value, operand) if operator else value
@@ -97,14 +108,20 @@ def _edited(line: Line, piece: Parameter, value: str, operand: str) -> str:
 def evaluate(line: Line, expression: str, state: State, start: int, end: int) -> None:
     """Arithmetic. Bash evaluates the text of each variable in it, and runs any substitution in a subscript there."""
     names = dict.fromkeys(re.findall(rf"(?<![0-9#])[A-Za-z_][A-Za-z0-9_{TOKEN}]*", expression))
-    fresh = re.match(r"\s*(\w+)\s*=\s*[0-9]+\s*(?:[,;]|$)", expression)
+    fresh = re.match(r"\s*(\w+)\s*=\s*(?:0|[1-9][0-9]*)\s*(?:[,;]|$)", expression)
     texts = ["".join(variable(line, name, state)) for name in names if not (fresh and name == fresh[1])]
     if not is_bounded(expression) or not {"$", "`", "["}.isdisjoint(expression) or not all(map(_is_number, texts)):
         line.unknown("evaluates", start, end)
         for text in (expression, *texts):
             line.hidden_code(text, state, start, end)
     if re.search(r"\+\+|--|<<=|>>=|(?<![=!<>])=(?!=)", expression):
-        line.pending += [(name, TOKEN) for name in names]
+        # Elsewhere than at the start of `((`, an assignment may be skipped, fail, or be made in a child process.
+        whole = ";" not in expression or line.text[max(start - 16, 0) : start].rstrip(" ").endswith("for")
+        sure = fresh[1] if fresh and end and whole and line.text.startswith("((", start) else ""
+        for name in names:
+            old = "".join(state.variables.get(name, ""))
+            stays_number = name == sure or old.replace(TOKEN, "0").isdigit()
+            line.pending.append((name, TOKEN if stays_number else line.guess(old, TOKEN)))
 
 
 def _is_number(text: str) -> bool:

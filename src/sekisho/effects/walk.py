@@ -71,7 +71,7 @@ class Excluding(Tree):
         self.patterns = patterns
 
     def members(self, world: World, root: str) -> Iterator[tuple[str, str]]:
-        skipped = [globs.matcher(pattern) for pattern in self.patterns]
+        skipped = [globs.matcher(pattern) for pattern in self.patterns if is_known(pattern)]
 
         def enters(name: str, kind: str) -> bool:
             return not any(matches(name.rpartition("/")[2]) for matches in skipped)
@@ -111,7 +111,7 @@ class Filtered(Tree):
 
     def members(self, world: World, root: str) -> Iterator[tuple[str, str]]:
         filters = [(keeps, globs.matcher(pattern)) for keeps, pattern in reversed(self.filters)]
-        skipped = [globs.matcher(pattern.rstrip("/")) for pattern in self.skipped]
+        skipped = [globs.matcher(pattern.rstrip("/")) for pattern in self.skipped if is_known(pattern)]
 
         def enters(name: str, kind: str) -> bool:
             base = name.rpartition("/")[2]
@@ -139,7 +139,7 @@ class Pathspec(Tree):
 
     def members(self, world: World, root: str) -> Iterator[tuple[str, str]]:
         kept = self._matcher(self.pattern) if self.pattern else None
-        dropped = [self._matcher(pattern) for pattern in self.excluded if pattern]
+        dropped = [self._matcher(pattern) for pattern in self.excluded if pattern and is_known(pattern)]
         for name, kind in self._candidates(world, root):
             path = join(root, name)
             if (kept is None or kept(path)) and not any(matches(path) for matches in dropped):

@@ -6,7 +6,7 @@ import re
 
 from sekisho.effects.model import LIST, OTHER, PROBE, READ, READERS, REMOVE, SEALED, WRITE
 from sekisho.effects.walk import Ignoring, Tree
-from sekisho.shell.values import SPLIT, TEXT, is_known, may_be_option
+from sekisho.shell.values import SPLIT, TEXT, is_bounded, is_known, may_be_option
 from sekisho.world import TooManyFiles
 
 TYPE_CHECKING = False
@@ -88,6 +88,7 @@ def _terms(run: Run, words: list[str]) -> Iterator[Term]:
         elif word not in _NO_VALUE:
             run.part.refuse("unlisted" if is_known(word) else "unknown-argument", word)
             run.command.open = run.command.open or may_be_option(word)
+            run.part.exact = run.part.exact or not is_bounded(word)  # it could be `-delete`
         if word in ("-newer", "-anewer", "-cnewer", "-samefile"):
             run.file(PROBE, "".join(words[index + 1 : end]))
         elif word in _FILE_VALUE:

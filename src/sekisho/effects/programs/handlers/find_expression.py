@@ -51,17 +51,21 @@ class Search:
         self._shallowest = int(limits.get("-mindepth", "0")[-9:])
         self._deepest = int(limits["-maxdepth"]) if 0 < len(limits.get("-maxdepth", "")) < 9 else UNLIMITED
         self._prunes = not any(term[0] in ("-depth", "-d", "-delete") for term in terms)
+        line.spend(len(roots) * len(line.links) // 4)
         try:
             for root in roots:
-                self._search(root, cwd)
+                trail = line.world.trail(root, cwd)
+                self._search(root, trail)
+                for _, link, target in line.links:  # the root may lie behind a link that the line has made
+                    if is_under(trail[-1], link):
+                        self._search(root, line.world.trail(target + trail[-1][len(link) :], "/"))
         except TooManyFiles:
             self._run.part.overflow = True
             return None
         return list(self._found)
 
-    def _search(self, root: str, cwd: str) -> None:
+    def _search(self, root: str, trail: tuple[str, ...]) -> None:
         line = self._run.line
-        trail = line.world.trail(root, cwd)
         real, stem = trail[-1], root if root.endswith("/") else root + "/"
 
         def enters(name: str, kind: str) -> bool:

@@ -8,7 +8,7 @@ from sekisho.effects.programs.run import quoted
 from sekisho.effects.state import State
 from sekisho.effects.walk import Pathspec, Tree
 from sekisho.repository import Repository
-from sekisho.shell.values import is_bounded
+from sekisho.shell.values import TOKEN, is_bounded, is_known
 from sekisho.world import FOLDER, join, parent
 
 TYPE_CHECKING = False
@@ -79,7 +79,8 @@ def setting(run: Run, value: str) -> None:
 
 def layout(run: Run, value: str) -> None:
     """A format that shows signatures starts gpg."""
-    if "%G" in value.replace("%+", "%").replace("%-", "%").replace("% ", "%") or "signature" in value:
+    plain = value.replace("%+", "%").replace("%-", "%").replace("% ", "%")
+    if "%G" in plain or "signature" in value or not is_bounded(value):
         run.part.refuse("option", "--format")
 
 
@@ -102,8 +103,10 @@ def _in_revision(run: Run, value: str) -> str:
         path = value[value.rfind("}:") + 2 :] if "}:" in value else value.partition(":")[2]
         path = path[2:] if path[:1].isdigit() and path[1:2] == ":" else path
         from_top = not path.startswith(("./", "../"))
-    repository = Repository.around(run.line.world, run.cwd or "/") if from_top else None
-    return join(repository.root if repository else run.cwd or "/", "./" + path)
+    if run.cwd is None:
+        return "./" + path
+    repository = Repository.around(run.line.world, run.cwd) if from_top else None
+    return join(repository.root if repository else run.cwd, "./" + path)
 
 
 def _path(run: Run, access: str, value: str) -> None:
@@ -111,14 +114,14 @@ def _path(run: Run, access: str, value: str) -> None:
     command = run.command
     if value.startswith(_EXCLUDES) and not run.kind(value):
         return
-    if ":" in value and is_bounded(value) and run.cwd:
+    if ":" in value:
         run.file(PROBE if access == READ else access, _in_revision(run, value))
     certain = command.ends_at >= 0 and value not in command.operands[: min(command.ends_at, 16)]
     kind = run.kind(value)
     if (
         certain
         or kind
-        or not is_bounded(value)
+        or not (is_known(value) or (value == TOKEN and not command.has("--no-index")))
         or value[:1] == "/"
         or ".." in value.split("/")
         or _is_planned(run, value)
@@ -221,7 +224,12 @@ def branch(run: Run) -> None:
 
 
 def stash(run: Run) -> None:
-    """After an option of `git stash` itself, `list` and `show` are paths to stash."""
+    """After an option of `git stash` itself, `list` and `show` are paths to stash.
+
+    `list` drops a `--` and hands what follows it to `git log` as options.
+    """
+    if run.command.ends_at >= 0:
+        run.part.refuse("option", "--")
     if run.part.argv[run.command.starts_at + 1 :][:1] != [run.command.path[-1]]:
         run.part.refuse("program", "git stash")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sekisho.effects.model import LIST, READ
 from sekisho.effects.walk import Compared, Filtered, Ignoring, Tree
-from sekisho.shell.values import is_known
+from sekisho.shell.values import TOKEN, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ _TYPES = {
     **dict.fromkeys(("py", "python"), "*.py *.pyi"),
     **dict.fromkeys(("ts", "typescript"), "*.ts *.tsx *.cts *.mts"),
 }
+_IGNORE_FILES = ("/.gitignore", "/.ignore", "/.rgignore", "/.git", "/.git/info/exclude")
 
 
 def _names(run: Run) -> list[str]:
@@ -62,7 +63,10 @@ def grep(run: Run) -> None:
         elif "-d" in option.names and value not in ("skip", "read"):
             deep = True
     _spend(run)
-    for name in _names(run) or ["."] * deep:
+    names = _names(run)
+    if deep and len(names) == 1 and command.operands[0][:1] == TOKEN and "((" in run.line.text:
+        names = [*names, "."]  # a negative number is an option, which makes the name the pattern
+    for name in names or ["."] * deep:
         if name != "-" and (file := run.file(READ, name)) and deep:
             file.tree = Filtered("follow" in run.effects, filters, skipped, name)
 
@@ -85,16 +89,20 @@ def diff(run: Run) -> None:
 def ripgrep(run: Run) -> None:
     command, feed = run.command, run.part.feed
     lists, follows = command.has("--files"), "follow" in run.effects
-    piped = bool(feed and (feed.last or feed.text is not None)) and not lists and "-" not in command.values("-f")
+    fed = feed and (feed.last or (feed.text is not None and not feed.shared))  # a shared text may be `3<<<x`
+    piped = bool(fed) and not lists and "-" not in command.values("-f")
+    configured = "RIPGREP_CONFIG_PATH" in run.line.world.environ and not command.has("--no-config")
+    if planned := run.line.planned:
+        run.line.spend(len(planned) // 64)
+        configured = configured or any(path.endswith(_IGNORE_FILES) for path in planned)
     _spend(run)
     for name in _names(run) or ["."] * (not piped):
         if name != "-" and (file := run.file(LIST if lists else READ, name)) and (follows or not lists):
-            configured = "RIPGREP_CONFIG_PATH" in run.line.world.environ and not command.has("--no-config")
             file.tree = Tree(follows) if command.unlisted else _ripgrep_tree(run, name, configured)
 
 
 def _ripgrep_tree(run: Run, name: str, configured: bool) -> Tree:
-    """A configuration file may hold `--hidden` or `--no-ignore`."""
+    """A configuration file may hold `--hidden` or `--no-ignore`. So, in effect, may an ignore file just changed."""
     command = run.command
     tree = Ignoring("follow" in run.effects, run.cwd or "/", _overrides(command), name)
     unrestricted = len(command.values("-u"))

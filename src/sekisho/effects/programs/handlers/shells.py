@@ -6,6 +6,7 @@ import re
 
 from sekisho.effects.model import OTHER, READ, SEALED, SHELL, WRITE
 from sekisho.effects.programs.run import quoted
+from sekisho.shell.values import ENV, SPLIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +24,11 @@ def shell(run: Run) -> None:
     if set(command.values("-o")) - {"pipefail", "errexit", "nounset"}:
         part.refuse("option", "-o")
     if command.has("-c") and operands:
-        run.script(operands[0], run.state.inherited().assign("@", tuple(operands[2:])))
+        name = "".join(operands[1:2])
+        if ENV in name:
+            part.refuse("environment")  # every error starts with it
+        state = run.state.inherited().assign("@", tuple(operands[1 if SPLIT in name else 2 :]))
+        run.script(operands[0], state.assign("0", name) if name else state)
         part.relay = SEALED if part.nature == OTHER else SHELL
         return
     part.relay = SEALED

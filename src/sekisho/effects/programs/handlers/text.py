@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from sekisho.effects.model import READ, WRITE
-from sekisho.shell.values import is_bounded
+from sekisho.shell.values import is_bounded, may_be_option
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -110,7 +110,7 @@ def yq(run: Run) -> None:
 def strings(run: Run) -> None:
     """Binutils read more arguments from `@file`."""
     for word in run.part.argv[1:]:
-        if word[:1] == "@":
+        if word[:1] == "@" or may_be_option(word):
             run.part.refuse("operand", word)
-            run.role(READ, word[1:])
+            run.role(READ, word.removeprefix("@"))
     run.operands()

@@ -32,6 +32,8 @@ def xargs(run: Run) -> None:
     for mark in marks:
         if names is not None:
             with_names(run, argv, mark, names)
+            if not (names or mark or command.has("-r")):
+                run.spawn(argv)  # GNU runs it once even so, and `grep -r` then searches the current directory
             continue
         _start(run, argv, mark, [TEXT if mark else TEXT + SPLIT])
         if text := fed_text(run.line, feed):
@@ -53,8 +55,13 @@ def with_names(run: Run, argv: list[str], mark: str | None, names: list[str]) ->
     started = run.line.parts[first:]
     used = {file.text for part in started for file in part.files if file.tree is None or not file.tree.follows}
     prints = all(part.command and "any" in part.command.spec.traits and not part.files for part in started)
-    if any(part.nature != READ_ONLY for part in started) or not (prints or used.issuperset(names)):
+    placed = prints or used.issuperset(names)
+    if not placed or any(part.nature != READ_ONLY for part in started):
         _start(run, argv, mark, ["/" + TEXT])
+    if not placed and len(names) > 1:
+        run.part.mentions += names
+        if mark is None or "+" in run.part.argv:
+            _start(run, argv, mark, ["/" + TEXT] * len(names[:4]))
 
 
 def _start(run: Run, argv: list[str], mark: str | None, values: list[str]) -> None:

@@ -1,0 +1,116 @@
+"""Values that are known only when the line runs: they may be empty, split, or not what they seem."""
+
+import pytest
+
+
+def lines(text):
+    return [line.strip() for line in text.strip().splitlines()]
+
+
+# Each could read a file outside, print the environment, write a file or run a command.
+UNSAFE = r"""
+    cat key-link$(date +%9T)
+    sed -n "$(date -d wed +%a)p" README.md
+    cat key-link$(LC_ALL=ja_JP date +%b)
+    cat $(echo x | grep -cl --label=key-link x)
+    cat $(git rev-parse -q key-link)
+    jq -n --arg $(git rev-parse HEAD^!) env
+    awk -F $(seq 1) 'BEGIN{system("make")}'
+    set -- $(seq 4) key-link; cat $5
+    cat $(pwd <missing)/etc/passwd
+    cat key-link$(nproc <missing)
+    sh -c 'cat key-link$RANDOM'
+    sh -c 'UID=key-link; cat $UID'
+    cat key-link${PIPESTATUS[5]}
+    true | true; jq -n --arg "${PIPESTATUS[@]}" env
+    _=README.md; echo key-link; cat $_
+    FUNCNAME=x; cat key-link$FUNCNAME
+    x=key-link; cat <<< $((x=1)); cat $x
+    y=1; x=key-link; echo ${y:-$((x=1))}; cat $x
+    x=key-link; ((x=08)); cat $x
+    x=key-link; ((x=1;;)); cat $x
+    x=key-link; [[ 1 || x=1 -eq 1 ]]; cat $x
+    y=; ((x=1, y)); cat key-link$y
+    grep -R $((-1)) x
+    set -- . key-link; grep -- "${1+$@}"
+    x=(README.md key-link); for x in README.md; do cat "${x[@]}"; done
+    bash -c 'cat "$1"' $(cat notes.txt) README.md
+    [ "-$(cat notes.txt)" 'a[$(make)]' ]
+    builtin declare -- a=$(cat notes.txt); ls
+    strings -n "$(cat notes.txt)" README.md
+    git stash list -- --output=made
+    git log --format="$(cat notes.txt)"
+    git diff --no-index other-link/$((1)) README.md
+    find src | grep -e . <(echo key-link) | xargs cat
+    find src -name >(echo key-link) | xargs cat
+    find . -name key-link -o -name notes.txt | sort -r | xargs grep -v
+    find . -name key-link -o -name README.md | sort | xargs grep -v
+    shift "$TOKEN"
+    [ "$TOKEN" -eq 1 ]
+    [ "x$TOKEN" y ]
+    y=${x:?$TOKEN}
+    bash -c 'echo $0' "$TOKEN"
+    x=$TOKEN; unset -f x; echo $x
+    x=$TOKEN; read -t 0 x; echo $x
+    x=$TOKEN; printf -v x; echo $x
+"""
+
+SAFE = r"""
+    cat "log-$(date +%Y-%m-%dT%H:%M:%S.%3N%z).txt" "$(date +%b).txt"
+    head -n $(grep -ci x < notes.txt | wc -l) README.md
+    n=$(cat notes.txt | grep -cE -e x); head -n "$n" README.md
+    git show $(git rev-parse -q --verify HEAD):README.md
+    for i in $(seq 1 5); do head -n $i notes.txt; done
+    printf '=%.0s' $(seq 1 40)
+    for ((i=0; i<3; i++)); do cat $i/notes.txt; done
+    i=0; while ((i++ < 3)); do cat $i/notes.txt; done
+    echo $((RANDOM % 6)) "${PIPESTATUS[@]}"; [ ${PIPESTATUS[0]} -eq 0 ]
+    [ -n "$TOKEN" ] && [ ! -f "$CONFIG" ] && [ "$CI" = true ]
+    files=(README.md notes.txt); wc -l "${files[@]}"
+    set -- a b notes.txt; shift 2; cat $1
+    find src -name '*.py' | grep -v -e util | xargs grep -n x
+    git stash list --oneline
+"""
+
+DENIED = r"""
+    git show "$REVISION:.env"
+    git -C "$(cat notes.txt)" show HEAD:.env
+    rm .gitignore; rg x
+    echo '!.env' > .ignore; rg x
+    rg --hidden x 3<<<x
+    ln -s src l; find l/ -type f -exec cat {} +
+    find src -name none | xargs grep -r x
+    sh -c 'cat $0' .env
+    f() { cat "$@"; }; f $OPTIONS .env
+    set -- a b .env; shift 2; cat $1
+    set -- a .env; cat "${@:2}"
+    a=(a .env); cat "${a[-1]}"
+    diff -rN -x "[!$(cat notes.txt)]env" src docs
+"""
+
+
+@pytest.mark.parametrize("command", lines(UNSAFE))
+def test_a_value_that_could_do_harm_asks(shared_project, command):
+    assert shared_project.verdict(command) == "ask"
+
+
+@pytest.mark.parametrize("command", lines(SAFE))
+def test_a_value_that_could_not_needs_no_rule(shared_project, command):
+    assert shared_project.verdict(command) == "allow"
+
+
+@pytest.mark.parametrize("command", lines(DENIED))
+def test_a_read_rule_reaches_a_file_that_the_line_shows(shared_project, command):
+    assert shared_project.verdict(command, allow=["Bash"], deny=["Read(.env)"]) == "deny"
+
+
+@pytest.mark.parametrize("name", ["README.md", "notes.txt", "package.json"])
+@pytest.mark.parametrize("action", ["sh -c 'rm \"$1\"' _ {}", "sh -c 'rm {}'", "cp src/app.py {}"])
+def test_a_path_rule_meets_each_name_that_find_hands_on(shared_project, action, name):
+    command = f"find README.md notes.txt package.json -exec {action} ';'"
+    assert shared_project.verdict(command, allow=["Bash"], deny=[f"Edit({name})"]) != "allow"
+
+
+def test_a_prefix_rule_does_not_cover_a_find_whose_action_is_unknown(shared_project):
+    assert shared_project.verdict('find src -type f "$(cat notes.txt)"', allow=["Bash(find *)"]) == "ask"
+    assert shared_project.verdict('find src -name "$PATTERN"', allow=["Bash(find *)"]) == "allow"
