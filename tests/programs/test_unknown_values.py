@@ -111,6 +111,10 @@ def test_a_path_rule_meets_each_name_that_find_hands_on(shared_project, action, 
     assert shared_project.verdict(command, allow=["Bash"], deny=[f"Edit({name})"]) != "allow"
 
 
+def test_a_source_is_the_destination_if_the_last_word_vanishes(shared_project):
+    assert shared_project.verdict("cp README.md src/app.py $MORE", allow=["Bash"], deny=["Edit(src/app.py)"]) == "ask"
+
+
 def test_a_prefix_rule_does_not_cover_a_find_whose_action_is_unknown(shared_project):
     assert shared_project.verdict('find src -type f "$(cat notes.txt)"', allow=["Bash(find *)"]) == "ask"
     assert shared_project.verdict('find src -name "$PATTERN"', allow=["Bash(find *)"]) == "allow"

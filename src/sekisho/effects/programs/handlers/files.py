@@ -7,7 +7,7 @@ import re
 from sekisho.effects.model import LIST, PROBE, READ, REMOVE, WRITE
 from sekisho.effects.programs.run import ON_BSD
 from sekisho.effects.walk import Tree, walk
-from sekisho.shell.values import is_known
+from sekisho.shell.values import SPLIT, is_known
 from sekisho.world import FOLDER, LINK, TooManyFiles, is_under, parent
 
 TYPE_CHECKING = False
@@ -29,6 +29,8 @@ def _pairs(run: Run) -> list[tuple[str, str]]:
         folder = "."
     else:
         folder = sources.pop()
+        if SPLIT in folder and len(sources) > 1:
+            run.part.mentions.append(sources[-1])  # it is the destination if the last word vanishes
         real = run.real(folder)
         replaced = run.line.replaces(real)
         disturbed = replaced or real in run.line.holders
