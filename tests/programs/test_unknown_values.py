@@ -53,6 +53,18 @@ UNSAFE = r"""
     x=$TOKEN; unset -f x; echo $x
     x=$TOKEN; read -t 0 x; echo $x
     x=$TOKEN; printf -v x; echo $x
+    printf -v y -v 'a[$(make)]' x
+    x='key-link*'; cat "${x%'*'}"
+    cd src; cd ..; cd ""; cd -; cat key-link
+    chdir docs; cat ../other/data.txt
+    help=1; x=key-link; false && x=a || exit --help; cat $x
+    sh -c 'echo &>/dev/null make'
+    sh -c '[[ a > made ]]'
+    sh -c '(( 1 > 2 ))'
+    sh -c "echo a\$'a\\'; make #'"
+    sh -c 'x=key-link; x+=a; cat $x'
+    sh -c 'pushd docs; cat key-link'
+    sh -c "awk -F {a,b} 'BEGIN{system(\"make\")}'"
 """
 
 SAFE = r"""
@@ -70,6 +82,10 @@ SAFE = r"""
     set -- a b notes.txt; shift 2; cat $1
     find src -name '*.py' | grep -v -e util | xargs grep -n x
     git stash list --oneline
+    printf -v x '%s' a; echo $x
+    sh -c "grep 'x$' notes.txt | awk '{print \$1,\$2}'; echo \$(((1+2)*3))"
+    bash -c '[[ -f notes.txt ]] && cat {README.md,notes.txt} &>/dev/null'
+    find src -maxdepth $((1 + 1)) -name '*.py' -exec cat {} +
 """
 
 DENIED = r"""
@@ -78,6 +94,10 @@ DENIED = r"""
     rm .gitignore; rg x
     echo '!.env' > .ignore; rg x
     rg --hidden x 3<<<x
+    sh -c 'echo &>/dev/null cat .env'
+    sh -c '((cat .env))'
+    sed "s/a/$X/;r .env" notes.txt
+    find . -maxdepth $((1)) -type f -exec cat {} +
     ln -s src l; find l/ -type f -exec cat {} +
     find src -name none | xargs grep -r x
     sh -c 'cat $0' .env
@@ -109,6 +129,17 @@ def test_a_read_rule_reaches_a_file_that_the_line_shows(shared_project, command)
 def test_a_path_rule_meets_each_name_that_find_hands_on(shared_project, action, name):
     command = f"find README.md notes.txt package.json -exec {action} ';'"
     assert shared_project.verdict(command, allow=["Bash"], deny=[f"Edit({name})"]) != "allow"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cd packages/api; mv ../api ../../moved; touch ../../made",
+        "touch docs/$((1))' key-link'; find docs -name '1*' | xargs cat",
+    ],
+)
+def test_an_edit_counts_for_the_commands_after_it(shared_project, command):
+    assert shared_project.verdict(command, "acceptEdits") == "ask"
 
 
 def test_a_source_is_the_destination_if_the_last_word_vanishes(shared_project):

@@ -61,7 +61,7 @@ def _cd(line: Line, part: Part, state: State) -> Outcome:
     if stack and part.argv == ["popd"]:
         operands, state = [stack[-1]], state.assign(_STACK, stack[:-1])
     elif part.argv[0] == "popd" or len(operands) > 1 or (part.argv[0] == "pushd" and not operands):
-        return [state.assign(_STACK, ()).at(None)], [state]
+        return [state.assign(_STACK, ()).assign("OLDPWD", TEXT).at(None)], [state]
     elif part.argv[0] == "pushd":
         state = state.assign(_STACK, (*stack, state.pwd or TEXT))
     target = operands[0] if operands else "".join(variable(line, "HOME", state))
@@ -71,9 +71,9 @@ def _cd(line: Line, part: Part, state: State) -> Outcome:
     if command.unlisted or target[:1] == "+" or searched:
         target = line.guess(target, TEXT)
     file = line.file(part, LIST, target, state.cwd)
-    if file is None or file.vague or not is_known(target):
-        return [state.assign(_STACK, ()).at(None)] if target else [state], [before]
     moved = state.assign("OLDPWD", state.pwd or TEXT)
+    if file is None or file.vague or not is_known(target):
+        return [moved.assign(_STACK, ()).at(None)] if target else [moved, state], [before]
     spelled = join(state.pwd or "/", line.world.portable(target))
     # By default `..` undoes a link in the spelling; with -P, or if that finds nothing, it is the real parent.
     ends = [moved.at(line.world.real(spelled) if state.pwd != state.cwd or ".." in target else file.path, spelled)]
@@ -82,7 +82,7 @@ def _cd(line: Line, part: Part, state: State) -> Outcome:
         ends.append(moved.at(file.path))
     disturbed = line.planned and any(map(line.replaces, file.trail))
     sure = len(ends) == 1 and line.world.can_enter(file.path) and not disturbed and ".." not in target.lstrip("./")
-    return ends, [] if sure else [before]
+    return ends, [] if sure and part.argv[0] != "chdir" else [before]  # bash has no `chdir`
 
 
 def _declare(line: Line, part: Part, state: State) -> Outcome:
@@ -146,17 +146,17 @@ def _read(line: Line, part: Part, state: State) -> Outcome:
 
 def _printf(line: Line, part: Part, state: State) -> Outcome:
     arguments = _read_arguments(line, part, state).operands
-    first = arguments[0] if arguments else ""
-    form = arguments[1] if first == "--" and len(arguments) > 1 else first
-    if first[:2] == "-v":
-        name = first[2:] or "".join(arguments[1:2])
+    rest = arguments
+    while rest and rest[0][:2] == "-v":
+        name, rest = rest[0][2:] or "".join(rest[1:2]), rest[1 if rest[0][2:] else 2 :]
+        line.spend(len(arguments) // 16)
         if _name(line, part, state, name):
-            value = line.guess(arguments[-1], blur(*arguments, _old(state, name)))
-            return _either(assign(line, part, state, name, value))
-    elif not is_bounded(form) or re.search(r"%[-+ #0-9.*hlL']*n", form):
+            state = assign(line, part, state, name, line.guess(arguments[-1], blur(*arguments, _old(state, name))))
+    form = "".join(rest[1:2] if rest[:1] == ["--"] else rest[:1])
+    if not is_bounded(form) or re.search(r"%[-+ #0-9.*hlL']*n", form):
         part.refuse("unknown-argument")  # the format could be `-v` or hold `%n`, which both assign
         return _either(state.forget())
-    elif re.search(r"%[-+ #0-9.]*[*diouxXeEfgG]", form) and any("[" in value for value in arguments[1:]):
+    if re.search(r"%[-+ #0-9.]*[*diouxXeEfgG]", form) and any("[" in value for value in arguments[1:]):
         part.doubt("zsh", "printf")  # zsh evaluates numeric arguments
     return _either(state)
 
@@ -228,7 +228,7 @@ def _shift(line: Line, part: Part, state: State) -> Outcome:
 def _leave(line: Line, part: Part, state: State) -> Outcome:
     for value in part.argv[1:]:
         evaluate(line, value, state, 0, 0)  # zsh does
-    if part.argv[0] == "exit" and len(part.argv) <= 2:
+    if part.argv[0] == "exit" and len(part.argv) <= 2 and part.argv[-1] != "--help":
         return [], []
     line.escaped = union(line.escaped, [state])
     return _either(state)

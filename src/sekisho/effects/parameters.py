@@ -91,6 +91,7 @@ def _edited(line: Line, piece: Parameter, value: str, operand: str) -> str:
     literal = all(isinstance(inner, Text) and not inner.quoted for inner in piece.operand) or (
         len(piece.operand) == 1 and isinstance(piece.operand[0], Text) and piece.quoted
     )
+    literal = literal and set(operand).isdisjoint("'\"\\~")
     if operator[0] in "#%" and literal and piece.end - piece.start == len(f"${{{piece.name}{operator}{operand}}}"):
         matches = globs.matcher(operand)
         lengths = range(len(value), -1, -1) if len(operator) == 2 else range(len(value) + 1)

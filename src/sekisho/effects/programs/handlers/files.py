@@ -62,6 +62,8 @@ def copy(run: Run, moves: bool = False) -> None:
             compared(run, f"{name}/{base}")  # Claude Code takes every destination for a folder
         if moves and (gone := run.file(REMOVE, source)):
             gone.tree = Tree()
+            if new and run.cwd and is_under(run.cwd, gone.path):
+                new.vague = new.vague or "unknown-file"  # the shell goes along, and so does every relative path
         if not old or not new or old.vague or not is_known(source):
             continue
         line.spend(len(line.links) // 4)

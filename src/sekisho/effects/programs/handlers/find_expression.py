@@ -42,8 +42,9 @@ class Search:
         limits = {term[0]: "".join(term[1:]) for term in terms if term[0] in ("-maxdepth", "-mindepth")}
         if cwd is None or line.remote or not is_known("".join(roots)) or len(terms) > _MAX_TERMS:
             return None
-        if not all(limit.isdecimal() for limit in limits.values()) or any(term[0] == "-files0-from" for term in terms):
+        if any(term[0] == "-files0-from" for term in terms):
             return None
+        limits = {name: limit for name, limit in limits.items() if limit.isdecimal()}
         self._wanted = wanted
         self._test = self._sequence()
         if self._position < len(terms):
@@ -158,7 +159,7 @@ class Search:
 
         def test(sure: bool) -> bool | None:
             subject = self._path if whole else self._path.rstrip("/").rpartition("/")[2] or "/"
-            if depends_on_locale and not subject.isascii():
+            if not subject.isascii() and (depends_on_locale or not is_known(subject)):
                 return None
             return bool(matches(subject.lower() if folds else subject))
 

@@ -10,7 +10,13 @@ from sekisho.shell.values import ENV, SPLIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sekisho.effects.model import Part
     from sekisho.effects.programs.run import Run
+    from sekisho.effects.state import State
+
+# What dash reads in another way than bash does: `echo &>/dev/null rm x` runs `rm` there.
+_BASH_SYNTAX = r"\[\[\s|(?<![$(])\(\(|&>|(?<![^\s=])\$'|\$'[^'\\]*\\|\w\+="
+_BASH_BUILTINS = frozenset("pushd popd declare typeset let mapfile readarray builtin eval".split())
 
 
 def shell(run: Run) -> None:
@@ -28,7 +34,11 @@ def shell(run: Run) -> None:
         if ENV in name:
             part.refuse("environment")  # every error starts with it
         state = run.state.inherited().assign("@", tuple(operands[1 if SPLIT in name else 2 :]))
-        run.script(operands[0], state.assign("0", name) if name else state)
+        state = state.assign("0", name) if name else state
+        first = len(run.line.parts)
+        run.script(operands[0], state)
+        if command.key in ("sh", "dash", "ash"):
+            _as_dash(run, operands[0].replace("\\\n", ""), state, run.line.parts[first:])
         part.relay = SEALED if part.nature == OTHER else SHELL
         return
     part.relay = SEALED
@@ -44,6 +54,20 @@ def shell(run: Run) -> None:
         return
     part.refuse("program", command.key)
     source(run)
+
+
+def _as_dash(run: Run, text: str, state: State, parts: list[Part]) -> None:
+    """`parts` are what bash makes of `text`, but `sh` is dash on many systems."""
+    if re.search(_BASH_SYNTAX, text) or any(map(_needs_bash, parts)):
+        run.part.refuse("script", f"{run.command.key} program has syntax that only bash knows")
+        plain = re.sub(r"(^|[;&|\n]\s?)\(\(", r"\1( (", text.replace("&>", "& >").replace("$'", "\\$'"))
+        if plain != text:
+            run.script(plain, state)
+
+
+def _needs_bash(part: Part) -> bool:
+    braced = [word for word in part.written if "{" in word.replace("${", "") and ("," in word or ".." in word)]
+    return not (_BASH_BUILTINS.isdisjoint(part.argv[:1]) and set(braced) <= set(part.argv))
 
 
 def source(run: Run) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from sekisho.effects.model import READ, WRITE
-from sekisho.shell.values import is_bounded, may_be_option
+from sekisho.shell.values import fill, is_bounded, may_be_option
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def _program(run: Run, read: Callable[[str], Reading], texts: list[str]) -> list
     text = "\n".join(texts)
     if not is_bounded(text):
         run.part.refuse("unknown-script")
-        return operands
+        text = fill(text, "")  # what is known of it may still name a file
     reading = read(text)
     if reading.doubt:
         run.part.refuse("script", f"{run.command.key} program {reading.doubt}")

@@ -1,6 +1,6 @@
 """Builtins, shells, and the wrappers that start another command."""
 
-_SHELL = """wraps version stop apart @shells.shell | -c -[eul] --login --noprofile --norc -o= -s -n -O=! -[xvifamk]!
+_SHELL = """wraps version stop apart @shells.shell | -c -[eul] --login --noprofile --norc -o= -s -n -O=arg! -[xvifamk]!
     --posix! --rcfile,--init-file=read!"""
 _TARGET = "-t,--target= -S,--setuid= -G,--setgid= -R,--root= -w,--wd="
 
