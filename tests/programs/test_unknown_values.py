@@ -94,6 +94,11 @@ DENIED = r"""
     rm .gitignore; rg x
     echo '!.env' > .ignore; rg x
     rg --hidden x 3<<<x
+    read x y <<< "a .env"; cat $y
+    mapfile -t a <<< .env; cat "${a[@]}"
+    f() { local a=(a .env); cat "${a[@]}"; }; f
+    printf a,.env | xargs -d, cat
+    printf '%s\0' a .env | xargs -0 cat
     sh -c 'echo &>/dev/null cat .env'
     sh -c '((cat .env))'
     sed "s/a/$X/;r .env" notes.txt

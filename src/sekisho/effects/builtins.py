@@ -110,10 +110,10 @@ def _declare(line: Line, part: Part, state: State) -> Outcome:
         if not equals and not exports:
             part.refuse("environment")  # zsh prints the variable
         old = "".join(variable(line, bare, state)) if bare != name or not equals else ""
+        is_array = value[:1] == "(" and line.guess("its items", "")
+        state = assign(line, part, state, bare, tuple(value[1:-1].split()) if is_array else old + value, exports)
         if part.argv[0] == "readonly" or command.has("-r") or (not equals and not exports):
-            state = assign(line, part, state, bare, old + value, exports).taint(bare)  # later assignments may fail
-        else:
-            state = assign(line, part, state, bare, old + value, exports)
+            state = state.taint(bare)  # later assignments may fail
         if part.argv[0] != "export":
             line.local.append(bare)
     return [state], [] if part.argv[0] == "export" else [before]
@@ -139,9 +139,15 @@ def _read(line: Line, part: Part, state: State) -> Outcome:
     for name in names:
         if _name(line, part, state, name):
             unknown = assign(line, part, unknown, name, blur(text or "", _old(state, name)))
-    if text and len(names) == 1 and line.guess("known lines", ""):
-        return [unknown.assign(names[0], value) for value in text.splitlines()[: MAX_STATES // 2]], [unknown]
-    return _either(unknown)
+    if not (text and line.guess("known lines", "")):
+        return _either(unknown)
+    if command.has("-a") or part.argv[0] != "read":
+        return _either(unknown.assign(names[0], tuple(text.split() if command.has("-a") else text.splitlines())))
+    ends = []
+    for row in text.splitlines()[: MAX_STATES // 2]:
+        ends.append(unknown.copy())
+        ends[-1].variables = unknown.variables | dict(zip(names, row.split(None, len(names) - 1), strict=False))
+    return ends, [unknown]
 
 
 def _printf(line: Line, part: Part, state: State) -> Outcome:

@@ -37,6 +37,8 @@ def xargs(run: Run) -> None:
             continue
         _start(run, argv, mark, [TEXT if mark else TEXT + SPLIT])
         if text := fed_text(run.line, feed):
+            for delimiter in filter(None, ["\\0", *command.values("-d")[-1:]]):
+                text = text.replace(delimiter, "\n")
             lines = [[line] for line in text.splitlines()[:_MAX_GUESSES]]
             for words in lines if mark else [text.replace("'", "").replace('"', "").split()]:
                 _start(run, argv, mark, words)
