@@ -64,6 +64,8 @@ def copy(run: Run, moves: bool = False) -> None:
             gone.tree = Tree()
             if new and run.cwd and is_under(run.cwd, gone.path):
                 new.vague = new.vague or "unknown-file"  # the shell goes along, and so does every relative path
+        if old and deep:
+            old.tree = Tree(follows)
         if not old or not new or old.vague or not is_known(source):
             continue
         line.spend(len(line.links) // 4)
@@ -71,7 +73,6 @@ def copy(run: Run, moves: bool = False) -> None:
         if is_link or any(path == old.trail[0] or is_under(path, old.path) for _, path, _ in line.links):
             line.links.append((run.part, new.path, old.path))
         if deep:
-            old.tree = Tree(follows)
             _arrivals(run, old, new, earlier)
 
 
