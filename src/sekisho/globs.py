@@ -22,7 +22,7 @@ _CLASSES = {
     "upper": "A-Z",
     "xdigit": "0-9a-fA-F",
 }
-_TOKEN = r"(?s)\*|\?|\[([!^]?+)(\]?+(?:\[:[a-z]+:\]|\\.|[^\]]){0,256}+)\]|\\?."
+_TOKEN = r"(?s)\*|\?|\[([!^]?+)(\]?+(?:\[:[a-z]+:\]|\[=.=\]|\[\.[^\]]{1,32}\]|\\.|[^\]]){0,256}+)\]|\\?."
 
 
 def escape(text: str) -> str:
@@ -85,6 +85,8 @@ def matcher(pattern: str) -> Callable[[str], object]:
 
 def _bracket(members: str, negated: bool) -> str:
     ranges = ""
+    if re.search(r"\[[=.].+[=.]\]", members):
+        return "."  # an equivalence class or a collating symbol, which depend on the locale
     for name, low, high in re.findall(r"(?s)\[:([a-z]+):\]|\\?(.)(?:-\\?(.))?", members):
         if name:
             ranges += _CLASSES.get(name, "")

@@ -263,3 +263,58 @@ def test_a_loop_is_judged_on_what_its_earlier_turns_did(shared_project, expected
 """)
 def test_unknown_text_that_splits_can_bring_files_along(shared_project, expected, command):
     judge(shared_project, expected, command, allow=["Bash(head *)", "Bash(find *)", "Bash(make *)"])
+
+
+@table(r"""
+    ask   for p in x$(cat notes.txt); do rg "$p" src; done
+    ask   timeout -- $(cat notes.txt) ls
+    ask   \export LANG=$(cat notes.txt); ls
+    ask   x=; x+=(key-link); grep "${x[@]}"
+    ask   x=a:~/.ssh/id_rsa; cat ${x#a:}
+    ask   cat [[=k=]]ey-link
+    ask   awk -F $(git rev-parse --short a) -F $(git rev-parse --short b) 1 'BEGIN{system("make")}'
+    ask   rm src/util.py; awk -F src/*.py 'BEGIN{system("make")}'
+    ask   touch -- "-R$((1))"; grep x *R1
+    ask   { sleep 1; cd docs; cat ../other/data.txt; } & rm -r docs
+    ask   nice -n "$TOKEN" true
+    ask   TZ=$TOKEN date
+    ask   x=$TOKEN; f() { local x=1; }; f; echo $x
+    ask   x=(a $TOKEN); for x in b; do echo ${x[1]}; done
+    allow for i in $(seq 3); do head -n $i notes.txt; done
+    allow a=$(wc -l < notes.txt); b=$(wc -l < README.md); jq -n --argjson a "$a" --argjson b "$b" '$a + $b'
+    allow p=x; grep -n $p src/*.py
+    allow cd docs && ls | sort > list; cat ../README.md
+""")
+def test_a_value_is_judged_as_all_that_it_could_be(shared_project, expected, command):
+    judge(shared_project, expected, command, "acceptEdits")
+
+
+@table(r"""
+    ask   grep -R x $((7))
+    ask   mv $((7)) new; cat new/out
+    ask   cp README.md out; cp out $((7))
+    ask   (sleep 1; find docs -name out | xargs cat) & mv 7 docs
+    ask   (sleep 1; mv b c; cat c/out) & mv 7 b
+    allow mv 7 b; mv b c
+    allow ls $((7))
+""")
+def test_a_folder_counts_whatever_names_it_and_whenever_it_arrives(project, expected, command):
+    project.write("7/a", "")
+    (project.app / "7/out").symlink_to(project.home / ".ssh/id_rsa")
+    judge(project, expected, command, "acceptEdits")
+
+
+@table(r"""
+    ask   $SUDO rm notes.txt
+    ask   timeout $OPTIONS 5 rm notes.txt
+    ask   grep -r $PATTERN src/app.py
+    ask   grep -m $COUNT .env
+    ask   grep -r x "src$SUFFIX"
+    ask   mv "src$SUFFIX" new
+    ask   ln -s src new; cat new/.e*
+    ask   ln -s ../src docs/new; grep -R x docs
+    allow $SUDO make
+    allow grep -r x $FOLDER
+""")
+def test_deny_rules_hold_beside_an_unknown_word_or_a_new_link(shared_project, expected, command):
+    judge(shared_project, expected, command, allow=["Bash"], deny=["Bash(rm *)", "Read(.env)"])

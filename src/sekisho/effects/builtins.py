@@ -80,6 +80,7 @@ def _cd(line: Line, part: Part, state: State) -> Outcome:
     if ends[0].cwd != file.path or (command.options and spelled != file.path):
         line.file(part, LIST, spelled, "/")
         ends.append(moved.at(file.path))
+    line.looks()
     disturbed = line.planned and any(map(line.replaces, file.trail))
     sure = len(ends) == 1 and line.world.can_enter(file.path) and not disturbed and ".." not in target.lstrip("./")
     return ends, [] if sure and part.argv[0] != "chdir" else [before]  # bash has no `chdir`

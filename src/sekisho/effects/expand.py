@@ -7,7 +7,7 @@ import re
 from sekisho import globs
 from sekisho.effects.parameters import evaluate, parameter, variable
 from sekisho.shell.nodes import Arithmetic, Declared, Parameter, Substitution, Text
-from sekisho.shell.values import SPLIT, TEXT, TOKEN, is_bounded
+from sekisho.shell.values import SPLIT, TEXT, TOKEN, blur, is_bounded
 from sekisho.world import TooManyFiles
 
 TYPE_CHECKING = False
@@ -66,7 +66,12 @@ def string(line: Line, pieces: Sequence[Piece], state: State) -> str:
 
 
 def assigned(line: Line, word: Word, state: State) -> str:
-    return word.text if word.text is not None else string(line, _with_tilde(line, word.pieces, state), state)
+    if word.text is not None:
+        return word.text
+    value = string(line, _with_tilde(line, word.pieces, state), state)
+    if ":~" in value and any(type(piece) is Text and not piece.quoted and ":~" in piece.text for piece in word.pieces):
+        return line.guess(value.replace(":~", ":" + line.world.home), blur(value))
+    return value
 
 
 def written(word: Word, text: str) -> str:

@@ -12,7 +12,7 @@ from sekisho.effects.simple import STATEFUL, assign, list_globbed, redirect, set
 from sekisho.effects.state import State, union, widen
 from sekisho.shell import nodes
 from sekisho.shell.lexer import MAX_DEPTH, TooDeep
-from sekisho.shell.values import SPLIT, TEXT, TOKEN, is_bounded
+from sekisho.shell.values import SPLIT, TEXT, TOKEN, blur, is_bounded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from sekisho.world import World
 
 _FRAMES_A_LEVEL = 60
+_MAX_MIXED = 4
 
 
 def follow(text: str, cwd: str, start: str, world: World) -> list[Part]:
@@ -46,8 +47,12 @@ def _follow(text: str, cwd: str, start: str, world: World) -> list[Part]:
         again = Follower(text, cwd, start, world)  # a glob may see what a command beside it writes
         again.planned, again.holders = line.planned, line.holders
         parts += again.everything()
-    if line.has_guesses:
-        parts += Follower(text, cwd, start, world, guessing=True).everything()
+    if line.guesses:
+        parts += Follower(text, cwd, start, world, guessing=-1).everything()
+    if line.mixes:
+        few = line.guesses <= _MAX_MIXED
+        for taken in range(1, 2**line.guesses - 1) if few else [1 << n for n in range(min(line.guesses, 16))]:
+            parts += Follower(text, cwd, start, world, taken).everything()
     if line.splits:
         again = Follower(text, cwd, start, world)
         again.as_zsh = True
@@ -123,6 +128,7 @@ class Follower(Nesting):
     def _pipeline(self, node: nodes.Pipeline, state: State) -> Outcome:
         outer, first, self.concurrent = self.feed, len(self.parts), True
         before = None
+        self.beside += 1
         for command in node.commands:
             if before:
                 self.feed = Feed(self.parts[first:], self.last if before is nodes.Simple else None)
@@ -130,6 +136,7 @@ class Follower(Nesting):
                 first = len(self.parts)
             before = type(command)
             succeeded, failed = _RUN[before](self, command, state)
+        self.beside -= 1
         self.feed = outer
         states = union([state], union(succeeded, failed))  # zsh runs the last command in the shell itself
         return states, states
@@ -140,7 +147,9 @@ class Follower(Nesting):
 
     def _subshell(self, node: nodes.Subshell, state: State) -> Outcome:
         outer, self.escaped, self.concurrent = self.escaped, [], True
+        self.beside += 1
         ends = union(*self.run(node.body, [state]))
+        self.beside -= 1
         self.escaped = outer
         # Of `a && b &`, zsh puts only `b` in the background.
         ends = union([state], ends) if isinstance(node.body, nodes.Chain) else [state]
@@ -198,7 +207,8 @@ class Follower(Nesting):
             return union(*self.run(node.body, entered))
 
         if not items or not all(map(is_bounded, items)) or TOKEN in "".join(items):
-            items = list(dict.fromkeys(item.replace(SPLIT, "") for item in items or [TEXT]))
+            further = [blur(item) if item.strip(TOKEN + SPLIT) else TOKEN for item in items if SPLIT in item]
+            items = list(dict.fromkeys(item.replace(SPLIT, "") for item in items + further or [TEXT]))
             return self._repeat(lambda states: [end for item in items for end in once(states, item)], state)
         states = [state]
         ends = states if patterns else []
@@ -240,7 +250,7 @@ class Follower(Nesting):
             outer, self.escaped, self.local = (self.escaped, self.local), [], []
             ends = union(union(*self.within(None, "", self.around, body)), self.escaped)
             for local in self.local:
-                ends = [end.assign(local, TEXT) for end in ends]
+                ends = [end.assign(local, blur(*caller.variables.get(local, ()))) for end in ends]
             self.escaped, self.local = union(outer[0], self.escaped), outer[1]
             return ends, ends
 

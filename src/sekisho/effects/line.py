@@ -8,7 +8,7 @@ import sys
 from sekisho import globs
 from sekisho.effects.model import CHANGES, READ, WRITE, File, Part
 from sekisho.shell.values import TOKEN
-from sekisho.world import TooManyFiles, is_under, upwards
+from sekisho.world import FOLDER, TooManyFiles, is_under, upwards
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,12 @@ class TooComplex(Exception):
 class Line:
     """The services that expansion, builtins and programs need. `Follower` supplies those that run code."""
 
-    def __init__(self, text: str, cwd: str, start: str, world: World, guessing: bool = False) -> None:
+    beside = 0  # how many pipelines, subshells and process substitutions are around the command being followed
+    guesses = 0  # how many have been made
+    mixes = False  # whether one command holds several numbers or hashes, of which only some may be missing
+    fitting: tuple[tuple[str, str], ...] = ()  # a name with a number in it, and a folder that it could be
+
+    def __init__(self, text: str, cwd: str, start: str, world: World, guessing: int = 0) -> None:
         self.world = world
         self.origin = cwd
         self.start = start  # the agent's start directory
@@ -40,7 +45,7 @@ class Line:
         self.text = text  # the text being followed, which is the line or a script nested in it
         self.around: Span = (0, len(text))
         self.steps = _BASE_STEPS + len(text)
-        self.guessing = guessing
+        self.guessing = guessing  # one bit for each guess that is taken; -1 takes all
         self.pending: list[tuple[str, str]] = []  # assignments made inside expansions
         self.escaped: list[State] = []  # states that left a loop or function early
         self.local: list[str] = []
@@ -53,7 +58,6 @@ class Line:
         self.feed: Feed | None = None
         self.remote = False
         self.depth = 0
-        self.has_guesses = False
         self.as_zsh = False
         self.splits = False  # whether bash made other words of something than zsh would
         self.globbed_after = sys.maxsize  # how many paths were planned when the first glob was expanded
@@ -84,8 +88,15 @@ class Line:
 
         The stricter result wins, so a guess can find a denied command but can never allow one.
         """
-        self.has_guesses = self.has_guesses or likely != safe
-        return likely if self.guessing else safe
+        if likely == safe:
+            return safe
+        self.guesses += 1
+        return likely if self.guessing >> self.guesses - 1 & 1 else safe
+
+    def looks(self) -> None:
+        """Note that what is on disk now was relied on, though a command beside this one may change it first."""
+        if self.beside:
+            self.globbed_after = min(self.globbed_after, len(self.planned))
 
     def span(self, start: int, end: int) -> Span:
         return self.around if self.shift is None or not end else (start + self.shift, end + self.shift)
@@ -127,6 +138,8 @@ class Line:
                 for name in self.world.glob(globs.escape(text).replace(TOKEN, "*"), cwd or "/", planned=self.planned):
                     if text.count(TOKEN) > 6 or re.fullmatch(fits, name):
                         part.files.append(File.locate(access, name, cwd, self.world))
+                        if text in part.argv and self.world.kind(part.files[-1].path) == FOLDER:
+                            self.fitting += ((text, name),)
             except TooManyFiles:
                 file.vague = "unknown-file"
         return file
@@ -135,7 +148,10 @@ class Line:
         """A link that the line makes, moves or copies counts for every other command on it, before or after."""
         links = self.links[:_MAX_LINKS]
         places = tuple(new for _, new, _ in links)
+        done: set[Part] = set()
         for part in self.parts:
+            done.add(part)
+            copies = part.command is not None and part.command.key in ("cp", "mv")
             for file in part.files:
                 if not (file.tree or ".." in file.text or file.path.startswith(places)):
                     continue
@@ -145,6 +161,8 @@ class Line:
                         file.trail += self.world.trail(target + file.path[len(new) :], "/")
                     elif maker is not part and _may_pass(file, new):
                         file.vague = "new-link"
+                    elif copies and file.tree and maker not in done and is_under(new, file.path):
+                        file.vague = "new-link"  # beside it or in a loop, it may carry the link further
             if len(self.links) > _MAX_LINKS and part.files:
                 part.doubt("too-complex")
 

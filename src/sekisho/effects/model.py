@@ -126,6 +126,7 @@ class Part:
         self.relay = SEALED
         self.feed: Feed | None = None
         self.sources: Sequence[Part] = ()  # the substitutions in its words
+        self.shifted: Sequence[Part] = ()  # what runs instead if its unquoted unknown words vanish
         self.found: Callable[[], list[str] | None] | None = None  # for `find`: the names that it prints
 
     def refuse(self, code: str, subject: str = "") -> None:

@@ -112,6 +112,7 @@ class Nesting(Line):
         outer = self.feed, self.pending, self.escaped
         self.feed, self.pending, self.escaped = shared(self.feed), [], []
         self.last = None
+        self.beside += piece.sign != "$"
         body, text = piece.body, self.text[piece.start : piece.end]
         if isinstance(body, str):
             self.script(None, body, state, self.span(piece.start, piece.end))
@@ -124,6 +125,7 @@ class Nesting(Line):
         self.feed, self.pending, self.escaped = outer
         if piece.sign != "$":
             self.concurrent = True
+            self.beside -= 1
             return PIPE
         if not (alone and self.last) or ">(" in text.partition("\n")[0]:
             return TEXT

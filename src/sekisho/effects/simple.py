@@ -69,9 +69,11 @@ def _expanding(line: Follower, node: Simple, state: State) -> Outcome:
         for name, value in values:
             inner = assign(line, part, inner, name, value)
         return _finish(line, node, part, inner, inner, state if node.redirects else None)
-    for name, _ in values:
+    for name, value in values:
         if not is_harmless(name) and (name, argv[0]) != ("IFS", "read"):
             part.refuse("assignment", name)
+        elif ENV in value:
+            part.refuse("environment")  # a program quotes a locale or a zone that it does not know
     succeeded, failed = _finish(line, node, part, state, inner, None)
     return [_withdrawn(end, state, values) for end in succeeded], [_withdrawn(end, state, values) for end in failed]
 
@@ -138,6 +140,10 @@ def assign(line: Line, part: Part, state: State, name: str, value: Value, export
         state = state.taint(name)
     elif (export or name in state.exported) and not is_harmless(name):
         part.refuse("assignment", name)
+    elif ENV in value and is_harmless(name):
+        part.refuse("environment")
+    if isinstance(old := state.variables.get(name), tuple) and isinstance(value, str):
+        value = blur(*old, value)  # the other elements stay
     return state.assign(name, value, export)
 
 
@@ -156,7 +162,7 @@ def _assigned(line: Line, assignment: Assignment, state: State) -> Value:
         items = tuple(value for item in assignment.items for value in expand.fields(line, item, state, []))
         if any(line.text[item.start] == "[" for item in assignment.items):
             evaluate(line, " ".join(items) + "[", state, word.start, word.end)
-        return ((old,) if isinstance(old, str) and old else tuple(old)) + items
+        return ((old,) if isinstance(old, str) and assignment.appends else tuple(old)) + items
     value = expand.assigned(line, word, state)
     if assignment.subscript is not None:
         evaluate(line, expand.string(line, assignment.subscript, state), state, word.start, word.end)

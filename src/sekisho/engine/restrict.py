@@ -42,6 +42,9 @@ def restriction(
             reason = _by_files(part, verdict, rules, world) if part.files or part.mentions or part.overflow else None
             if match and not (reason and reason.verdict is verdict):
                 reason = firm(ASK, "could-match", part, rule=match[1])
+        for other in () if reason else part.shifted:
+            if (found := restriction(other, [(verdict, rules)], rulebook, is_shell, world)) and found.rule:
+                reason = firm(ASK, "could-match", part, rule=found.rule)
         if reason:
             if reason.verdict is DENY:
                 return reason
@@ -81,8 +84,16 @@ def _by_path(part: Part, file: File, verdict: Verdict, paths: PathRules, world: 
     try:
         if file.vague == "unknown-file":
             for name in _could_name(file, part, world):
-                if rule := paths.banning(world.trail(name, part.cwd or "/")):
+                named = File(file.access, name, world.trail(name, part.cwd or "/"))
+                named.tree = file.tree
+                if reason := _by_path(part, named, verdict, paths, world, deep):
+                    return firm(ASK, "could-match" if reason.rule else reason.code, part, name, reason.rule)
+        elif file.vague == "new-link" and globs.has_wildcard(file.text):
+            for name in world.glob(file.path, "/"):
+                if rule := paths.banning(world.trail(name, "/")):
                     return firm(ASK, "could-match", part, name, rule)
+        elif file.vague == "new-link" and file.tree and file.tree.follows and deep and file.access == READ:
+            return firm(ASK, "new-link", part, file.text)
         elif file.tree and deep and file.access != LIST:
             if not (file.tree.follows or paths.reaches(file.trail[0]) or paths.reaches(file.path)):
                 return None

@@ -119,9 +119,13 @@ class SimpleCommands(Lexer):
         self.unfinished.append(command)
         return command
 
+    def _is_bare(self, command: Simple) -> bool:
+        """Whether the program's name has no quotes. Bash splits the values in `\\export a=$b`."""
+        return command.words[0] in self.text[command.start : command.start + 200].split()
+
     def _word_or_assignment(self, command: Simple) -> None:
         text, start, words = self.text, self.position, command.words
-        if (not words or words[0] in _DECLARERS) and (assignment := self._assignment()):
+        if (not words or (words[0] in _DECLARERS and self._is_bare(command))) and (assignment := self._assignment()):
             if not words:
                 command.assignments.append(assignment)
                 return

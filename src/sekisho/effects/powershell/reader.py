@@ -33,8 +33,8 @@ def follow(text: str, cwd: str, start: str, world: World) -> list[Part]:
     """Every part of the PowerShell line `text`, run in the real directory `cwd` by an agent that began in `start`."""
     reader = Reader(text, cwd, start, world)
     parts = reader.everything()
-    if reader.has_guesses:
-        parts += Reader(text, cwd, start, world, guessing=True).everything()
+    if reader.guesses:
+        parts += Reader(text, cwd, start, world, guessing=-1).everything()
     return parts
 
 

@@ -21,6 +21,7 @@ _MAX_COPIED = 5000
 def _pairs(run: Run) -> list[tuple[str, str]]:
     """Each source, with each name that it may get."""
     command = run.command
+    run.line.looks()
     sources = list(command.operands)
     names: list[tuple[str, str]] = []
     if command.has("-t"):

@@ -45,6 +45,7 @@ class Search:
         if any(term[0] == "-files0-from" for term in terms):
             return None
         limits = {name: limit for name, limit in limits.items() if limit.isdecimal()}
+        line.looks()
         self._wanted = wanted
         self._test = self._sequence()
         if self._position < len(terms):

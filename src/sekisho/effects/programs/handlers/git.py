@@ -57,6 +57,7 @@ def _in_bare_repository(run: Run) -> bool:
     """Whether git would take a folder of ordinary, unprotected files for its repository."""
     folder, world = run.cwd or "/", run.line.world
     while not (world.can_enter(folder + "/.git") or world.kind(folder + "/.git")):  # the first is quicker
+        run.line.looks()
         if folder + "/HEAD" in run.line.planned or world.kind(folder + "/HEAD"):
             return True
         if folder == "/":

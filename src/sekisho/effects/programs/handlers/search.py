@@ -76,6 +76,7 @@ def diff(run: Run) -> None:
     command = run.command
     operands = command.operands
     _spend(run)
+    run.line.looks()
     paired = len(operands) == 2 and not (command.has("-N") or command.unlisted or run.line.planned)
     paired = paired and run.cwd is not None and is_known("".join(operands))
     for index, name in enumerate(operands):
@@ -92,6 +93,7 @@ def ripgrep(run: Run) -> None:
     fed = feed and (feed.last or (feed.text is not None and not feed.shared))  # a shared text may be `3<<<x`
     piped = bool(fed) and not lists and "-" not in command.values("-f")
     configured = "RIPGREP_CONFIG_PATH" in run.line.world.environ and not command.has("--no-config")
+    run.line.looks()
     if planned := run.line.planned:
         run.line.spend(len(planned) // 64)
         configured = configured or any(path.endswith(_IGNORE_FILES) for path in planned)
