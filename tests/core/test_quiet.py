@@ -318,3 +318,18 @@ def test_a_folder_counts_whatever_names_it_and_whenever_it_arrives(project, expe
 """)
 def test_deny_rules_hold_beside_an_unknown_word_or_a_new_link(shared_project, expected, command):
     judge(shared_project, expected, command, allow=["Bash"], deny=["Bash(rm *)", "Read(.env)"])
+
+
+@table(r"""
+    ask   echo $((1/0)); cd docs⏎cat ../other/data.txt
+    ask   echo $((08)); cd docs; # why⏎cat ../other/data.txt
+    ask   x=key-link; eval 'y=$((1/0)); x=notes.txt'; cat $x
+    ask   p=$((1/0))⏎cat $p/etc/passwd
+    ask   for i in 1 2; do echo $((i/0)); done; cd docs⏎cat ../other/data.txt
+    allow echo $((1/0)); cd docs; cat ../README.md
+    allow echo $((1/0))⏎cd docs⏎cat ../README.md
+    allow (echo $((1/0))); cd docs⏎cat ../README.md
+    allow n=$(wc -l < notes.txt)⏎p=$((n / 2))⏎echo $p⏎sed -n "1,${p}p" notes.txt
+""")
+def test_arithmetic_that_fails_drops_the_rest_of_its_line(shared_project, expected, command):
+    judge(shared_project, expected, command)

@@ -112,6 +112,8 @@ class Follower(Nesting):
             states = union(*outcome)
             outcome = self._branch(command, states, reached)
             reached = states or reached
+            if self.aborted and command in node.line_ends:
+                outcome = self.resumed(outcome)
         return outcome
 
     def _chain(self, node: nodes.Chain, state: State) -> Outcome:
@@ -146,11 +148,11 @@ class Follower(Nesting):
         return failed, succeeded
 
     def _subshell(self, node: nodes.Subshell, state: State) -> Outcome:
-        outer, self.escaped, self.concurrent = self.escaped, [], True
+        outer, self.escaped, self.concurrent = (self.escaped, self.aborted), [], True
         self.beside += 1
         ends = union(*self.run(node.body, [state]))
         self.beside -= 1
-        self.escaped = outer
+        self.escaped, self.aborted = outer
         # Of `a && b &`, zsh puts only `b` in the background.
         ends = union([state], ends) if isinstance(node.body, nodes.Chain) else [state]
         return ends, ends

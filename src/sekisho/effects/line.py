@@ -48,6 +48,7 @@ class Line:
         self.guessing = guessing  # one bit for each guess that is taken; -1 takes all
         self.pending: list[tuple[str, str]] = []  # assignments made inside expansions
         self.escaped: list[State] = []  # states that left a loop or function early
+        self.aborted: list[State] = []  # those in which arithmetic may have failed, which drops the rest of a line
         self.local: list[str] = []
         self.planned: dict[str, None] = {}  # paths that the line writes or removes
         self.holders: set[str] = set()  # each of those, and every folder above one

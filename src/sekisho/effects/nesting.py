@@ -8,6 +8,7 @@ from sekisho.effects import expand
 from sekisho.effects.line import PIPE, Line
 from sekisho.effects.model import Feed
 from sekisho.effects.simple import dispatch
+from sekisho.effects.state import union
 from sekisho.shell import nodes
 from sekisho.shell.lexer import MAX_DEPTH, ShellSyntaxError, TooDeep, Unsupported
 from sekisho.shell.parser import parse, parse_heredoc
@@ -77,7 +78,24 @@ class Nesting(Line):
 
     def script(self, parent: Part | None, text: str, state: State, around: Span | None = None) -> Outcome:
         around = around or (parent.span if parent else self.around)
-        return self.within(parent, text, around, lambda: self.run_text(text, state))
+        outer, self.aborted = self.aborted, []
+        outcome = self.resumed(self.within(parent, text, around, lambda: self.run_text(text, state)))
+        self.aborted = outer
+        return outcome
+
+    def resumed(self, outcome: Outcome) -> Outcome:
+        """`outcome` at the end of a line or an `eval`, where bash goes on after an expansion has failed.
+
+        What the rest of the line would have set is then empty: a variable from the environment is `is_influential`.
+        """
+        failed = outcome[1]
+        for state in self.aborted:
+            skipped = {name: "" for end in outcome[0] + outcome[1] for name in end.variables if name.isidentifier()}
+            state = state.copy()
+            state.variables = skipped | state.variables
+            failed = union(failed, [state])
+        self.aborted = []
+        return outcome[0], failed
 
     def heredoc(self, text: str, state: State, around: Span) -> str:
         def value() -> str:
@@ -109,7 +127,7 @@ class Nesting(Line):
     def substitute(self, piece: nodes.Substitution, state: State) -> str:
         import sekisho.effects.outputs as outputs  # this form is the quickest to repeat
 
-        outer = self.feed, self.pending, self.escaped
+        outer = self.feed, self.pending, self.escaped, self.aborted
         self.feed, self.pending, self.escaped = shared(self.feed), [], []
         self.last = None
         self.beside += piece.sign != "$"
@@ -122,7 +140,7 @@ class Nesting(Line):
             only = body.commands[0] if len(body.commands) == 1 else None
             only = only.body if isinstance(only, nodes.Negated) else only
             alone = isinstance(only.commands[-1] if isinstance(only, nodes.Pipeline) else only, nodes.Simple)
-        self.feed, self.pending, self.escaped = outer
+        self.feed, self.pending, self.escaped, self.aborted = outer
         if piece.sign != "$":
             self.concurrent = True
             self.beside -= 1

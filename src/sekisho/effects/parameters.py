@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from sekisho import globs
+from sekisho.effects.state import union
 from sekisho.shell.nodes import Text
 from sekisho.shell.values import ENV, MARKERS, SPLIT, TEXT, TOKEN, blur, is_bounded, is_known
 
@@ -108,6 +109,7 @@ def _edited(line: Line, piece: Parameter, value: str, operand: str) -> str:
 
 def evaluate(line: Line, expression: str, state: State, start: int, end: int) -> None:
     """Arithmetic. Bash evaluates the text of each variable in it, and runs any substitution in a subscript there."""
+    line.aborted = union(line.aborted, [state])
     names = dict.fromkeys(re.findall(rf"(?<![0-9#])[A-Za-z_][A-Za-z0-9_{TOKEN}]*", expression))
     fresh = re.match(r"\s*(\w+)\s*=\s*(?:0|[1-9][0-9]*)\s*(?:[,;]|$)", expression)
     texts = ["".join(variable(line, name, state)) for name in names if not (fresh and name == fresh[1])]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
 
 
 class Text:
@@ -148,12 +150,13 @@ class Chain:
 
 
 class Script:
-    """Commands in sequence."""
+    """Commands in sequence. At the top of a text, `line_ends` holds the last command of each line."""
 
-    __slots__ = ("commands",)
+    __slots__ = ("commands", "line_ends")
 
-    def __init__(self, commands: list[Command]) -> None:
+    def __init__(self, commands: list[Command], line_ends: Collection[Command] = ()) -> None:
         self.commands = commands
+        self.line_ends = line_ends
 
 
 class Subshell:

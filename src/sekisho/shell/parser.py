@@ -59,6 +59,7 @@ class Parser(SimpleCommands):
     def script(self, commands: list[Command] | None = None) -> Script:
         top = commands is not None
         commands = [] if commands is None else commands
+        line_ends = set()
         while command := self._pipeline():
             if self.ahead in ("&&", "||"):
                 command = self._chain(command)
@@ -71,11 +72,13 @@ class Parser(SimpleCommands):
                 self.unfinished.clear()
             if char == "&" or (char == ";" and ahead not in (";;", ";&")):
                 self.position += 1
-            elif char == "\n":
-                self.lines()
-            else:
+                char = self.blanks()
+            elif char != "\n":
                 break
-        return Script(commands)
+            if char == "\n":
+                line_ends.add(commands[-1])
+                self.lines()
+        return Script(commands, line_ends if top else ())
 
     def _body(self, closer: str = "") -> Script:
         body = self.script()

@@ -60,10 +60,10 @@ class _Script:
             if self.at >= len(text):
                 break
             start = self.at
-            if self.address() and self.take(","):
+            self.address()
+            if self.take(","):  # without one of the addresses, as an empty variable leaves it, sed refuses the script
                 self.skip(_BLANK)
-                if not self.address():
-                    raise _Unreadable
+                self.address()
             self.take("!")
             self.skip(_BLANK)
             name = text[self.at]

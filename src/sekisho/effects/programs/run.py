@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import sys
 
-from sekisho import globs
 from sekisho.effects.line import PIPE
 from sekisho.effects.model import CHANGES, EDIT, LIST, OPEN, OTHER, PROBE, READ, READ_ONLY, REMOVE, SEALED, WRITE
 from sekisho.effects.programs.arguments import Command
 from sekisho.effects.programs.table import SYSTEM_FOLDERS
 from sekisho.effects.state import State
 from sekisho.effects.walk import Tree
-from sekisho.shell.values import ENV, MARKERS, SPLIT, TEXT, TOKEN, is_bounded, is_known
+from sekisho.shell.values import ENV, TOKEN, is_bounded, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,26 +66,24 @@ class Run:
             handler(spec.handler)(self)
         elif command.operands or spec.starts or "here" in spec.traits:
             self.operands()
-        if SPLIT in words:
-            self._further_words()
-            self._vanishing_words()
-        if part.globs and len(part.argv) != len(part.written):
-            self._globbed_words()
+        is_sure = words.isascii() and not part.globs
+        if not is_sure:
+            handler("unsure.counts")(self, words)
         for file in part.files:
             if file.access in CHANGES and not file.redirect and part.nature == READ_ONLY:
                 if "edits" in spec.traits:
                     part.nature = EDIT
                 else:
                     part.refuse("writes")
-        if part.globs and spec.risky:
-            self._option_globs()
+        if not is_sure and spec.risky:
+            handler("unsure.option_globs")(self)
         if command.doubtful and command.is_known and not spec.starts:
             part.mentions += [part.argv[index] for index in command.doubtful if index < len(part.argv)]
         if command.unlisted:
             part.mentions += [word for word in command.unlisted if word[1:2] != "-"]  # `-f.env`
         part.cwd = self.cwd
-        if TOKEN in words:
-            self._numbered_words(words)
+        if not is_sure and TOKEN in words:
+            handler("unsure.numbers")(self, words)
 
     def _identify(self) -> None:
         """Judge a name that has a folder, a version or another spelling."""
@@ -122,76 +119,10 @@ class Run:
             part.nature = EDIT
         if "wraps" in traits:
             if not words.isascii():
-                self._wrapper_words()
+                handler("unsure.of_wrapper")(self)
             part.relay = SEALED if part.nature == OTHER else OPEN
         elif "quiet" not in traits and ENV in words:
             part.refuse("environment")
-
-    def _wrapper_words(self) -> None:
-        """A wrapper quotes a value that it cannot use, and one that splits brings a command of its own."""
-        command = self.command
-        own = [value for _, value in command.options] + command.operands[: len(command.spec.roles) - 1]
-        if any(SPLIT in value for value in own):
-            self.part.refuse("unknown-argument")
-        elif any(ENV in value for value in own):
-            self.part.refuse("environment")
-
-    def _further_words(self) -> None:
-        """Unquoted unknown text may become several words, so a pattern or a count can bring files along."""
-        part, spec = self.part, self.command.spec
-        if "wraps" in spec.traits or (spec.roles == ["text*"] and not spec.handler):
-            return
-        named = {file.text for file in part.files}
-        if any(SPLIT in word and word not in named for word in part.argv):
-            part.refuse("unknown-argument")
-            if part.plain:
-                self.file(READ, TEXT + SPLIT)
-                part.mentions += [word for word in part.argv[1:] if word not in named]
-
-    def _vanishing_words(self) -> None:
-        """It may also become no word at all, which gives those after it other roles: `$SUDO rm x`."""
-        part, parts = self.part, self.line.parts
-        kept = [word for word in part.argv[:-1] if SPLIT not in word or word.strip(MARKERS)]
-        if len(kept) + 1 < len(part.argv):
-            first = len(parts)
-            self.line.spawn(part, kept + part.argv[-1:], self.state)
-            part.shifted = parts[first:]
-            del parts[first:]
-
-    def _globbed_words(self) -> None:
-        """A glob may match fewer names than we see, so several must not stand where no file does."""
-        part, spec = self.part, self.command.spec
-        if "wraps" in spec.traits or part.nature == OTHER or (spec.roles == ["text*"] and not spec.handler):
-            return
-        others = set(part.argv[1:]).difference(part.written, [file.text for file in part.files])
-        for pattern in part.globs if others and part.written else ():
-            matches = globs.matcher(pattern.replace("**/", "*").replace(TOKEN, "*"))
-            if any(map(matches, others)) and len(list(filter(matches, part.argv))) > 1:
-                part.refuse("unknown-argument")
-
-    def _numbered_words(self, words: str) -> None:
-        """A number or a date may name a folder, which the command would walk or copy into."""
-        line, part = self.line, self.part
-        if words.count(TOKEN) > 1 and (self.command.spec.options or self.command.spec.handler):
-            line.mixes = True
-        fitting, line.fitting = line.fitting, ()
-        for word, name in dict.fromkeys(fitting):
-            if word in part.argv and (part.plain or part.nature == READ_ONLY):
-                line.spend(4 + len(part.argv) // 16)
-                twin = line.add([name if other == word else other for other in part.argv], part.span, self.state.cwd)
-                twin.source, twin.written, twin.feed = part.source, part.written, part.feed
-                Run(line, twin, self.state).apply()
-
-    def _option_globs(self) -> None:
-        """A glob that starts with a wildcard or a dash turns into an option if a file has such a name."""
-        part = self.part
-        written = list(part.written)
-        before = written[: written.index("--")] if "--" in written and self.command.ends_at >= 0 else written
-        for pattern in part.globs:
-            if pattern[0] in "*?[-" and (pattern in before or pattern not in written):
-                part.refuse("glob-option", pattern)
-                if any(word[:1] == "-" and word not in written for word in part.argv):
-                    part.doubt("glob-option", pattern)
 
     def operands(self, operands: list[str] | None = None, roles: list[str] | None = None) -> None:
         """Give each operand its role from the table."""
