@@ -42,9 +42,10 @@ def restriction(
             reason = _by_files(part, verdict, rules, world) if part.files or part.mentions or part.overflow else None
             if match and not (reason and reason.verdict is verdict):
                 reason = firm(ASK, "could-match", part, rule=match[1])
-        for other in () if reason else part.shifted:
-            if (found := restriction(other, [(verdict, rules)], rulebook, is_shell, world)) and found.rule:
-                reason = firm(ASK, "could-match", part, rule=found.rule)
+        if part.shifted and not reason:
+            for other in part.shifted:
+                if (found := restriction(other, [(verdict, rules)], rulebook, is_shell, world)) and found.rule:
+                    reason = firm(ASK, "could-match", part, rule=found.rule)
         if reason:
             if reason.verdict is DENY:
                 return reason
@@ -81,6 +82,8 @@ def _by_files(part: Part, verdict: Verdict, rules: ToolRules, world: World) -> R
 def _by_path(part: Part, file: File, verdict: Verdict, paths: PathRules, world: World, deep: bool) -> Reason | None:
     if rule := paths.banning(file.trail):
         return firm(verdict, "path-rule", part, file.text, rule)
+    if not (file.vague or file.tree):
+        return None
     try:
         if file.vague == "unknown-file":
             for name in _could_name(file, part, world):
@@ -156,7 +159,7 @@ def _names_in(word: str) -> Iterable[str]:
     """The file names that an argument could hold: `x`, `--in=x`, `-ix`, `@x`."""
     if word[:1] not in "-@" and "=" not in word:
         return (word,)
-    forms = (word, word.partition("=")[2].lstrip("@"), word[2:] if word[:1] == "-" else word.lstrip("@"))
+    forms = (word, word.partition("=")[2].lstrip("@"), word[2:] if word[:1] == "-" != word[1:2] else word.lstrip("@"))
     return dict.fromkeys(filter(None, forms))
 
 

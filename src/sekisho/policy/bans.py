@@ -32,6 +32,7 @@ class Bans:
         self._canonical = canonical
         self._programs: dict[str, list[Entry]] = {}  # "" holds those that could be any program
         self._indexes: dict[str, dict[str, list[Entry]]] = {}
+        self._verbs: dict[str, set[str] | None] = {}
         self._sequences: list[tuple[list[tuple[str, Pattern]], Rule]] = []
         self._texts: list[Entry] = []  # rules with operators or redirects are also matched on the text itself
         for rule in rules:
@@ -88,6 +89,8 @@ class Bans:
             name = command.family
             if name not in self._watched and command.root.key not in self._watched and name.isascii():
                 return None
+            if command.path and command.starts_at == 1 and self._verbs_miss(command):
+                return None
         if not part.argv:  # a test, an assignment, a loop's head: only a rule for any program can be about it
             for pattern, rule in self._programs.get("", ()):
                 if (words := part.source.split()) and pattern.spells(words, " "):
@@ -105,6 +108,17 @@ class Bans:
                 if (match := self.for_part(Part(script, part.span, part.cwd))) and (not best or match[0] > best[0]):
                     best = match
         return best
+
+    def _verbs_miss(self, command: Command) -> bool:
+        """Whether every rule for the program is about another subcommand, as `git push` is not about `git log`."""
+        program = command.family
+        if program not in self._verbs:
+            ruled = [pattern.command for pattern, _ in self._programs.get(program, ())]
+            words = {word for one in ruled for word in (*one.path, *one.subcommands)}
+            are_plain = command.root.key == program and all(one.path and one.starts_at == 1 for one in ruled)
+            self._verbs[program] = words if are_plain else None
+        verbs = self._verbs[program]
+        return verbs is not None and command.path[0] not in verbs and verbs.isdisjoint(command.key.split())
 
     def _spelled(self, part: Part) -> Part:
         return Part(self._canonical(part.argv), part.span, part.cwd) if self._canonical else part

@@ -59,7 +59,7 @@ class Parser(SimpleCommands):
     def script(self, commands: list[Command] | None = None) -> Script:
         top = commands is not None
         commands = [] if commands is None else commands
-        line_ends = set()
+        line_ends: dict[Command, None] = {}
         while command := self._pipeline():
             if self.ahead in ("&&", "||"):
                 command = self._chain(command)
@@ -76,7 +76,7 @@ class Parser(SimpleCommands):
             elif char != "\n":
                 break
             if char == "\n":
-                line_ends.add(commands[-1])
+                line_ends[commands[-1]] = None
                 self.lines()
         return Script(commands, line_ends if top else ())
 

@@ -10,7 +10,7 @@ from sekisho.effects.programs.arguments import Command
 from sekisho.effects.programs.table import SYSTEM_FOLDERS
 from sekisho.effects.state import State
 from sekisho.effects.walk import Tree
-from sekisho.shell.values import ENV, TOKEN, is_bounded, is_known
+from sekisho.shell.values import TOKEN, is_bounded, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,10 +46,13 @@ class Run:
         spec, root = command.spec, command.root
         if part.argv[0] != root.key:
             self._identify()
-        if "version" in root.traits and len(part.argv) == 2 and self._prints_version():
+        if len(part.argv) == 2 and "version" in root.traits and self._prints_version():
             return
-        words = "".join(part.argv)
-        self._classify(words)
+        is_sure = "".join(part.argv).isascii()  # the markers of unknown text are not
+        if not (spec.key and self.genuine):
+            part.refuse("program" if is_known(part.argv[0]) else "unknown-program", part.argv[0])
+        else:
+            self._classify(is_sure)
         for option, value in command.globals + command.options if command.globals else command.options:
             if option.unsafe:
                 part.refuse("option", option.name)
@@ -66,24 +69,19 @@ class Run:
             handler(spec.handler)(self)
         elif command.operands or spec.starts or "here" in spec.traits:
             self.operands()
-        is_sure = words.isascii() and not part.globs
-        if not is_sure:
-            handler("unsure.counts")(self, words)
         for file in part.files:
             if file.access in CHANGES and not file.redirect and part.nature == READ_ONLY:
                 if "edits" in spec.traits:
                     part.nature = EDIT
                 else:
                     part.refuse("writes")
-        if not is_sure and spec.risky:
-            handler("unsure.option_globs")(self)
-        if command.doubtful and command.is_known and not spec.starts:
-            part.mentions += [part.argv[index] for index in command.doubtful if index < len(part.argv)]
         if command.unlisted:
+            if command.is_known and not spec.starts:
+                part.mentions += [part.argv[index] for index in command.doubtful if index < len(part.argv)]
             part.mentions += [word for word in command.unlisted if word[1:2] != "-"]  # `-f.env`
         part.cwd = self.cwd
-        if not is_sure and TOKEN in words:
-            handler("unsure.numbers")(self, words)
+        if part.globs or not is_sure:
+            handler("unsure.allow_for")(self)
 
     def _identify(self) -> None:
         """Judge a name that has a folder, a version or another spelling."""
@@ -99,30 +97,24 @@ class Run:
         asks = self.part.argv[1] == "--version" or ("version" in self.effects and self.command.has(self.part.argv[1]))
         return asks and self.genuine
 
-    def _classify(self, words: str) -> None:
+    def _classify(self, is_sure: bool) -> None:
         part, command = self.part, self.command
-        traits = command.spec.traits
-        if not (command.key and self.genuine):
-            part.refuse("program" if is_known(part.argv[0]) else "unknown-program", part.argv[0])
-            return
-        if "exact" in traits:
-            part.exact = True
-        if "plain" in traits:
-            part.plain = True
-        if command.strange or not ("reads" in traits or "edits" in traits or "wraps" in traits):
-            part.refuse("program", f"{command.key} {command.strange}".strip())
+        spec = command.spec
+        part.exact, part.plain = spec.exact, spec.plain
+        if command.strange:
+            part.refuse("program", f"{spec.key} {command.strange}")
+        elif spec.nature == OTHER:
+            part.refuse("program", spec.key)
         elif command.open:
             part.refuse("unknown-argument")
         elif command.unlisted:
             part.refuse("unlisted", command.unlisted[0])
-        elif "reads" not in traits and "edits" in traits and part.nature == READ_ONLY:
-            part.nature = EDIT
-        if "wraps" in traits:
-            if not words.isascii():
-                handler("unsure.of_wrapper")(self)
+        elif part.nature == READ_ONLY:
+            part.nature = spec.nature
+        if not is_sure:
+            handler("unsure.own_words")(self)
+        if "wraps" in spec.traits:
             part.relay = SEALED if part.nature == OTHER else OPEN
-        elif "quiet" not in traits and ENV in words:
-            part.refuse("environment")
 
     def operands(self, operands: list[str] | None = None, roles: list[str] | None = None) -> None:
         """Give each operand its role from the table."""

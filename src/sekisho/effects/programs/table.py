@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import re
 
+from sekisho.effects.model import EDIT, OTHER, READ_ONLY
 from sekisho.effects.programs.tables import PROGRAMS
 
 SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/sbin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin")
@@ -46,12 +47,13 @@ class Option:
 class Spec:
     """One entry. It is `risky` if an option writes or runs something, and `starts` the command in its operands."""
 
-    __slots__ = ("key", "traits", "handler", "options", "roles", "risky", "starts", "chooses", "stops")
-
     def __init__(self, key: str, entry: str) -> None:
         traits, options, roles = (*entry.split("|"), "", "")[:3]
         self.key = key
         self.traits = frozenset(traits.split())
+        harmless = READ_ONLY if "wraps" in self.traits else OTHER
+        self.nature = READ_ONLY if "reads" in self.traits else EDIT if "edits" in self.traits else harmless
+        self.exact, self.plain = "exact" in self.traits, "plain" in self.traits
         self.handler = traits.partition("@")[2].partition(" ")[0].strip()
         self.roles = roles.split() or ["text*" if "reads" in self.traits else "arg*"]
         self.risky = "!" in options.replace("=read!", "") or "risky" in self.traits

@@ -8,24 +8,30 @@ from sekisho.effects.programs.run import Run
 from sekisho.shell.values import ENV, MARKERS, SPLIT, TEXT, TOKEN
 
 
-def counts(run: Run, words: str) -> None:
-    """Allow for more words, or fewer, than the command was read with. `words` is all of them, joined."""
-    part = run.part
+def own_words(run: Run) -> None:
+    """A program may print its arguments. Of a wrapper's only its own count, and one that splits brings a command."""
+    part, command, traits = run.part, run.command, run.command.spec.traits
+    own = part.argv if "quiet" not in traits else []
+    if "wraps" in traits:
+        own = [value for _, value in command.options] + command.operands[: len(command.spec.roles) - 1]
+        if any(SPLIT in value for value in own):
+            part.refuse("unknown-argument")
+    if any(ENV in value for value in own):
+        part.refuse("environment")
+
+
+def allow_for(run: Run) -> None:
+    """Allow for other words than the command was read with: more, fewer, options, or the names of folders."""
+    part, words = run.part, "".join(run.part.argv)
     if SPLIT in words:
         _further_words(run)
         _vanishing_words(run)
     if part.globs and len(part.argv) != len(part.written):
         _globbed_words(run)
-
-
-def of_wrapper(run: Run) -> None:
-    """A wrapper quotes a value that it cannot use, and one that splits brings a command of its own."""
-    command = run.command
-    own = [value for _, value in command.options] + command.operands[: len(command.spec.roles) - 1]
-    if any(SPLIT in value for value in own):
-        run.part.refuse("unknown-argument")
-    elif any(ENV in value for value in own):
-        run.part.refuse("environment")
+    if run.command.spec.risky:
+        _option_globs(run)
+    if TOKEN in words:
+        _numbers(run, words)
 
 
 def _further_words(run: Run) -> None:
@@ -64,7 +70,7 @@ def _globbed_words(run: Run) -> None:
             part.refuse("unknown-argument")
 
 
-def numbers(run: Run, words: str) -> None:
+def _numbers(run: Run, words: str) -> None:
     """A number or a date may name a folder, which the command would walk or copy into."""
     line, part = run.line, run.part
     if words.count(TOKEN) > 1 and (run.command.spec.options or run.command.spec.handler):
@@ -78,7 +84,7 @@ def numbers(run: Run, words: str) -> None:
             Run(line, twin, run.state).apply()
 
 
-def option_globs(run: Run) -> None:
+def _option_globs(run: Run) -> None:
     """A glob that starts with a wildcard or a dash turns into an option if a file has such a name."""
     part = run.part
     written = list(part.written)
