@@ -66,6 +66,7 @@ def _fails_at_once(part: Part) -> bool:
 
 
 class Follower(Nesting):
+    __slots__ = ("uncalled",)
     uncalled: dict[nodes.Function, Callable[[], object]]
 
     def everything(self) -> list[Part]:

@@ -32,10 +32,10 @@ class TooComplex(Exception):
 class Line:
     """The services that expansion, builtins and programs need. `Follower` supplies those that run code."""
 
-    beside = 0  # how many pipelines, subshells and process substitutions are around the command being followed
-    guesses = 0  # how many have been made
-    mixes = False  # whether one command holds several numbers or hashes, of which only some may be missing
-    fitting: tuple[tuple[str, str], ...] = ()  # a name with a number in it, and a folder that it could be
+    # With over 30 attributes in a dict, Python 3.11 would find each of them slowly.
+    __slots__ = """world origin start parts text around steps guessing pending escaped aborted local planned holders
+        writers links shift parent feed remote depth last concurrent beside guesses mixes fitting as_zsh
+        splits globbed_after""".split()
 
     def __init__(self, text: str, cwd: str, start: str, world: World, guessing: int = 0) -> None:
         self.world = world
@@ -59,6 +59,12 @@ class Line:
         self.feed: Feed | None = None
         self.remote = False
         self.depth = 0
+        self.last: Part | None = None  # the part of the simple command that ran last
+        self.concurrent = False  # whether any two commands may run at once
+        self.beside = 0  # how many pipelines, subshells and process substitutions are around the command being followed
+        self.guesses = 0  # how many have been made
+        self.mixes = False  # whether one command holds several numbers or hashes, of which only some may be missing
+        self.fitting: tuple[tuple[str, str], ...] = ()  # a name with a number in it, and a folder that it could be
         self.as_zsh = False
         self.splits = False  # whether bash made other words of something than zsh would
         self.globbed_after = sys.maxsize  # how many paths were planned when the first glob was expanded

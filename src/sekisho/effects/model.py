@@ -98,6 +98,10 @@ class Part:
     compound command, or something unknown.
     """
 
+    __slots__ = """argv span cwd files nature why unknown unreadable forbidden overflow plain exact remote noisy
+        source written literal assignments globs short command mentions hosts parent relay feed sources
+        shifted found""".split()
+
     def __init__(self, argv: list[str], span: Span, cwd: str | None) -> None:
         self.argv = argv
         self.span = span

@@ -28,8 +28,7 @@ _MAX_SALVAGED = 200
 
 
 class Nesting(Line):
-    last: Part | None = None  # the part of the simple command that ran last
-    concurrent = False  # whether any two commands may run at once
+    __slots__ = ()
 
     def sequence(self, node: nodes.Script, state: State) -> Outcome:
         raise NotImplementedError

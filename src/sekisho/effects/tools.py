@@ -8,7 +8,7 @@ from sekisho.world import is_under, join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
 
     from sekisho.world import World
 
@@ -63,6 +63,8 @@ UNKNOWN_TOOL = Tool(ASKS)
 SEARCHES = ("Grep", "Glob", "LS")
 HAND_OFFS = ("Agent", "SendMessage", "CronCreate", "ScheduleWakeup")  # they give an agent a task, now or later
 RESOURCE_TOOLS = ("ListMcpResourcesTool", "ReadMcpResourceTool")  # they reach the MCP server named in `server`
+_SHELLS = {SHELL: "sekisho.effects.follow", POWERSHELL: "sekisho.effects.powershell"}
+_followers: dict[int, Callable[[str, str, str, World], list[Part]]] = {}  # imported when first needed
 
 
 def tool_named(name: str) -> Tool:
@@ -86,14 +88,10 @@ def parts_of(name: str, arguments: Mapping[str, object], cwd: str, start: str, w
             part.refuse("tool", name)
         return [part]
     value = _text(arguments, tool.field, "." if name in SEARCHES else None)
-    if tool.kind == SHELL:
-        import sekisho.effects.follow as bash  # this form is the quickest to repeat
-
-        return bash.follow(value, cwd, start, world)
-    if tool.kind == POWERSHELL:
-        from sekisho.effects import powershell
-
-        return powershell.follow(value, cwd, start, world)
+    if tool.kind <= POWERSHELL:
+        if tool.kind not in _followers:
+            _followers[tool.kind] = __import__(_SHELLS[tool.kind], fromlist=["follow"]).follow
+        return _followers[tool.kind](value, cwd, start, world)
     part = Part([], (0, len(value)), cwd)
     part.source, part.plain = value, True
     if tool.kind == FETCH:

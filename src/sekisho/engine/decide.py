@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import re
+from operator import attrgetter
 
 from sekisho.effects import tools
 from sekisho.effects.model import READ_ONLY
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 
 _LONG = 20_000
+_PARENT = attrgetter("parent")
 
 
 def decide(call: Call, rulebook: Rulebook, context: Context) -> Decision:
@@ -115,7 +117,7 @@ def _judge(
     restricting = [(DENY, deny)] if deny.on_parts else []
     if ask.on_parts:
         restricting.append((ASK, ask))
-    parents = {part.parent for part in parts} if len(parts) > 1 else ()
+    parents = set(map(_PARENT, parts)) if len(parts) > 1 else ()
     for part in parts:
         if reason := restriction(part, restricting, rulebook, line is not None, world):
             reasons.append(reason)

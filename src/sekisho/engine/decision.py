@@ -44,16 +44,15 @@ class Call:
 class Context:
     """What the engine needs to know about the session."""
 
-    sandboxed = False  # this command will run in a sandbox that we start, and that may stand in for a prompt
-    plan_bypasses = False  # bypass was enabled at the start of an interactive session
-    search_is_filtered = True  # the Grep tool leaves denied files out of its results, as Claude Code's does
-    search_tree: Tree | None = None  # otherwise, which files it opens; all of them by default
-    covering: Rule | None = None  # an allow rule on the user's own tool, which this call stands for
-    connects = False  # this WebFetch stands for a sandboxed command's connection, so only a domain rule allows it
-    person_tools: Collection[str] = ()  # tools that always need a person
-
     def __init__(self, mode: str = "default") -> None:
         self.mode = mode
+        self.sandboxed = False  # this command will run in a sandbox that we start, and that may stand in for a prompt
+        self.plan_bypasses = False  # bypass was enabled at the start of an interactive session
+        self.search_is_filtered = True  # the Grep tool leaves denied files out of its results, as Claude Code's does
+        self.search_tree: Tree | None = None  # otherwise, which files it opens; all of them by default
+        self.covering: Rule | None = None  # an allow rule on the user's own tool, which this call stands for
+        self.connects = False  # this WebFetch stands for a sandboxed command's connection: only a domain rule allows it
+        self.person_tools: Collection[str] = ()  # tools that always need a person
 
 
 class Reason:

@@ -19,12 +19,13 @@ class Command:
     last listed subcommand, and `root` that of the program.
     """
 
+    ends_at = -1  # how many operands come before `--`, if there is one
+    starts_at = 1  # where in `argv` the first subcommand is
+    rest: Sequence[str] = ()  # what follows an option that ends the program's own arguments, as `python -m` does
+
     def __init__(self, argv: list[str]) -> None:
         self.open = False  # an unknown value stands where an option could
-        self.ends_at = -1  # how many operands come before `--`, if there is one
-        self.starts_at = 1  # where in `argv` the first subcommand is
         self.strange = ""  # a subcommand that the table does not list; it is the first operand too
-        self.rest: Sequence[str] = ()  # what follows an option that ends the program's own arguments: `python -m`
         self.path: tuple[str, ...] = ()  # the listed subcommands as they are written: `container`, `ls` for `docker ps`
         self.family, spec = identify(argv[0])
         if spec is None and self.family[:4] == "git-":

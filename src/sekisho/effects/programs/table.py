@@ -20,6 +20,7 @@ SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/sbin", "/usr/sbin", "/usr/local/bin", "/
 _modules = {program: module for module, programs in PROGRAMS.items() for program in programs.split()}
 _entries: dict[str, dict[str, str]] = {}  # for each program that was looked up: its entries by whole key
 _specs: dict[str, Spec] = {}
+_programs: dict[str, tuple[str, Spec | None]] = {}
 
 
 class Option:
@@ -92,10 +93,13 @@ def lookup(key: str) -> Spec | None:
 
 def identify(program: str) -> tuple[str, Spec | None]:
     """The family of a program, and its entry."""
-    if program in _specs and program in _modules:
-        return program, _specs[program]
-    name = family(program)
-    return name, lookup(name) if name in _modules else None
+    found = _programs.get(program)
+    if found is None:
+        name = family(program)
+        found = name, lookup(name) if name in _modules else None
+        if program in _modules:
+            _programs[program] = found
+    return found
 
 
 def entries_of(program: str) -> dict[str, str]:
