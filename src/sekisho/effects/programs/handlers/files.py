@@ -73,6 +73,8 @@ def copy(run: Run, moves: bool = False) -> None:
         is_link = (deep or "keep" in run.effects) and line.world.link(old.trail[0]) is not None
         if is_link or any(path == old.trail[0] or is_under(path, old.path) for _, path, _ in line.links):
             line.links.append((run.part, new.path, old.path))
+        if deep and not moves and new.path != old.path and is_under(new.path, old.path):
+            run.part.refuse("operand", source)  # a folder copied into itself may be copied again, to any depth
         if deep:
             _arrivals(run, old, new, earlier)
 
