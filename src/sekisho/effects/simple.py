@@ -84,7 +84,7 @@ def _finish(line: Follower, node: Simple, part: Part, outer: State, inner: State
     if node.redirects:
         redirect(line, part, node.redirects, outer)
     if part.argv:
-        outcome = dispatch(line, part, inner)
+        outcome = dispatch(line, part, inner, True)
         if part.globs and part.nature == READ_ONLY and not part.files:
             list_globbed(line, part, part.globs, outer)
     else:
@@ -112,7 +112,7 @@ def list_globbed(line: Line, part: Part, patterns: Sequence[str], state: State) 
             line.file(part, LIST, folder, state.cwd)
 
 
-def dispatch(line: Line, part: Part, state: State, in_shell: bool = True) -> Outcome:
+def dispatch(line: Line, part: Part, state: State, in_shell: bool) -> Outcome:
     name = part.argv[0]
     if in_shell and name in state.functions:
         arguments = state.variables.get("@", (TEXT + SPLIT,))

@@ -114,6 +114,8 @@ class State:
 def union(first: list[State], second: list[State]) -> list[State]:
     if first == second or not second:
         return first
+    if not first and len(second) == 1:
+        return second
     states = first.copy()
     for state in second:
         if not state.is_among(states):

@@ -37,7 +37,7 @@ class SimpleCommands(Lexer):
     def blanks(self) -> str:
         """Skip blanks and a comment; return the next character."""
         char = self.text[self.position : self.position + 1]
-        return self.token()[:1] if char in " \t\\#" else char
+        return self.token()[:1] if char and char in " \t\\#" else char
 
     def token(self) -> str:
         """Skip blanks and a comment; return the delimiter there, or enough of the word to know a reserved one."""

@@ -105,10 +105,12 @@ class _Script:
             raise _Unreadable
 
     def skip(self, characters: str) -> str:
-        start = self.at
-        while self.text[self.at] in characters:
-            self.at += 1
-        return self.text[start : self.at]
+        text = self.text
+        start = at = self.at
+        while text[at] in characters:
+            at += 1
+        self.at = at
+        return text[start:at]
 
     def take(self, characters: str) -> bool:
         if self.text[self.at] in _BLANK:
