@@ -3,6 +3,10 @@
 import pytest
 
 
+def lines(text):
+    return [line.strip() for line in text.strip().splitlines()]
+
+
 def table(text):
     """Lines of `verdict command`, with ⏎ for a line break. `stop` is ask or deny. The commands are only judged."""
     rows = [line.strip().split(None, 1) for line in text.strip().splitlines() if line.strip()]

@@ -1,10 +1,7 @@
 """What the table makes of commands, one line each. The commands are only judged."""
 
 import pytest
-
-
-def lines(text):
-    return [line.strip() for line in text.strip().splitlines()]
+from verdicts import lines
 
 
 def pairs(text):

@@ -1,11 +1,7 @@
 """Values that are known only when the line runs: they may be empty, split, or not what they seem."""
 
 import pytest
-
-
-def lines(text):
-    return [line.strip() for line in text.strip().splitlines()]
-
+from verdicts import lines
 
 # Each could read a file outside, print the environment, write a file or run a command.
 UNSAFE = r"""

@@ -49,11 +49,6 @@ def _name(line: Line, part: Part, state: State, name: str) -> bool:
     return False
 
 
-def _old(state: State, name: str) -> str:
-    """What a variable holds from this line. A builtin that should replace it may fail to."""
-    return "".join(state.variables.get(name, ""))
-
-
 def _cd(line: Line, part: Part, state: State) -> Outcome:
     command = _read_arguments(line, part, state)
     operands = command.operands
@@ -66,7 +61,7 @@ def _cd(line: Line, part: Part, state: State) -> Outcome:
         state = state.assign(_STACK, (*stack, state.pwd or TEXT))
     target = operands[0] if operands else "".join(variable(line, "HOME", state))
     if target == "-":
-        target = "".join(state.variables.get("OLDPWD", TEXT))
+        target = state.text("OLDPWD", TEXT)
     searched = target[:1] not in ("/", ".") and ("CDPATH" in line.world.environ or "CDPATH" in state.variables)
     if command.unlisted or target[:1] == "+" or searched:
         target = line.guess(target, TEXT)
@@ -126,7 +121,7 @@ def _unset(line: Line, part: Part, state: State) -> Outcome:
         if name in state.functions:
             state = state.taint(name)
         elif _name(line, part, state, name):
-            state = assign(line, part, state, name, line.guess("", blur(_old(state, name))))
+            state = assign(line, part, state, name, line.guess("", blur(state.text(name))))
     return _either(state)
 
 
@@ -139,7 +134,7 @@ def _read(line: Line, part: Part, state: State) -> Outcome:
     unknown = state
     for name in names:
         if _name(line, part, state, name):
-            unknown = assign(line, part, unknown, name, blur(text or "", _old(state, name)))
+            unknown = assign(line, part, unknown, name, blur(text or "", state.text(name)))
     if not (text and line.guess("known lines", "")):
         return _either(unknown)
     if command.has("-a") or part.argv[0] != "read":
@@ -158,7 +153,7 @@ def _printf(line: Line, part: Part, state: State) -> Outcome:
         name, rest = rest[0][2:] or "".join(rest[1:2]), rest[1 if rest[0][2:] else 2 :]
         line.spend(len(arguments) // 16)
         if _name(line, part, state, name):
-            state = assign(line, part, state, name, line.guess(arguments[-1], blur(*arguments, _old(state, name))))
+            state = assign(line, part, state, name, line.guess(arguments[-1], blur(*arguments, state.text(name))))
     form = "".join(rest[1:2] if rest[:1] == ["--"] else rest[:1])
     if not is_bounded(form) or re.search(r"%[-+ #0-9.*hlL']*n", form):
         part.refuse("unknown-argument")  # the format could be `-v` or hold `%n`, which both assign

@@ -29,9 +29,7 @@ def fields(line: Line, word: Word, state: State, patterns: list[str]) -> list[st
             return [name + assigned(line, word.assignment.value, state)]
         return [f"{name}({' '.join(value for item in items for value in fields(line, item, state, patterns))})"]
     choices: Sequence[Sequence[Piece]] = [word.pieces]
-    if "{" in line.text[word.start : word.end] and any(
-        type(piece) is Text and not piece.quoted and "{" in piece.text for piece in word.pieces
-    ):
+    if "{" in line.text[word.start : word.end] and _has_unquoted(word, "{"):
         from sekisho.shell.braces import Unexpandable, expand_braces
 
         try:
@@ -69,9 +67,13 @@ def assigned(line: Line, word: Word, state: State) -> str:
     if word.text is not None:
         return word.text
     value = string(line, _with_tilde(line, word.pieces, state), state)
-    if ":~" in value and any(type(piece) is Text and not piece.quoted and ":~" in piece.text for piece in word.pieces):
+    if ":~" in value and _has_unquoted(word, ":~"):
         return line.guess(value.replace(":~", ":" + line.world.home), blur(value))
     return value
+
+
+def _has_unquoted(word: Word, text: str) -> bool:
+    return any(type(piece) is Text and not piece.quoted and text in piece.text for piece in word.pieces)
 
 
 def written(word: Word, text: str) -> str:
@@ -137,7 +139,7 @@ def _split(line: Line, pieces: Sequence[Piece], state: State) -> list[list[tuple
             else:
                 if isinstance(piece, Parameter) and not set(item).isdisjoint(" \t\n*?["):
                     line.splits = True
-                blanks = "".join(state.variables.get("IFS", " \t\n"))
+                blanks = state.text("IFS", " \t\n")
                 for number, text in enumerate(re.split(f"[{re.escape(blanks)}]+", item) if blanks else [item]):
                     if number:
                         found.append([])

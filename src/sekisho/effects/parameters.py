@@ -25,9 +25,9 @@ def variable(line: Line, name: str, state: State) -> Value:
     if name in ("?", "$", "#"):
         return TOKEN
     if name in _NUMBERS:
-        return line.guess("".join(state.variables.get(name, "")), TOKEN)
+        return line.guess(state.text(name), TOKEN)
     if name == "0":
-        return line.guess("".join(state.variables.get(name, TEXT)), TEXT)
+        return line.guess(state.text(name, TEXT), TEXT)
     if name in ("@", "*") or name.isdigit():
         arguments = state.variables.get("@")
         if arguments is None or len(name) > 3 or name[0] == "0":
@@ -122,7 +122,7 @@ def evaluate(line: Line, expression: str, state: State, start: int, end: int) ->
         whole = ";" not in expression or line.text[max(start - 16, 0) : start].rstrip(" ").endswith("for")
         sure = fresh[1] if fresh and end and whole and line.text.startswith("((", start) else ""
         for name in names:
-            old = "".join(state.variables.get(name, ""))
+            old = state.text(name)
             stays_number = name == sure or old.replace(TOKEN, "0").isdigit()
             line.pending.append((name, TOKEN if stays_number else line.guess(old, TOKEN)))
 

@@ -67,6 +67,10 @@ class State:
         state.cwd, state.pwd = cwd, pwd or cwd
         return state
 
+    def text(self, name: str, default: str = "") -> str:
+        """What a variable holds from this line. It counts after a builtin that should replace it, which may fail."""
+        return "".join(self.variables.get(name, default))
+
     def assign(self, name: str, value: Value, export: bool = False) -> State:
         state = self.copy()
         state.variables = {**self.variables, name: value}

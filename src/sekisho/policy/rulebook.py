@@ -118,13 +118,13 @@ class Rulebook:
         kind = TOOLS[name].kind if name in TOOLS else None
         shell = kind in (SHELL, POWERSHELL)
         names = (name, "Bash") if name == "Monitor" else (name,)
-        found = ToolRules()
+        found, folded = ToolRules(), _folded(name)
         commands, reads, writes, edit_reads = [], [], [], []
         for rule in self.policy.rules + self.policy.guessed:
             if rule.verdict != verdict:
                 continue
             own = rule.tool in names or (rule.tool not in TOOLS and _names(rule.tool, name))
-            own = own or (verdict != "allow" and _names(_folded(rule.tool), _folded(name)))
+            own = own or (verdict != "allow" and _names(_folded(rule.tool), folded))
             if own and narrow and verdict == "allow" and self.is_broad(rule):
                 continue
             if rule.specifier is None:

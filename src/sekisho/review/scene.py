@@ -8,7 +8,7 @@ from sekisho.review.config import config_of
 from sekisho.review.entry import Unsure
 from sekisho.review.memory import copied_folders, recall, remotes_of
 from sekisho.shell.values import is_known
-from sekisho.world import FILE, is_under, join, parent
+from sekisho.world import FILE, above, is_under, join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,11 +55,8 @@ class Scene:
     def memory(self) -> list[str]:
         """The text of the user's `CLAUDE.md`, and of those in and above the start directory."""
         paths = [self.world.config_folder + "/CLAUDE.md"]
-        folder = self.start
-        paths += [join(folder, name) for name in _MEMORY_FILES]
-        while folder != "/":
-            folder = parent(folder)
-            paths.append(join(folder, "CLAUDE.md"))
+        paths += [join(self.start, name) for name in _MEMORY_FILES]
+        paths += [join(folder, "CLAUDE.md") for folder in above(self.start)]
         texts = []
         for path in paths:
             # A repository may link the name to any file, and this text can go to a model.

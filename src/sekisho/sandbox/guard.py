@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,14 +12,13 @@ from sekisho import globs
 from sekisho.effects.model import WRITE, File
 from sekisho.engine import safety
 from sekisho.pathset import Pattern
-from sekisho.places import config_folder
 from sekisho.policy.paths import PathRules, anchored
 from sekisho.policy.rules import Rule
 from sekisho.repository import Repository
 from sekisho.sandbox import credentials, git
 from sekisho.sandbox.inside.sieve import Sieve
 from sekisho.sandbox.options import Entry, Options, rule_cause
-from sekisho.world import is_under, join, parent
+from sekisho.world import above, is_under, join, parent
 
 if TYPE_CHECKING:
     from sekisho.policy.rulebook import Rulebook
@@ -33,12 +32,9 @@ _PAIR_STARTS = {name.partition("/")[0] for name in safety.PROTECTED_FOLDERS if "
 Cause = Callable[[], str]  # worked out only if it is shown
 
 
-def upwards(path: str) -> Iterator[str]:
-    """`path` and the folders above it."""
-    while path != "/":
-        yield path
-        path = parent(path)
-    yield "/"
+def upwards(path: str) -> list[str]:
+    """`path` and every folder above it, with no limit: a mount holds for paths of any length."""
+    return [path, *above(path)]
 
 
 def _ruled(lists: list[PathRules], path: str, is_folder: bool) -> Cause | None:
@@ -117,7 +113,7 @@ class Guard:
             self.add(self.closed, path, cause.__str__)
         ours = [*safety.own_folders(world), os.path.dirname(os.__file__), *safety.settings_paths(rulebook)]
         ours += [source.path for source in rulebook.policy.sources if source.path]  # for the links on the way
-        for path in (*ours, config_folder(world.environ)):
+        for path in (*ours, world.config_folder):
             self.add(self.fixed, path, lambda: "it holds the policy, or Sekisho's own state or code")
         for path in git.configured_paths(self.repository) if self.repository else ():
             self.add(

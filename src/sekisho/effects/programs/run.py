@@ -202,7 +202,7 @@ class Run:
 
     def real(self, text: str) -> str:
         world = self.line.world
-        return world.trail(world.portable(text), self.cwd or "/")[-1]
+        return world.real(world.portable(text), self.cwd or "/")
 
     def spawn(self, argv: list[str], state: State | None = None) -> None:
         self._child(lambda inner: self.line.spawn(self.part, argv, inner), state)

@@ -40,7 +40,7 @@ def git(run: Run) -> None:
         part.short = ["git", *part.argv[command.starts_at :]]
     for name in _COMMAND_VARIABLES if run.state.exported else ():
         if name in run.state.exported:
-            run.script("".join(run.state.variables.get(name, "")), State(run.cwd))
+            run.script(run.state.text(name), State(run.cwd))
     if command.spec is command.root:
         run.operands()
         for option, value in given:

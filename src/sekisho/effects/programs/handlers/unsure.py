@@ -34,10 +34,16 @@ def allow_for(run: Run) -> None:
         _numbers(run, words)
 
 
+def _names_no_file(run: Run) -> bool:
+    """A wrapper's words are judged with the command that it runs, and plain text is no file."""
+    spec = run.command.spec
+    return "wraps" in spec.traits or (spec.roles == ["text*"] and not spec.handler)
+
+
 def _further_words(run: Run) -> None:
     """Unquoted unknown text may become several words, so a pattern or a count can bring files along."""
-    part, spec = run.part, run.command.spec
-    if "wraps" in spec.traits or (spec.roles == ["text*"] and not spec.handler):
+    part = run.part
+    if _names_no_file(run):
         return
     named = {file.text for file in part.files}
     if any(SPLIT in word and word not in named for word in part.argv):
@@ -60,8 +66,8 @@ def _vanishing_words(run: Run) -> None:
 
 def _globbed_words(run: Run) -> None:
     """A glob may match fewer names than we see, so several must not stand where no file does."""
-    part, spec = run.part, run.command.spec
-    if "wraps" in spec.traits or part.nature == OTHER or (spec.roles == ["text*"] and not spec.handler):
+    part = run.part
+    if part.nature == OTHER or _names_no_file(run):
         return
     others = set(part.argv[1:]).difference(part.written, [file.text for file in part.files])
     for pattern in part.globs if others and part.written else ():
