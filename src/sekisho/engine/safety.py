@@ -19,8 +19,17 @@ if TYPE_CHECKING:
 # In lower case. A name with a slash is two names in a row.
 PROTECTED_FOLDERS = frozenset(
     """.git .config/git .vscode .idea .husky .cargo .devcontainer .yarn .mvn .claude .config/fish
-    .codex .gemini .cursor .copilot .opencode .config/opencode .github/hooks etc/claude-code etc/codex
-    etc/gemini-cli""".split()
+    .codex .gemini .cursor .copilot .opencode .config/opencode .github/hooks .github/copilot""".split()
+    # Where an organisation puts the agents' settings, on Linux, macOS and Windows.
+    + [f"etc/{name}" for name in ("claude-code", "codex", "gemini-cli", "cursor", "github-copilot", "opencode")]
+    + [f"application support/{name}" for name in ("claudecode", "geminicli", "cursor", "opencode")]
+    + [f"programdata/{name}" for name in ("claudecode", "openai", "gemini-cli", "cursor", "github", "opencode")]
+    + ["library/managed preferences", "program files/claudecode"]
+)
+# These hold only text for another agent's model, as CLAUDE.md does, so they are as open as that file is.
+_INSTRUCTIONS = frozenset(
+    """.cursor/rules .cursor/commands .cursor/plans .cursor/bugbot.md .codex/prompts .codex/agents.md .gemini/gemini.md
+    .gemini/styleguide.md .copilot/copilot-instructions.md .copilot/instructions""".split()
 )
 _PROTECTED_STARTS = frozenset(name.partition("/")[0] for name in PROTECTED_FOLDERS)
 PROTECTED_FILES = frozenset(
@@ -53,16 +62,25 @@ def protected_name(file: File, world: World) -> str | None:
         names = globs.fold(path).split("/")
         if world.windows:
             names = [name.partition(":")[0].rstrip(". ") for name in names]
-        for index, name in enumerate(names):
-            if name not in _PROTECTED_STARTS:
-                continue
-            following = names[index + 1] if index + 1 < len(names) else ""
-            if name in PROTECTED_FOLDERS and ((name, following) != (".claude", "worktrees") or index + 2 == len(names)):
-                return name
-            if f"{name}/{following}" in PROTECTED_FOLDERS:
-                return f"{name}/{following}"
+        if folder := _protected_folder(names):
+            return folder
         if names[-1] in PROTECTED_FILES:
             return names[-1]
+    return None
+
+
+def _protected_folder(names: list[str]) -> str | None:
+    for index, name in enumerate(names):
+        if name not in _PROTECTED_STARTS:
+            continue
+        pair = "/".join(names[index : index + 2])
+        is_in_worktree = pair == ".claude/worktrees" and index + 2 < len(names)
+        if is_in_worktree or pair in _INSTRUCTIONS:
+            continue
+        if name in PROTECTED_FOLDERS:
+            return name
+        if pair in PROTECTED_FOLDERS:
+            return pair
     return None
 
 
