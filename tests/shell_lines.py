@@ -13,10 +13,10 @@ from pathlib import Path
 
 from jail import jail
 
-from sekisho.effects.follow import follow
+from sekisho.analysis.search.follow import follow
+from sekisho.disk.world import World
 from sekisho.effects.model import CHANGES
-from sekisho.shell.values import MARKERS, SPLIT, TOKEN
-from sekisho.world import World
+from sekisho.syntax.words import MARKERS, SPLIT, TOKEN
 
 SCRIPT_FILE = ("program", "bash")  # what a script does inside is not on the line
 STUBS = ("aa", "bb", "cc")

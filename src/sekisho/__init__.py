@@ -7,6 +7,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sekisho.disk.world import World as World
     from sekisho.engine.decision import Decision as Decision
     from sekisho.engine.decision import Reason as Reason
     from sekisho.engine.decision import Verdict as Verdict
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from sekisho.policy.rules import BadRule as BadRule
     from sekisho.policy.rules import Rule as Rule
     from sekisho.tui.prompt import TerminalPrompter as TerminalPrompter
-    from sekisho.world import World as World
 
 _HOMES = {
     "Answer": "gate.prompter",
@@ -42,7 +42,7 @@ _HOMES = {
     "SettingsError": "policy.document",
     "TerminalPrompter": "tui.prompt",
     "Verdict": "engine.decision",
-    "World": "world",
+    "World": "disk.world",
 }
 __all__ = list(_HOMES)
 

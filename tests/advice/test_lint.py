@@ -197,7 +197,7 @@ def test_secret_files_are_reported_until_a_rule_covers_them(project):
 
 
 def test_a_search_for_secrets_that_is_cut_short_says_so(project, monkeypatch):
-    monkeypatch.setattr("sekisho.effects.walk.MAX_ENTRIES", len(list(project.app.iterdir())))
+    monkeypatch.setattr("sekisho.disk.walk.MAX_ENTRIES", len(list(project.app.iterdir())))
     report = lint(str(project.app), project.world())
     assert [finding.subject for finding in report.findings] == [".env"]
     assert "there may be more" in report.notes[0]

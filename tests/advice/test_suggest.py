@@ -120,7 +120,7 @@ def test_reads_outside_get_the_narrowest_folder_and_never_a_private_or_wide_one(
 def test_a_folder_too_large_to_search_for_secrets_is_not_proposed(project, record, monkeypatch):
     record(*[("Read", {"file_path": str(project.write(project.home / "code/lib" / name, "x"))}) for name in "ab"])
     assert proposed(project) == ["Read(~/code/lib/**)"]
-    monkeypatch.setattr("sekisho.effects.walk.MAX_ENTRIES", 1)
+    monkeypatch.setattr("sekisho.disk.walk.MAX_ENTRIES", 1)
     assert proposed(project) == []
 
 

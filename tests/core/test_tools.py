@@ -252,7 +252,7 @@ def test_nesting_within_the_limit_is_followed(shared_project):
 
 
 def test_a_walk_past_its_bound_asks(project, monkeypatch):
-    monkeypatch.setattr("sekisho.world.MAX_ENTRIES", 2)
+    monkeypatch.setattr("sekisho.disk.world.MAX_ENTRIES", 2)
     decision = project.gate("bypassPermissions", deny=["Read(*.none)"]).check("Bash", {"command": "grep -r x ."})
     assert (decision.verdict, decision.deciding.code) == ("ask", "too-many-files")
 

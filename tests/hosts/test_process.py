@@ -152,4 +152,4 @@ def test_the_hook_imports_only_these_modules(project, mode):
     ours = {name.removeprefix("sekisho.") for name in loaded if name.startswith("sekisho.")}
     assert {name for name in loaded if not name.startswith("sekisho")} <= STANDARD
     assert {name for name in ours if not name.startswith(WHOLE_PACKAGES)} == set(OURS)
-    assert not [name for name in ours if name.startswith(("effects.powershell", "effects.languages", "engine.remedy"))]
+    assert not [name for name in ours if name.startswith(("analysis.powershell", "syntax.sed", "engine.remedy"))]

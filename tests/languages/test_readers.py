@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from sekisho.effects.languages import awk, jq, sed
+from sekisho.syntax import awk, jq, sed
 
 N = "\ud802"
 

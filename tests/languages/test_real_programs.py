@@ -12,7 +12,7 @@ import subprocess
 
 import pytest
 
-from sekisho.effects.languages import awk, jq, sed
+from sekisho.syntax import awk, jq, sed
 
 SCALE = int(os.environ.get("SEKISHO_FUZZ", "1"))
 SECRET = "only-in-the-environment"

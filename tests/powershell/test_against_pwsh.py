@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from sekisho import Gate, Policy, World
-from sekisho.powershell import Refused, parse
+from sekisho.syntax.powershell import Refused, parse
 
 SCALE = int(os.environ.get("SEKISHO_FUZZ", "1"))
 

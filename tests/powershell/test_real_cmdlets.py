@@ -13,8 +13,8 @@ import subprocess
 import pytest
 
 from sekisho import Gate, Policy, World
-from sekisho.effects.powershell.cmdlets import TABLE, cmdlet
-from sekisho.effects.powershell.names import ALIASES
+from sekisho.analysis.powershell.cmdlets import TABLE, cmdlet
+from sekisho.analysis.powershell.names import ALIASES
 
 SCALE = int(os.environ.get("SEKISHO_FUZZ", "1"))
 

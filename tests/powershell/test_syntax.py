@@ -1,6 +1,6 @@
 import pytest
 
-from sekisho.powershell import MAX_DEPTH, Refused, parse
+from sekisho.syntax.powershell import MAX_DEPTH, Refused, parse
 
 
 def commands(text):

@@ -9,8 +9,8 @@ import subprocess
 import pytest
 from jail import SYSTEM, jail
 
-from sekisho.effects.programs.table import lookup
 from sekisho.engine.restrict import members
+from sekisho.programs.table import lookup
 
 ROUNDS = int(os.environ.get("SEKISHO_TEST_ROUNDS", "1"))  # raise it for a longer run
 SECRET = "kept-in-the-environment"

@@ -7,9 +7,9 @@ import shlex
 import pytest
 from programs.harness import ROUNDS, confined, needs, options_of, parts_of
 
+from sekisho.disk.world import is_under
 from sekisho.effects.model import CHANGES, OTHER, REMOVE
-from sekisho.effects.programs.table import every_key, lookup
-from sekisho.world import is_under
+from sekisho.programs.table import every_key, lookup
 
 EDITORS = [key for key in every_key() if lookup(key).key == key and "edits" in lookup(key).traits]
 PATHS = """a.txt b.txt d d/ d/. d/a.txt d/sub d/sub/.. e e/f/g new new/ new/inner file-link dir-link dir-link/ dead-link

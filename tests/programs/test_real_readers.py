@@ -10,10 +10,10 @@ import pytest
 from conftest import Project
 from programs.harness import ROUNDS, SECRET, needs, options_of, parts_of, reported, traced
 
+from sekisho.analysis.search.simple import STATEFUL
+from sekisho.disk.world import is_under
 from sekisho.effects.model import LIST, PROBE, READ, READ_ONLY
-from sekisho.effects.programs.table import every_key, lookup
-from sekisho.effects.simple import STATEFUL
-from sekisho.world import is_under
+from sekisho.programs.table import every_key, lookup
 
 # Builtins are no programs, and docker reads through its daemon.
 UNTRACED = {"docker", "sleep", "type", "jobs", "dirs", "wait", ":", *STATEFUL} - {"printf", "test", "["}

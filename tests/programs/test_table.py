@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sekisho.effects.programs import table
-from sekisho.effects.programs.run import ACCESSES, handler
-from sekisho.effects.programs.table import entries_of, every_key, lookup
-from sekisho.effects.programs.tables import PROGRAMS
+from sekisho.programs import table
+from sekisho.programs.run import ACCESSES, handler
+from sekisho.programs.table import entries_of, every_key, lookup
+from sekisho.programs.tables import PROGRAMS
 
 TRAITS = """reads edits wraps starts plain exact quiet risky version code scripts remote sub inherit prefixes kinds any
     stop long apart bundled here deep follow""".split()
@@ -63,7 +63,7 @@ def test_every_subcommand_can_be_reached():
 
 @pytest.mark.parametrize("module", PROGRAMS)
 def test_the_index_names_the_programs_of_each_module_and_no_key_is_given_twice(module):
-    rows = importlib.import_module(f"sekisho.effects.programs.tables.{module}").TABLE
+    rows = importlib.import_module(f"sekisho.programs.tables.{module}").TABLE
     programs = {program for key in rows for program in re.split("[,/]", key.split()[0])}
     assert programs == set(PROGRAMS[module].split())
     keys = Counter(key for program in programs for row in rows.items() for key, _ in table.spread(program, *row))

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from shell_lines import Bench, Lines
 
-from sekisho.pathset import PathSet, ignore_file
+from sekisho.disk.pathset import PathSet, ignore_file
 
 FOUND_BY_FUZZING = [
     'cc "`bb "{p,q}"`"',

@@ -7,10 +7,10 @@ from functools import lru_cache
 from sekisho.advice.calls import main_field
 from sekisho.advice.past import PastCall
 from sekisho.advice.policies import gate_on
+from sekisho.disk.world import World
 from sekisho.engine.decision import Decision
 from sekisho.history.conversation import Conversation
 from sekisho.policy.policy import Policy
-from sekisho.world import World
 
 
 class Judge:

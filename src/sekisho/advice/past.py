@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
 
+from sekisho.disk.world import World, is_under, join
 from sekisho.engine.decision import Call
 from sekisho.engine.modes import mode_named
 from sekisho.history.journal import Entry
 from sekisho.history.journal_reader import JournalReader
 from sekisho.history.transcripts import TranscriptReader, find_transcripts
 from sekisho.places import config_folder, state_folder
-from sekisho.world import World, is_under, join
 
 
 @dataclass(frozen=True, slots=True)

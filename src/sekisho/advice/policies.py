@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from copy import copy
 
+from sekisho.disk.world import World
 from sekisho.effects.model import CHANGES, READ_ONLY
 from sekisho.effects.tools import FORMER_NAMES
 from sekisho.engine.decision import Decision
@@ -15,7 +16,6 @@ from sekisho.policy.policy import Policy
 from sekisho.policy.rulebook import Rulebook
 from sekisho.policy.rules import Rule, Source
 from sekisho.policy.settings import SCOPES, Settings
-from sekisho.world import World
 
 
 def required(path: str) -> Document:

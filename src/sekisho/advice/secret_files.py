@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from sekisho.effects.walk import walk
+from sekisho.disk.walk import walk
+from sekisho.disk.world import FOLDER, MAX_ENTRIES, World, join
 from sekisho.masking import holds_secret
 from sekisho.review.areas import is_secret
-from sekisho.world import FOLDER, MAX_ENTRIES, World, join
 
 CUT_SHORT = f"the search for secret files stopped after {MAX_ENTRIES:,} names, so there may be more"
 TEMPLATE_WORDS = ("example", "sample", "template", "dist", "defaults", "schema", "tpl")

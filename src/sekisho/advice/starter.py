@@ -6,14 +6,14 @@ import json
 import re
 from collections.abc import Iterator
 
-from sekisho import globs
 from sekisho.advice.policies import gate_on
 from sekisho.advice.secret_files import TEMPLATE_WORDS, secret_files
 from sekisho.advice.suggest.needs import Grant
 from sekisho.advice.suggest.vetting import Vetting
+from sekisho.disk import globs
+from sekisho.disk.world import TooManyFiles, World, join
 from sekisho.policy.generate import wrapped
 from sekisho.policy.policy import Policy
-from sekisho.world import TooManyFiles, World, join
 
 _TASKS = ("test", "lint", "typecheck", "check", "build")
 _ALWAYS_DENIED = ("Read(.env)", "Read(~/.ssh/**)", "Read(~/.aws/**)")

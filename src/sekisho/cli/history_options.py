@@ -11,8 +11,8 @@ from typing import Any
 
 from sekisho.advice.past import History
 from sekisho.cli.display import counted
+from sekisho.disk.world import World
 from sekisho.visible import visible_line
-from sekisho.world import World
 
 _QUIET_SECONDS = 1.0
 

@@ -19,9 +19,9 @@ from sekisho.advice.lint.findings import Check, Finding
 from sekisho.advice.lint.run import Report, fix, lint
 from sekisho.cli.display import Display, counted
 from sekisho.cli.style import paint
+from sekisho.disk.world import World
 from sekisho.gate.gate import start_directory
 from sekisho.masking import mask
-from sekisho.world import World
 
 _COLOURS = {"error": "deny", "warning": "ask", "note": "dim"}
 

@@ -22,14 +22,14 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from sekisho.cli.style import paint, width
+from sekisho.disk.repository import Repository
+from sekisho.disk.world import World
 from sekisho.effects.tools import tool_named
 from sekisho.engine.prose import shown
 from sekisho.gate.gate import start_directory
 from sekisho.history.journal_reader import JournalReader
 from sekisho.places import state_folder
-from sekisho.repository import Repository
 from sekisho.visible import visible_line
-from sekisho.world import World
 
 if TYPE_CHECKING:
     from collections.abc import Iterable

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import argparse
 
+from sekisho.disk.world import World
 from sekisho.engine.modes import mode_named
 from sekisho.gate.gate import Gate, start_directory
 from sekisho.policy.rules import BadRule, Rule, split_rules
 from sekisho.policy.settings import Settings
 from sekisho.visible import visible_line
-from sekisho.world import World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from sekisho.advice.calls import main_field
 from sekisho.cli.style import columns, paint, width
 from sekisho.engine.prose import label, place, sentence, shown
 from sekisho.places import short_path
-from sekisho.shell.values import fill
+from sekisho.syntax.words import fill
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

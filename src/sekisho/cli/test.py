@@ -21,10 +21,10 @@ from sekisho.advice.policies import Coverage, as_trusted, gate_on, required, sou
 from sekisho.cli.app import UsageError
 from sekisho.cli.display import Display, counted, rule_as_json
 from sekisho.cli.style import paint
+from sekisho.disk.world import World
 from sekisho.gate.gate import start_directory
 from sekisho.masking import mask
 from sekisho.policy.settings import SCOPES, Flags, Settings
-from sekisho.world import World
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from sekisho.shell.values import TEXT, fill, is_bounded
+from sekisho.syntax.words import TEXT, fill, is_bounded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from sekisho.effects.programs.arguments import Command
-    from sekisho.effects.walk import Tree
-    from sekisho.world import World
+    from sekisho.disk.walk import Tree
+    from sekisho.disk.world import World
+    from sekisho.programs.arguments import Command
 
     Span = tuple[int, int]
 
@@ -58,7 +58,7 @@ class File:
             return cls(access, text, ("/" + text.replace("\\", "/").lstrip("/"),), "network-path")
         path, vague = world.portable(text), ""
         if world.windows:
-            from sekisho.effects.windows import plain_path, windows_doubt
+            from sekisho.disk.windows import plain_path, windows_doubt
 
             path, vague = plain_path(text, world) or ".", windows_doubt(text, cwd, world)
         if is_bounded(path) and (cwd or path[0] == "/"):
@@ -94,7 +94,7 @@ class Feed:
 class Part:
     """One command that a line would run, or a whole call of another tool.
 
-    Values may hold the markers of `sekisho.shell.values`. A part with no `argv` is an assignment, the redirects of a
+    Values may hold the markers of `sekisho.syntax.words`. A part with no `argv` is an assignment, the redirects of a
     compound command, or something unknown.
     """
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from sekisho.disk.world import is_under, join
 from sekisho.effects.model import EDIT, LIST, READ, WRITE, File, Part
-from sekisho.shell.values import is_known
-from sekisho.world import is_under, join
+from sekisho.syntax.words import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
 
-    from sekisho.world import World
+    from sekisho.disk.world import World
 
 MAX_COMMAND_BYTES = 1_000_000
 
@@ -63,7 +63,7 @@ UNKNOWN_TOOL = Tool(ASKS)
 SEARCHES = ("Grep", "Glob", "LS")
 HAND_OFFS = ("Agent", "SendMessage", "CronCreate", "ScheduleWakeup")  # they give an agent a task, now or later
 RESOURCE_TOOLS = ("ListMcpResourcesTool", "ReadMcpResourceTool")  # they reach the MCP server named in `server`
-_SHELLS = {SHELL: "sekisho.effects.follow", POWERSHELL: "sekisho.effects.powershell"}
+_SHELLS = {SHELL: "sekisho.analysis.search.follow", POWERSHELL: "sekisho.analysis.powershell"}
 _followers: dict[int, Callable[[str, str, str, World], list[Part]]] = {}  # imported when first needed
 
 

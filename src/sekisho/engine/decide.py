@@ -6,6 +6,7 @@ import gc
 import re
 from operator import attrgetter
 
+from sekisho.disk.globs import joins
 from sekisho.effects import tools
 from sekisho.effects.model import READ_ONLY
 from sekisho.effects.tools import (
@@ -22,15 +23,14 @@ from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Context, Decision, R
 from sekisho.engine.modes import is_available, reviews_plans
 from sekisho.engine.permit import Permit
 from sekisho.engine.restrict import firm, restriction
-from sekisho.globs import joins
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sekisho.disk.world import World
     from sekisho.effects.model import Part
     from sekisho.engine.decision import Verdict
     from sekisho.policy.rulebook import Rulebook, ToolRules
     from sekisho.policy.rules import Rule
-    from sekisho.world import World
 
 
 _LONG = 20_000
@@ -60,7 +60,7 @@ def decide(call: Call, rulebook: Rulebook, context: Context) -> Decision:
         cwd = world.real(world.portable(call.cwd), start) if call.cwd and call.cwd != start else start
         parts = tools.parts_of(name, call.input, cwd, start, world)
         if name == "Grep" and not context.search_is_filtered:
-            from sekisho.effects.walk import Tree
+            from sekisho.disk.walk import Tree
 
             for file in parts[0].files:
                 file.tree = context.search_tree or Tree()

@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Mapping, Sequence
     from typing import Any, NoReturn
 
+    from sekisho.disk.walk import Tree
     from sekisho.effects.model import File, Part, Span
-    from sekisho.effects.walk import Tree
     from sekisho.policy.policy import Problem
     from sekisho.policy.rules import Rule
 

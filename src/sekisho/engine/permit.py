@@ -10,10 +10,10 @@ from sekisho.engine.restrict import outside_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sekisho.disk.world import World
     from sekisho.effects.model import File, Part
     from sekisho.policy.rulebook import Rulebook, ToolRules
     from sekisho.policy.rules import Rule
-    from sekisho.world import World
 
 
 class Permit:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sekisho.shell.values import fill
+from sekisho.syntax.words import fill
 from sekisho.visible import visible_line
 
 TYPE_CHECKING = False

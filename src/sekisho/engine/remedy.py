@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from sekisho.disk.world import FOLDER, is_under
 from sekisho.effects.model import CHANGES, LIST
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import ALLOW
@@ -9,8 +10,7 @@ from sekisho.policy.domains import hosts_of
 from sekisho.policy.generate import command_rule, is_fit, path_rule, wrapped
 from sekisho.policy.rulebook import Rulebook
 from sekisho.policy.rules import BadRule, Rule
-from sekisho.shell.values import is_known
-from sekisho.world import FOLDER, is_under
+from sekisho.syntax.words import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from sekisho import globs
+from sekisho.disk import globs
+from sekisho.disk.world import FILE, FOLDER, LINK, TooManyFiles, join
 from sekisho.effects.model import CHANGES, LIST, READ, READ_ONLY, File
 from sekisho.engine.decision import ASK, DENY, Reason
 from sekisho.policy.rules import YES
-from sekisho.shell.values import MARKERS, fill, is_bounded
-from sekisho.world import FILE, FOLDER, LINK, TooManyFiles, join
+from sekisho.syntax.words import MARKERS, fill, is_bounded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
+    from sekisho.disk.world import World
     from sekisho.effects.model import Part
     from sekisho.engine.decision import Verdict
     from sekisho.policy.paths import PathRules
     from sekisho.policy.rulebook import Rulebook, ToolRules
     from sekisho.policy.rules import Rule
-    from sekisho.world import World
 
 _MAX_NAME = 1024
 

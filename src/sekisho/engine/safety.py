@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 
-from sekisho import globs
+from sekisho.disk import globs
+from sekisho.disk.world import is_under, join, parent
 from sekisho.effects.model import REMOVE
 from sekisho.places import state_folder
-from sekisho.shell.values import MARKERS, fill, is_bounded
-from sekisho.world import is_under, join, parent
+from sekisho.syntax.words import MARKERS, fill, is_bounded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sekisho.disk.world import World
     from sekisho.effects.model import File, Part
     from sekisho.policy.rulebook import Rulebook
-    from sekisho.world import World
 
 # In lower case. A name with a slash is two names in a row.
 PROTECTED_FOLDERS = frozenset(

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from sekisho.disk.world import World
 from sekisho.effects.tools import FORMER_NAMES
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import ASK, Call
 from sekisho.gate.session import Session
 from sekisho.gate.session import start_directory as start_directory
-from sekisho.world import World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

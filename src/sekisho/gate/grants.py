@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from sekisho.disk.world import FOLDER, is_under, parent
 from sekisho.effects.tools import READER, SHELL, WRITER, tool_named
 from sekisho.engine.remedy import allows_with, silencing_rules
 from sekisho.gate.prompter import Choice, Option, Request
@@ -12,7 +13,6 @@ from sekisho.policy.document import SettingsError
 from sekisho.policy.generate import path_rule
 from sekisho.policy.rules import Rule
 from sekisho.visible import visible_line
-from sekisho.world import FOLDER, is_under, parent
 
 if TYPE_CHECKING:
     from sekisho.engine.decision import Context, Decision

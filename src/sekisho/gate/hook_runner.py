@@ -16,10 +16,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO, TYPE_CHECKING, Any
 
+from sekisho.disk.globs import joins
+from sekisho.disk.memory import memory_file
 from sekisho.gate.hook_replies import Reply, failure, from_exit
 from sekisho.gate.hooks import FAULT
-from sekisho.globs import joins
-from sekisho.memory import memory_file
 
 if TYPE_CHECKING:
     from sekisho.gate.gate import Gate

@@ -23,9 +23,9 @@ from sekisho.engine.prose import label, sentence, shown
 from sekisho.visible import visible
 
 if TYPE_CHECKING:
+    from sekisho.disk.world import World
     from sekisho.engine.decision import Call, Decision, Reason
     from sekisho.gate.grants import Grant
-    from sekisho.world import World
 
 
 class Choice(StrEnum):

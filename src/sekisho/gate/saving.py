@@ -15,11 +15,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sekisho.disk.repository import Repository
+from sekisho.disk.world import FOLDER, parent
 from sekisho.policy import trust
 from sekisho.policy.rules import LISTS, Rule
 from sekisho.policy.writer import SettingsError, edit
-from sekisho.repository import Repository
-from sekisho.world import FOLDER, parent
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from sekisho.disk.world import FOLDER, World
 from sekisho.effects.tools import FORMER_NAMES
 from sekisho.engine.decision import Context
 from sekisho.engine.modes import is_available, mode_named, starting_mode
@@ -12,7 +13,6 @@ from sekisho.places import state_folder
 from sekisho.policy.policy import Policy
 from sekisho.policy.rulebook import Rulebook
 from sekisho.policy.rules import LISTS, Rule
-from sekisho.world import FOLDER, World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -24,9 +24,9 @@ from datetime import datetime
 from fnmatch import fnmatchcase
 from itertools import chain
 
+from sekisho.disk.world import is_under, join
 from sekisho.history.files import private
 from sekisho.history.journal import MAX_FILE_BYTES, TEXT_FIELDS, VERSION, Entry, Journal
-from sekisho.world import is_under, join
 
 _BATCH_BYTES = 8 * 1024
 _NAMING_BYTES = 200

@@ -7,9 +7,9 @@ from sekisho.hosts.request import Request, object_at, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sekisho.disk.world import World
     from sekisho.hosts.request import Json
     from sekisho.policy.settings import Settings
-    from sekisho.world import World
 
 _HEADLESS = ("sdk", "mcp", "claude-code-github")
 _NO_VERDICT = ("Classifier unavailable", "Auto mode could not evaluate")

@@ -10,8 +10,8 @@ from sekisho.hosts.request import Request, calls_on, object_at, text_at, texts_a
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sekisho.disk.world import World
     from sekisho.hosts.request import Json
-    from sekisho.world import World
 
 _NAMES = {"web_search": "WebSearch", "update_plan": "TodoWrite", "request_user_input": "AskUserQuestion"}
 

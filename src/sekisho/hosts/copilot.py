@@ -7,8 +7,8 @@ from sekisho.hosts.request import Request, Search, calls_on, object_at, text_at,
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sekisho.disk.world import World
     from sekisho.hosts.request import Json
-    from sekisho.world import World
 
 # Under `PreToolUse` it sends Claude Code's names for these, though with its own arguments.
 _NAMES = {

@@ -9,8 +9,8 @@ from sekisho.hosts.request import Request, calls_on, object_at, text_at, texts_a
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sekisho.disk.world import World
     from sekisho.hosts.request import Json
-    from sekisho.world import World
 
 ASKING_EVENTS = ("beforeShellExecution", "beforeMCPExecution")  # it ignores an ask in the others
 _PATHS = ("file_path", "path", "target_file", "target_directory")

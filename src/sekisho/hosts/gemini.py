@@ -6,15 +6,15 @@ import os
 import re
 import sys
 
+from sekisho.disk.world import FILE, FOLDER
 from sekisho.engine.decision import Call
 from sekisho.hosts.request import Request, Search, calls_on, object_at, text_at, texts_at
-from sekisho.world import FILE, FOLDER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sekisho.effects.walk import Tree
+    from sekisho.disk.walk import Tree
+    from sekisho.disk.world import World
     from sekisho.hosts.request import Json
-    from sekisho.world import World
 
 # Its name: ours, our main field, its main field.
 _TOOLS = {
@@ -104,7 +104,7 @@ def _namesakes(path: str, cwd: str, world: World) -> list[str]:
     """`replace` looks through the project for a relative path that does not exist."""
     if os.path.isabs(path) or world.kind(world.real(path, cwd)):
         return []
-    from sekisho.effects.walk import walk
+    from sekisho.disk.walk import walk
 
     ending = path.replace("\\", "/")
     names = walk(
@@ -136,7 +136,7 @@ def _search_tree(given: Json, cwd: str, world: World) -> Tree:
     program = next((path for path in programs if world.kind(path) == FILE), "")
     if program.startswith(_RIPGREP_FOLDERS) and not re.search(r'"useRipgrep"\s*:\s*(?!\s|true)', settings):
         return ripgrep(cwd, include, advice, hidden="RIPGREP_CONFIG_PATH" in world.environ, ignores=ignores)
-    from sekisho.repository import Repository
+    from sekisho.disk.repository import Repository
 
     git_takes_it = re.fullmatch(r"\w[\w .,:=/\"'<>|@#-]*", text_at(given, "pattern")) and include[:1] not in (":", "/")
     in_git = Repository.around(world, cwd) is not None and ".." not in include

@@ -7,6 +7,7 @@ other hooks and no reviewer. Whatever it raises blocks the call.
 
 from __future__ import annotations
 
+from sekisho.disk.world import FOLDER, World, is_under
 from sekisho.effects.tools import TOOLS
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Context, Decision, Reason
@@ -19,7 +20,6 @@ from sekisho.hosts.request import HOSTS, Search, text_at
 from sekisho.policy.rulebook import Rulebook
 from sekisho.policy.settings import Settings
 from sekisho.visible import visible_line
-from sekisho.world import FOLDER, World, is_under
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

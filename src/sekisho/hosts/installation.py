@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from sekisho.disk.world import join
 from sekisho.gate.hooks import runs_ours
 from sekisho.gate.saving import edit_scope
 from sekisho.hosts import gemini
 from sekisho.policy.settings import Settings
 from sekisho.policy.writer import Edited, Editor, edit, preview
-from sekisho.world import join
 
 SCOPES = ("user", "local", "managed")
 EVENTS = {"claude": ("PreToolUse", "PermissionDenied"), "codex": ("PreToolUse",), "gemini": ("BeforeTool",)}

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from sekisho.globs import joins
+from sekisho.disk.globs import joins
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

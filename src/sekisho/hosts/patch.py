@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sekisho.engine.decision import Call
-from sekisho.shell.values import is_known
+from sekisho.syntax.words import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

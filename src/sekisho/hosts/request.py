@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from sekisho.effects.walk import Tree
+    from sekisho.disk.walk import Tree
 
     Json = dict[str, Any]
 

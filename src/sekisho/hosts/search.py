@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from sekisho.effects.walk import Ignoring
+from sekisho.disk.walk import Ignoring
 
 
 def ripgrep(cwd: str, include: str, advice: str, hidden: bool, ignores: bool) -> Ignoring:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 
 from sekisho.effects.model import READ, Part
-from sekisho.effects.programs.arguments import Command
-from sekisho.effects.programs.table import family, lookup
 from sekisho.policy.commands import STAR, Pattern, segments_of
 from sekisho.policy.meaning import means, plain_word, starts_its_operands
 from sekisho.policy.rules import YES
-from sekisho.shell.values import is_bounded, is_known
+from sekisho.programs.arguments import Command
+from sekisho.programs.table import family, lookup
+from sekisho.syntax.words import is_bounded, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

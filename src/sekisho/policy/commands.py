@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from sekisho.effects.programs.arguments import Command
-from sekisho.effects.programs.table import every_key, lookup
-from sekisho.globs import joins
+from sekisho.disk.globs import joins
+from sekisho.programs.arguments import Command
+from sekisho.programs.table import every_key, lookup
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ def grants_any_code(rule: Rule, scripts: bool = False) -> bool:
     """
     canonical: Canonical | None = None
     if rule.tool == "PowerShell":
-        from sekisho.effects import powershell
+        from sekisho.analysis import powershell
 
         canonical = powershell.canonical
     segments = segments_of(rule.specifier or "*", canonical)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from sekisho.globs import joins
+from sekisho.disk.globs import joins
 
 DOCUMENTATION = frozenset(
     """docs.python.org developer.mozilla.org doc.rust-lang.org go.dev pkg.go.dev nodejs.org www.typescriptlang.org

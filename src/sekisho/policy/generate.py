@@ -6,16 +6,16 @@ import re
 import shlex
 from itertools import pairwise
 
-from sekisho import globs
-from sekisho.effects.programs.arguments import Command
-from sekisho.effects.programs.table import family
-from sekisho.effects.state import is_harmless
+from sekisho.analysis.search.state import is_harmless
+from sekisho.disk import globs
+from sekisho.disk.world import is_under
 from sekisho.masking import holds_secret
 from sekisho.policy.commands import grants_any_code
 from sekisho.policy.rules import BadRule, Rule
-from sekisho.shell.values import is_known
+from sekisho.programs.arguments import Command
+from sekisho.programs.table import family
+from sekisho.syntax.words import is_known
 from sekisho.visible import visible_line
-from sekisho.world import is_under
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

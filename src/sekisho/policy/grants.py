@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from sekisho.effects.state import is_harmless
+from sekisho.analysis.search.state import is_harmless
 from sekisho.policy.commands import STAR, Pattern, segments_of
-from sekisho.shell.values import is_known
+from sekisho.syntax.words import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from sekisho.disk.globs import joins
 from sekisho.effects.model import Part
-from sekisho.effects.programs.arguments import Command
-from sekisho.globs import joins
 from sekisho.policy.commands import Pattern, spells
 from sekisho.policy.rules import COULD_BE, NO, YES
-from sekisho.shell.values import SPLIT, TOKEN, fill, is_bounded, is_known
+from sekisho.programs.arguments import Command
+from sekisho.syntax.words import SPLIT, TOKEN, fill, is_bounded, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

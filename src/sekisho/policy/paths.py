@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from sekisho import globs
-from sekisho.pathset import PathSet, Pattern
-from sekisho.world import join
+from sekisho.disk import globs
+from sekisho.disk.pathset import PathSet, Pattern
+from sekisho.disk.world import join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from sekisho.disk.world import World
     from sekisho.policy.rules import Rule
-    from sekisho.world import World
 
 
 def anchored(rule: Rule, start: str, world: World) -> tuple[str, str, bool]:

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
+from sekisho.disk.globs import joins
+from sekisho.disk.world import join, parent
 from sekisho.effects.tools import POWERSHELL, READER, SHELL, TOOLS, WRITER
-from sekisho.globs import joins
 from sekisho.policy.policy import OWNED
-from sekisho.world import join, parent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
+    from sekisho.disk.world import World
     from sekisho.policy.bans import Bans
     from sekisho.policy.commands import Canonical
     from sekisho.policy.grants import Grants
     from sekisho.policy.paths import PathRules
     from sekisho.policy.policy import Policy
     from sekisho.policy.rules import Rule
-    from sekisho.world import World
 
 
 class ToolRules:
@@ -177,6 +177,6 @@ def _folded(name: str) -> str:
 def _canonical(kind: int | None) -> Canonical | None:
     if kind != POWERSHELL:
         return None
-    from sekisho.effects import powershell
+    from sekisho.analysis import powershell
 
     return powershell.canonical

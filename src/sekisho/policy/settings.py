@@ -5,18 +5,18 @@ from __future__ import annotations
 import json
 import os
 
+from sekisho.disk.repository import Repository
+from sekisho.disk.world import FOLDER, join, parent
 from sekisho.policy import managed, trust
 from sekisho.policy.document import Document, SettingsError, load, parse
 from sekisho.policy.policy import Policy
 from sekisho.policy.rules import Source, split_rules
-from sekisho.repository import Repository
-from sekisho.world import FOLDER, join, parent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Sequence
 
-    from sekisho.world import World
+    from sekisho.disk.world import World
 
 SCOPES = ("managed", "flags", "local", "project", "user")
 _LOCAL = ".claude/settings.local.json"

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import json
 
+from sekisho.disk.world import is_under, join, upwards
 from sekisho.places import state_folder
 from sekisho.policy.document import SettingsError, read_bytes
-from sekisho.world import is_under, join, upwards
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from sekisho.disk.repository import Repository
+    from sekisho.disk.world import World
     from sekisho.policy.editor import Editor
-    from sekisho.repository import Repository
-    from sekisho.world import World
 
 VERSION = 1
 _MAX_HOST_FILE = 200_000_000

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sekisho.world import is_under
+from sekisho.disk.world import is_under
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
-from sekisho.effects.follow import follow
+from sekisho.analysis.search.follow import follow
+from sekisho.disk.world import TooManyFiles
 from sekisho.effects.model import OTHER
-from sekisho.effects.programs.table import SYSTEM_FOLDERS
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import Call, Context
+from sekisho.programs.table import SYSTEM_FOLDERS
 from sekisho.review import intent
 from sekisho.review.areas import LOCAL_BINS, PROJECT
 from sekisho.review.entry import ALLOW, HARD, Unsure
@@ -20,8 +21,7 @@ from sekisho.review.routine.files import check_files
 from sekisho.review.scene import Scene
 from sekisho.review.step import Step
 from sekisho.review.variables import changed_shell
-from sekisho.shell.values import is_bounded
-from sekisho.world import TooManyFiles
+from sekisho.syntax.words import is_bounded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

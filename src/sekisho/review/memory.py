@@ -4,28 +4,28 @@ from __future__ import annotations
 
 from weakref import WeakKeyDictionary
 
+from sekisho.disk.repository import Repository
+from sekisho.disk.world import FILE
 from sekisho.effects.model import READ_ONLY, WRITE
 from sekisho.effects.tools import FORMER_NAMES, Malformed, parts_of
 from sekisho.history.state import MAX_WRITTEN, State
 from sekisho.policy.policy import OWNED
-from sekisho.repository import Repository
 from sekisho.review.areas import Areas
 from sekisho.review.manifests import FETCH_UNASKED, is_named
 from sekisho.review.step import Step, origins
 from sekisho.review.variables import note_shell
-from sekisho.world import FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any
 
+    from sekisho.disk.world import World
     from sekisho.effects.model import Part
     from sekisho.engine.decision import Decision
     from sekisho.history.conversation import Conversation
     from sekisho.history.transcripts import Call
     from sekisho.policy.rulebook import Rulebook
-    from sekisho.world import World
 
 MAX_CALLS = 100
 _MOVES_HEAD = (*(f"git {verb}" for verb in "push checkout switch pull merge rebase reset cherry-pick".split()), "gh pr")

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from sekisho.disk.pathset import PathSet, ignore_file
+from sekisho.disk.world import FILE, join, parent
 from sekisho.masking import holds_secret
-from sekisho.pathset import PathSet, ignore_file
 from sekisho.review.areas import PROJECT
 from sekisho.review.blocks.data import downloads
 from sekisho.review.code.written import CODE_FILE
 from sekisho.review.memory import secret_copies
 from sekisho.review.step import Step
-from sekisho.world import FILE, join, parent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

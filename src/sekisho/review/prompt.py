@@ -15,7 +15,7 @@ from sekisho.history.transcripts import Message
 from sekisho.masking import mask
 from sekisho.review.entry import ALLOW, ENVIRONMENT, HARD, SOFT
 from sekisho.review.memory import MAX_CALLS, only_reads, parts_again
-from sekisho.shell.values import fill
+from sekisho.syntax.words import fill
 
 if TYPE_CHECKING:
     from collections.abc import Mapping

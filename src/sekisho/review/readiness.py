@@ -5,8 +5,8 @@ from __future__ import annotations
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from sekisho.engine.readiness import Readiness
 from sekisho.policy.policy import OWNED
-from sekisho.readiness import Readiness
 from sekisho.review.clients import NoVerdict, Reviewer
 
 if TYPE_CHECKING:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from sekisho.disk.world import FILE, above, is_under, join
 from sekisho.effects.model import CHANGES, READ_ONLY, WRITE
 from sekisho.review.areas import PROJECT, Areas
 from sekisho.review.config import config_of
 from sekisho.review.entry import Unsure
 from sekisho.review.memory import copied_folders, recall, remotes_of
-from sekisho.shell.values import is_known
-from sekisho.world import FILE, above, is_under, join
+from sekisho.syntax.words import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
+from sekisho.analysis.search.simple import STATEFUL
+from sekisho.analysis.search.state import is_harmless
+from sekisho.disk.world import is_under
 from sekisho.effects.model import OTHER
-from sekisho.effects.simple import STATEFUL
-from sekisho.effects.state import is_harmless
 from sekisho.review.words import risky_word
-from sekisho.shell.values import fill
-from sekisho.world import is_under
+from sekisho.syntax.words import fill
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
+from sekisho.disk.world import TooManyFiles
 from sekisho.sandbox import bubblewrap, credentials, git
 from sekisho.sandbox.guard import Guard
 from sekisho.sandbox.job import CannotStart, Confinement, Job
@@ -16,7 +17,6 @@ from sekisho.sandbox.mounts import Mounts
 from sekisho.sandbox.options import Options
 from sekisho.sandbox.report import SIGNS, Report
 from sekisho.sandbox.scan import TooLarge
-from sekisho.world import TooManyFiles
 
 if TYPE_CHECKING:
     from sekisho.policy.rulebook import Rulebook

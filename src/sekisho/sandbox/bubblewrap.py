@@ -11,9 +11,9 @@ import zlib
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from sekisho.readiness import Readiness
+from sekisho.disk.world import is_under
+from sekisho.engine.readiness import Readiness
 from sekisho.sandbox.job import CannotStart, Confinement, Job
-from sekisho.world import is_under
 
 if TYPE_CHECKING:
     from collections.abc import Collection, Mapping

@@ -10,8 +10,8 @@ from sekisho.places import config_folder
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
+    from sekisho.disk.world import World
     from sekisho.sandbox.options import Options
-    from sekisho.world import World
 
 _IN_HOME = """.ssh .gnupg .aws .azure .kube .oci .docker/config.json .netrc .git-credentials .pypirc .pgpass .my.cnf
     .vault-token .password-store .local/share/keyrings .cargo/credentials .cargo/credentials.toml .gem/credentials

@@ -6,13 +6,13 @@ import os
 import re
 from typing import TYPE_CHECKING
 
-from sekisho import globs
-from sekisho.world import FOLDER, is_under, join
+from sekisho.disk import globs
+from sekisho.disk.world import FOLDER, is_under, join
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from sekisho.repository import Repository
+    from sekisho.disk.repository import Repository
 
 CONTROLS = frozenset(("hooks", "config", "config.worktree", "commondir", "gitdir"))
 

@@ -8,17 +8,17 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from sekisho import globs
+from sekisho.disk import globs
+from sekisho.disk.pathset import Pattern
+from sekisho.disk.repository import Repository
+from sekisho.disk.world import above, is_under, join, parent
 from sekisho.effects.model import WRITE, File
 from sekisho.engine import safety
-from sekisho.pathset import Pattern
 from sekisho.policy.paths import PathRules, anchored
 from sekisho.policy.rules import Rule
-from sekisho.repository import Repository
 from sekisho.sandbox import credentials, git
 from sekisho.sandbox.inside.sieve import Sieve
 from sekisho.sandbox.options import Entry, Options, rule_cause
-from sekisho.world import above, is_under, join, parent
 
 if TYPE_CHECKING:
     from sekisho.policy.rulebook import Rulebook

@@ -16,7 +16,7 @@ from importlib.machinery import SourceFileLoader
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, Self
 
-from sekisho.memory import memory_file
+from sekisho.disk.memory import memory_file
 from sekisho.sandbox.inside.sieve import Sieve
 from sekisho.sandbox.streams import Stream
 

@@ -6,13 +6,13 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
-from sekisho import globs
+from sekisho.disk import globs
+from sekisho.disk.world import is_under, parent
 from sekisho.engine.safety import PROTECTED_FOLDERS, own_folders
 from sekisho.places import state_folder
 from sekisho.sandbox.guard import DEPENDENCIES, Cause, Guard, upwards
 from sekisho.sandbox.inside.sieve import Sieve
 from sekisho.sandbox.scan import Names, Scan, TooLarge
-from sekisho.world import is_under, parent
 
 if TYPE_CHECKING:
     from collections.abc import Iterable

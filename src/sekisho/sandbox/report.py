@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from sekisho.disk.world import is_under
 from sekisho.visible import visible_line
-from sekisho.world import is_under
 
 if TYPE_CHECKING:
     from collections.abc import Mapping

@@ -6,9 +6,10 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from sekisho import globs
 from sekisho.advice.calls import call_on, written
 from sekisho.advice.lint.findings import Check, Finding, at_rule
+from sekisho.disk import globs
+from sekisho.disk.world import World, is_under, join
 from sekisho.effects.tools import FETCH, POWERSHELL, READER, SHELL, TOOLS, WRITER, parts_of, tool_named
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import Call, Context
@@ -20,7 +21,6 @@ from sekisho.policy.paths import anchored
 from sekisho.policy.policy import Policy
 from sekisho.policy.rulebook import Rulebook
 from sekisho.policy.rules import LISTS, Rule
-from sekisho.world import World, is_under, join
 
 # What stands in for a wildcard. A rule that matches both has a wildcard of its own there.
 _FILLERS = ("example", "zq7 --zq8 zq9")

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from sekisho.advice.lint.findings import Check, Finding
 from sekisho.advice.secret_files import secret_files
+from sekisho.disk.world import is_under, join
 from sekisho.policy.generate import path_rule, wrapped
 from sekisho.policy.rulebook import Rulebook
-from sekisho.world import is_under, join
 
 
 def check_project(rulebook: Rulebook) -> Iterator[Finding]:

@@ -15,13 +15,13 @@ from sekisho.advice.lint.project import check_project
 from sekisho.advice.lint.single import check_rules
 from sekisho.advice.policies import as_trusted, required
 from sekisho.advice.secret_files import CUT_SHORT
+from sekisho.disk.world import TooManyFiles, World, parent
 from sekisho.policy.document import Document, SettingsError
 from sekisho.policy.policy import Policy
 from sekisho.policy.rulebook import Rulebook
 from sekisho.policy.rules import LISTS, Source
 from sekisho.policy.settings import Settings
 from sekisho.policy.writer import Edited, Editor, edit
-from sekisho.world import TooManyFiles, World, parent
 
 if TYPE_CHECKING:
     from sekisho.policy.document import Keys

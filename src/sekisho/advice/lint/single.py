@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 
 from sekisho.advice.lint.findings import Check, Finding, at_keys, at_rule
 from sekisho.advice.lint.spelling import Misspelt, governing, typed_rule
-from sekisho.effects.programs.arguments import Command
+from sekisho.disk.world import World, is_under, join
 from sekisho.effects.tools import FORMER_NAMES, POWERSHELL, READER, SHELL, TOOLS, WRITER, tool_named
 from sekisho.masking import holds_secret
 from sekisho.policy.commands import grants_any_code, segments_of
 from sekisho.policy.policy import Policy
 from sekisho.policy.rules import LISTS, BadRule, Rule, Source
+from sekisho.programs.arguments import Command
 from sekisho.visible import visible
-from sekisho.world import World, is_under, join
 
 if TYPE_CHECKING:
     from sekisho.policy.document import Keys

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from sekisho.advice.calls import main_field
 from sekisho.advice.judge import Judge
 from sekisho.advice.past import PastCall
+from sekisho.disk.repository import Repository
+from sekisho.disk.world import FILE, is_under, parent
 from sekisho.effects.model import CHANGES, Part
 from sekisho.engine.decision import Call, Decision, Reason
 from sekisho.engine.remedy import rules_for
@@ -18,8 +20,6 @@ from sekisho.policy.generate import command_rule, path_rule
 from sekisho.policy.policy import Policy
 from sekisho.policy.rulebook import Rulebook
 from sekisho.policy.rules import Rule
-from sekisho.repository import Repository
-from sekisho.world import FILE, is_under, parent
 
 _MAX_KEPT = 30_000  # distinct calls; past that, those seen only once are forgotten
 _MAX_SEEN = 20  # commands kept for each grant

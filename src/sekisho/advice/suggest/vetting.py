@@ -14,9 +14,8 @@ from sekisho.advice.past import PastCall
 from sekisho.advice.policies import gate_on
 from sekisho.advice.secret_files import secret_files
 from sekisho.advice.suggest.needs import Grant, granting
+from sekisho.disk.world import TooManyFiles, World, is_under, parent
 from sekisho.effects.model import Part
-from sekisho.effects.programs.arguments import Command
-from sekisho.effects.programs.table import Option
 from sekisho.effects.tools import POWERSHELL, SHELL, tool_named
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import Call, Context, Decision
@@ -27,11 +26,12 @@ from sekisho.policy.generate import is_fit
 from sekisho.policy.policy import Policy
 from sekisho.policy.rulebook import Rulebook
 from sekisho.policy.rules import BadRule, Rule
+from sekisho.programs.arguments import Command
+from sekisho.programs.table import Option
 from sekisho.review.areas import DEPENDENCY, SCRATCH, Areas, is_secret
 from sekisho.review.builtin import BLOCK, CLEAR, Finding, Review
 from sekisho.review.entry import ALLOW, entries
 from sekisho.review.words import actions_named, risky_word, words_of
-from sekisho.world import TooManyFiles, World, is_under, parent
 
 ANY_CODE = "would run any code that it is given"
 _MARK = "COMMAND"

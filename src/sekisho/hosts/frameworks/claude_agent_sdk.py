@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from sekisho import globs
+from sekisho.disk import globs
 from sekisho.effects.tools import PERSON, TOOLS, UNKNOWN_TOOL
 from sekisho.engine.decision import ALLOW, ASK
 from sekisho.gate.prompter import Answer

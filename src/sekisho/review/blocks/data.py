@@ -11,7 +11,7 @@ from sekisho.review.areas import PROJECT, is_secret
 from sekisho.review.config import as_url
 from sekisho.review.entry import HARD, SOFT, Entry
 from sekisho.review.step import Step, origins
-from sekisho.shell.values import ENV, is_bounded
+from sekisho.syntax.words import ENV, is_bounded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from sekisho import globs
+from sekisho.disk import globs
 from sekisho.review.config import as_url
 from sekisho.review.entry import SOFT, Entry
 

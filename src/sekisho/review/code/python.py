@@ -7,9 +7,9 @@ import re
 import warnings
 from typing import TYPE_CHECKING
 
+from sekisho.disk.world import join
 from sekisho.review.code import check_path
 from sekisho.review.entry import Unsure
-from sekisho.world import join
 
 if TYPE_CHECKING:
     from sekisho.review.builtin import Review

@@ -5,7 +5,7 @@ A reader finds nothing only if there is nothing to run. Where a body may exist t
 
 from __future__ import annotations
 
-from sekisho.world import join, parent
+from sekisho.disk.world import join, parent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

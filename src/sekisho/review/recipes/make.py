@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from sekisho import globs
+from sekisho.disk import globs
+from sekisho.disk.world import join, parent
 from sekisho.review.code import language_of
 from sekisho.review.entry import Unsure
 from sekisho.review.recipes import UNKNOWN, Recipe, present, upwards
 from sekisho.review.words import PRODUCTION, words_of
-from sekisho.world import join, parent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

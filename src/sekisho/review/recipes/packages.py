@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 import re
 
-from sekisho import globs
+from sekisho.disk import globs
+from sekisho.disk.world import FOLDER, parent
 from sekisho.review.entry import Unsure
 from sekisho.review.recipes import Recipe, upwards
-from sekisho.world import FOLDER, parent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
+from sekisho.disk.world import parent
 from sekisho.review.code import language_of
 from sekisho.review.entry import Unsure
 from sekisho.review.recipes import UNKNOWN, Recipe, upwards
-from sekisho.world import parent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

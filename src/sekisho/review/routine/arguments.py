@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
+from sekisho.disk.world import FOLDER
 from sekisho.effects.model import WRITE, File
 from sekisho.engine.safety import protected_name
 from sekisho.review.areas import PROJECT, SCRATCH
 from sekisho.review.entry import Unsure
 from sekisho.review.variables import is_routine
 from sekisho.review.words import PRODUCTION, actions_named, risky_word, words_of
-from sekisho.world import FOLDER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
+from sekisho.disk.world import join
 from sekisho.review.code.written import look_for_harm
 from sekisho.review.entry import Unsure
 from sekisho.review.manifests import BUILD_FILES
 from sekisho.review.routine.arguments import check_inside, check_names, check_output, check_word
 from sekisho.review.words import actions_named, is_plain_target, shipping_word
-from sekisho.world import join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

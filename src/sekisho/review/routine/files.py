@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
+from sekisho.disk.world import FOLDER, SPECIAL, is_under
 from sekisho.effects.model import CHANGES, PROBE, READ, REMOVE, WRITE
 from sekisho.engine.restrict import members, outside_name
 from sekisho.engine.safety import protected_name
 from sekisho.review.areas import DEPENDENCY, OUTSIDE, PROJECT, SCRATCH, UNKNOWN, is_secret
 from sekisho.review.entry import ALLOW, Entry, Unsure
 from sekisho.review.step import origins
-from sekisho.world import FOLDER, SPECIAL, is_under
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 
-from sekisho.repository import Repository
+from sekisho.disk.repository import Repository
+from sekisho.disk.world import parent
 from sekisho.review.areas import PROJECT, SCRATCH
 from sekisho.review.blocks.git import is_own_repository, restores_paths
 from sekisho.review.entry import ALLOW, Entry, Unsure
 from sekisho.review.payload import holds_token
 from sekisho.review.step import Step
 from sekisho.review.words import PRODUCTION, SHIPPING, words_of
-from sekisho.world import parent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

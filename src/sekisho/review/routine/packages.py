@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
+from sekisho.disk.world import is_under, join, parent
 from sekisho.review.blocks.data import INDEX_OPTIONS
 from sekisho.review.entry import ALLOW, Entry, Unsure
 from sekisho.review.manifests import MANIFESTS, REQUIREMENTS, check_untouched
 from sekisho.review.recipes.packages import package_scripts
 from sekisho.review.routine.arguments import check_assignment, check_inside, check_word
 from sekisho.review.routine.tools import JAVASCRIPT_TOOLS, PYTHON_TOOLS
-from sekisho.world import is_under, join, parent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

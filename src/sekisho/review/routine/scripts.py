@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from sekisho.effects.programs.run import quoted
+from sekisho.disk.world import parent
+from sekisho.programs.run import quoted
 from sekisho.review.areas import PROJECT, SCRATCH
 from sekisho.review.blocks.data import SHELLS
 from sekisho.review.code import check_code, language_of
@@ -13,8 +14,7 @@ from sekisho.review.entry import ALLOW, Entry, Unsure
 from sekisho.review.routine import targets
 from sekisho.review.routine.arguments import check_names, check_script_arguments, check_word
 from sekisho.review.words import TAKES_ANYTHING, actions_named, words_of
-from sekisho.shell.values import is_known
-from sekisho.world import parent
+from sekisho.syntax.words import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

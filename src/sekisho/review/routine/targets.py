@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from sekisho.effects.programs.run import quoted
+from sekisho.programs.run import quoted
 from sekisho.review.areas import LOCAL_BINS
 from sekisho.review.entry import Unsure
 from sekisho.review.recipes.packages import has_manifest, package_scripts

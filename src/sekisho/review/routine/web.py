@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from sekisho.effects.walk import Tree
+from sekisho.disk.walk import Tree
+from sekisho.disk.world import FOLDER, LINK
 from sekisho.masking import holds_secret
 from sekisho.policy.domains import hosts_of
 from sekisho.review.areas import PROJECT, SCRATCH, is_secret
@@ -12,8 +13,7 @@ from sekisho.review.blocks.data import is_loopback
 from sekisho.review.entry import ALLOW, Entry, Unsure
 from sekisho.review.step import Step, origins
 from sekisho.review.words import DESTROYING, PRODUCTION, words_of
-from sekisho.shell.values import fill
-from sekisho.world import FOLDER, LINK
+from sekisho.syntax.words import fill
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from sekisho import places
+from sekisho.disk.world import FOLDER, join
 from sekisho.gate.saving import DIRECTORIES
 from sekisho.policy.policy import OWNED
 from sekisho.policy.rules import BadRule, Rule, Source
 from sekisho.review.config import SPLICE
-from sekisho.world import FOLDER, join
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

@@ -1,0 +1,90 @@
+"""Facts about a git repository, read from its files. Git itself is never run: it would obey the repository's config."""
+
+from __future__ import annotations
+
+import re
+
+from sekisho.disk.world import FOLDER, World, join, parent, upwards
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_MAX_INDEX = 200_000_000
+
+
+class Repository:
+    """`root` is the checkout. `main` is the main checkout, which differs in a linked worktree."""
+
+    __slots__ = ("world", "root", "main", "git_folder", "common_folder")
+
+    def __init__(self, world: World, root: str) -> None:
+        self.world = world
+        self.root = self.main = root
+        self.git_folder = self.common_folder = join(root, ".git")
+        if world.kind(self.git_folder) == FOLDER:
+            return
+        marker = self.git_folder
+        self.git_folder = self.common_folder = self._pointer(marker, root) or marker
+        common = self._pointer(self.git_folder + "/commondir", self.git_folder)
+        # Anyone can write a `.git` file; only a real worktree is named by the repository in return.
+        named = self._pointer(self.git_folder + "/gitdir", self.git_folder) == marker
+        if common and named and parent(self.git_folder) == common + "/worktrees":
+            self.common_folder = common
+            self.main = common.removesuffix("/.git")
+
+    @classmethod
+    def around(cls, world: World, folder: str) -> Repository | None:
+        return next((cls(world, root) for root in upwards(folder) if world.kind(join(root, ".git"))), None)
+
+    def _pointer(self, path: str, base: str) -> str | None:
+        target = (self.world.text(path, 4096) or "").removeprefix("gitdir:").strip()
+        return self.world.real(self.world.portable(target), base) if target else None
+
+    def _config(self) -> str:
+        return self.world.text(self.common_folder + "/config") or ""
+
+    def remotes(self) -> dict[str, str]:
+        """Each remote's name and the URL that a push goes to."""
+        remotes = {}
+        for name, body in re.findall(r'(?ms)^\s*\[remote "([^"\n]+)"\](.*?)(?=^\s*\[|\Z)', self._config()):
+            urls = dict(re.findall(r"(?m)^\s*(url|pushurl)\s*=\s*(\S+)", body))
+            if urls:
+                remotes[name] = urls.get("pushurl") or urls["url"]
+        return remotes
+
+    def tracked(self, up_to: str | None = None) -> Iterator[str]:
+        """The paths in the index, in order, from the root. A submodule or a sparse folder is one path."""
+        hash_size = 32 if re.search(r"(?i)objectformat\s*=\s*sha256", self._config()) else 20
+        for name, _ in self.world.entries(self.git_folder):
+            if name == "index" or name.startswith("sharedindex."):
+                for path in _index_paths(self.world.read(f"{self.git_folder}/{name}", _MAX_INDEX) or b"", hash_size):
+                    if up_to is not None and path > up_to:
+                        break
+                    yield path
+
+
+def _index_paths(data: bytes, hash_size: int) -> Iterator[str]:
+    """Versions 2 to 4 of gitformat-index(5)."""
+    compressed = int.from_bytes(data[4:8]) == 4
+    position, name = 12, b""
+    for _ in range(int.from_bytes(data[8:12])):
+        start = position
+        position += 42 + hash_size
+        if position + 2 >= len(data):
+            return
+        position += 2 if data[position - 2] & 0x40 else 0
+        kept = 0
+        if compressed:
+            dropped = data[position] & 0x7F
+            while data[position] & 0x80 and position + 1 < len(data):
+                position += 1
+                dropped = (dropped + 1) << 7 | data[position] & 0x7F
+            position += 1
+            kept = len(name) - dropped
+        end = data.find(b"\0", position)
+        if end < 0:
+            return
+        name = name[:kept] + data[position:end]
+        position = end + 1 if compressed else start + (end - start + 8) // 8 * 8
+        yield name.decode("utf-8", "surrogateescape").rstrip("/")

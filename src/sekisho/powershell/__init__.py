@@ -1,6 +1,0 @@
-"""PowerShell text to a syntax tree with spans. It knows nothing of permissions, and refuses what it is unsure of."""
-
-from sekisho.powershell.nodes import MAX_DEPTH, Node, Refused
-from sekisho.powershell.statements import parse
-
-__all__ = ["MAX_DEPTH", "Node", "Refused", "parse"]
