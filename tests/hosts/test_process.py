@@ -95,7 +95,7 @@ def test_an_answer_that_cannot_be_written_blocks(project):
     assert done.returncode == 2
 
 
-@pytest.mark.parametrize("module", ["__init__.py", "hosts/hook.py", "shell/parser.py"])
+@pytest.mark.parametrize("module", ["__init__.py", "hosts/hook.py", "syntax/bash/parser.py"])
 def test_a_module_that_does_not_import_blocks(project, copy, module):
     assert run_hook(project, "claude", bash(project), entry=copy).returncode == 0
     (copy.parent.parent / module).write_text("raise SystemExit(0)")

@@ -26,7 +26,11 @@ MAX_ENTRIES = 100_000  # how many names one glob or walk may look at; a whole de
 FILE, FOLDER, LINK, SPECIAL = "file", "folder", "link", "special"
 
 
-class TooManyFiles(Exception):
+class CannotLook(Exception):
+    """A look at the disk has failed, so what is there is unknown. The message names the path and the cause."""
+
+
+class TooManyFiles(CannotLook):
     """A glob or walk went past `MAX_ENTRIES`."""
 
 

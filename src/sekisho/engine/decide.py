@@ -7,6 +7,7 @@ import re
 from operator import attrgetter
 
 from sekisho.disk.globs import joins
+from sekisho.disk.world import CannotLook
 from sekisho.effects import tools
 from sekisho.effects.model import READ_ONLY
 from sekisho.effects.tools import (
@@ -67,6 +68,8 @@ def decide(call: Call, rulebook: Rulebook, context: Context) -> Decision:
         reasons = _judge(name, call, parts, rulebook, context, mode, world)
     except Malformed as error:
         reasons = [firm(DENY, "malformed", None, str(error))]
+    except CannotLook as error:
+        reasons = [firm(ASK, "cannot-look", None, str(error))]
     except RecursionError:
         reasons = [firm(ASK, "too-deep", None)]
     if policy.broken:

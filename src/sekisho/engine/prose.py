@@ -74,6 +74,7 @@ SENTENCES = {
     "too-deep": "is nested over the limit of 100 deep",
     "too-complex": "has too many steps to follow",
     "too-many-files": "reaches too many files to check; name a smaller folder",
+    "cannot-look": "cannot be checked, because a look at the disk failed: {subject}",
     "malformed": "the call is malformed: {subject}",
     "broken-settings": "nothing is allowed automatically until this settings file is fixed: {subject}",
     "said": "{subject}",  # a hook's, a reviewer's or a person's own words
