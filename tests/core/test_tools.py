@@ -248,7 +248,7 @@ def test_input_past_a_limit_is_refused_in_every_mode(shared_project, command, co
 
 
 def test_nesting_within_the_limit_is_followed(shared_project):
-    assert shared_project.verdict("echo " + "$(echo " * 90 + "x" + ")" * 90) == "allow"
+    assert shared_project.verdict("echo " + "$(echo " * 30 + "x" + ")" * 30) == "allow"
 
 
 def test_a_walk_past_its_bound_asks(project, monkeypatch):

@@ -91,3 +91,8 @@ def test_nesting_is_bounded(opener, closer):
     assert parse(opener * 40 + "1" + closer * 40).children
     with pytest.raises(Refused, match="nested"):
         parse(opener * (MAX_DEPTH + 1) + "1" + closer * (MAX_DEPTH + 1))
+
+
+def test_the_costliest_nesting_meets_our_limit_before_pythons():
+    with pytest.raises(Refused, match=f"more than {MAX_DEPTH} deep"):
+        parse('return a -b:1,"x"."$(' * 1000)

@@ -1,8 +1,10 @@
-"""Readers for the small languages that ride inside a command line: sed, awk and jq.
+"""What the readers of sed, awk and jq return. Each of those modules exports `read(program) -> Reading`.
 
-Each module exports `read(program) -> Reading`. The text may hold U+D802, which stands for a number or a hex hash
-that is known only at run time.
+A `Reading` without a doubt lists every file and command of the program. The program's text may hold `TOKEN`, which
+stands for a number or a hex hash that is known only at run time, and which may be empty.
 """
+
+from sekisho.syntax.words import TOKEN
 
 _STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/null")
 
@@ -20,12 +22,12 @@ class Reading:
         self.doubt: str | None = None
 
     def distrust(self, why: str = "could not be read") -> None:
-        """Record a doubt. The first one stands."""
+        """Record a doubt. Only the first one is kept."""
         self.doubt = self.doubt or why
 
     def opens(self, name: str | None, *, writing: bool) -> None:
         """Record a file; None is one whose name is computed."""
-        if not name or "\ud802" in name:
+        if not name or TOKEN in name:
             self.distrust(f"{'writes' if writing else 'reads'} a file whose name is known only at run time")
         elif name in _STREAMS:
             pass

@@ -8,10 +8,11 @@ from __future__ import annotations
 import re
 
 from sekisho.syntax.reading import Reading
+from sekisho.syntax.words import TOKEN
 
 # BSD sed reads a line in pieces of 2 KiB, and can take a later piece for a new command.
 _LONGEST_LINE = 2000
-_DIGITS = "0123456789\ud802"
+_DIGITS = "0123456789" + TOKEN
 _BLANK = " \t"
 _SPACE = " \t\n\r\v\f"
 _DELIMITERS = frozenset("/|,#:;@!%&~_=+-*.?^$<>(){}'\"` \t") | frozenset(map(chr, range(1, 9)))
@@ -28,17 +29,20 @@ def read(program: str) -> Reading:
     except _Unreadable:
         # Files named before the fault stay listed: sed creates them while it parses.
         script.found.distrust()
-    if _depends_on_a_value(program) or (
-        len(program) > _LONGEST_LINE // 4
-        and max(map(len, program.encode(errors="replace").split(b"\n"))) > _LONGEST_LINE
-    ):
+    if _depends_on_a_value(program) or _has_long_line(program):
         script.found.distrust()
     return script.found
 
 
 def _depends_on_a_value(program: str) -> bool:
     """Whether a run-time value stands where, should it be empty, its neighbours would join into other syntax."""
-    return "\ud802" in program and re.search(r"(?:\\|\[[\^:.=]?|\[\^?\])\ud802|[:.=]\ud802+\]", program) is not None
+    if TOKEN not in program:
+        return False
+    return re.search(rf"(?:\\|\[[\^:.=]?|\[\^?\]){TOKEN}|[:.=]{TOKEN}+\]", program) is not None
+
+
+def _has_long_line(program: str) -> bool:
+    return any(len(line) > _LONGEST_LINE for line in program.encode(errors="replace").split(b"\n"))
 
 
 class _Script:
@@ -61,7 +65,8 @@ class _Script:
                 break
             start = self.at
             self.address()
-            if self.take(","):  # without one of the addresses, as an empty variable leaves it, sed refuses the script
+            # An empty variable may leave one of the two addresses out. That is safe, as sed then refuses the script.
+            if self.take(","):
                 self.skip(_BLANK)
                 self.address()
             self.take("!")
@@ -70,8 +75,10 @@ class _Script:
             self.at += 1
             if name == "{":
                 depth += 1
+            elif name == "}":
+                depth -= 1
+                self.end()
             else:
-                depth -= name == "}"
                 self.command(name)
             # To BSD sed a label runs to the end of its line, so the next line starts a command there.
             if depth < 0 or start < self.label_line_end < self.at:
@@ -80,7 +87,7 @@ class _Script:
             raise _Unreadable
 
     def command(self, name: str) -> None:
-        if name in "}=dDFgGhHnNpPxz":
+        if name in "=dDFgGhHnNpPxz":
             self.end()
         elif name in "lLqQ":
             self.skip(_BLANK)
@@ -105,6 +112,7 @@ class _Script:
             raise _Unreadable
 
     def skip(self, characters: str) -> str:
+        """Move past a run of `characters`, and return it."""
         text = self.text
         start = at = self.at
         while text[at] in characters:
@@ -113,20 +121,22 @@ class _Script:
         return text[start:at]
 
     def take(self, characters: str) -> bool:
-        if self.text[self.at] in _BLANK:
-            self.skip(_BLANK)
-        present = self.text[self.at] in characters
-        self.at += present
-        return present
+        """Skip blanks, and then one of `characters` if it comes next."""
+        self.skip(_BLANK)
+        if self.text[self.at] not in characters:
+            return False
+        self.at += 1
+        return True
 
     def end(self) -> None:
+        """Check that the command ends here."""
         self.skip(_BLANK + "\r")
         if self.text[self.at] not in "\n;}#":
             raise _Unreadable
 
     def number(self) -> bool:
         digits = self.skip(_DIGITS)
-        if "\ud802" in digits and self.at > self.checked_to:
+        if TOKEN in digits and self.at > self.checked_to:
             # A hash such as 1e5 would be the `e` command, which hands the rest of the line to a shell.
             self.checked_to = self.text.index("\n", self.at)
             rest = self.text[self.at : self.checked_to]
@@ -134,23 +144,17 @@ class _Script:
                 raise _Unreadable
         return bool(digits)
 
-    def address(self) -> bool:
+    def address(self) -> None:
+        """Move past an address, if there is one: `/regex/`, `\\,regex,`, `$`, `3`, `+3` or `1~3`."""
         first = self.text[self.at]
+        if first in "\\$+~":
+            self.at += 1
         if first in "/\\":
-            self.at += first == "\\"
             self.pattern(self.delimiter())
             self.skip(_BLANK + "IM")
-            return True
-        if first == "$":
-            self.at += 1
-            return True
-        self.at += first in "+~"
-        if not self.number():
-            return False
-        if self.take("~"):
+        elif first != "$" and self.number() and self.take("~"):
             self.skip(_BLANK)
             self.number()
-        return True
 
     def delimiter(self) -> str:
         mark = self.text[self.at]
@@ -172,9 +176,12 @@ class _Script:
         self.at = at + 1
 
     def bracket(self, at: int) -> int:
+        """Where the bracket expression ends whose content starts at `at`."""
         text = self.text
-        at += text[at] == "^"
-        at += text[at] == "]"
+        if text[at] == "^":
+            at += 1
+        if text[at] == "]":  # A bracket that comes first is an ordinary character, as in `[]a]`.
+            at += 1
         while (character := text[at]) != "]":
             if character == "\n":
                 raise _Unreadable

@@ -1,4 +1,8 @@
-"""Brace expansion: `a{b,c}` and `{1..3}`."""
+"""Brace expansion: `a{b,c}` and `{1..3}`.
+
+A word is first cut into atoms: each unquoted `{`, `,` and `}`, the unquoted text between them (all as strings), and the
+other pieces as they are. The words come out in bash's order, or not at all.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +17,8 @@ if TYPE_CHECKING:
 
     from sekisho.syntax.bash.nodes import Piece
 
+    Atoms = list[Piece | str]
+
 MAX_WORDS = 1024
 _MAX_ATOMS = 400
 _MAX_SEQUENCE = 32  # a longer run of numbers becomes two unknown numbers
@@ -23,7 +29,8 @@ class Unexpandable(Exception):
 
 
 def expand_braces(pieces: Sequence[Piece]) -> list[list[Piece]]:
-    atoms: list[Piece | str] = []
+    """The words that the pieces of one word become. Raises `Unexpandable`."""
+    atoms: Atoms = []
     for piece in pieces:
         if isinstance(piece, Text) and not piece.quoted:
             atoms += filter(None, re.split(r"([{},])", piece.text))
@@ -35,7 +42,7 @@ def expand_braces(pieces: Sequence[Piece]) -> list[list[Piece]]:
     pending = [atoms]
     while pending:
         word = pending.pop()
-        choices = _first_group(word)
+        choices = _expand_first_group(word)
         if choices is None:
             words.append(_merged(word))
         else:
@@ -45,36 +52,54 @@ def expand_braces(pieces: Sequence[Piece]) -> list[list[Piece]]:
     return words
 
 
-def _first_group(word: list[Piece | str]) -> list[list[Piece | str]] | None:
-    for start, opener in enumerate(word):
-        if opener != "{":
+def _expand_first_group(word: Atoms) -> list[Atoms] | None:
+    """One word for each choice in the first group of braces, or None if there is no such group."""
+    for start, atom in enumerate(word):
+        if atom != "{":
             continue
-        level, cuts = 0, [start]
-        for end in range(start, len(word)):
-            level += (word[end] == "{") - (word[end] == "}")
-            if level == 0 or (level == 1 and word[end] == ","):
-                cuts.append(end)
-            if level == 0:
-                break
-        else:
+        group = _split_group(word, start)
+        if group is None:
             continue
-        choices = [word[cuts[n] + 1 : cuts[n + 1]] for n in range(len(cuts) - 1)]
+        choices, end = group
         if len(choices) == 1:
             choices = _sequence(choices[0])
+        before, after = word[:start], word[end + 1 :]
         if choices:
-            before = word[start - 1] if start else None
-            if isinstance(before, Parameter) and before.end - before.start == len(before.name) + 1:
-                raise Unexpandable  # `$a{b,c}` names the variables `ab` and `ac`
-            if isinstance(before, Text) and before.text == "$":
+            if before and _is_open_variable(before[-1]):
                 raise Unexpandable
-            return [word[:start] + choice + word[end + 1 :] for choice in choices]
-        rest = word[end + 1 :]
-        if "," in rest and rest.count("}") > rest.count("{"):
-            raise Unexpandable  # bash reads on past a brace with no comma: `{a},b}`
+            return [before + choice + after for choice in choices]
+        if "," in after and after.count("}") > after.count("{"):
+            raise Unexpandable  # Bash reads on past a closing brace when it has seen no comma, as in `{a},b}`.
     return None
 
 
-def _sequence(inside: list[Piece | str]) -> list[list[Piece | str]]:
+def _split_group(word: Atoms, start: int) -> tuple[list[Atoms], int] | None:
+    """The choices in the braces that open at `start`, and where they close. None if they never do."""
+    choices = []
+    level, choice_start = 0, start + 1
+    for index in range(start, len(word)):
+        atom = word[index]
+        if atom == "{":
+            level += 1
+        elif atom == "}":
+            level -= 1
+        if level == 0:
+            return [*choices, word[choice_start:index]], index
+        if level == 1 and atom == ",":
+            choices.append(word[choice_start:index])
+            choice_start = index + 1
+    return None
+
+
+def _is_open_variable(atom: Piece | str) -> bool:
+    """Whether text put after this atom would become part of a name: `$a{b,c}` names the variables `ab` and `ac`."""
+    if isinstance(atom, Parameter):
+        return atom.end - atom.start == len("$" + atom.name)
+    return isinstance(atom, Text) and atom.text == "$"
+
+
+def _sequence(inside: Atoms) -> list[Atoms]:
+    """The choices of `{1..3}` or `{a..c}`. There are none if the text between the braces is no sequence."""
     if not any(isinstance(atom, str) and ".." in atom for atom in inside):
         return []
     text = inside[0] if len(inside) == 1 and isinstance(inside[0], str) else ""
@@ -93,15 +118,17 @@ def _span(first: int, last: int) -> range:
     return range(first, last + 1) if first <= last else range(first, last - 1, -1)
 
 
-def _merged(atoms: list[Piece | str]) -> list[Piece]:
+def _merged(atoms: Atoms) -> list[Piece]:
+    """The atoms as pieces again, with neighbouring text joined."""
     pieces: list[Piece] = []
     for atom in atoms:
+        last = pieces[-1] if pieces else None
         if not isinstance(atom, str):
             pieces.append(atom)
-        elif pieces and isinstance(last := pieces[-1], Text) and not last.quoted:
+        elif isinstance(last, Text) and not last.quoted:
             pieces[-1] = Text(last.text + atom, False)
-        elif pieces and isinstance(last := pieces[-1], Parameter) and not last.quoted and atom[0].isalnum():
-            raise Unexpandable
+        elif isinstance(last, Parameter) and not last.quoted and atom[0].isalnum():
+            raise Unexpandable  # `{$a,b}c` names the variable `ac`.
         else:
             pieces.append(Text(atom, False))
     return pieces

@@ -1,4 +1,8 @@
-"""Words: quoting, and the expansions inside them."""
+"""The words of bash: their quoting, and the expansions inside them.
+
+Each method starts reading at `position` and leaves it just after what it read. Patterns that most lines need are
+compiled on import. The others are compiled where they are used, because the hook pays for an import on every call.
+"""
 
 from __future__ import annotations
 
@@ -10,21 +14,23 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.syntax.bash.nodes import Piece
 
-MAX_DEPTH = 100
+# A level of nesting takes up to 17 Python frames. This many leave the caller room within Python's limit of 1,000.
+MAX_DEPTH = 32
 DELIMITERS = " \t\n|&;<>()"
 
-ENDED = r"(?![^ \t\n|&;)])"
-PLAIN = r"[!%+-:@-Z\]^_a-z}][!#%+-:=@-Z\]^_a-z}]*+" + ENDED  # a whole word of ASCII characters that mean themselves
+WORD_END = r"(?![^ \t\n|&;)])"
+# A whole word of ASCII characters that have no special meaning to the shell.
+PLAIN_WORD = r"[!%+-:@-Z\]^_a-z}][!#%+-:=@-Z\]^_a-z}]*+" + WORD_END
 
-_PLAIN_WORD = re.compile(rf"({PLAIN})|'([^']++)'{ENDED}").match
+_LITERAL_WORD = re.compile(rf"({PLAIN_WORD})|'([^']++)'{WORD_END}").match
 _ORDINARY = re.compile(r"""[^ \t\n|&;<>()'"\\`$\[\]{}]+""").match
 _IN_QUOTES = re.compile(r'[^"\\`$]+').match
 _EXPANDING = frozenset("*?[{~")
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*"
-_HEAD = rf"([#!](?![}}:=+%/-]))?({_NAME}|[0-9]+|[-@*#?$!])"
-_OPERATOR = r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|[:@]"
+_PARAMETER_HEAD = rf"([#!](?![}}:=+%/-]))?({_NAME}|[0-9]+|[-@*#?$!])"
+_PARAMETER_OPERATOR = r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|[:@]"
 _ESCAPE = r"(?s)\\(?:x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{1,4})|U([0-9a-fA-F]{1,8})|([0-7]{1,3})|(.))"
-_LETTERS = dict(zip("abeEfnrtv\\'\"?", "\a\b\x1b\x1b\f\n\r\t\v\\'\"?", strict=True))
+_ESCAPED_LETTERS = dict(zip("abeEfnrtv\\'\"?", "\a\b\x1b\x1b\f\n\r\t\v\\'\"?", strict=True))
 
 
 class ShellSyntaxError(Exception):
@@ -41,19 +47,24 @@ class Unsupported(ShellSyntaxError):
 
 
 class TooDeep(ShellSyntaxError):
-    pass
+    """The text is nested more than `MAX_DEPTH` deep."""
 
 
 def decode_escapes(text: str) -> str:
     """Backslash escapes as `$'...'` and printf read them. One that is not plain text is left as written."""
+    if "\\" not in text:
+        return text
+    return re.sub(_ESCAPE, _decode_escape, text)
 
-    def one(match: re.Match[str]) -> str:
-        if match[5]:
-            return _LETTERS.get(match[5], match[0])
-        code = int(match[4], 8) if match[4] else int(match[1] or match[2] or match[3], 16)
-        return chr(code) if 0 < code < (0x80 if match[1] or match[4] else 0xD800) else match[0]
 
-    return re.sub(_ESCAPE, one, text) if "\\" in text else text
+def _decode_escape(match: re.Match[str]) -> str:
+    hex_byte, short_unicode, long_unicode, octal_byte, letter = match.groups()
+    if letter:
+        return _ESCAPED_LETTERS.get(letter, match[0])
+    code = int(octal_byte, 8) if octal_byte else int(hex_byte or short_unicode or long_unicode, 16)
+    # A byte beyond ASCII is only part of a character, and the surrogates are no characters at all.
+    limit = 0x80 if hex_byte or octal_byte else 0xD800
+    return chr(code) if 0 < code < limit else match[0]
 
 
 class Lexer:
@@ -62,18 +73,19 @@ class Lexer:
         self.position = 0
         self.depth = depth
 
-    def substituted(self) -> Script:
+    def substitution_body(self) -> Script:
         """The commands up to and including a closing parenthesis."""
         raise NotImplementedError
 
     def descend(self) -> None:
+        """Count one more level of nesting. The caller takes it off `depth` when the level ends."""
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise TooDeep(f"nested over {MAX_DEPTH} deep", self.position)
 
     def word(self) -> Word:
         start = self.position
-        if match := _PLAIN_WORD(self.text, start):
+        if match := _LITERAL_WORD(self.text, start):
             self.position = match.end()
             return Word(match[1] or match[2], (), start, self.position)
         pieces = self.pieces(DELIMITERS)
@@ -84,6 +96,7 @@ class Lexer:
         return self.as_word(pieces, start)
 
     def as_word(self, pieces: list[Piece], start: int) -> Word:
+        """The word from `start` to here. It has a `text` only if no piece of it can expand."""
         value = ""
         for piece in pieces:
             if type(piece) is not Text or not (piece.quoted or _EXPANDING.isdisjoint(piece.text)):
@@ -95,8 +108,8 @@ class Lexer:
         found = self.text[self.position : self.position + 20].split()
         return ShellSyntaxError(f"unexpected `{found[0]}`" if found else "unexpected end", self.position)
 
-    def pieces(self, stops: str, nests: str = "", quoted: bool = False) -> list[Piece]:
-        """Read up to an unquoted character of `stops`. Between the two characters of `nests`, nothing stops."""
+    def pieces(self, stops: str, brackets: str = "", quoted: bool = False) -> list[Piece]:
+        """Read up to an unquoted character of `stops` that is not between a pair of `brackets`, such as "()"."""
         text = self.text
         pieces: list[Piece] = []
         run: list[str] = []
@@ -108,54 +121,69 @@ class Lexer:
                 self.position = match.end()
                 continue
             char, following = text[position], text[position + 1 : position + 2]
-            substitutes = char in "<>" and following == "(" and not quoted
-            if char in stops and not level and not substitutes:
+            is_process_substitution = char in "<>" and following == "(" and not quoted
+            if char in stops and level == 0 and not is_process_substitution:
                 break
             if char == "\\" and following == "\n":
                 self.position += 2
-            elif char in "\\'\"$`" or substitutes:
+            elif char in "\\'\"$`" or is_process_substitution:
                 if run:
                     pieces.append(Text("".join(run), quoted))
                     run = []
-                self._special(pieces, char, following, quoted)
+                pieces += self._quote_or_expansion(char, following, quoted)
             else:
-                level += (char == nests[:1]) - (char == nests[1:])
+                if char in brackets:
+                    level += 1 if char == brackets[0] else -1
                 run.append(char)
                 self.position += 1
         if run:
             pieces.append(Text("".join(run), quoted))
         return pieces
 
-    def _special(self, pieces: list[Piece], char: str, following: str, quoted: bool) -> None:
+    def _quote_or_expansion(self, char: str, following: str, quoted: bool) -> list[Piece]:
         start = self.position
         if char == "\\":
-            if not following:
-                raise Unsupported("a final backslash, which zsh drops", start)
-            kept = quoted and following not in '$`"\\}'
-            pieces.append(Text("\\" * kept + following, True))
-            self.position += 2
-        elif char == "'":
-            self.position = self.text.find("'", start + 1) + 1
-            if not self.position:
-                raise ShellSyntaxError("a single quote is not closed", start)
-            inside = self.text[start + 1 : self.position - 1]
-            if quoted and not set(inside).isdisjoint('$`"\\}])('):
-                raise Unsupported("single quotes that do not quote", start)
-            pieces.append(Text(f"'{inside}'" if quoted else inside, True))
-        elif char == '"':
+            return [self._escaped_character(following, quoted)]
+        if char == "'":
+            return [self._single_quoted(quoted)]
+        if char == '"':
             self.position += 1
-            pieces += self.quoted('"') or [Text("", True)]
+            pieces = self.double_quoted('"')
             self._close('"', "a double quote", start)
-        elif char == "$" and following == "'" and not quoted:
-            pieces.append(Text(self._ansi_c(), True))
-        elif char == "$" and following == '"' and not quoted:
-            raise Unsupported("a translated string", start)
-        else:
-            pieces.append(self._expansion(quoted))
+            return pieces or [Text("", True)]
+        if char == "$" and not quoted:
+            if following == "'":
+                return [Text(self._ansi_c_string(), True)]
+            if following == '"':
+                raise Unsupported("a translated string", start)
+        return [self._expansion(quoted)]
 
-    def quoted(self, closer: str) -> list[Piece]:
+    def _escaped_character(self, escaped: str, quoted: bool) -> Text:
+        if not escaped:
+            raise Unsupported("a final backslash, which zsh drops", self.position)
+        self.position += 2
+        if quoted and escaped not in '$`"\\}':
+            return Text("\\" + escaped, True)  # Between double quotes, any other backslash stays.
+        return Text(escaped, True)
+
+    def _single_quoted(self, quoted: bool) -> Text:
+        start = self.position
+        end = self.text.find("'", start + 1)
+        if end < 0:
+            raise ShellSyntaxError("a single quote is not closed", start)
+        self.position = end + 1
+        inside = self.text[start + 1 : end]
+        if not quoted:
+            return Text(inside, True)
+        # In `"${x:-'$(cmd)'}"` the single quotes are ordinary characters, and the command runs.
+        if not set(inside).isdisjoint('$`"\\}])('):
+            raise Unsupported("single quotes that do not quote", start)
+        return Text(f"'{inside}'", True)
+
+    def double_quoted(self, closer: str) -> list[Piece]:
         """Text as between double quotes. With no `closer` it is the body of a heredoc."""
         text = self.text
+        escapes = ("\\$", "\\`", "\\\\", '\\"') if closer else ("\\$", "\\`", "\\\\")
         pieces: list[Piece] = []
         run: list[str] = []
         while self.position < len(text) and text[self.position] != closer:
@@ -168,8 +196,10 @@ class Lexer:
                     pieces.append(Text("".join(run), True))
                     run = []
                 pieces.append(self._expansion(True, closer))
-            elif text[position] == "\\" and text[position + 1 : position + 2] in (closer or "$", "$", "`", "\\", "\n"):
-                run.append(text[position + 1].strip("\n"))
+            elif text.startswith("\\\n", position):
+                self.position += 2
+            elif text.startswith(escapes, position):
+                run.append(text[position + 1])
                 self.position += 2
             else:
                 run.append(text[position])
@@ -183,7 +213,8 @@ class Lexer:
             raise ShellSyntaxError(f"{what} is not closed", start)
         self.position += len(closer)
 
-    def _ansi_c(self) -> str:
+    def _ansi_c_string(self) -> str:
+        """The value of `$'...'`."""
         match = re.compile(r"(?s)\$'((?:[^'\\]++|\\.)*+)'").match(self.text, self.position)
         if not match:
             raise ShellSyntaxError("a single quote is not closed", self.position)
@@ -194,6 +225,7 @@ class Lexer:
         return decode_escapes(match[1])
 
     def _expansion(self, quoted: bool, closer: str = "") -> Piece:
+        """What starts with `$`, a backtick, `<(` or `>(`. `closer` is the double quote that it stands in, if any."""
         text, start = self.text, self.position
         self.descend()
         piece: Piece
@@ -204,14 +236,14 @@ class Lexer:
             piece = self.arithmetic()
         elif text.startswith("(", start + 1):
             self.position += 2
-            piece = Substitution(text[start], self.substituted())
+            piece = Substitution(text[start], self.substitution_body())
         elif text.startswith("${", start):
-            piece = self._braced(quoted)
+            piece = self._braced_parameter(quoted)
         elif text.startswith("$[", start):
             self.position += 2
             piece = Arithmetic(self.subscript())
         else:
-            piece = self._bare()
+            piece = self._unbraced_parameter()
         self.depth -= 1
         piece.quoted = quoted
         if not isinstance(piece, Text):
@@ -235,6 +267,7 @@ class Lexer:
         return pieces
 
     def _backticks(self, closer: str) -> str:
+        """The text of the command between backticks, without the backslashes that bash removes before parsing it."""
         match = re.compile(r"(?s)`((?:[^`\\]++|\\.)*+)`").match(self.text, self.position)
         if not match:
             raise ShellSyntaxError("a backtick is not closed", self.position)
@@ -243,27 +276,33 @@ class Lexer:
         self.position = match.end()
         return re.sub(rf"\\\n|\\([$`\\{closer}])", r"\1", match[1])
 
-    def _bare(self) -> Piece:
+    def _unbraced_parameter(self) -> Piece:
+        """`$name`, a form that only zsh expands, such as `$=name`, or a dollar sign that is just text."""
         match = re.compile(rf"\$(?:([=~^+]|#[A-Za-z_*@])|({_NAME}|[-0-9@*#?$!])?)").match(self.text, self.position)
         assert match
+        zsh_flag, name = match.groups()
         self.position = match.end()
         after = self.text[self.position : self.position + 3]
-        if after[:2] == "\\\n" and after[2:] not in DELIMITERS.replace("(", "") + '"':
+        # Bash joins continued lines first, so what starts the next line could extend the name or open `$(`.
+        if after.startswith("\\\n") and after[2:] not in ' \t\n|&;<>)"':
             raise Unsupported("a line break inside an expansion", self.position)
-        if match[2] == "$" and after[:1] in ("(", "{", "["):
+        if name == "$" and after.startswith(("(", "{", "[")):
             raise Unsupported("`$$` before a bracket, which bash reads in two ways", self.position)
-        if match[1]:
+        if zsh_flag:
             return Dialect(match[0])
-        if not match[2]:
+        if not name:
             return Text("$", True)
-        parameter = Parameter(match[2])
-        if after[:1] == "[" or (after[:1] == ":" and after[1:2].isalpha()):
-            parameter.operator = "zsh" + after[0]  # a subscript or a modifier there
+        parameter = Parameter(name)
+        # To zsh, `$a[1]` has a subscript and `$a:h` has a modifier. To bash, both end in plain text.
+        if after.startswith("["):
+            parameter.operator = "zsh["
+        elif after.startswith(":") and after[1:2].isalpha():
+            parameter.operator = "zsh:"
         return parameter
 
-    def _braced(self, quoted: bool) -> Parameter:
+    def _braced_parameter(self, quoted: bool) -> Parameter:
         text, start = self.text, self.position
-        head = re.compile(_HEAD).match(text, start + 2)
+        head = re.compile(_PARAMETER_HEAD).match(text, start + 2)
         if not head:
             raise Unsupported("an expansion that is not plain bash", start)
         parameter = Parameter(head[2], head[1] or "")
@@ -271,7 +310,7 @@ class Lexer:
         if text.startswith("[", self.position):
             self.position += 1
             parameter.subscript = self.subscript()
-        if operator := re.compile(_OPERATOR).match(text, self.position):
+        if operator := re.compile(_PARAMETER_OPERATOR).match(text, self.position):
             parameter.operator = operator[0]
             self.position = operator.end()
             parameter.operand = self.pieces("}", quoted=quoted)

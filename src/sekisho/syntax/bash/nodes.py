@@ -8,6 +8,8 @@ if TYPE_CHECKING:
 
 
 class Text:
+    """Literal text in a word. Unless it is `quoted`, it may hold a glob, braces or a tilde."""
+
     __slots__ = ("text", "quoted")
 
     def __init__(self, text: str, quoted: bool) -> None:
@@ -89,12 +91,13 @@ class Assignment:
 
 
 class Declared(Word):
-    """`name=value` after `export` or its kin. It expands like an assignment, not like a word."""
+    """`name=value` after `export`, `declare` or the like. It expands like an assignment, not like a word."""
 
     __slots__ = ("assignment",)
 
     def __init__(self, assignment: Assignment, start: int, end: int) -> None:
-        name = Text(assignment.name + "+" * assignment.appends + "=", True)
+        operator = "+=" if assignment.appends else "="
+        name = Text(assignment.name + operator, True)
         super().__init__(None, [name, *assignment.value.pieces], start, end)
         self.assignment = assignment
 
@@ -113,7 +116,7 @@ class Redirect:
 
 
 class Simple:
-    """A word that nothing expands is a plain string here. `expands` says whether there is any other."""
+    """A program with its arguments. A word that nothing expands is a string; `expands` is true if any is a `Word`."""
 
     __slots__ = ("assignments", "words", "expands", "redirects", "start", "end")
 

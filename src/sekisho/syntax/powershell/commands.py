@@ -10,6 +10,7 @@ ENDS_COMMAND = "\r\n;|&)}" + END
 _STARTS_EXPRESSION = "$(@[{+!," + DASHES + QUOTES
 # A name that starts with a digit must soon show that it is no number, as 7z and 2to3 do.
 _STARTS_NAME = r"[^\W\d]|[\\~?]|`[A-Za-z]|\.{1,2}[\\/]|\.[A-Za-z]|/[A-Za-z]|%[ {]|[0-9]+(?:z|to)"
+# PowerShell cuts a word that starts like this into several arguments, in ways that we do not follow.
 _SPLITS_ODDLY = rf"\]|\.[${QUOTES}]|:[^\s&(),;{{}}|]*[`${QUOTES}]|[{DASHES}][^\x00-\x7f]"
 _PARAMETER = rf"[{DASHES}][A-Za-z_?][^\s\x00-\x1f&(),;{{}}|.\[:<>`${QUOTES}]*+"
 
@@ -25,7 +26,7 @@ class Commands(Expressions):
             return items[0]
         while operator := self.take(r"&&|\|\|"):
             items.append(Node("operator", self.at - 2, self.at, operator))
-            self.lines()
+            self.skip_newlines()
             items.append(self._pipeline())
             if items[-1].kind == "assign":
                 raise self.refuse("an assignment in a chain")
@@ -38,25 +39,27 @@ class Commands(Expressions):
             items = [self.expression()]
             if operator := self.take(rf"(?:[+*/%{DASHES}]|\?\?)?="):
                 self.descend()
-                self.lines()
+                self.skip_newlines()
                 items.append(self.statement())
                 self.depth -= 1
                 return Node("assign", start, items[-1].end, operator, items)
-            while self.blanks() not in ENDS_COMMAND:
-                if not self._redirect(items):
+            while self.skip_blanks() not in ENDS_COMMAND:
+                redirect = self._redirect()
+                if not redirect:
                     raise self.refuse()
+                items.append(redirect)
             stages = [Node("output", start, items[-1].end, "", items)]
         else:
             stages = [self._command()]
         while self.take(r"(?:(?:\r\n?|\n)[ \t]*+)?\|(?!\|)"):
-            self.lines()
+            self.skip_newlines()
             stages.append(self._command())
         return Node("pipeline", start, stages[-1].end, "", stages)
 
     def _command(self) -> Node:
         start = self.at
         operator = self.take(r"&(?!&)|\.(?=[ \t$({'\"])")
-        if operator and self.blanks() in "$(@{" + QUOTES:
+        if operator and self.skip_blanks() in "$(@{" + QUOTES:
             name = self._item()
         elif self.see(_STARTS_NAME):
             name = self.word()
@@ -66,25 +69,33 @@ class Commands(Expressions):
             raise self.refuse()
         command = Node("command", start, name.end, operator, [name])
         self.commands.append(command)
-        items, options = command.children, True
-        while self.blanks() not in ENDS_COMMAND:
-            if self._redirect(items):
-                pass
+        self._arguments(command)
+        return command
+
+    def _arguments(self, command: Node) -> None:
+        items = command.children
+        after_double_dash = False
+        while self.skip_blanks() not in ENDS_COMMAND:
+            if redirect := self._redirect():
+                items.append(redirect)
             elif self.see(r"--%[ \t\r\n\0]"):
                 items.append(self._verbatim())
             elif parameter := self._parameter():
-                if not options:
-                    if parameter.children:
-                        raise Refused("a parameter with a value after --", parameter.start)
-                    parameter.kind, parameter.text = "word", self.text[parameter.start : parameter.end]
-                items.append(parameter)
-                options = options and parameter.text != "-"
+                items.append(self._as_word(parameter) if after_double_dash else parameter)
+                if parameter.text == "-":
+                    after_double_dash = True
             else:
                 items.append(self.argument())
             command.end = items[-1].end
-        return command
+
+    def _as_word(self, parameter: Node) -> Node:
+        """After `--`, what looks like a parameter is an ordinary argument."""
+        if parameter.children:
+            raise Refused("a parameter with a value after --", parameter.start)
+        return Node("word", parameter.start, parameter.end, self.text[parameter.start : parameter.end])
 
     def _verbatim(self) -> Node:
+        """`--%` and the text after it, which PowerShell hands to the program unparsed."""
         start = self.at
         self.at += 3
         rest = self.take(rf"(?:[^\r\n\0|&{DOUBLE}]|[{DOUBLE}][^\r\n\0{DOUBLE}]*+[{DOUBLE}])*+")
@@ -92,19 +103,24 @@ class Commands(Expressions):
             raise self.refuse("it is unclear where the text after --% ends")
         return Node("verbatim", start, self.at, rest.strip(" \t"))
 
-    def _redirect(self, items: list[Node]) -> bool:
+    def _redirect(self) -> Node | None:
         start = self.at
+        if self.text[start] not in "123456*>":
+            return None
         if merge := self.take(r"[2-6*]>&1(?=[ \t\r\n\0;|&)}])"):
-            items.append(Node("redirect", start, self.at, merge))
-        elif operator := self.take(r"[1-6*]?>>?"):
-            if self.blanks() in DASHES or self.see(NUMBER):
-                raise self.refuse()
-            target = self._item()
-            items.append(Node("redirect", start, self.at, operator, [target]))
-        return self.at > start
+            return Node("redirect", start, self.at, merge)
+        operator = self.take(r"[1-6*]?>>?")
+        if not operator:
+            return None
+        if self.skip_blanks() in DASHES or self.see(NUMBER):
+            raise self.refuse()
+        target = self._item()
+        return Node("redirect", start, self.at, operator, [target])
 
     def _parameter(self) -> Node | None:
         start = self.at
+        if self.text[start] not in DASHES:
+            return None
         if self.take(rf"[{DASHES}]{{2}}(?=[ \t\r\n\0&(),;{{}}|])"):
             return Node("parameter", start, self.at, "-")
         match = self.see(_PARAMETER)
@@ -112,7 +128,7 @@ class Commands(Expressions):
             return None
         self.at = match.end()
         if self.take(":"):
-            if self.blanks() in DASHES:
+            if self.skip_blanks() in DASHES:
                 raise self.refuse()
             value = self.argument()
             return Node("parameter", start, value.end, match[0][1:], [value])
@@ -123,14 +139,15 @@ class Commands(Expressions):
 
     def argument(self) -> Node:
         items = [self._item()]
-        while self.blanks() == ",":
+        while self.skip_blanks() == ",":
             self.at += 1
-            if self.lines() in DASHES or self.see(r"[1-6*]>"):
+            if self.skip_newlines() in DASHES or self.see(r"[1-6*]>"):
                 raise self.refuse()
             items.append(self._item())
         return items[0] if len(items) == 1 else Node("list", items[0].start, items[-1].end, "", items)
 
     def _item(self) -> Node:
+        """One argument, or one item of an argument that is a list with commas."""
         text, start = self.text, self.at
         character = text[start]
         if character == "@" and (name := self.take(r"@[A-Za-z_][A-Za-z0-9_]*+(?=[ \t\r\n\0;|&)}])")):
@@ -156,7 +173,10 @@ class Commands(Expressions):
             return True
         alone = self.variable() is not None and self.text[self.at] in ENDS_WORD + ".[:="
         first, after = self.text[start + 1], self.text[self.at]
-        if (first in "$?^" and after not in ENDS_WORD) or (first == "{" and after in ":="):
+        # We do not follow where PowerShell ends the argument in `$?x` or `${a}:b`.
+        if first in "$?^" and after not in ENDS_WORD:
+            raise self.refuse()
+        if first == "{" and after in ":=":
             raise self.refuse()
         self.at = start
         return alone

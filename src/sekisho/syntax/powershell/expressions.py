@@ -34,17 +34,20 @@ class Expressions(Scanner):
         items: list[Node] = []
         while True:
             while self._operator(_UNARY, items) or self._cast(items):
-                self.blanks()
+                self.skip_blanks()
             items.append(self.value())
-            self.blanks()
+            self.skip_blanks()
             if self._operator(rf"\+\+|{_DASH}{{2}}", items):
-                self.blanks()
-            if (self.text[self.at] == "," and not commas) or not self._operator(_BINARY, items):
+                self.skip_blanks()
+            if self.text[self.at] == "," and not commas:
                 break
-            self.lines()
+            if not self._operator(_BINARY, items):
+                break
+            self.skip_newlines()
         return items[0] if len(items) == 1 else Node("operation", items[0].start, items[-1].end, "", items)
 
     def _operator(self, pattern: str, items: list[Node]) -> bool:
+        """Add the operator here to `items`, if `pattern` matches one."""
         start = self.at
         if name := self.take(pattern):
             plain = "".join("-" if character in DASHES else character for character in name.lower())
@@ -68,9 +71,12 @@ class Expressions(Scanner):
         elif character == "(":
             inside = [self.parenthesized()]
             node = Node("paren", start, self.at, "(", inside)
-        elif opener := self.take(r"[$@]\(|\{"):
-            inside = self.statements("}" if opener == "{" else ")")
-            node = Node("script" if opener == "{" else "paren", start, self.at, opener.strip("{"), inside)
+        elif opener := self.take(r"[$@]\("):
+            inside = self.statements(")")
+            node = Node("paren", start, self.at, opener, inside)
+        elif self.take(r"\{"):
+            inside = self.statements("}")
+            node = Node("script", start, self.at, "", inside)
         elif self.take(r"@\{"):
             node = self._hash(start)
         elif character == "$" and (variable := self.variable()):
@@ -81,22 +87,23 @@ class Expressions(Scanner):
             return Node("number", start, self.at, number)
         else:
             raise self.refuse()
-        steps = [node]
-        while step := self._step():
-            steps.append(step)
-        return Node("access", start, self.at, "", steps) if len(steps) > 1 else node
+        chain = [node]
+        while accessor := self._accessor():
+            chain.append(accessor)
+        return Node("access", start, self.at, "", chain) if len(chain) > 1 else node
 
     def parenthesized(self) -> Node:
         self.descend()
         self.expect("(")
-        self.lines()
+        self.skip_newlines()
         inside = self.chain()
-        self.lines()
+        self.skip_newlines()
         self.expect(")")
         self.depth -= 1
         return inside
 
-    def _step(self) -> Node | None:
+    def _accessor(self) -> Node | None:
+        """The `.member`, `.method(...)` or `[index]` that follows a value, if any."""
         text, start = self.text, self.at
         if text[start] == "[":
             self.at += 1
@@ -130,10 +137,10 @@ class Expressions(Scanner):
         """Expressions between commas, up to and including the closer."""
         self.descend()
         found: list[Node] = []
-        while self.lines() != closer:
+        while self.skip_newlines() != closer:
             if found:
                 self.expect(",")
-                self.lines()
+                self.skip_newlines()
             found.append(self.expression(commas=False))
         self.at += 1
         self.depth -= 1
@@ -142,15 +149,15 @@ class Expressions(Scanner):
     def _hash(self, start: int) -> Node:
         self.descend()
         entries: list[Node] = []
-        while self.blanks("\r\n;") != "}":
+        while self.skip_blanks("\r\n;") != "}":
             key_start = self.at
             key = self.take(_NAME)
             entries.append(Node("word", key_start, self.at, key) if key else self.value())
-            self.blanks()
+            self.skip_blanks()
             self.expect("=")
-            self.lines()
+            self.skip_newlines()
             entries.append(self.statement())
-            if self.blanks() not in "\r\n;}":
+            if self.skip_blanks() not in "\r\n;}":
                 raise self.refuse()
         self.at += 1
         self.depth -= 1

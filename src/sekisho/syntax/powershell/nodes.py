@@ -35,7 +35,8 @@ index                                     an expression
 
 from __future__ import annotations
 
-MAX_DEPTH = 100
+# A level of nesting takes up to 16 Python frames. This many leave the caller room within Python's limit of 1,000.
+MAX_DEPTH = 45
 
 
 class Node:
@@ -58,7 +59,10 @@ class Node:
         return found
 
     def __repr__(self) -> str:
-        return f"{self.kind}({', '.join(map(repr, [self.text] * bool(self.text) + self.children))})"
+        shown = [repr(child) for child in self.children]
+        if self.text:
+            shown.insert(0, repr(self.text))
+        return f"{self.kind}({', '.join(shown)})"
 
 
 class Refused(Exception):

@@ -41,10 +41,13 @@ class Scanner:
             raise self.refuse(f"it is nested more than {MAX_DEPTH} deep")
 
     def see(self, pattern: str) -> re.Match[str] | None:
-        compiled = _PATTERNS.get(pattern) or _PATTERNS.setdefault(pattern, re.compile(pattern))
-        return compiled.match(self.text, self.at)
+        """Match `pattern` here, without moving. A pattern is compiled on first use, as most lines need only a few."""
+        if pattern not in _PATTERNS:
+            _PATTERNS[pattern] = re.compile(pattern)
+        return _PATTERNS[pattern].match(self.text, self.at)
 
     def take(self, pattern: str) -> str:
+        """Move past what `pattern` matches here, and return it. It is empty if there is no match."""
         match = self.see(pattern)
         if not match:
             return ""
@@ -56,7 +59,7 @@ class Scanner:
             raise self.refuse()
         self.at += 1
 
-    def blanks(self, also: str = "") -> str:
+    def skip_blanks(self, also: str = "") -> str:
         """Skip blanks, comments, line continuations and the characters in `also`. Return the next character."""
         text = self.text
         while True:
@@ -69,11 +72,13 @@ class Scanner:
             elif character == "<" and text[self.at + 1] == "#":
                 if not self.take(r"<#[^\0]*?#>"):
                     raise self.refuse("a comment is not closed")
-            elif character != "`" or not self.take(r"`(?:\r\n?|\n)"):
+            elif self.text.startswith(("`\r", "`\n"), self.at):
+                self.take(r"`(?:\r\n?|\n)")
+            else:
                 return character
 
-    def lines(self) -> str:
-        return self.blanks("\r\n")
+    def skip_newlines(self) -> str:
+        return self.skip_blanks("\r\n")
 
     def variable(self) -> Node | None:
         match = self.see(_VARIABLE)
@@ -104,7 +109,7 @@ class Scanner:
             if character == END:
                 raise self.refuse("a string is not closed")
             if character not in quotes:
-                pieces.append(self._special())
+                pieces.append(self._escape_or_expansion())
             elif text[self.at + 1] in quotes:
                 pieces.append(text[self.at + 1])
                 self.at += 2
@@ -125,7 +130,10 @@ class Scanner:
         if quotes is DOUBLE:
             pieces, stop = [], self.at + len(body)
             while self.at < stop:
-                pieces.append(self._special() if self.text[self.at] in "`$" else self.take(r"[^`$\r\n]+|[\r\n]"))
+                if self.text[self.at] in "`$":
+                    pieces.append(self._escape_or_expansion())
+                else:
+                    pieces.append(self.take(r"[^`$\r\n]+|[\r\n]"))
             if self.at != stop:
                 raise self.refuse("it is unclear where a here-string ends")
         self.at = match.end()
@@ -143,7 +151,7 @@ class Scanner:
             if character in QUOTES:
                 self._quoted(pieces)
             elif character == "$" or (character == "`" and not self._escapes_a_gap(start)):
-                pieces.append(self._special())
+                pieces.append(self._escape_or_expansion())
             else:
                 raise self.refuse()
 
@@ -151,7 +159,7 @@ class Scanner:
         escaped = self.text[self.at + 1]
         return escaped in "\r\n" or (self.at == start and escaped.isspace())
 
-    def _special(self) -> str | Node:
+    def _escape_or_expansion(self) -> str | Node:
         """What a backtick or a dollar sign starts, in text that expands."""
         text, start = self.text, self.at
         following = text[start + 1]
@@ -175,11 +183,14 @@ class Scanner:
         inside, unclosed = self.text[start + 1 : self.at], 0
         for mark in re.finditer(f"[()]|[`{DOUBLE}][{DOUBLE}]", inside):
             unclosed += 1 if mark[0] == "(" else -1
-            if len(mark[0]) == 2 or (unclosed == 0) != (mark.end() == len(inside)):
+            is_escaped_quote = mark[0] not in ("(", ")")
+            closes, is_last = unclosed == 0, mark.end() == len(inside)
+            if is_escaped_quote or closes != is_last:
                 raise Refused("it is unclear where a subexpression in a string ends", start)
         return Node("paren", start, self.at, "$(", statements)
 
     def _join(self, kind: str, start: int, pieces: list[str | Node]) -> Node:
+        """One node of `kind` if all the pieces are text, otherwise an `expand` node."""
         children: list[Node] = []
         run: list[str] = []
         at = start

@@ -36,15 +36,20 @@ class _Parser(Commands):
     def statements(self, closer: str) -> list[Node]:
         self.descend()
         found = []
-        while self.blanks("\r\n;") != closer:
+        while self.skip_blanks("\r\n;") != closer:
             statement = self.statement()
             found.append(statement)
-            ended = statement.kind in ("background", "function") or self.text[statement.end - 1] == "}"
-            if self.blanks() not in "\r\n;" + closer and not (ended and statement.kind != "assign"):
+            if self.skip_blanks() not in "\r\n;" + closer and self._needs_separator(statement):
                 raise self.refuse()
         self.at += 1
         self.depth -= 1
         return found
+
+    def _needs_separator(self, statement: Node) -> bool:
+        """Whether a newline or `;` must follow. None is needed after `cmd &` or `if ($a) { b }`."""
+        if statement.kind in ("background", "function"):
+            return False
+        return statement.kind == "assign" or self.text[statement.end - 1] != "}"
 
     def statement(self) -> Node:
         start = self.at
@@ -52,108 +57,110 @@ class _Parser(Commands):
         if keyword in ("function", "filter"):
             return self._function(start)
         if keyword in _JUMPS:
-            end = self.at
-            if self.blanks() in ENDS_COMMAND.replace("&", ""):
-                return Node("control", start, end, keyword)
-            if keyword in ("break", "continue"):
-                raise self.refuse("a loop label")
-            children = [self.chain()]
-        elif keyword == "if":
-            children = [self._head(), self._block()]
-            while self._next_is("elseif"):
-                children += (self._head(), self._block())
-            if self._next_is("else"):
-                children.append(self._block())
-        elif keyword == "while":
-            children = [self._head(), self._block()]
-        elif keyword == "do":
-            children = [self._block()]
-            if not self._next_is("while|until"):
-                raise self.refuse()
-            children.append(self._head())
-        elif keyword == "foreach":
-            children = self._foreach()
-        elif keyword == "for":
-            children = self._for()
-        elif keyword == "try":
-            children = self._try()
-        elif keyword == "switch":
-            children = self._switch()
-        else:
-            self.at = start
-            if keyword in _UNSUPPORTED:
-                raise self.refuse(f"the keyword {keyword} is not supported")
-            return self.chain()
-        return Node("control", start, self.at, keyword, children)
+            return self._jump(keyword, start)
+        if keyword in _CONTROL_STATEMENTS:
+            children = _CONTROL_STATEMENTS[keyword](self)
+            return Node("control", start, self.at, keyword, children)
+        self.at = start
+        if keyword in _UNSUPPORTED:
+            raise self.refuse(f"the keyword {keyword} is not supported")
+        return self.chain()
 
-    def _next_is(self, keywords: str) -> bool:
+    def _jump(self, keyword: str, start: int) -> Node:
+        end = self.at
+        following = self.skip_blanks()
+        if following in ENDS_COMMAND and following != "&":  # In `return & cmd`, the `&` starts a command.
+            return Node("control", start, end, keyword)
+        if keyword in ("break", "continue"):
+            raise self.refuse("a loop label")
+        value = self.chain()
+        return Node("control", start, self.at, keyword, [value])
+
+    def _if(self) -> list[Node]:
+        children = [self._condition(), self._block()]
+        while self._take_keyword("elseif"):
+            children += (self._condition(), self._block())
+        if self._take_keyword("else"):
+            children.append(self._block())
+        return children
+
+    def _while(self) -> list[Node]:
+        return [self._condition(), self._block()]
+
+    def _do(self) -> list[Node]:
+        block = self._block()
+        if not self._take_keyword("while|until"):
+            raise self.refuse()
+        return [block, self._condition()]
+
+    def _take_keyword(self, keywords: str) -> bool:
         start = self.at
-        self.lines()
+        self.skip_newlines()
         if self.take(rf"(?ai:{keywords})(?=[ \t\r\n({{])"):
             return True
         self.at = start
         return False
 
-    def _head(self) -> Node:
-        self.lines()
+    def _condition(self) -> Node:
+        self.skip_newlines()
         return self.parenthesized()
 
     def _block(self) -> Node:
-        self.lines()
+        self.skip_newlines()
         start = self.at
         self.expect("{")
         inside = self.statements("}")
         return Node("block", start, self.at, "", inside)
 
     def _foreach(self) -> list[Node]:
-        self.lines()
+        self.skip_newlines()
         self.expect("(")
-        variable = self.variable() if self.lines() == "$" else None
-        if not variable or not self._next_is("in"):
+        variable = self.variable() if self.skip_newlines() == "$" else None
+        if not variable or not self._take_keyword("in"):
             raise self.refuse()
         return [variable, *self._clause(")"), self._block()]
 
     def _for(self) -> list[Node]:
-        self.lines()
+        self.skip_newlines()
         self.expect("(")
         return [*self._clause(";"), *self._clause(";"), *self._clause(")"), self._block()]
 
     def _clause(self, closer: str) -> list[Node]:
         self.descend()
-        found = [] if self.blanks() == closer else [self.chain()]
-        self.blanks()
+        found = [] if self.skip_blanks() == closer else [self.chain()]
+        self.skip_blanks()
         self.expect(closer)
         self.depth -= 1
         return found
 
     def _try(self) -> list[Node]:
         blocks = [self._block()]
-        while self._next_is("catch"):
+        while self._take_keyword("catch"):
             self.take(rf"[ \t]*{_TYPE_NAME}(?:,[ \t]*{_TYPE_NAME})*")
             blocks.append(self._block())
-        if self._next_is("finally"):
+        if self._take_keyword("finally"):
             blocks.append(self._block())
         return blocks
 
     def _switch(self) -> list[Node]:
         self.take(r"(?ai:[ \t]+-(?:regex|wildcard|exact|casesensitive)(?= ))*")
-        children = [self._head()]
-        self.lines()
+        children = [self._condition()]
+        self.skip_newlines()
         self.expect("{")
-        while self.blanks("\r\n;") != "}":
+        while self.skip_blanks("\r\n;") != "}":
             children += (self.argument(), self._block())
         self.at += 1
         return children
 
     def _function(self, start: int) -> Node:
-        self.blanks()
+        self.skip_blanks()
         name = self.take(r"[A-Za-z_][A-Za-z0-9_:-]*+(?=[ \t\r\n({])")
         if not name:
             raise self.refuse()
         children: list[Node] = []
-        if self.lines() == "(":
+        if self.skip_newlines() == "(":
             self.at += 1
-            while self.blanks(",") != ")":
+            while self.skip_blanks(",") != ")":
                 self.take(_TYPE_NAME)
                 parameter = self.variable() if self.text[self.at] == "$" else None
                 if not parameter:
@@ -162,3 +169,15 @@ class _Parser(Commands):
             self.at += 1
         children.append(self._block())
         return Node("function", start, self.at, name, children)
+
+
+# Each of these reads what follows its keyword, and returns the children of the `control` node.
+_CONTROL_STATEMENTS = {
+    "if": _Parser._if,
+    "while": _Parser._while,
+    "do": _Parser._do,
+    "foreach": _Parser._foreach,
+    "for": _Parser._for,
+    "try": _Parser._try,
+    "switch": _Parser._switch,
+}
