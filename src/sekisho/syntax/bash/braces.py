@@ -75,7 +75,7 @@ def _expand_first_group(word: Atoms) -> list[Atoms] | None:
 
 def _split_group(word: Atoms, start: int) -> tuple[list[Atoms], int] | None:
     """The choices in the braces that open at `start`, and where they close. None if they never do."""
-    choices = []
+    choices: list[Atoms] = []
     level, choice_start = 0, start + 1
     for index in range(start, len(word)):
         atom = word[index]

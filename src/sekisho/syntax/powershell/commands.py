@@ -12,6 +12,10 @@ _STARTS_EXPRESSION = "$(@[{+!," + DASHES + QUOTES
 _STARTS_NAME = r"[^\W\d]|[\\~?]|`[A-Za-z]|\.{1,2}[\\/]|\.[A-Za-z]|/[A-Za-z]|%[ {]|[0-9]+(?:z|to)"
 # PowerShell cuts a word that starts like this into several arguments, in ways that we do not follow.
 _SPLITS_ODDLY = rf"\]|\.[${QUOTES}]|:[^\s&(),;{{}}|]*[`${QUOTES}]|[{DASHES}][^\x00-\x7f]"
+# Most names and arguments are like this, and one match reads such a word whole.
+_PLAIN_WORD = r"[A-Za-z_][A-Za-z0-9_./\\-]*+(?=[ \t\r\n\0&);}|])"
+# A comma after a word starts a list, even after blanks, a comment or a continued line, as in `a ,b`.
+_PLAIN_ARGUMENT = _PLAIN_WORD + r"(?![ \t]*+[,<`])"
 _PARAMETER = rf"[{DASHES}][A-Za-z_?][^\s\x00-\x1f&(),;{{}}|.\[:<>`${QUOTES}]*+"
 
 
@@ -23,6 +27,8 @@ class Commands(Expressions):
         start = self.at
         items = [self._pipeline()]
         if items[0].kind == "assign":
+            return items[0]
+        if self.text[self.at] not in "&|":
             return items[0]
         while operator := self.take(r"&&|\|\|"):
             items.append(Node("operator", self.at - 2, self.at, operator))
@@ -58,25 +64,35 @@ class Commands(Expressions):
 
     def _command(self) -> Node:
         start = self.at
-        operator = self.take(r"&(?!&)|\.(?=[ \t$({'\"])")
+        operator = self.take(r"&(?!&)|\.(?=[ \t$({'\"])") if self.text[start] in "&." else ""
         if operator and self.skip_blanks() in "$(@{" + QUOTES:
             name = self._item()
-        elif self.see(_STARTS_NAME):
-            name = self.word()
-            if name.children:
-                raise Refused("a dollar sign in a command's name", name.start)
         else:
-            raise self.refuse()
+            name = self._command_name()
         command = Node("command", start, name.end, operator, [name])
         self.commands.append(command)
         self._arguments(command)
         return command
 
+    def _command_name(self) -> Node:
+        start = self.at
+        if plain := self.take(_PLAIN_WORD):
+            return Node("word", start, self.at, plain)
+        if not self.see(_STARTS_NAME):
+            raise self.refuse()
+        name = self.word()
+        if name.children:
+            raise Refused("a dollar sign in a command's name", name.start)
+        return name
+
     def _arguments(self, command: Node) -> None:
         items = command.children
         after_double_dash = False
         while self.skip_blanks() not in ENDS_COMMAND:
-            if redirect := self._redirect():
+            start = self.at
+            if plain := self.take(_PLAIN_ARGUMENT):
+                items.append(Node("word", start, self.at, plain))
+            elif redirect := self._redirect():
                 items.append(redirect)
             elif self.see(r"--%[ \t\r\n\0]"):
                 items.append(self._verbatim())

@@ -15,6 +15,7 @@ ENDS_WORD = " \t\r\n&(),;{}|" + END
 
 _ESCAPES = {"0": "\0", "a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 _VARIABLE = r"\$(?:\{([^`{}\r\n\0]+)\}|([$?^]|\w(?:[\w?]|:(?!:))*+))"
+_WORD_TEXT = f"[^\\s\\x00-\\x1f&(),;{{}}|<>`${QUOTES}\u180e\u200b\ufeff]*"
 _PATTERNS: dict[str, re.Pattern[str]] = {}
 
 
@@ -144,7 +145,7 @@ class Scanner:
         text, start = self.text, self.at
         pieces: list[str | Node] = []
         while True:
-            pieces.append(self.take(f"[^\\s\\x00-\\x1f&(),;{{}}|<>`${QUOTES}\u180e\u200b\ufeff]*"))
+            pieces.append(self.take(_WORD_TEXT))
             character = text[self.at]
             if character in ENDS_WORD and self.at > start:
                 return self._join("word", start, pieces)
