@@ -2,10 +2,12 @@
 
 import json
 import os
+import plistlib
 
 import pytest
 
 from sekisho import Gate
+from sekisho.policy import managed
 from sekisho.policy.settings import Settings
 
 MAKE = {"command": "make"}
@@ -178,3 +180,58 @@ def test_managed_files_that_cannot_be_listed_allow_nothing(project):
     decision = managed_gate(project).check("Bash", {"command": "ls"})
     assert decision.verdict == "ask"
     assert "managed-settings.d" in decision.reason
+
+
+@pytest.fixture
+def profiles(project, monkeypatch):
+    """Writes macOS device profiles, the highest first."""
+
+    def write(*contents):
+        paths = [project.root / f"{index}.plist" for index in range(len(contents))]
+        for path, content in zip(paths, contents, strict=True):
+            path.write_bytes(plistlib.dumps(content))
+        monkeypatch.setattr(managed, "device_profiles", lambda user: list(map(str, paths)))
+
+    return write
+
+
+STALE = {"permissions": {"allow": ["Bash(make)"], "defaultMode": "acceptEdits"}}
+
+
+@pytest.mark.parametrize(
+    ("contents", "verdict", "mode"),
+    [
+        ([{"model": "m"}], "ask", "default"),
+        ([{"model": "m"}, STALE], "ask", "default"),
+        ([{}, {"wslInheritsWindowsSettings": True}], "allow", "acceptEdits"),
+        ([{"model": "m", "managedSourcesBehavior": "merge"}], "allow", "default"),
+        ([{"model": "m"}, {"managedSourcesBehavior": "merge"}], "ask", "default"),
+    ],
+    ids=["one profile", "two profiles", "no policy", "merged", "a lower one cannot merge itself"],
+)
+def test_only_the_first_managed_source_with_a_policy_applies(project, profiles, contents, verdict, mode):
+    profiles(*contents)
+    gate = managed_gate(project, main=STALE, extra=STALE)
+    assert (make(gate), gate.mode) == (verdict, mode)
+
+
+def test_a_skipped_managed_source_still_locks_the_sandbox(project, profiles):
+    profiles({"model": "m"})
+    network = {"allowManagedDomainsOnly": True, "allowAllUnixSockets": True}
+    policy = managed_gate(project, main={"sandbox": {"network": network}}).policy
+    assert policy.values("sandbox", "network") == [{"allowManagedDomainsOnly": True}]
+
+
+@pytest.mark.parametrize(
+    ("value", "is_off"), [("disabled", True), ("Disable ", True), (1, True), ("enable", False), (False, False)]
+)
+def test_a_mistyped_value_still_disables_a_mode(project, value, is_off):
+    project.settings("user", disableBypassPermissionsMode=value, disableAutoMode=value)
+    modes = [project.open(mode=mode).mode for mode in ("bypassPermissions", "auto")]
+    assert modes == (["default", "default"] if is_off else ["bypassPermissions", "auto"])
+
+
+def test_a_restriction_written_as_text_holds(project):
+    project.settings("user", allow=["Bash(make)", "Read"], blockReadsOutsideWorkingDirectories="true")
+    assert project.open().check("Read", {"file_path": "../other/data.txt"}).verdict == "deny"
+    assert make(managed_gate(project, main={"allowManagedPermissionRulesOnly": "true"})) == "ask"

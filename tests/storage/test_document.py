@@ -63,8 +63,8 @@ def test_bad_json_is_refused_with_its_place_and_cause(text, message):
     assert message in str(caught.value)
 
 
-def test_a_missing_file_is_none_and_a_blank_one_is_empty(tmp_path):
-    (tmp_path / "blank").write_bytes(b"\xef\xbb\xbf \r\n")
+def test_a_missing_file_is_none_and_only_a_sandboxs_placeholder_is_empty(tmp_path):
+    (tmp_path / "blank").touch(0o444)
     assert load(str(tmp_path / "none")) is None
     assert load(str(tmp_path / "blank" / "below")) is None
     assert load(str(tmp_path / "blank")).data == {}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from _thread import RLock
 
 from sekisho.disk.world import FOLDER, World
 from sekisho.effects.tools import FORMER_NAMES
@@ -75,6 +76,7 @@ class Session:
         self.conversation = Conversation(session or os.urandom(8).hex(), transcript, folder)
         self.session_rules: list[Rule] = []
         self.session_directories: list[str] = []
+        self._lock = RLock()  # held while the session's rules and directories, or the rulebook, are replaced
         self._journals = self.settings is not None if journal is None else journal
         self._shared: dict[str, Any] = {}  # made on first use; `setdefault` gives racing threads the same one
         self._policy = policy if isinstance(policy, Policy) else policy.policy()
@@ -86,8 +88,10 @@ class Session:
     @property
     def rulebook(self) -> Rulebook:
         """The rules in force now: a changed settings file has been read again."""
-        if self.settings and (policy := self.settings.policy()) is not self._policy:
-            self._rebuild(policy)
+        if self.settings:
+            with self._lock:
+                if (policy := self.settings.policy()) is not self._policy:
+                    self._rebuild(policy)
         return self._rulebook
 
     def _rebuild(self, policy: Policy) -> None:
@@ -150,13 +154,15 @@ class Session:
         if verdict not in LISTS:
             raise ValueError(f"{verdict!r} is not a list of rules; the lists are allow, ask and deny")
         added = Rule(rule, verdict)
-        self.session_rules = [*self._other_rules(rule, verdict), added]
-        self._rebuild(self._policy)
+        with self._lock:
+            self.session_rules = [*self._other_rules(rule, verdict), added]
+            self._rebuild(self._policy)
 
     def remove_rule(self, rule: str, verdict: str = "allow") -> None:
         """Take back one of `session_rules`."""
-        self.session_rules = self._other_rules(rule, verdict)
-        self._rebuild(self._policy)
+        with self._lock:
+            self.session_rules = self._other_rules(rule, verdict)
+            self._rebuild(self._policy)
 
     def _other_rules(self, text: str, verdict: str) -> list[Rule]:
         return [rule for rule in self.session_rules if (rule.text, rule.verdict) != (text, verdict)]
@@ -164,15 +170,17 @@ class Session:
     def add_directory(self, path: str | os.PathLike[str]) -> str:
         """Add a working directory until the session ends, and return its real path. Raises NotADirectoryError."""
         folder = start_directory(self.world.native(self._real(path)), self.world)
-        self.session_directories = list(dict.fromkeys([*self.session_directories, folder]))
-        self._rebuild(self._policy)
+        with self._lock:
+            self.session_directories = list(dict.fromkeys([*self.session_directories, folder]))
+            self._rebuild(self._policy)
         return folder
 
     def remove_directory(self, path: str | os.PathLike[str]) -> None:
         """Take back one of `session_directories`."""
         names = (os.fspath(path), self._real(path))
-        self.session_directories = [folder for folder in self.session_directories if folder not in names]
-        self._rebuild(self._policy)
+        with self._lock:
+            self.session_directories = [folder for folder in self.session_directories if folder not in names]
+            self._rebuild(self._policy)
 
     def _real(self, path: str | os.PathLike[str]) -> str:
         return self.world.real(self.world.expand_home(self.world.portable(os.fspath(path))), self.start)

@@ -6,7 +6,8 @@
     document.duplicates                      # [("permissions", "deny")] if that key is written twice
 
 `load` and `parse` raise `SettingsError`, and nothing else, for whatever cannot be used. A byte-order mark is
-dropped and a blank file is `{}`. Positions cost nothing until one is asked for.
+dropped. A file that may be in mid-save, or that lies behind a dangling link, is an error and never `{}`.
+Positions cost nothing until one is asked for.
 """
 
 from __future__ import annotations
@@ -15,6 +16,7 @@ import json
 import os
 import re
 import stat
+import time
 
 from sekisho.places import without_waiting
 
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     Keys = tuple[str | int, ...]
 
 MAX_SETTINGS_BYTES = 10 * 1024 * 1024
+_SAVE_SECONDS = 5  # how long an editor may take between moving a file aside and writing the new one
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _TOKEN = _STRING + r'|[{}\[\]]|[^\s,:{}\[\]"]++'
@@ -119,27 +122,67 @@ class Document:
 def load(path: str, limit: int = MAX_SETTINGS_BYTES) -> Document | None:
     """The file at `path`, or None when it does not exist."""
     content = read_bytes(path, limit)
-    return None if content is None else parse_bytes(content, path)
+    if content is None:
+        return None
+    document = parse_bytes(content, path)
+    # An editor that saves in place empties the file first, and a save that fails leaves it so.
+    if not document.text.strip() and not _is_placeholder(path):
+        raise SettingsError(path, "is empty; unless it is being saved, write {} in it or remove it")
+    return document
 
 
 def read_bytes(path: str, limit: int = MAX_SETTINGS_BYTES) -> bytes | None:
     """The content of a regular file of at most `limit` bytes, or None when it does not exist. Never waits."""
     try:
-        status = os.stat(path)
-        if not stat.S_ISREG(status.st_mode):
-            kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe, socket or device"
-            raise SettingsError(path, f"is {kind}, not a file")
-        if status.st_size <= limit:
-            with open(path, "rb", opener=without_waiting) as file:
-                content = file.read(status.st_size + 1) or b""  # Asking for `limit` would set that much memory aside.
-                if len(content) > status.st_size:
-                    content += file.read(limit) or b""
-            if len(content) <= limit:
-                return content
+        return _content(path, limit)
     except (FileNotFoundError, NotADirectoryError):
+        confirm_absent(path)
         return None
     except (OSError, ValueError) as error:
         raise SettingsError(path, f"cannot be read: {getattr(error, 'strerror', None) or error}") from error
+
+
+def confirm_absent(path: str) -> None:
+    """Raise SettingsError if `path`, which was not found, is only out of reach or is being replaced."""
+    if _was_just_moved_aside(path) or os.path.exists(path):
+        raise SettingsError(path, "is being saved; try again")
+    nearest = path
+    while not os.path.lexists(nearest) and nearest != os.path.dirname(nearest):
+        nearest = os.path.dirname(nearest)
+    if os.path.islink(nearest) and not os.path.exists(nearest):
+        link = "is a link" if nearest == path else f"is under {nearest}, a link"
+        raise SettingsError(path, f"{link} whose target is missing; restore the target or remove the link")
+
+
+def _was_just_moved_aside(path: str) -> bool:
+    """Vim, Emacs and others save by renaming the file to `NAME~` and then writing a new one."""
+    try:
+        return abs(time.time() - os.lstat(path + "~").st_ctime) < _SAVE_SECONDS
+    except OSError:
+        return False
+
+
+def _is_placeholder(path: str) -> bool:
+    """Bubblewrap leaves an empty, read-only file where a sandbox has covered a name that did not exist."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return False
+    return status.st_size == 0 and not status.st_mode & 0o222
+
+
+def _content(path: str, limit: int) -> bytes:
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode):
+        kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe, socket or device"
+        raise SettingsError(path, f"is {kind}, not a file")
+    if status.st_size <= limit:
+        with open(path, "rb", opener=without_waiting) as file:
+            content = file.read(status.st_size + 1) or b""  # Asking for `limit` would set that much memory aside.
+            if len(content) > status.st_size:
+                content += file.read(limit) or b""
+        if len(content) <= limit:
+            return content
     raise SettingsError(path, f"is larger than the limit of {limit / 2**20:g} MB")
 
 

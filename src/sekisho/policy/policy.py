@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from sekisho.policy.document import Keys, SettingsError
 
 OWNED = ("managed", "flags", "user", "session")  # the scopes that a repository cannot write
+_OFF = ("none", "false", "0", "", "no", "off")  # how a restricting switch may be turned off, in lower case
 
 
 class Problem:
@@ -135,18 +136,22 @@ class Policy:
 
     def switch(self, *keys: str) -> bool:
         """A setting that restricts when true. A project may switch it on at once, but off only when trusted."""
-        found = (s.get(*keys) for s in self.sources if s.trusted or s.get(*keys) is True)
-        return next((value for value in found if value is not None), False) is True
+        for source in self.sources:
+            value = source.get(*keys)
+            if _is_on(value):
+                return True
+            if value is not None and source.trusted:
+                return False
+        return False
 
     def disables(self, key: str) -> bool:
         """`disableBypassPermissionsMode` or `disableAutoMode`, from any scope."""
-        return any(
-            str(value).lower() in ("disable", "true") for value in self.values("permissions", key) + self.values(key)
-        )
+        values = self.values("permissions", key) + self.values(key)
+        return any(_is_on(value) and str(value).lower() not in ("enable", "enabled", "allow") for value in values)
 
     @property
     def managed_rules_only(self) -> bool:
-        return True in self.values("allowManagedPermissionRulesOnly", scopes=("managed",))
+        return any(map(_is_on, self.values("allowManagedPermissionRulesOnly", scopes=("managed",))))
 
     def hint(self, rule: Rule) -> str | None:
         """The user's own advice for a call that `rule` stops. It goes to the model, so a project's must be trusted."""
@@ -154,6 +159,11 @@ class Policy:
             return "That rule is mistyped there, so this is what it seems to mean; `sekisho lint` shows how."
         hint = self.value("sekisho", "hints", rule.text, trusted=True)
         return hint if isinstance(hint, str) else None
+
+
+def _is_on(value: object) -> bool:
+    """A restriction with a mistyped value, such as `"disabled"` or `"true"`, holds unless the value plainly says no."""
+    return str(value).lower() not in _OFF
 
 
 def _in_other_case(holder: object, key: str) -> str | None:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+from _thread import allocate_lock
 
 from sekisho.disk.repository import Repository
 from sekisho.disk.world import FOLDER, join, parent
 from sekisho.policy import managed, trust
-from sekisho.policy.document import Document, SettingsError, load, parse
+from sekisho.policy.document import Document, SettingsError, confirm_absent, load, parse
 from sekisho.policy.policy import Policy
 from sekisho.policy.rules import Source, split_rules
 
@@ -65,6 +66,7 @@ class Settings:
         self._policy: Policy | None = None
         self._absent: list[str] = []
         self._stamps: list[tuple[str, object]] = []
+        self._lock = allocate_lock()
 
     def file(self, scope: str) -> str:
         """The file that a change to `scope` (user, project, local or managed) is written to."""
@@ -72,101 +74,53 @@ class Settings:
             root, world = self.project, self.world
             foreign = world.windows or root == world.home or (root != self.start and _owner(root) != os.geteuid())
             return join(self.start if foreign else root, _LOCAL)
-        folders = {"user": self.config_folder, "project": join(self.start, ".claude"), "managed": self.managed_folder}
-        return f"{folders[scope]}/{'managed-' * (scope == 'managed')}settings.json"
+        if scope == "managed":
+            return f"{self.managed_folder}/managed-settings.json"
+        folders = {"user": self.config_folder, "project": join(self.start, ".claude")}
+        return f"{folders[scope]}/settings.json"
 
     def policy(self) -> Policy:
         """The same object for as long as no file has changed."""
-        if self._policy is not None:
-            for path in self._absent:
-                if os.access(path, os.F_OK):
-                    break
-            else:
-                for path, stamp in self._stamps:
-                    if _stamp(path) != stamp:
-                        break
-                else:
-                    return self._policy
-        self._absent, self._stamps = [], []
-        self._policy = self._load()
-        return self._policy
+        with self._lock:
+            known = self._policy
+            is_unchanged = known is not None and self._is_unchanged()
+            if known is not None and is_unchanged and not known.broken:
+                return known
+            # A file that could not be read is tried again, as the cause may have passed without a change to it.
+            self._policy, self._absent, self._stamps = None, [], []
+            policy = _Loader(self).load()
+            if known is not None and is_unchanged and list(map(str, policy.broken)) == list(map(str, known.broken)):
+                policy = known
+            self._policy = policy
+            return policy
 
-    def is_trusted(self) -> bool:
+    def is_trusted(self, errors: list[SettingsError] | None = None) -> bool:
+        """A record of trust that cannot be read trusts nothing, and is added to `errors`."""
         self._watch(trust.host_file(self.world))
         if self.own_trust:
             self._watch(trust.own_file(self.world))
-        folder = self.world, self.start, self.repository
-        return (self.own_trust and trust.by_us(*folder)) or trust.by_host(*folder)
+            if trust.by_us(self.world, self.start, self.repository, errors):
+                return True
+        return trust.by_host(self.world, self.start, self.repository, errors)
 
-    def _watch(self, path: str) -> bool:
+    def _is_unchanged(self) -> bool:
+        for path in self._absent:
+            if _is_present(path):
+                return False
+        return all(_stamp(path) == stamp for path, stamp in self._stamps)
+
+    def _watch(self, path: str) -> None:
+        """Note how `path` stands now, before it is read, so that any later change is seen."""
         path = self.world.native(path)
         stamp = _stamp(path)
-        if stamp is None:
-            folder = os.path.dirname(path)
-            missing = path if os.path.lexists(folder) else folder  # one look then serves all the files in it
-            self._absent += [missing] * (missing not in self._absent)
-        elif (path, stamp) not in self._stamps:
-            self._stamps.append((path, stamp))
-        return stamp is not None
-
-    def _load(self) -> Policy:
-        policy = Policy()
-        trusted: list[bool] = []  # asked once, as the host's record can run to megabytes
-
-        def read(scope: str, reader: Callable[[str], Document | None], name: str, anchor: str | None = None) -> None:
-            try:
-                document = reader(name) if scope in self.scopes else None
-            except SettingsError as error:
-                policy.broken.append(error)
-                return
-            if document:
-                source = Source(scope, document, anchor)
-                if source.shared:
-                    source.shared = scope == "project" or self._comes_with_project(name)
-                    loosens = source.shared or "hooks" in document.data
-                    if loosens and not trusted:
-                        trusted.append(self.is_trusted())
-                    source.folder_trusted = loosens and trusted[0]
-                    source.trusted = source.folder_trusted or not source.shared
-                policy.add(source)
-
-        if self.world.kind(self.start) != FOLDER:  # The project's deny rules went with it.
-            self._watch(self.start)
-            policy.broken.append(SettingsError(self.start, "the start directory no longer exists"))
-        for path in managed.device_profiles(self.world.environ.get("USER", "")):
-            self._watch(path)
-            read("managed", managed.read_profile, path)
-        read("managed", managed.read_registry, "HKEY_LOCAL_MACHINE")
-        if self._watch(self.managed_folder):
-            extras = self.managed_folder + "/managed-settings.d"
-            self._watch(extras)
-            for name in _names_in(self.world.native(extras), policy):
-                if name.endswith(".json") and name[0] != ".":
-                    read("managed", self._file, f"{extras}/{name}")
-            read("managed", self._file, self.file("managed"))
-        if not policy.sources:
-            read("managed", managed.read_registry, "HKEY_CURRENT_USER")
-        if self.flags:
-            read("flags", lambda text: parse(text, "--flags"), json.dumps({"permissions": self.flags.permissions}))
-            given = self.flags.settings
-            if given and given.lstrip()[:1] == "{":
-                read("flags", lambda text: parse(text, "--settings"), given)
-            elif given:
-                path = join(self.start, self.world.expand_home(self.world.portable(given)))
-                read("flags", lambda name: self._file(name, required=True), path, self.world.real(parent(path)))
-        for path in dict.fromkeys((self.file("local"), join(self.start, _LOCAL))):
-            read("local", self._file, path)
-        if self.world.real(self.file("project")) != self.world.real(self.file("user")):
-            read("project", self._file, self.file("project"))
-        read("user", self._file, self.file("user"), self.config_folder)
-        return policy
-
-    def _file(self, path: str, required: bool = False) -> Document | None:
-        self._watch(path)
-        document = load(self.world.native(path))
-        if document is None and required:
-            raise SettingsError(path, "there is no such file")
-        return document
+        if stamp is not None or os.path.islink(path):
+            if (path, stamp) not in self._stamps:
+                self._stamps.append((path, stamp))
+            return
+        folder = os.path.dirname(path)
+        missing = path if os.path.lexists(folder) else folder  # One look then serves all the files in the folder.
+        if missing not in self._absent:
+            self._absent.append(missing)
 
     def _comes_with_project(self, path: str) -> bool:
         """Whether a local file could have been put there by the project's author."""
@@ -181,15 +135,124 @@ class Settings:
         return any(f"{name}/".startswith(tracked.lower() + "/") for tracked in repository.tracked(up_to=name))
 
 
-def _names_in(folder: str, policy: Policy) -> list[str]:
-    """Last first. A folder that cannot be listed may hold restrictions, so it counts as a broken file."""
+class _Loader:
+    """One reading of every scope. Whatever cannot be read may hold restrictions, so it is listed as broken."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.world = settings.world
+        self.policy = Policy()
+        self._is_trusted: bool | None = None  # It is asked once, as the host's record can run to megabytes.
+        self._trust_errors: list[SettingsError] = []
+
+    def load(self) -> Policy:
+        settings = self.settings
+        if self.world.kind(settings.start) != FOLDER:  # The project's deny rules went with it.
+            settings._watch(settings.start)
+            self.policy.broken.append(SettingsError(settings.start, "the start directory no longer exists"))
+        if "managed" in settings.scopes:
+            self._add("managed", self._managed())
+        if "flags" in settings.scopes and settings.flags:
+            self._add_flags(settings.flags)
+        if "local" in settings.scopes:
+            for path in dict.fromkeys((settings.file("local"), join(settings.start, _LOCAL))):
+                self._add_from_project("local", path)
+        project, user = settings.file("project"), settings.file("user")
+        if "project" in settings.scopes and self.world.real(project) != self.world.real(user):
+            self._add_from_project("project", project)
+        if "user" in settings.scopes:
+            self._add("user", self._read(self._file, user), settings.config_folder)
+        return self.policy
+
+    def _managed(self) -> list[Document]:
+        sources = []
+        for path in managed.device_profiles(self.world.environ.get("USER", "")):
+            self.settings._watch(path)
+            sources.append(self._read(managed.read_profile, path))
+        sources.append(self._read(managed.read_registry, "HKEY_LOCAL_MACHINE"))
+        paths = [*self._drop_ins(), self.settings.file("managed")]
+        sources.append([document for path in paths for document in self._read(self._file, path)])
+        documents = managed.in_force(sources)
+        if managed.delivers_policy(documents) or self.policy.broken:
+            return documents
+        return documents + self._read(managed.read_registry, "HKEY_CURRENT_USER")  # The user can write this one.
+
+    def _drop_ins(self) -> list[str]:
+        """The files of `managed-settings.d`, the last first."""
+        folder = self.settings.managed_folder + "/managed-settings.d"
+        self.settings._watch(folder)
+        try:
+            names = _names_in(self.world.native(folder))
+        except SettingsError as error:
+            self.policy.broken.append(error)
+            return []
+        return [f"{folder}/{name}" for name in sorted(names, reverse=True) if name.endswith(".json") and name[0] != "."]
+
+    def _add_flags(self, flags: Flags) -> None:
+        rules = json.dumps({"permissions": flags.permissions})
+        self._add("flags", self._read(lambda text: parse(text, "--flags"), rules))
+        given = flags.settings
+        if given and given.lstrip().startswith("{"):
+            self._add("flags", self._read(lambda text: parse(text, "--settings"), given))
+        elif given:
+            path = join(self.settings.start, self.world.expand_home(self.world.portable(given)))
+            self._add("flags", self._read(self._required_file, path), self.world.real(parent(path)))
+
+    def _add_from_project(self, scope: str, path: str) -> None:
+        for document in self._read(self._file, path):
+            source = Source(scope, document)
+            source.shared = scope == "project" or self.settings._comes_with_project(path)
+            has_hooks = "hooks" in document.data
+            source.folder_trusted = (source.shared or has_hooks) and self._folder_is_trusted()
+            source.trusted = source.folder_trusted or not source.shared
+            if has_hooks and not source.folder_trusted:  # A hook may be a guard, which must not drop out unnoticed.
+                self.policy.broken += [error for error in self._trust_errors if error not in self.policy.broken]
+            self.policy.add(source)
+
+    def _folder_is_trusted(self) -> bool:
+        if self._is_trusted is None:
+            self._is_trusted = self.settings.is_trusted(self._trust_errors)
+        return self._is_trusted
+
+    def _add(self, scope: str, documents: list[Document], anchor: str | None = None) -> None:
+        for document in documents:
+            self.policy.add(Source(scope, document, anchor))
+
+    def _read(self, reader: Callable[[str], Document | None], name: str) -> list[Document]:
+        """The document that `reader` finds under `name`, if there is one that can be used."""
+        try:
+            document = reader(name)
+        except SettingsError as error:
+            self.policy.broken.append(error)
+            return []
+        return [document] if document else []
+
+    def _file(self, path: str) -> Document | None:
+        self.settings._watch(path)
+        return load(self.world.native(path))
+
+    def _required_file(self, path: str) -> Document:
+        document = self._file(path)
+        if document is None:
+            raise SettingsError(path, "there is no such file")
+        return document
+
+
+def _names_in(folder: str) -> list[str]:
     try:
-        return sorted(os.listdir(folder), reverse=True)
+        return os.listdir(folder)
     except (FileNotFoundError, NotADirectoryError):
+        confirm_absent(folder)
         return []
     except OSError as error:
-        policy.broken.append(SettingsError(folder, f"cannot be listed: {error.strerror}"))
-        return []
+        raise SettingsError(folder, f"cannot be listed: {error.strerror}") from error
+
+
+def _is_present(path: str) -> bool:
+    """Like `os.path.lexists`, but quicker where the system can answer without an exception."""
+    if os.access in os.supports_follow_symlinks:
+        return os.access(path, os.F_OK, follow_symlinks=False)
+    return os.path.lexists(path)
 
 
 def _stamp(path: str) -> object:

@@ -29,17 +29,22 @@ def host_file(world: World) -> str:
     return join(world.portable(world.environ.get("CLAUDE_CONFIG_DIR") or world.home), ".claude.json")
 
 
-def _data(path: str) -> dict[str, Any]:
-    """What cannot be read trusts nothing. The host's file grows to megabytes, so it is parsed the quickest way."""
+def _data(path: str, errors: list[SettingsError] | None) -> dict[str, Any]:
+    """What cannot be read trusts nothing, and is added to `errors`."""
     try:
-        data = json.loads(read_bytes(path, _MAX_HOST_FILE) or b"{}")
+        content = read_bytes(path, _MAX_HOST_FILE)
+        data = {} if content is None else json.loads(content)  # The host's file has megabytes, so not `load`.
     except (SettingsError, ValueError, RecursionError):
-        return {}
-    return data if isinstance(data, dict) else {}
+        data = None
+    if isinstance(data, dict):
+        return data
+    if errors is not None:
+        errors.append(SettingsError(path, "cannot be read, so it is not known whether the project's hooks apply"))
+    return {}
 
 
-def _recorded(world: World, key: str) -> list[object]:
-    data = _data(own_file(world))
+def _recorded(world: World, key: str, errors: list[SettingsError] | None = None) -> list[object]:
+    data = _data(own_file(world), errors)
     listed = data.get(key) if data.get("version", VERSION) == VERSION else None
     return listed if isinstance(listed, list) else []
 
@@ -51,16 +56,17 @@ def _covering(start: str, repository: Repository | None) -> list[str]:
     return [start, *(folder for folder in upwards(start) if is_under(folder, repository.root)), repository.main]
 
 
-def by_host(world: World, start: str, repository: Repository | None) -> bool:
-    projects, folders = _data(world.native(host_file(world))).get("projects"), _covering(start, repository)
+def by_host(world: World, start: str, repository: Repository | None, errors: list[SettingsError] | None = None) -> bool:
+    projects = _data(world.native(host_file(world)), errors).get("projects")
+    folders = _covering(start, repository)
     return isinstance(projects, dict) and any(
         isinstance(project, dict) and project.get("hasTrustDialogAccepted") is True and world.portable(name) in folders
         for name, project in projects.items()
     )
 
 
-def by_us(world: World, start: str, repository: Repository | None) -> bool:
-    trusted = _recorded(world, "trusted")
+def by_us(world: World, start: str, repository: Repository | None, errors: list[SettingsError] | None = None) -> bool:
+    trusted = _recorded(world, "trusted", errors)
     return any(folder in trusted for folder in _covering(start, repository))
 
 

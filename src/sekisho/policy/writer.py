@@ -42,6 +42,7 @@ LOCK_WAIT_SECONDS = 30
 ATTEMPTS = 10
 BACKUPS_KEPT = 20
 _ABANDONED_AFTER_SECONDS = 60
+_SAVE_WAIT_SECONDS = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +89,7 @@ def edit(
         lock = FileLock(_private_folder(state, "locks") / f"{tag}.lock", mode=0o600)
         with lock.acquire(LOCK_WAIT_SECONDS, poll_interval=0.005):
             for _ in range(ATTEMPTS):
-                content = read_bytes(name)
+                content = _settled_content(name)
                 edited = _planned(name, content, change)
                 if not edited:
                     return edited
@@ -106,6 +107,15 @@ def edit(
         ours = f", in {state}, which holds locks and backups; XDG_STATE_HOME moves it" if in_state else ""
         raise SettingsError(name, f"cannot be written: {error.strerror or error}{ours}") from error
     raise SettingsError(name, "another program keeps changing it; nothing was written")
+
+
+def _settled_content(name: str) -> bytes | None:
+    """An empty file may be in mid-save. Replacing it now would lose all that the editor is about to write."""
+    content = read_bytes(name)
+    if content == b"":
+        time.sleep(_SAVE_WAIT_SECONDS)
+        return read_bytes(name)
+    return content
 
 
 def _planned(name: str, content: bytes | None, change: Callable[[Editor], object]) -> Edited:
