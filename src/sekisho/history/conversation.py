@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+from _thread import allocate_lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from sekisho.history.files import FileRecord
+    from sekisho.history.files import TracedRecord
     from sekisho.history.state import StateStore
     from sekisho.history.transcripts import Call, GrowingTranscript, Message
 
@@ -24,13 +25,15 @@ class Conversation:
         self._said_masked: set[str] = set()
         self._store: StateStore | None = None
         self._growing: GrowingTranscript | None = None
+        self._lock = allocate_lock()
 
     @property
     def store(self) -> StateStore:
         if self._store is None:
             from sekisho.history.state import StateStore
 
-            self._store = StateStore(self._file(".json"))
+            with self._lock:  # Two threads must not each get a store of their own.
+                self._store = self._store or StateStore(self._file(".json"))
         return self._store
 
     def tell(self, message: str) -> None:
@@ -46,8 +49,9 @@ class Conversation:
             messages, is_whole = _stored(data)
             return {"messages": list(dict.fromkeys([*messages, kept])), "is_whole": is_whole}
 
-        if kept not in _stored(file.read())[0]:  # After a restart, a framework tells its whole history again.
-            file.update(add)
+        is_stored = kept in _stored(file.read())[0]  # After a restart, a framework tells its whole history again.
+        if not is_stored and not file.update(add):
+            file.discard()
 
     @property
     def told(self) -> list[str]:
@@ -67,19 +71,25 @@ class Conversation:
     @property
     def is_whole(self) -> bool:
         """False if `told` or `past` may lack something that the user said."""
+        return self.gap() is None
+
+    def gap(self) -> str | None:
+        """Why `told` or `past` may lack something that the user said, as a clause."""
         self.past()
-        return self._earlier()[1] and not (self.transcript and self._growing and self._growing.is_unreadable)
+        if self.transcript and self._growing and (damage := self._growing.damage()):
+            return damage
+        return None if self._earlier()[1] else "this conversation's stored messages are damaged or were cleared out"
 
     def _earlier(self) -> tuple[list[str], bool]:
         file = self._file(".told.json")
         return _stored(file.read() if file else {})
 
-    def _file(self, ending: str) -> FileRecord | None:
+    def _file(self, ending: str) -> TracedRecord | None:
         if not (self.state_folder and self.session):
             return None
-        from sekisho.history.files import FileRecord, file_name
+        from sekisho.history.files import TracedRecord, file_name
 
-        return FileRecord(os.path.join(self.state_folder, "conversations", file_name(self.session) + ending))
+        return TracedRecord(os.path.join(self.state_folder, "conversations", file_name(self.session) + ending))
 
 
 def _stored(data: dict[str, Any] | None) -> tuple[list[str], bool]:

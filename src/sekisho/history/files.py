@@ -88,11 +88,18 @@ if sys.platform != "win32":
         os.close(descriptor)
 
 
-def prune(folder: str, *, max_files: int, max_bytes: float, max_age: float = float("inf")) -> None:
+def prune(
+    folder: str,
+    *,
+    max_files: int,
+    max_bytes: float,
+    max_age: float = float("inf"),
+    remove: Callable[[str], object] = os.unlink,
+) -> None:
     """Remove the files changed longest ago until the limits hold. The caller has the folder's lock."""
     try:
         with os.scandir(folder) as entries:
-            files = [(entry.stat(follow_symlinks=False), entry.path) for entry in entries if entry.name != ".lock"]
+            files = [(entry.stat(follow_symlinks=False), entry.path) for entry in entries if entry.name[0] != "."]
     except OSError:
         return
     files.sort(key=lambda file: -file[0].st_mtime_ns)
@@ -102,7 +109,7 @@ def prune(folder: str, *, max_files: int, max_bytes: float, max_age: float = flo
         total += status.st_size
         if count > max_files or total > max_bytes or status.st_mtime < oldest:
             try:
-                os.unlink(path)
+                remove(path)
             except OSError:
                 continue
 
@@ -143,7 +150,7 @@ class FileRecord(Record):
             with open(self.path, "rb", opener=private) as file:
                 data = json.loads(file.read(min(os.fstat(file.fileno()).st_size, MAX_RECORD_BYTES)) or b"")
         except FileNotFoundError:
-            return {}
+            return self._when_missing()
         except (OSError, ValueError, RecursionError):
             return None
         return data if isinstance(data, dict) and data.pop("v", None) == _VERSION else None
@@ -161,7 +168,50 @@ class FileRecord(Record):
                 elif not is_new:
                     os.unlink(self.path)
                 if is_new:
-                    prune(folder, max_files=2000, max_bytes=64 * 2**20, max_age=KEPT_SECONDS)
+                    prune(folder, max_files=2000, max_bytes=64 * 2**20, max_age=KEPT_SECONDS, remove=self._remove)
         except OSError:
             return False
         return True
+
+    def _when_missing(self) -> dict[str, Any] | None:
+        return {}
+
+    def _remove(self, path: str) -> None:
+        os.unlink(path)
+
+
+class TracedRecord(FileRecord):
+    """A `FileRecord` whose name is noted when it is cleared out, so that it then reads as unusable and not as new."""
+
+    __slots__ = ()
+
+    def discard(self) -> None:
+        """Give the record up, if the disk allows, because it lacks something that could not be stored."""
+        try:
+            self._remove(self.path)
+        except OSError:
+            pass
+
+    def _when_missing(self) -> dict[str, Any] | None:
+        names, line = _trace_of(self.path)
+        try:
+            with open(names, "rb", opener=private) as file:
+                return None if line in file.read() else {}
+        except FileNotFoundError:
+            return {}
+        except OSError:
+            return None
+
+    def _remove(self, path: str) -> None:
+        names, line = _trace_of(path)
+        make_private_folder(os.path.dirname(names))
+        with open(names, "ab", opener=private) as file:
+            file.write(line)
+        os.unlink(path)
+
+
+def _trace_of(path: str) -> tuple[str, bytes]:
+    """The list that names a removed file, and its entry there. Names are spread over many lists to keep each short."""
+    folder, name = os.path.split(path)
+    encoded = os.fsencode(name)
+    return os.path.join(folder, ".removed", str(sum(encoded) % 256)), b" " + encoded + b"\n"

@@ -25,7 +25,7 @@ from sekisho.places import without_waiting
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
-    from typing import Any
+    from typing import Any, BinaryIO
 
 MAX_LINE_BYTES = 16 * 1024 * 1024
 # A call is held back until this much has followed it, so that its refusal can still be noted.
@@ -33,6 +33,8 @@ _HELD_ITEMS = 500
 _HELD_BYTES = 4 * 1024 * 1024
 _REMEMBERED_CALLS = 200_000
 _TAIL_BYTES = 4096
+# A long run of base64, such as a pasted image. Its start is kept, since that may be the end of an escape like `\n`.
+_ENCODED_DATA = rb"(?<![\w+/=])([\w+/=]{8})[\w+/=]{4000,}"
 
 
 class Call:
@@ -134,7 +136,7 @@ class TranscriptReader:
                 self.damaged += bool(line)
                 continue
             if b'"tool_result"' in line:
-                wanted = mark in line or bool(failed.search(line))
+                wanted = mark in line or bool(failed.search(line)) or _may_hold_a_message_too(line)
             else:
                 wanted = any(sign in line for sign in (mark, b'"user"', b'"queued_command"', b'"permissionMode"'))
             if wanted:
@@ -149,17 +151,25 @@ class TranscriptReader:
                 raise OSError("not a file")
             with open(path, "rb", buffering=256 * 1024) as file:
                 file.seek(offset)
-                too_long = False
                 while line := file.readline(MAX_LINE_BYTES):
-                    if not too_long and line.startswith((b"\xff\xfe{", b"\xfe\xff\0{")):
+                    if line.startswith((b"\xff\xfe{", b"\xfe\xff\0{")):
                         raise ValueError("UTF-16")
                     self.bytes_read += len(line)
-                    cut = len(line) == MAX_LINE_BYTES and not line.endswith(b"\n")
-                    if not too_long:
-                        yield b"too long" if cut else line.removeprefix(b"\xef\xbb\xbf").strip()
-                    too_long = cut
+                    if _goes_on(line):
+                        line = self._long_line(line, file)
+                    yield line.removeprefix(b"\xef\xbb\xbf").strip()
         except (OSError, ValueError):
             self.unreadable.append(path)
+
+    def _long_line(self, piece: bytes, file: BinaryIO) -> bytes:
+        """The line that starts with `piece`, without its images. What is still too long comes back as no record."""
+        line = re.sub(_ENCODED_DATA, rb"\1", piece)
+        while _goes_on(piece):
+            piece = file.readline(MAX_LINE_BYTES)
+            self.bytes_read += len(piece)
+            if len(line) <= MAX_LINE_BYTES:
+                line += re.sub(_ENCODED_DATA, rb"\1", piece)
+        return line if len(line) <= MAX_LINE_BYTES else b"too long"
 
     def _items(self, record: dict[str, Any], place: _Place, held: list[Call | Message]) -> Iterator[Call | Message]:
         subagent = ""
@@ -193,6 +203,15 @@ class TranscriptReader:
         return True
 
 
+def _goes_on(piece: bytes) -> bool:
+    return len(piece) == MAX_LINE_BYTES and not piece.endswith(b"\n")
+
+
+def _may_hold_a_message_too(line: bytes) -> bool:
+    """After a crash, the next record is written onto the end of a line that was cut short."""
+    return line.count(b'"role"') > 1 or b'"queued_command"' in line
+
+
 class GrowingTranscript:
     """The transcript of a running conversation. Each `read` gives all of it, and parses only what has been added."""
 
@@ -206,9 +225,12 @@ class GrowingTranscript:
         self._items: list[Call | Message] = []
         self._mark: tuple[int, int, int, bytes] | None = None
 
-    @property
-    def is_unreadable(self) -> bool:
-        return bool(self._reader.unreadable)
+    def damage(self) -> str | None:
+        """What the last `read` had to leave out, as a clause. Any line that is lost may be a message of the user's."""
+        with self._lock:
+            if self._reader.unreadable:
+                return "the transcript cannot be read"
+            return "a line of the transcript is damaged or too long" if self._reader.damaged else None
 
     def read(self) -> list[Call | Message]:
         with self._lock:

@@ -93,10 +93,8 @@ class Review(Scene):
                 self._doubt("it reaches too far to follow", part)
         if self.blocked and (block := self._block()):
             return block
-        if self._ruled_out:
-            return Finding(PERSON, f"in its script, {self._ruled_out}", part=self._top)
-        if decision.mode == "plan" and not self.actions <= intent.LOOKING:
-            return Finding(PERSON, "it may change the project, and plan mode allows no edits", part=self._top)
+        if why := self._need_for_person(decision.mode):
+            return Finding(PERSON, why, part=self._top)
         if self.doubts:
             return Finding(UNSURE, self.doubts[0][0], part=self.doubts[0][1])
         if why := self._reservation(only_files):
@@ -227,6 +225,16 @@ class Review(Scene):
             return "the user may have asked for it"
         return None
 
+    def _need_for_person(self, mode: str) -> str | None:
+        """What a model cannot settle either, because a rule is involved or because it would lack the user's words."""
+        if self._ruled_out:
+            return f"in its script, {self._ruled_out}"
+        if mode == "plan" and not self.actions <= intent.LOOKING:
+            return "it may change the project, and plan mode allows no edits"
+        if intent.boundary(self.instructions.private_texts, self.actions, self.programs):
+            return "the user may have ruled it out in the file that CLAUDE.md or AGENTS.md links to"
+        return self.gap()
+
     def _reservation(self, reviewed: Iterable[Part]) -> str | None:
         """What stands against a call whose every part is routine."""
         if self.config.has_own_blocks:
@@ -236,8 +244,6 @@ class Review(Scene):
             return "it asks to run outside the sandbox"
         if why := changed_shell(self, reviewed) or carried(self):
             return why
-        if not self.conversation.is_whole:
-            return "the transcript cannot be read, so what the user said is not known"
         sentence = intent.boundary(self.messages + self.memory(), self.actions, self.programs)
         return f'the user may have ruled it out: "{sentence[:200]}"' if sentence else None
 

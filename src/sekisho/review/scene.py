@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from sekisho.disk.world import FILE, above, is_under, join
+from sekisho.disk.world import FILE, is_under
 from sekisho.effects.model import CHANGES, READ_ONLY, WRITE
 from sekisho.review.areas import PROJECT, Areas
 from sekisho.review.config import config_of
 from sekisho.review.entry import Unsure
+from sekisho.review.instructions import Instructions
 from sekisho.review.memory import copied_folders, recall, remotes_of
 from sekisho.syntax.words import is_known
 
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from sekisho.policy.rulebook import Rulebook
 
 MAX_CODE = 200_000
-_MEMORY_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
 
 
 class Scene:
@@ -32,6 +32,7 @@ class Scene:
         self.parts: list[Part] = []  # of the call, and of the scripts that it runs
         self._state: State | None = None
         self._messages: list[str] | None = None
+        self._instructions: Instructions | None = None
 
     @property
     def state(self) -> State:
@@ -52,17 +53,20 @@ class Scene:
                 self._messages[:0] = [item.text for item in self.conversation.past() if isinstance(item, Message)]
         return self._messages
 
+    @property
+    def instructions(self) -> Instructions:
+        if self._instructions is None:
+            self._instructions = Instructions(self.world, self.start)
+        return self._instructions
+
     def memory(self) -> list[str]:
-        """The text of the user's `CLAUDE.md`, and of those in and above the start directory."""
-        paths = [self.world.config_folder + "/CLAUDE.md"]
-        paths += [join(self.start, name) for name in _MEMORY_FILES]
-        paths += [join(folder, "CLAUDE.md") for folder in above(self.start)]
-        texts = []
-        for path in paths:
-            # A repository may link the name to any file, and this text can go to a model.
-            if (text := self.world.text(path)) and self.world.real(path).lower().endswith(".md"):
-                texts.append(text)
-        return list(dict.fromkeys(texts))
+        """The text of the instruction files, as far as a model may see it."""
+        return self.instructions.texts
+
+    def gap(self) -> str | None:
+        """Why the limits that the user has set are not all known, if they are not."""
+        cause = self.conversation.gap() or self.instructions.gap
+        return f"what the user has ruled out is not known, since {cause}" if cause else None
 
     def remotes(self) -> tuple[dict[str, str], bool]:
         """The remotes that are as they were at the start, and whether those are all."""
