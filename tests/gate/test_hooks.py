@@ -166,6 +166,14 @@ def test_a_plain_status_1_is_shown_and_brings_no_prompt(project, command):
     assert bash(project, "ls").verdict == "deny"
 
 
+@pytest.mark.parametrize("step", ["cat blocked-words.txt", "cp notes.txt gone/log", "mkdir"])
+def test_a_guard_that_dies_of_a_failed_command_asks(project, step):
+    project.write("guard.sh", f"#!/bin/sh\nset -e\n{step}\nexit 2\n").chmod(0o755)
+    project.settings("user", hooks("./guard.sh"))
+    outcome = bash(project, "ls")
+    assert outcome.verdict == "ask" and "exit status 1" in outcome.message
+
+
 @pytest.mark.parametrize(("word", "status", "verdict"), [("ask", 1, "ask"), ("deny", 2, "deny"), ("allow", 2, "deny")])
 def test_an_answer_stands_beside_a_failing_status_unless_that_is_stricter(project, word, status, verdict):
     answer = saying(permissionDecision=word, permissionDecisionReason="Friday")

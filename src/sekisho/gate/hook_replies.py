@@ -19,6 +19,12 @@ _VERDICTS = {"allow": ALLOW, "approve": ALLOW, "ask": ASK, "defer": ASK, "deny":
 _SAYS = {ALLOW: "allowed it", ASK: "wants a person to approve it", DENY: "blocked it"}
 # Interpreters crash with status 1 too, but they name the place: `line 3`, `guard.js:3:7`, `guard.rb:3:in`.
 _CRASHED = re.compile(r"\bline \d|:\d+:(?:\d|in )")
+# A script under `set -e` dies without a word of its own, but the command that failed has usually reported an error.
+_COMMAND_FAILED = re.compile(
+    r"(?m)^fatal: |^\S+: .*(?:No such file or directory|Permission denied|Operation not permitted|missing operand"
+    r"|(?:Is|Not) a directory|Read-only file system|No space left on device|Too many open files|Input/output error"
+    r"|(?:invalid|illegal|unrecognized) option)"
+)
 # A script goes on without a program that it needs, and may well end with status 0.
 _LACKS_PROGRAM = re.compile(r"(?m): (?:command|\d+: \S+:) not found$")
 
@@ -64,9 +70,7 @@ def from_exit(event: str, handler: Handler, status: int, output: bytes, errors: 
         reply = Reply()
     if status == 2 and reply.verdict is not DENY:
         return Reply().say(event, DENY, complaint)
-    is_broken = bool(
-        status not in (0, 1) or _LACKS_PROGRAM.search(complaint) or (status and _CRASHED.search(complaint))
-    )
+    is_broken = _has_crashed(status, complaint)
     if reply.verdict is DENY or not (status or is_broken):
         return reply
     failed = failure(event, handler, f"exit status {status}. {_cause_in(complaint)}", is_broken)
@@ -75,6 +79,12 @@ def from_exit(event: str, handler: Handler, status: int, output: bytes, errors: 
     reply.verdict = None if reply.verdict is ALLOW else reply.verdict
     reply.notices += failed.notices
     return reply
+
+
+def _has_crashed(status: int, complaint: str) -> bool:
+    if status not in (0, 1) or _LACKS_PROGRAM.search(complaint):
+        return True
+    return status == 1 and bool(_CRASHED.search(complaint) or _COMMAND_FAILED.search(complaint))
 
 
 def _cause_in(complaint: str) -> str:
