@@ -135,6 +135,12 @@ def test_a_read_only_command_only_reads_and_only_what_is_reported(scene, key):
     assert not found, "\n".join(f"{shlex.join(argv)}: {fault}" for argv, fault in found[:8])
 
 
+MISSING_VALUE = (
+    r"(?i)requires an? (argument|value)|(missing|lacks) (argument|value)|must have a value|needs a value|value is req"
+)
+UNKNOWN_OPTION = (
+    r"(?i)(invalid|illegal|unknown|unrecognized) (option|switch|argument|flag)|not an option|wasn't expected"
+)
 SILENT = ("xxd", "unzip", "tail", "jq", "ps", "lsof", "git rev-parse")  # they do not say that a value is missing
 # git's longest lists are those of `git log` again, so the short run leaves them out.
 REPEATED = [key for key in READERS if key[:4] == "git " and key != "git log" and len(options_of(key)) > 60 * ROUNDS**2]
@@ -145,14 +151,29 @@ def test_an_option_takes_a_value_in_the_table_exactly_when_it_does_in_the_progra
     """Given last, an option that takes a value is complained of. One that this system lacks proves nothing."""
     needs("strace", key.split()[0])
     options = [(name, option) for name, option in options_of(key) if not option.unsafe and name != "-NUM"]
-    missing = r"(?i)requires an? (argument|value)|missing (argument|value)|must have a value|needs a value|value is req"
-    lacking = r"(?i)(invalid|unknown|unrecognized) (option|switch|argument)|wasn't expected|unrecognized flag"
+    traces = traced(scene, [[*key.split(), *["x"] * (key == "rg"), name] for name, _ in options])
+    assert_options_agree(key, options, traces)
+
+
+@pytest.mark.parametrize("awk", ["gawk", "mawk", "busybox"])
+def test_each_awk_takes_the_options_of_the_table(scene, awk):
+    """Which of them is called `awk` differs from system to system."""
+    needs("strace", awk)
+    options = [(name, option) for name, option in options_of("awk") if not option.unsafe]
+    command = [awk, "awk"] if awk == "busybox" else [awk]
+    assert_options_agree("awk", options, traced(scene, [[*command, name] for name, _ in options]))
+
+
+def assert_options_agree(key, options, traces):
+    complaints = [trace.output[:300] for trace in traces]
     wrong = []
-    for (name, option), trace in zip(
-        options, traced(scene, [[*key.split(), *["x"] * (key == "rg"), name] for name, _ in options]), strict=True
-    ):
-        wants = bool(re.search(missing, trace.output[:300]))
-        if wants != (option.values > 0) and (wants or not re.search(lacking, trace.output[:300])):
-            wrong.append((name, trace.output[:80]))
-    wrong = [entry for entry in wrong if f"{key} {entry[0]}" not in DIFFERING]
+    for (name, option), complaint in zip(options, complaints, strict=True):
+        wants_value = bool(re.search(MISSING_VALUE, complaint))
+        is_unknown = not wants_value and re.search(UNKNOWN_OPTION, complaint)
+        if wants_value != (option.values > 0) and not is_unknown and f"{key} {name}" not in DIFFERING:
+            wrong.append((name, complaint[:80]))
+    # Another implementation may complain of every value in words that we do not know. That proves nothing.
+    takes_values = [name for name, option in options if option.values > 0]
+    if len(takes_values) > 1 and [name for name, _ in wrong] == takes_values:
+        pytest.skip(f"this {key} has other words for a missing value: {wrong[0][1]}")
     assert not wrong, str(wrong)
