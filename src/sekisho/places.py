@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,17 +11,23 @@ if TYPE_CHECKING:
 
 
 def home_folder(environ: Mapping[str, str]) -> str:
-    """`$HOME` or `%USERPROFILE%` without a trailing slash, else what the system says, else the root.
+    """Claude Code's home: `$HOME`, but on Windows `%USERPROFILE%`, even where Git Bash or the user has set `HOME`."""
+    names = ("USERPROFILE", "HOME") if sys.platform == "win32" else ("HOME", "USERPROFILE")
+    return _home(environ, names)
+
+
+def _home(environ: Mapping[str, str], names: tuple[str, ...]) -> str:
+    """The first of these variables that is set, without a trailing slash, else what the system says, else the root.
 
     Raises NotADirectoryError for a relative one, with which a project could bring its own user settings and trust.
     """
-    home = environ.get("HOME") or environ.get("USERPROFILE")
-    if not home:
-        home = os.path.expanduser("~")
-        return _trimmed(home) if os.path.isabs(home) else os.sep
-    if home[0] not in "/\\" and home[1:2] != ":":
-        raise NotADirectoryError(f"HOME must be an absolute path, not {home!r}")
-    return _trimmed(home)
+    for name in names:
+        if home := environ.get(name):
+            if home[0] not in "/\\" and home[1:2] != ":":
+                raise NotADirectoryError(f"{name} must be an absolute path, not {home!r}")
+            return _trimmed(home)
+    home = os.path.expanduser("~")
+    return _trimmed(home) if os.path.isabs(home) else os.sep
 
 
 def config_folder(environ: Mapping[str, str]) -> str:
@@ -29,10 +36,10 @@ def config_folder(environ: Mapping[str, str]) -> str:
 
 
 def state_folder(environ: Mapping[str, str]) -> str:
-    """Our own folder: `$XDG_STATE_HOME/sekisho`, else `~/.local/state/sekisho`."""
+    """Our own folder: `$XDG_STATE_HOME/sekisho`, else `~/.local/state/sekisho`, where `$HOME` counts on Windows too."""
     base = environ.get("XDG_STATE_HOME", "")
     if not os.path.isabs(base):  # As XDG says: a relative one would put our state inside the project.
-        base = os.path.join(home_folder(environ), ".local", "state")
+        base = os.path.join(_home(environ, ("HOME", "USERPROFILE")), ".local", "state")
     return os.path.join(_trimmed(base), "sekisho")
 
 

@@ -12,6 +12,7 @@ from real_clients import Machine, needs_lasting_copy
 from sekisho.gate.hooks import runs_ours
 from sekisho.hosts import copy
 from sekisho.hosts.installation import ENTRY, handler_for
+from sekisho.places import config_folder, state_folder
 
 FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
 
@@ -60,21 +61,36 @@ def test_claude_code_gets_an_isolated_interpreter_in_exec_form_that_fails_closed
 
 
 @pytest.mark.skipif(not shutil.which("pwsh"), reason="needs PowerShell")
-def test_geminis_line_for_windows_answers_or_else_blocks(project, monkeypatch):
+@pytest.mark.parametrize(
+    ("host", "key", "tool"),
+    [("gemini", "command", "run_shell_command"), ("codex", "command", "Bash"), ("claude", "powershell", "Bash")],
+    ids=["gemini", "codex", "copilot"],
+)
+def test_the_line_for_windows_answers_in_powershell_or_else_blocks(project, monkeypatch, host, key, tool):
     def run(python, sent):
         with monkeypatch.context() as patch:
             patch.setattr(sys, "platform", "win32")
-            patch.setattr(sys, "executable", python)
-            handler = handler_for("gemini", "user")
+            patch.setattr(sys, "executable", str(python))
+            handler = handler_for(host, "local")
         assert runs_ours(handler)
-        command = ["pwsh", "-NoProfile", "-Command", handler["command"]]
+        command = ["pwsh", "-NoProfile", "-Command", handler[key]]
         env = project.env | {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
         done = subprocess.run(command, input=sent, cwd=project.app, env=env, capture_output=True, text=True)
-        return done.returncode, done.stdout, "blocked" in done.stderr
+        return done.returncode, '"deny"' in done.stdout, "blocked" in done.stderr
 
-    call = json.dumps({"tool_name": "run_shell_command", "tool_input": {"command": "ls"}})
-    assert run(sys.executable, call) == (0, "{}\n", False)
-    assert run(sys.executable, "garbled") == run(str(project.root / "gone"), call) == (2, "", True)
+    project.settings("user", deny=["Bash(make *)"])
+    python = project.root / "Jo O'Neil’s python"
+    python.symlink_to(sys.executable)
+    call = json.dumps({"tool_name": tool, "tool_input": {"command": "make"}})
+    assert run(python, call) == (0, True, False)
+    assert run(python, "garbled") == run(project.root / "gone", call) == (2, False, True)
+
+
+def test_on_windows_the_clients_folder_is_in_the_profile_and_ours_stays_where_it_was(monkeypatch):
+    environ = {"HOME": "/h", "USERPROFILE": "/profile"}
+    assert config_folder(environ) == "/h/.claude"
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert (config_folder(environ), state_folder(environ)) == ("/profile/.claude", "/h/.local/state/sekisho")
 
 
 def test_install_replaces_older_hooks_of_ours_and_keeps_their_neighbours(project):

@@ -50,7 +50,11 @@ def serve(host: str) -> int:
             payload = json.loads(text)
         except (ValueError, RecursionError) as error:
             raise ValueError(f"the payload is not JSON ({error})") from None
-        if (reply := answer(host, payload)) is not None:
+        if host == "gemini" and isinstance(payload, dict) and payload.get("hook_event_name") == "BeforeAgent":
+            from sekisho.hosts.gemini_mentions import answer_prompt
+
+            os.write(1, json.dumps(answer_prompt(payload)).encode() + b"\n")
+        elif (reply := answer(host, payload)) is not None:
             os.write(1, json.dumps(reply).encode() + b"\n")
     except MemoryError:
         return _block("out of memory")

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -19,7 +19,11 @@ from sekisho.policy.settings import Settings
 from sekisho.policy.writer import Edited, Editor, edit, preview
 
 SCOPES = ("user", "local", "managed")
-EVENTS = {"claude": ("PreToolUse", "PermissionDenied"), "codex": ("PreToolUse",), "gemini": ("BeforeTool",)}
+EVENTS = {
+    "claude": ("PreToolUse", "PermissionDenied"),
+    "codex": ("PreToolUse",),
+    "gemini": ("BeforeTool", "BeforeAgent"),
+}
 ENTRY = Path(__file__).resolve().parent.with_name("cli") / "entry.py"
 
 # Codex and Gemini let a call through when a hook is missing or is killed, and block only on status 2 with a message.
@@ -58,19 +62,31 @@ def hooks_file(host: str, scope: str, settings: Settings) -> str:
 def handler_for(host: str, scope: str) -> dict[str, Any]:
     """`-I` keeps the project's files and the environment out of the hook; `-S` saves the time of `site`."""
     words = [os.path.abspath(sys.executable), "-I", "-S", str(ENTRY), host]
+    on_windows = sys.platform == "win32"
     if host == "claude":
         handler = {"type": "command", "command": words[0], "args": words[1:], "onFailure": "block"}
-        # Copilot runs the hooks of a project's file too. It drops `args`, and prefers this key to `command`.
-        return handler | ({"bash": shlex.join(words)} if scope == "local" else {})
-    if sys.platform != "win32":
-        line = f"{shlex.join(words)} || /bin/sh -c 'echo {_NO_ANSWER} >&2; exit 2'"
-    elif host == "gemini":  # it runs PowerShell there
-        quoted = " ".join("'" + word.replace("'", "''") + "'" for word in words[:-1])
-        attempt = f"try {{ & {quoted} {host}; if ($?) {{ exit 0 }} }} catch {{}}"
-        line = f"& {{ {attempt}; [Console]::Error.WriteLine('{_NO_ANSWER}'); exit 2 }}"
-    else:  # and Codex runs cmd
-        line = subprocess.list2cmdline(words)
-    return {"type": "command", "command": line} | ({"name": "sekisho"} if host == "gemini" else {})
+        if scope == "local":
+            # Copilot runs the hooks of a project's file too. It drops `args`, and prefers its shell's key to `command`.
+            handler["bash"] = shlex.join(words)
+            if on_windows:
+                handler["powershell"] = _powershell_line(words)
+        return handler
+    handler = {"type": "command", "command": _powershell_line(words) if on_windows else _posix_line(words)}
+    if host == "gemini":
+        handler["name"] = "sekisho"
+    return handler
+
+
+def _posix_line(words: list[str]) -> str:
+    return f"{shlex.join(words)} || /bin/sh -c 'echo {_NO_ANSWER} >&2; exit 2'"
+
+
+def _powershell_line(words: list[str]) -> str:
+    """PowerShell runs a quoted path only after `&`, and turns a program's status 2 into 1 unless it is told to exit."""
+    *program, host = words
+    quoted = " ".join("'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'" for word in program)
+    attempt = f"try {{ & {quoted} {host}; if ($?) {{ exit 0 }} }} catch {{}}"
+    return f"& {{ {attempt}; [Console]::Error.WriteLine('{_NO_ANSWER}'); exit 2 }}"
 
 
 def installed_in(data: dict[str, Any]) -> Iterator[Installed]:
