@@ -32,7 +32,7 @@ def against(*pairs):
 
 # For each check: project settings on which it must fire, and on which nothing at all may.
 EXAMPLES = {
-    Check.BROKEN_FILE: (['{"permissions": {},}', "[]"], ["", "\ufeff{}\r\n"]),
+    Check.BROKEN_FILE: (['{"permissions": {},}', "[]", ""], ["\ufeff{}\r\n"]),
     Check.MALFORMED_RULE: (
         allow("Write:.venv/**", "Bash(ls", "mcp__git_*", "WebFetch(example.com)", "Write(src/**)", "WebSearch(x)", 3)
         + deny("Bash(rm *), Bash(mv *)", "Ｒｅａｄ(.env)", "git push"),
