@@ -20,13 +20,15 @@ from pathlib import Path
 from sekisho.cli.options import settings_here
 from sekisho.cli.style import paint
 from sekisho.hosts import health
+from sekisho.hosts.client import other_projects
 from sekisho.hosts.health import NOTE, OK, PROBLEM, Finding
 from sekisho.hosts.installation import EVENTS
 from sekisho.hosts.request import HOSTS
 from sekisho.places import state_folder
 from sekisho.policy import trust
 from sekisho.policy.document import SettingsError
-from sekisho.policy.rules import LISTS
+from sekisho.policy.policy import Policy
+from sekisho.policy.rules import LISTS, Source
 from sekisho.policy.settings import Settings
 from sekisho.review.readiness import readiness as reviewer_readiness
 from sekisho.sandbox import readiness as sandbox_readiness
@@ -56,24 +58,38 @@ def run(arguments: Namespace) -> int:
         print(f"  {paint(f'{finding.status:7}', _COLOURS[finding.status])}  {visible_line(finding.text)}")
         if finding.fix:
             print(f"           {'fix' if finding.status == PROBLEM else 'try'}: {visible_line(finding.fix)}")
-    print(f"\n{problems or 'No'} problem{'s' * (problems != 1)}.")
+    print(f"\n{problems or 'No'} {'problem' if problems == 1 else 'problems'}.")
     return min(problems, 1)
 
 
 def _files(settings: Settings) -> Iterator[Finding]:
     policy = settings.policy()
     for source in policy.sources:
-        verdicts = [rule.verdict for rule in policy.rules if rule.source is source]
-        counts = ", ".join(f"{verdicts.count(name)} {name}" for name in LISTS if name in verdicts) or "no rules"
-        if source.scope != "managed" and policy.managed_rules_only:
-            counts = "its rules are dropped by allowManagedPermissionRulesOnly"
-        yield Finding("settings", OK, f"{source.scope}: {source.path} ({counts})")
-    for error in policy.broken:
-        yield Finding("settings", PROBLEM, str(error), "correct that file; until then every call needs approval")
-    for problem in policy.problems:
-        yield Finding("settings", PROBLEM, str(problem), "correct or remove that entry; `sekisho lint` says more")
-    if not (policy.sources or policy.broken):
+        yield Finding("settings", OK, _described(source, policy))
+    above = [other.policy() for other in other_projects(settings.start, (), settings.world)]
+    listed = {source.path for source in policy.sources}
+    for other in above:
+        for source in other.sources:
+            if source.path not in listed:
+                listed.add(source.path)
+                text = f"{_described(source, other)} restricts the other agents here, but Claude Code does not read it"
+                yield Finding("settings", NOTE, text, "start Claude Code in the folder that holds that .claude")
+    policies = [policy, *above]
+    broken = dict.fromkeys(str(error) for one in policies for error in one.broken)
+    for error in broken:
+        yield Finding("settings", PROBLEM, error, "correct that file; until then every call needs approval")
+    for problem in dict.fromkeys(str(problem) for one in policies for problem in one.problems):
+        yield Finding("settings", PROBLEM, problem, "correct or remove that entry; `sekisho lint` says more")
+    if not (listed or broken):
         yield Finding("settings", NOTE, "no settings file applies here", "sekisho init")
+
+
+def _described(source: Source, policy: Policy) -> str:
+    verdicts = [rule.verdict for rule in policy.rules if rule.source is source]
+    counts = ", ".join(f"{verdicts.count(name)} {name}" for name in LISTS if name in verdicts) or "no rules"
+    if source.scope != "managed" and policy.managed_rules_only:
+        counts = "its rules are dropped by allowManagedPermissionRulesOnly"
+    return f"{source.scope}: {source.path} ({counts})"
 
 
 def _trust(settings: Settings) -> Finding:

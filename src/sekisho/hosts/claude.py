@@ -2,24 +2,40 @@
 
 from __future__ import annotations
 
+import os
+import re
+
 from sekisho.engine.decision import Call
 from sekisho.hosts.request import Request, object_at, text_at
+from sekisho.policy.document import SettingsError, read_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.disk.world import World
     from sekisho.hosts.request import Json
+    from sekisho.policy.policy import Policy
     from sekisho.policy.settings import Settings
 
+FILE_TOOLS = ("Read", "Grep", "Glob", "Edit", "MultiEdit", "Write", "NotebookEdit")
+# The protected names that are the client's too. The others, such as other agents' settings, are guarded by us alone.
+_PROTECTED = frozenset(
+    """.git .config/git .vscode .idea .husky .cargo .devcontainer .yarn .mvn .claude .bashrc .bash_profile .bash_login
+    .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .zlogout .envrc .gitconfig .gitmodules .npmrc
+    .yarnrc .yarnrc.yml .pnp.cjs .pnp.loader.mjs .pnpmfile.cjs bunfig.toml .bunfig.toml .bazelrc .bazelversion
+    .bazeliskrc .pre-commit-config.yaml lefthook.yml lefthook.yaml .lefthook.yml .lefthook.yaml
+    gradle-wrapper.properties maven-wrapper.properties .devcontainer.json .ripgreprc pyrightconfig.json .mcp.json
+    .claude.json""".split()
+)
+_MAX_TRANSCRIPT_BYTES = 2**28
 _HEADLESS = ("sdk", "mcp", "claude-code-github")
 _NO_VERDICT = ("Classifier unavailable", "Auto mode could not evaluate")
 
 
 def read(payload: Json, world: World) -> Request:
+    """It has no `starts`: `ClaudeClient` finds the project."""
     cwd = text_at(payload, "cwd") or None
     tool, agent = text_at(payload, "tool_name", required=True), text_at(payload, "agent_type") or None
-    start = world.environ.get("CLAUDE_PROJECT_DIR") or cwd or "."
-    return Request([Call(tool, object_at(payload, "tool_input"), cwd, agent)], [start], payload.get("permission_mode"))
+    return Request([Call(tool, object_at(payload, "tool_input"), cwd, agent)], [], payload.get("permission_mode"))
 
 
 def reply(verdict: str | None, text: str) -> Json | None:
@@ -27,22 +43,78 @@ def reply(verdict: str | None, text: str) -> Json | None:
     return {"hookSpecificOutput": output} if verdict else None
 
 
-def doubt(settings: Settings) -> str | None:
+def protects(name: str) -> bool:
+    """Whether the client guards this protected file or folder on its own."""
+    return name in _PROTECTED or name.endswith("/.claude")
+
+
+def is_sdk(world: World) -> bool:
+    """Whether a program of the user's drives the client, as opposed to a terminal or the vendor's own apps."""
+    return world.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith(_HEADLESS)
+
+
+def is_headless(world: World) -> bool:
+    in_ci = world.environ.get("CI", "").lower() not in ("", "0", "false")
+    return in_ci or is_sdk(world) or world.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+
+
+def delivered_file(settings: Settings) -> str:
+    """The client's copy of the policy that an organisation's server delivers."""
+    return f"{settings.config_folder}/remote-settings.json"
+
+
+def hidden_policy(settings: Settings) -> str | None:
+    """Why the client has policy that no file shows, if it has."""
+    if settings.policy().value("policyHelper", scopes=("managed",)):
+        return "the managed settings set policyHelper"
+    return None
+
+
+def grants_in_doubt(settings: Settings) -> str | None:
     """What suggests that the client has switched off allow rules that we read, if anything does."""
-    world, environ = settings.world, settings.world.environ
-    if (
-        environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
-        or environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith(_HEADLESS)
-        or environ.get("CI", "").lower() not in ("", "0", "false")
-    ):
-        return "this is a headless run"
-    cache = f"{settings.config_folder}/remote-settings.json"
+    world, cache = settings.world, delivered_file(settings)
     if world.kind(cache) and "".join((world.text(cache) or "").split()) != "{}":
         return f"an organisation's server delivers policy ({cache})"
-    for key in ("policyHelper", "forceRemoteSettingsRefresh"):
-        if settings.policy().value(key, scopes=("managed",)):
-            return f"the managed settings set {key}"
+    if settings.policy().value("forceRemoteSettingsRefresh", scopes=("managed",)):
+        return "the managed settings set forceRemoteSettingsRefresh"
     return None
+
+
+def reports(policy: Policy, event: str) -> bool:
+    """Whether our hook is installed for `event`."""
+    return any(map(_is_ours, _handlers(policy, event)))
+
+
+def has_prompt_hook(policy: Policy) -> bool:
+    """Whether another hook can answer the client's prompts."""
+    return any(not (_is_ours(one) or one.get("async")) for one in _handlers(policy, "PermissionRequest"))
+
+
+def _handlers(policy: Policy, event: str) -> list[Json]:
+    groups = [group for listed in policy.values("hooks", event) for group in _objects(listed)]
+    return [handler for group in groups for handler in _objects(group.get("hooks"))]
+
+
+def _objects(items: object) -> list[Json]:
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def _is_ours(handler: Json) -> bool:
+    return "sekisho" in f"{handler.get('command')} {handler.get('args')}"
+
+
+def count_answers(transcript: str, source: str) -> int:
+    """How many prompts of a session and its subagents have a recorded answer whose source starts with `source`."""
+    folder = transcript.removesuffix(".jsonl") + "/subagents"
+    answer = re.compile(rb'"permissionDecision":\{"decision":"\w+","source":"' + source.encode())
+    count = 0
+    try:
+        names = os.listdir(folder) if os.path.isdir(folder) else []
+        for path in (transcript, *(f"{folder}/{name}" for name in names if name.endswith(".jsonl"))):
+            count += len(answer.findall(read_bytes(path, _MAX_TRANSCRIPT_BYTES) or b""))
+    except (OSError, SettingsError):
+        return 0
+    return count
 
 
 def label_of(reason: str) -> str | None:

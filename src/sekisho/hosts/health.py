@@ -70,12 +70,13 @@ def try_hook(handler: dict[str, Any]) -> str | None:
 def hooks(host: str, settings: Settings) -> Iterator[Finding]:
     title, anywhere = HOSTS[host].title, False
     for scope, path, data in _files(host, settings):
-        again = f"sekisho install {host}" + f" --scope {scope}" * (scope != "user")
+        again = f"sekisho install {host}" if scope == "user" else f"sekisho install {host} --scope {scope}"
         if isinstance(data, SettingsError):
             if host != "claude":  # its files are the policy's, and are reported as such
                 yield Finding(host, NOTE, f"cannot tell whether the hook is there: {data}")
             continue
-        found = next((one for one in installed_in(data) if one.event == EVENTS[host][0]), None)
+        ours = list(installed_in(data))
+        found = next((one for one in ours if one.event == EVENTS[host][0]), None)
         if found is None:
             continue
         anywhere = True
@@ -86,6 +87,8 @@ def hooks(host: str, settings: Settings) -> Iterator[Finding]:
             yield Finding(host, PROBLEM, f"the hook in {path} is not this copy's, so it was not tried", again)
         elif failure := try_hook(found.handler):
             yield Finding(host, PROBLEM, f"the hook in {path} does not answer: {failure}", again)
+        elif missing := [event for event in EVENTS[host] if event not in (one.event for one in ours)]:
+            yield Finding(host, NOTE, f"the hook in {path} answers, but is not told of {', '.join(missing)}", again)
         elif is_current:
             yield Finding(host, OK, f"the hook in {path} answers")
         else:
@@ -133,10 +136,16 @@ def _claude_switches(settings: Settings, is_managed: bool) -> Iterator[Finding]:
         source = next(sources, None)
         if source and source.get(key) is True and (not is_managed or (source.scope == "managed" and not scopes)):
             managed = "sudo sekisho install claude --scope managed"
-            fix = managed if scopes else "remove that key" + f", or {managed}" * (source.scope != "managed")
+            removal = "remove that key" if source.scope == "managed" else f"remove that key, or {managed}"
+            fix = managed if scopes else removal
             yield Finding("claude", PROBLEM, f"{key} in {source.path} switches the hook off", fix)
-    if cause := claude.doubt(settings):
+    if cause := claude.hidden_policy(settings):
+        yield Finding("claude", NOTE, f"The hook removes no prompt, since {cause}")
+    elif cause := claude.grants_in_doubt(settings):
         yield Finding("claude", NOTE, f"Allow rules are left to Claude Code, since {cause}")
+    if claude.has_prompt_hook(policy):
+        text = "Once your PermissionRequest hook has answered a prompt, the hook removes no more in that session"
+        yield Finding("claude", NOTE, text)
 
 
 def _codex_switches(settings: Settings, ours: list[tuple[str, str, Installed]]) -> Iterator[Finding]:

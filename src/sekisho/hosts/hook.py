@@ -1,32 +1,34 @@
 """Sekisho as an agent CLI's hook. Installing it must never leave the user less safe.
 
-A hook's allow skips the host's own checks, and a hook cannot see the host's flags. So it denies or asks only when a
-rule or a safety check does, allows only what the host would have no reason to stop, and is otherwise silent. It runs no
-other hooks and no reviewer. Whatever it raises blocks the call.
+A hook's allow skips the host's own checks. So the hook denies or asks only when a rule or a safety check does, allows
+only when it knows every restriction that the host holds, and is otherwise silent. It runs no other hooks and no
+reviewer. Whatever it raises blocks the call.
 """
 
 from __future__ import annotations
 
-from sekisho.disk.world import FOLDER, World, is_under
+from sekisho.disk.world import World
 from sekisho.effects.tools import TOOLS
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Context, Decision, Reason
 from sekisho.engine.modes import mode_named
-from sekisho.gate.gate import Gate, start_directory
+from sekisho.gate.gate import Gate
 from sekisho.gate.record import record
 from sekisho.gate.retry import lifted, list_denied, with_retry
 from sekisho.hosts import claude
+from sekisho.hosts.claude_client import ClaudeClient
+from sekisho.hosts.client import Client, restrictions
 from sekisho.hosts.request import HOSTS, Search, text_at
-from sekisho.policy.rulebook import Rulebook
-from sekisho.policy.settings import Settings
 from sekisho.visible import visible_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.hosts.request import Host, Json, Request
+    from sekisho.policy.rulebook import Rulebook
 
 _BEFORE = ("", "PreToolUse", "BeforeTool", "preToolUse", "beforeShellExecution", "beforeMCPExecution", "beforeReadFile")
-_NOT_OURS = ("PermissionRequest", "PostToolUse", "AfterTool", "SessionStart", "UserPromptSubmit", "Stop")
+_NOTED = ("UserPromptExpansion", "DirectoryAdded", "PermissionRequest")  # they tell how Claude Code's rules change
+_NOT_OURS = ("PostToolUse", "AfterTool", "SessionStart", "UserPromptSubmit", "Stop")
 _APPROVE_ONCE = (
     "This needs the user's approval, and a hook cannot ask for it in {host}. Do not work around it. To approve it once,"
     " the user runs `sekisho permissions` in {start}, opens Recently denied and presses r. Then repeat the same call."
@@ -40,18 +42,28 @@ def answer(installed_in: str, payload: object, world: World | None = None) -> Js
     event = text_at(payload, "hook_event_name")
     if event in _NOT_OURS:
         return None
-    if event not in _BEFORE and event != "PermissionDenied":
+    if event not in (*_BEFORE, *_NOTED, "PermissionDenied"):
         raise ValueError(f"{event!r} is not an event that it answers")
     world, name = world or World(), _sender(installed_in, payload)
+    if event not in _NOTED:
+        return _answer_call(name, event, payload, world)
+    if name == "claude":
+        ClaudeClient(payload, world).note(event)
+    return None
+
+
+def _answer_call(name: str, event: str, payload: Json, world: World) -> Json | None:
     host, adapter = HOSTS[name], __import__(f"sekisho.hosts.{name}", fromlist=["read"])
     request: Request = adapter.read(payload, world)
+    client = ClaudeClient(payload, world) if name == "claude" else Client(request.starts, world)
+    client.note(event)
     session = text_at(payload, "session_id", "sessionId", "conversation_id") or name
-    gate = Gate(Settings(start_directory(request.starts[0], world), world, own_trust=False), host=name, session=session)
+    gate = Gate(client.settings, host=name, session=session)
     call_id = text_at(payload, "tool_use_id")
     if event == "PermissionDenied":
         _note_denial(gate, request, text_at(payload, "reason"), call_id)
         return None
-    decision, speaks = _settle(gate, host, request)
+    decision, speaks = _verdict(gate, client, request)
     text = f"Sekisho: {decision.reason}" if speaks else ""
     if speaks and decision.verdict is ASK and not (host.asks or event in getattr(adapter, "ASKING_EVENTS", ())):
         list_denied(gate, decision, "Ask rule" if decision.deciding.rule else "Safety check", session)
@@ -77,21 +89,14 @@ def _sender(installed_in: str, payload: Json) -> str:
     return "codex" if "turn_id" in payload and "prompt_id" not in payload else "claude"
 
 
-def _settle(gate: Gate, host: Host, request: Request) -> tuple[Decision, bool]:
+def _verdict(gate: Gate, client: Client, request: Request) -> tuple[Decision, bool]:
     """The decision, and whether to say it."""
-    decisions = [_judge(gate.rulebook, host, request, call) for call in _calls(gate, host, request)]
-    for rulebook in _other_rulebooks(gate, request):
-        for decision in (_judge(rulebook, host, request, call) for call in request.calls):
-            if ruled := [reason for reason in decision.reasons if reason.rule and reason.verdict is not ALLOW]:
-                decisions.append(decision.with_reasons(ruled))
-    patched: list[Decision] = []
-    if gate.host == "codex" and request.calls[0].tool == "Bash":
-        from sekisho.hosts.patch import calls_in_shell
-
-        line = decisions[0]
-        patched = [_judge(gate.rulebook, host, request, call) for call in calls_in_shell(line.parts)]
-        decisions[0] = line.with_reasons(line.reasons + [reason for edit in patched for reason in edit.reasons])
-    stop = _strictest_stop(decisions)
+    host = HOSTS[gate.host]
+    decisions = _decisions(gate.rulebook, client, host, request)
+    patched = _patched_files(gate, request, decisions[0])
+    further = [*client.further_stops(decisions[0]), *(reason for edit in patched for reason in edit.reasons)]
+    decisions[0] = decisions[0].with_reasons([*decisions[0].reasons, *further])
+    stop = _strictest_stop(decisions, client)
     if stop is not None and lifted(stop) is None:
         return stop, True
     decision = max(decisions, key=lambda one: one.verdict) if stop is None else stop
@@ -99,15 +104,43 @@ def _settle(gate: Gate, host: Host, request: Request) -> tuple[Decision, bool]:
         # The host's reviewer may have denied what we would allow, so any call can have an approval waiting.
         retry = with_retry(gate, decision.with_reasons([*decision.reasons, Reason(ASK, "tool", None)]))
         if retry.verdict is ALLOW:
-            if (edit := _strictest_stop(patched)) is not None:  # Codex sends the patch again, as a call of its own
-                from sekisho.history.denials import call_key
-
-                gate.denials.approve(call_key(edit.call.tool, edit.call.input, edit.call.cwd or gate.start) or "")
+            _approve_patch(gate, _strictest_stop(patched, client))
             return retry, host.allows
-    return decision, stop is not None or (host.allows and _vouches(gate, request, decision))
+    if stop is not None:
+        return stop, True
+    may_allow = decision.verdict is ALLOW and _mode(request) in ("default", "acceptEdits")
+    return decision, may_allow and client.may_allow(decision)
 
 
-def _calls(gate: Gate, host: Host, request: Request) -> list[Call]:
+def _decisions(rulebook: Rulebook, client: Client, host: Host, request: Request) -> list[Decision]:
+    """One for each call that the request may amount to, then those that another folder's settings restrict."""
+    decisions = [_judge(rulebook, host, request, call) for call in _calls(rulebook, host, request)]
+    for other in client.other_rulebooks():
+        for call in _calls(other, host, request):
+            decision = _judge(other, host, request, call)
+            if reasons := restrictions(decision):
+                decisions.append(decision.with_reasons(reasons))
+    return decisions
+
+
+def _patched_files(gate: Gate, request: Request, line: Decision) -> list[Decision]:
+    """The edits of a patch that Codex is given through the shell."""
+    if gate.host != "codex" or line.call.tool != "Bash":
+        return []
+    from sekisho.hosts.patch import calls_in_shell
+
+    return [_judge(gate.rulebook, HOSTS[gate.host], request, call) for call in calls_in_shell(line.parts)]
+
+
+def _approve_patch(gate: Gate, edit: Decision | None) -> None:
+    """Codex sends such a patch again, as a call of its own, so the approval of the shell call must cover that too."""
+    if edit is not None:
+        from sekisho.history.denials import call_key
+
+        gate.denials.approve(call_key(edit.call.tool, edit.call.input, edit.call.cwd or gate.start) or "")
+
+
+def _calls(rulebook: Rulebook, host: Host, request: Request) -> list[Call]:
     first = request.calls[0]
     may_be_mcp = first.tool.startswith("mcp_") or (host.flat_mcp == "-" and first.tool not in TOOLS)
     is_spelled = host.flat_mcp == "_" and first.tool.startswith("mcp__")  # Gemini's payload has named the server
@@ -115,17 +148,8 @@ def _calls(gate: Gate, host: Host, request: Request) -> list[Call]:
         return request.calls
     from sekisho.hosts.mcp_names import names_for
 
-    names = names_for(first.tool, host.flat_mcp, gate.policy.rules)
+    names = names_for(first.tool, host.flat_mcp, rulebook.policy.rules)
     return [first, *(Call(name, first.input, first.cwd) for name in names if name != first.tool)]
-
-
-def _other_rulebooks(gate: Gate, request: Request) -> list[Rulebook]:
-    world = gate.world
-    folders = {world.real(world.portable(folder), gate.start) for folder in request.starts[1:]}
-    others = [folder for folder in sorted(folders) if world.kind(folder) == FOLDER and not is_under(folder, gate.start)]
-    # The user's rules, anchored at another folder, would say something else; only that folder's own are wanted.
-    settings = (Settings(folder, world, scopes=("local", "project"), own_trust=False) for folder in others)
-    return [Rulebook(one.policy(), one.start, world) for one in settings]
 
 
 def _judge(rulebook: Rulebook, host: Host, request: Request, call: Call) -> Decision:
@@ -144,29 +168,19 @@ def _mode(request: Request) -> str | None:
         return None
 
 
-def _strictest_stop(decisions: list[Decision]) -> Decision | None:
-    """The strictest that rules and safety checks alone say. What a reviewer may settle is left to the host's."""
+def _strictest_stop(decisions: list[Decision], client: Client) -> Decision | None:
+    """The strictest that rules and safety checks alone say."""
     stops = []
     for decision in decisions:
-        firm = [reason for reason in decision.reasons if reason.firm and reason.verdict is not ALLOW]
-        if firm := [reason for reason in firm if reason.verdict is DENY or not reason.review]:
-            stops.append(decision.with_reasons(firm))
+        reasons = [one for one in decision.reasons if _stops(one) and not client.checks_itself(one, decision.call)]
+        if reasons:
+            stops.append(decision.with_reasons(reasons))
     return max(stops, key=lambda stop: (stop.verdict, lifted(stop) is None), default=None)
 
 
-def _vouches(gate: Gate, request: Request, decision: Decision) -> bool:
-    """Whether to say allow. Only shell calls gain by it: the client reads the others' rules as we do."""
-    call = decision.call
-    if decision.verdict is not ALLOW or _mode(request) not in ("default", "acceptEdits"):
-        return False
-    if call.tool not in ("Bash", "PowerShell") or call.input.get("dangerouslyDisableSandbox"):
-        return False
-    rests_on_settings = gate.policy.directories or any(reason.rule for reason in decision.reasons)
-    if not (rests_on_settings and gate.settings and claude.doubt(gate.settings)):
-        return True
-    policy = gate.policy.extended()
-    policy.rules, policy.directories = [rule for rule in policy.rules if rule.verdict != "allow"], []
-    return decide(call, Rulebook(policy, gate.start, gate.world), Context(decision.mode)).verdict is ALLOW
+def _stops(reason: Reason) -> bool:
+    """What a reviewer may settle is left to the host's."""
+    return reason.firm and (reason.verdict is DENY or (reason.verdict is ASK and not reason.review))
 
 
 def _note_denial(gate: Gate, request: Request, reason: str, call_id: str) -> None:

@@ -9,7 +9,7 @@ from sekisho.disk.walk import Ignoring
 
 def ripgrep(cwd: str, include: str, advice: str, hidden: bool, ignores: bool) -> Ignoring:
     """`include` is its `--glob`, which also brings in hidden and ignored files."""
-    tree = Ignoring(False, cwd, [include] * bool(include))
+    tree = Ignoring(False, cwd, [include] if include else [])
     tree.hidden, tree.ignores, tree.advice = hidden, ignores, advice
     return tree
 

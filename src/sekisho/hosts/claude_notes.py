@@ -1,0 +1,43 @@
+"""What the hook remembers of a Claude Code session from earlier events: skills, added folders and prompts."""
+
+from __future__ import annotations
+
+import os
+
+from sekisho.history.files import FileRecord, file_name
+from sekisho.places import state_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from sekisho.hosts.request import Json
+
+SKILL_RULES = "skill_rules"  # the limits of the skills that were used
+UNKNOWN_SKILLS = "unknown_skills"  # the turns in which a skill with unknown limits was used
+DIRECTORIES = "directories"  # those added with /add-dir
+PROMPTS = "prompts"  # one entry for each permission prompt
+
+
+class Notes:
+    def __init__(self, session: str, environ: Mapping[str, str]) -> None:
+        self._record = FileRecord(os.path.join(state_folder(environ), "clients", file_name(session) + ".json"))
+        self._data = self._record.read()
+
+    @property
+    def are_lost(self) -> bool:
+        if self._data is None:
+            return os.path.lexists(self._record.path)
+        return "lost" in self._data
+
+    def get(self, key: str) -> list[str]:
+        return list((self._data or {}).get(key, ()))
+
+    def add(self, key: str, values: list[str]) -> bool:
+        """Returns whether they were stored."""
+
+        def extend(data: Json | None) -> Json:
+            data = {"lost": True} if data is None else data
+            return data | {key: list(dict.fromkeys([*data.get(key, ()), *values]))}
+
+        return not values or self._record.update(extend)
