@@ -1,6 +1,6 @@
 import pytest
 
-from sekisho.masking import holds_secret, mask, names_secret
+from sekisho.masking import holds_secret, mask, mask_command, names_secret
 from sekisho.visible import visible, visible_line
 
 RANDOM = "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hJ3kL6"
@@ -17,7 +17,7 @@ SECRETS = [
     'PASSWORD="«correct horse battery»" ./run',
     "PASSWORD='«Xk9&Lm2#q$z»' ./run",
     'cd app && export DB_PASSWORD="«p&ss;wo(rd)»"; ./run',
-    "tool --password '«Xk9»&«Lm2#q$z»'",
+    "tool --password '«Xk9&Lm2#q$z»'",
     "PASSWORD='«$ecret»' ./run",
     "STRIPE_KEY=«abcd1234» npm test",
     '$env:API_KEY = "«abc»"',
@@ -79,6 +79,7 @@ COMMANDS = [
 def test_only_the_secret_is_masked(marked):
     text = marked.replace("«", "").replace("»", "")
     expected = "***".join(part.rpartition("»")[2] for part in marked.split("«"))
+    assert mask_command(text) == expected
     assert mask(text) == expected
     assert holds_secret(text)
     assert mask(expected) == expected
@@ -87,18 +88,18 @@ def test_only_the_secret_is_masked(marked):
 
 @pytest.mark.parametrize("text", HARMLESS)
 def test_references_and_ordinary_words_are_no_secret(text):
-    assert mask(text) == text
+    assert mask_command(text) == mask(text) == text
     assert not holds_secret(text)
 
 
 @pytest.mark.parametrize("text", COMMANDS)
 def test_masking_hides_no_command(text):
-    assert "reboot now" in mask(text)
+    assert "reboot now" in mask_command(text)
 
 
 def test_a_value_in_data_goes_whole():
-    assert mask("# it's\npassword = 'a; b c'\n", data=True) == "# it's\npassword = '***'\n"
-    assert mask("DB_PASSWORD=a&b(c\nPORT=1", data=True) == "DB_PASSWORD=***\nPORT=1"
+    assert mask("# it's\npassword = 'a; b c'\n") == "# it's\npassword = '***'\n"
+    assert mask("DB_PASSWORD=a&b(c\nPORT=1") == "DB_PASSWORD=***\nPORT=1"
 
 
 def test_field_names_that_hold_secrets():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from sekisho.masking import Secrets, head
 from sekisho.syntax.words import fill
 from sekisho.visible import visible_line
 
@@ -80,11 +81,13 @@ SENTENCES = {
     "said": "{subject}",  # a hook's, a reviewer's or a person's own words
 }
 _MAX_SHOWN = 120
+_MAX_SAID = 2000
 
 
 def shown(text: str, limit: int = _MAX_SHOWN) -> str:
-    """Untrusted text on one line, with `…` for what is unknown or cut."""
-    return visible_line(fill(text[:limit], "…")) + "…" * (len(text) > limit)
+    """Untrusted text on one line, with `…` for what is unknown or cut. Secrets stay, as a prompt needs."""
+    line = visible_line(fill(text[:limit], "…"))
+    return line + "…" if len(text) > limit else line
 
 
 def place(rule: Rule) -> str:
@@ -98,25 +101,35 @@ def label(part: Part) -> str:
     return part.source or " ".join(part.argv)
 
 
-def sentence(reason: Reason) -> str:
-    rule = reason.rule
+def masked(text: str, secrets: Secrets, limit: int = _MAX_SHOWN) -> str:
+    """Like `shown`, without secrets. Masking comes before the cut, since half a secret may not be recognised."""
+    searched = head(text, limit)
+    return shown(secrets.hide(searched) + ("" if searched == text else "…"), limit)
+
+
+def sentence(reason: Reason, secrets: Secrets | None = None) -> str:
+    """`secrets` are those of the whole call. Without them, only those of the reason's own part are known."""
+    if secrets is None:
+        secrets = Secrets({"command": label(reason.part)} if reason.part else None)
     template = SENTENCES.get(reason.code, "{subject}")
-    subject = shown(reason.subject, _MAX_SHOWN if template.count(" ") and "settings" not in reason.code else 2000)
-    return template.format(subject=subject, rule=rule and shown(rule.text, 200), list=rule and rule.verdict)
+    is_whole_text = template == "{subject}" or reason.code == "broken-settings"
+    subject = masked(reason.subject, secrets, _MAX_SAID if is_whole_text else _MAX_SHOWN)
+    if reason.rule is None:
+        return template.format(subject=subject, rule=None, list=None)
+    return template.format(subject=subject, rule=masked(reason.rule.text, secrets, 200), list=reason.rule.verdict)
 
 
 def summary(decision: Decision) -> str:
-    reason = decision.deciding
-    text = sentence(reason)
+    """The deciding reason in full. It goes to the model and the journal, so it holds none of the call's secrets."""
+    reason, secrets = decision.deciding, Secrets(decision.call.input)
+    text = sentence(reason, secrets)
     if reason.rule:
         text += f" (from {shown(place(reason.rule), 1000)})"
     what = label(reason.part) if reason.part else ""
-    text = f"`{shown(what)}`: {text}" if what else f"{shown(str(decision.call.tool))}: {text}"
-    text = text if text.endswith(".") else text + "."
-    if (
-        decision.mode == "dontAsk"
-        and decision.verdict == "deny"
-        and not (reason.rule and reason.rule.verdict == "deny")
-    ):
+    text = f"`{masked(what, secrets)}`: {text}" if what else f"{masked(str(decision.call.tool), secrets)}: {text}"
+    if not text.endswith("."):
+        text += "."
+    by_deny_rule = reason.rule is not None and reason.rule.verdict == "deny"
+    if decision.mode == "dontAsk" and decision.verdict == "deny" and not by_deny_rule:
         text += " Nobody can be asked in dontAsk mode."
-    return f"{text} {shown(reason.hint, 2000)}" if reason.hint else text
+    return f"{text} {masked(reason.hint, secrets, _MAX_SAID)}" if reason.hint else text

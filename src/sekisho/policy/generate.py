@@ -9,7 +9,7 @@ from itertools import pairwise
 from sekisho.analysis.search.state import is_harmless
 from sekisho.disk import globs
 from sekisho.disk.world import is_under
-from sekisho.masking import holds_secret
+from sekisho.masking import Secrets, holds_secret
 from sekisho.policy.commands import grants_any_code
 from sekisho.policy.rules import BadRule, Rule
 from sekisho.programs.arguments import Command
@@ -40,6 +40,13 @@ def command_rule(part: Part, tool: str = "Bash", parts: Sequence[Part] = ()) -> 
 
     `parts` are those of the whole call, among which are the commands that this one starts.
     """
+    rule = _narrowest_rule(part, tool, parts)
+    # After `PASSWORD=S; login $PASSWORD` the rule would hold S, and nothing in the rule says that it is a secret.
+    line = "\n".join(dict.fromkeys(other.source for other in (*parts, part)))
+    return None if rule is None or Secrets({"command": line}).appear_in(rule) else rule
+
+
+def _narrowest_rule(part: Part, tool: str, parts: Sequence[Part]) -> str | None:
     if not part.argv or part.unknown or _is_fed_text(part):
         return None
     argv = list(part.short or part.argv)

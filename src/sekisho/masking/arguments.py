@@ -1,0 +1,171 @@
+"""Which words of one command are secrets, and which are shell code.
+
+A program is recognised wherever its name stands among the words, so every wrapper is seen through and none is listed.
+"""
+
+from __future__ import annotations
+
+import re
+
+from sekisho.masking.labels import command_start
+from sekisho.masking.names import MAYBE, NO, SURELY, certainty, looks_random, may_name_secret
+from sekisho.masking.options import usages_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from sekisho.masking.options import Usage
+    from sekisho.masking.words import Word
+
+_SETTERS = ("set", "config", "add", "put", "setenv")  # as in `config set api_key S`
+_ENVIRONMENT_OPTIONS = ("-e", "--env")
+_ASSIGNED = r"(?:--?[\w-]+=)??([\w.:/-]+)\+?="
+
+
+class Arguments:
+    """What the words of one command turn out to be. A word is named by its index."""
+
+    def __init__(self, words: Sequence[Word]) -> None:
+        self.words = words
+        self.texts = [word.text for word in words]
+        self.secrets: list[tuple[int, int, int]] = []  # a word, and the start and end of the secret in its text
+        self.scripts: set[int] = set()
+        self.printed: list[int] = []
+        self.reads_secret = False
+        self.reads_script = False
+        self.program = 0  # the words before this one are assignments
+        while self.program < len(words) and _is_assignment(words[self.program]):
+            self.program += 1
+        seen: set[Usage] = set()
+        for index in range(self.program, len(words)):
+            for usage in usages_of(self.texts[index]):
+                if usage not in seen:
+                    seen.add(usage)
+                    self._follow(usage, index + 1)
+        for index in range(self.program, len(words)):
+            if index not in self.scripts and may_name_secret(self.texts[index]):
+                self._read_name(index)
+
+    def _add(self, index: int, start: int = 0) -> None:
+        if index < len(self.texts):
+            self.secrets.append((index, start, len(self.texts[index])))
+
+    def _follow(self, usage: Usage, first: int) -> None:
+        """Read the words from `first` on as the arguments of one program."""
+        if usage.after:
+            subcommands = (index for index in range(first, len(self.texts)) if self.texts[index] in usage.after)
+            first = next(subcommands, -1) + 1
+            if not first:
+                return
+        self.reads_secret |= usage.reads_secret
+        self.reads_script |= usage.runs_arguments or bool(usage.script_with)
+        operands = self._operands(usage, first)
+        if usage.operands_from is not None:
+            for index in operands[usage.operands_from :]:
+                self._add(index)
+        if usage.prints:
+            self.printed += operands
+        if usage.runs_arguments:
+            self.scripts.update(index for index in operands if re.search(r"[\s;&|$`]", self.texts[index]))
+
+    def _operands(self, usage: Usage, first: int) -> list[int]:
+        """Take in the program's options, and return the other words."""
+        operands: list[int] = []
+        for index in range(first, len(self.texts)):
+            if self.texts[index].startswith("-"):
+                self._read_option(usage, index)
+            elif usage.wraps and not self.texts[index - 1].startswith("-"):
+                break
+            else:
+                operands.append(index)
+                if usage.wraps and usages_of(self.texts[index]):
+                    break
+        return operands
+
+    def _read_option(self, usage: Usage, index: int) -> None:
+        text = self.texts[index]
+        if _value_start(text, usage.input_with) is not None:
+            self.reads_secret = True
+        if _value_start(text, usage.script_with) is not None:
+            self.scripts.add(index + 1)
+        if (start := _value_start(text, usage.attached, in_cluster=False)) is not None:
+            self._add(index, start)
+        if (start := _value_start(text, usage.options)) is not None:
+            self._add(*self._value(index, start))
+        if (start := _value_start(text, usage.pairs)) is not None:
+            self._add_pair(*self._value(index, start), usage.separator)
+
+    def _value(self, index: int, start: int) -> tuple[int, int]:
+        """An option's value is the rest of its word, or else the next word."""
+        return (index, start) if start < len(self.texts[index]) else (index + 1, 0)
+
+    def _add_pair(self, index: int, start: int, separator: str) -> None:
+        if index < len(self.texts) and (position := self.texts[index].find(separator, start)) >= 0:
+            self._add(index, position + 1)
+
+    def _read_name(self, index: int) -> None:
+        """A word that may say by itself that a secret follows, whatever the program."""
+        text = self.texts[index]
+        if assigned := re.match(_ASSIGNED, text):
+            self._read_assigned(index, assigned[1], assigned.end())
+        elif re.fullmatch(r"--?[\w-]+-(?:stdin|fd)|--with-token", text):
+            self.reads_secret = True
+        elif index + 1 < len(self.texts) and re.fullmatch(r"[\w.:/-]+", text):
+            self._read_named(index)
+
+    def _read_assigned(self, index: int, name: str, start: int) -> None:
+        text, level = self.texts[index], certainty(name)
+        if level == NO or text[start:].startswith(("'", '"')):  # Quotes inside a word mean that it is code.
+            return
+        if name.startswith("-"):
+            if level == SURELY or not text[start:].isdigit():
+                self._add(index, start)
+        elif level == SURELY or looks_random(text[start:]):
+            # A word that is quoted whole, as in `'TOKEN=a make deploy'`, may be a line for a shell.
+            is_variable = name.isupper() and self.texts[index - 1] in _ENVIRONMENT_OPTIONS
+            if is_variable or not self.words[index].starts_quoted:
+                self.secrets.append((index, start, command_start(text, start, len(text))))
+
+    def _read_named(self, index: int) -> None:
+        name, value = self.texts[index], self.texts[index + 1]
+        level = certainty(name)
+        if level == NO or value.startswith("--") or re.fullmatch(r"-[A-Za-z]+|[=:<>]+", value):
+            return
+        if name.startswith("-"):
+            is_token = name.lower().endswith(("token", "-secret")) and not value.isdigit()
+            if level == SURELY or is_token or looks_random(value):
+                self._add(index + 1)
+        elif index and self.texts[index - 1] in _SETTERS and "/" not in name.lstrip("/").partition(":")[-1]:
+            is_file = self.texts[index - 1] == "add" and not name.isupper()
+            if not is_file and (level != MAYBE or looks_random(value)):
+                self._add(index + 1)
+        elif name.lower() in ("password", "passphrase", "token", "secret"):
+            self._read_prose(index + 2 if value == "is" else index + 1)
+
+    def _read_prose(self, index: int) -> None:
+        """As in "the password is S". A file's name does not count, since `grep password app2.py` has the same form."""
+        if (
+            index < len(self.texts)
+            and looks_random(self.texts[index])
+            and not re.search(r"[/ ]|\.\w", self.texts[index])
+        ):
+            self._add(index)
+
+
+def _is_assignment(word: Word) -> bool:
+    name, sign, _ = word.text.partition("=")
+    return bool(sign) and name.removesuffix("+").isidentifier() and not word.starts_quoted
+
+
+def _value_start(text: str, options: Sequence[str], in_cluster: bool = True) -> int | None:
+    """Where the value would start in `text`, if that is one of `options`. `-su` ends in the option `-u`."""
+    for option in options:
+        is_short = len(option) == 2
+        if text.startswith(option + "="):
+            return len(option) + 1
+        if text == option or (is_short and text.startswith(option)):
+            return len(option)
+        if is_short and in_cluster and (cluster := re.match(rf"-[A-Za-z]{{1,4}}?{option[1]}(?=\Z|.*:)", text)):
+            return cluster.end()
+    return None
