@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from sekisho.masking import Secrets
 from sekisho.review import prompt
 from sekisho.review.builtin import BLOCK, CLEAR, UNSURE, Finding
 from sekisho.review.clients import NoVerdict, Reviewer
@@ -27,7 +28,7 @@ async def judge(scene: Scene, decision: Decision, built_in: Finding) -> Finding:
     if call.agent:
         record["subagent"] = call.agent
     if built_in.kind == UNSURE:
-        record["note"] = built_in.why
+        record["note"] = Secrets(call.input).hide(built_in.why)
     finding = await verdict(scene, decision.mode, record)
     finding.part = built_in.part
     return finding

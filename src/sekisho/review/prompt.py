@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from sekisho.effects.tools import FORMER_NAMES, HAND_OFFS
 from sekisho.history.excerpt import Excerpt
 from sekisho.history.transcripts import Message
-from sekisho.masking import mask
+from sekisho.masking import mask_input
 from sekisho.review.entry import ALLOW, ENVIRONMENT, HARD, SOFT
 from sekisho.review.memory import MAX_CALLS, only_reads, parts_again
 from sekisho.syntax.words import fill
@@ -95,18 +95,10 @@ def build(scene: Scene, mode: str, review: Record, most: int) -> Prompt:
 
 
 def _line(record: Record) -> str:
-    text = json.dumps(_masked(record), ensure_ascii=False, default=str)
+    text = fill(json.dumps(mask_input(record), ensure_ascii=False), "…")
     # Angle brackets go too, since a chat template would take `<|im_start|>` for the start of a turn.
     escaped = text.translate({char: f"\\u{char:04x}" for char in (0x3C, 0x85, 0x2028, 0x2029)})
     return escaped.encode(errors="replace").decode() + "\n"
-
-
-def _masked(value: object) -> object:
-    if isinstance(value, dict):
-        return {str(key): _masked(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_masked(item) for item in value]
-    return mask(fill(value, "…")) if isinstance(value, str) else value
 
 
 def _history(scene: Scene) -> list[Record]:
