@@ -9,6 +9,7 @@ from sekisho.disk.world import FILE
 from sekisho.effects.model import READ_ONLY, WRITE
 from sekisho.effects.tools import FORMER_NAMES, Malformed, parts_of
 from sekisho.history.state import MAX_WRITTEN, State
+from sekisho.masking import mask
 from sekisho.policy.policy import OWNED
 from sekisho.review.areas import Areas
 from sekisho.review.manifests import FETCH_UNASKED, is_named
@@ -33,7 +34,7 @@ _MOVES_HEAD = (*(f"git {verb}" for verb in "push checkout switch pull merge reba
 
 def remotes_of(world: World, start: str) -> dict[str, str]:
     repository = Repository.around(world, start)
-    return repository.remotes() if repository else {}
+    return {name: mask(url) for name, url in repository.remotes().items()} if repository else {}
 
 
 def only_reads(parts: Sequence[Part]) -> bool:
