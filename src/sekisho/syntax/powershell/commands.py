@@ -65,10 +65,8 @@ class Commands(Expressions):
     def _command(self) -> Node:
         start = self.at
         operator = self.take(r"&(?!&)|\.(?=[ \t$({'\"])") if self.text[start] in "&." else ""
-        if operator and self.skip_blanks() in "$(@{" + QUOTES:
-            name = self._item()
-        else:
-            name = self._command_name()
+        name_is_value = bool(operator) and self.skip_blanks() in "$(@{" + QUOTES  # As in `& $program`.
+        name = self._item() if name_is_value else self._command_name()
         command = Node("command", start, name.end, operator, [name])
         self.commands.append(command)
         self._arguments(command)
