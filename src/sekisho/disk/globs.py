@@ -1,4 +1,7 @@
-"""Wildcards within one name, as the shell, find and gitignore write them. Matching never backtracks."""
+"""Wildcards within one name, as the shell, find and gitignore write them.
+
+Patterns come from a model or from a repository, so matching never backtracks: no pattern can make it slow.
+"""
 
 from __future__ import annotations
 
@@ -22,6 +25,7 @@ _CLASSES = {
     "upper": "A-Z",
     "xdigit": "0-9a-fA-F",
 }
+# One star, question mark, bracket expression (with its negation and its members as groups) or other character.
 _TOKEN = r"(?s)\*|\?|\[([!^]?+)(\]?+(?:\[:[a-z]+:\]|\[=.=\]|\[\.[^\]]{1,32}\]|\\.|[^\]]){0,256}+)\]|\\?."
 
 
@@ -66,6 +70,19 @@ def joins(pieces: Sequence[str], text: str) -> bool:
     return True
 
 
+def literal_runs(pattern: str) -> list[str]:
+    """The plain text before, between and after the wildcards: `a*b?` gives "a", "b" and ""."""
+    if "?" not in pattern and "[" not in pattern and "\\" not in pattern:
+        return pattern.split("*")
+    runs = [""]
+    for token in re.finditer(_TOKEN, pattern):
+        if token[0] in ("*", "?") or token[2] is not None:
+            runs.append("")
+        else:
+            runs[-1] += token[0][-1]
+    return runs
+
+
 def matcher(pattern: str) -> Callable[[str], object]:
     """A test for `*`, `?`, `[...]` and backslash escapes. An unclosed bracket is an ordinary character."""
     if "?" not in pattern and "[" not in pattern and "\\" not in pattern:
@@ -79,6 +96,7 @@ def matcher(pattern: str) -> Callable[[str], object]:
             runs[-1] += _bracket(token[2], negated=bool(token[1]))
         else:
             runs[-1] += "." if token[0] == "?" else re.escape(token[0][-1])
+    # Each run between two stars is taken at the first place where it fits, and never tried at another.
     middle = "".join(f"(?>.*?{run})" for run in runs[1:-1])
     return re.compile(runs[0] + middle + (".*" + runs[-1] if len(runs) > 1 else ""), re.DOTALL).fullmatch
 
@@ -86,7 +104,7 @@ def matcher(pattern: str) -> Callable[[str], object]:
 def _bracket(members: str, negated: bool) -> str:
     ranges = ""
     if re.search(r"\[[=.].+[=.]\]", members):
-        return "."  # an equivalence class or a collating symbol, which depend on the locale
+        return "."  # An equivalence class or a collating symbol depends on the locale, so it may match anything.
     for name, low, high in re.findall(r"(?s)\[:([a-z]+):\]|\\?(.)(?:-\\?(.))?", members):
         if name:
             ranges += _CLASSES.get(name, "")

@@ -1,4 +1,8 @@
-"""Facts about a git repository, read from its files. Git itself is never run: it would obey the repository's config."""
+"""Where a git repository lies, and the facts that can be read straight from its files.
+
+Nothing here starts a program, so it is safe and quick in a folder that is not trusted. What takes git itself to answer
+is in `sekisho.disk.git`.
+"""
 
 from __future__ import annotations
 
@@ -11,6 +15,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 _MAX_INDEX = 200_000_000
+_HEADER_SIZE, _STAT_SIZE, _FLAGS_SIZE = 12, 40, 2
+_HAS_MORE_FLAGS = 0x40
 
 
 class Repository:
@@ -65,26 +71,33 @@ class Repository:
 
 
 def _index_paths(data: bytes, hash_size: int) -> Iterator[str]:
-    """Versions 2 to 4 of gitformat-index(5)."""
-    compressed = int.from_bytes(data[4:8]) == 4
-    position, name = 12, b""
+    """The paths in an index of version 2 to 4, which gitformat-index(5) describes."""
+    shares_prefixes = int.from_bytes(data[4:8]) == 4
+    position, name = _HEADER_SIZE, b""
     for _ in range(int.from_bytes(data[8:12])):
         start = position
-        position += 42 + hash_size
-        if position + 2 >= len(data):
+        position += _STAT_SIZE + hash_size + _FLAGS_SIZE
+        if position + _FLAGS_SIZE >= len(data):
             return
-        position += 2 if data[position - 2] & 0x40 else 0
-        kept = 0
-        if compressed:
-            dropped = data[position] & 0x7F
-            while data[position] & 0x80 and position + 1 < len(data):
-                position += 1
-                dropped = (dropped + 1) << 7 | data[position] & 0x7F
-            position += 1
-            kept = len(name) - dropped
+        if data[position - _FLAGS_SIZE] & _HAS_MORE_FLAGS:
+            position += _FLAGS_SIZE
+        prefix = b""
+        if shares_prefixes:
+            dropped, position = _variable_number(data, position)
+            prefix = name[: len(name) - dropped]
         end = data.find(b"\0", position)
         if end < 0:
             return
-        name = name[:kept] + data[position:end]
-        position = end + 1 if compressed else start + (end - start + 8) // 8 * 8
+        name = prefix + data[position:end]
+        # Before version 4, an entry is padded with nulls to a multiple of eight bytes.
+        position = end + 1 if shares_prefixes else start + (end - start + 8) // 8 * 8
         yield name.decode("utf-8", "surrogateescape").rstrip("/")
+
+
+def _variable_number(data: bytes, position: int) -> tuple[int, int]:
+    """A number of seven bits a byte, where the eighth says that more follow, and the position after it."""
+    number = data[position] & 0x7F
+    while data[position] & 0x80 and position + 1 < len(data):
+        position += 1
+        number = (number + 1) << 7 | data[position] & 0x7F
+    return number, position + 1

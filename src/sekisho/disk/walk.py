@@ -1,16 +1,26 @@
-"""Walking a folder the way a recursive program would. A `Tree` may take in more than its program opens, never less."""
+"""Walking a folder the way a recursive program would.
+
+A `Tree` may take in more than its program opens, never less. It looks at nothing until its members are asked for, and
+with a `Guide` it goes only where a rule can match.
+"""
 
 from __future__ import annotations
 
+from collections import deque
+
 from sekisho.disk import globs
-from sekisho.disk.pathset import PathSet, Pattern, ignore_file
+from sekisho.disk.ignores import IgnoreFiles, Overrides
 from sekisho.disk.repository import Repository
-from sekisho.disk.world import FILE, FOLDER, LINK, MAX_ENTRIES, TooManyFiles, World, is_under, join, parent, upwards
+from sekisho.disk.world import FILE, FOLDER, LINK, MAX_ENTRIES, Kind, TooManyFiles, World, is_under, join
 from sekisho.syntax.words import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Sequence
+
+    from sekisho.disk.pathset import Guide
+
+    Entry = tuple[str, Kind]
 
 UNLIMITED = 10**9
 
@@ -18,30 +28,58 @@ UNLIMITED = 10**9
 def walk(
     world: World,
     root: str,
-    enters: Callable[[str, str], bool] | None = None,
+    enters: Callable[[str, Kind], bool] | None = None,
     follows: bool = False,
     depth: int = UNLIMITED,
-) -> Iterator[tuple[str, str]]:
+    guide: Guide | None = None,
+    on_listing: Callable[[str, list[Entry]], None] | None = None,
+) -> Iterator[Entry]:
     """Each name under `root`, relative to it, with its kind; shallow ones first. Raises TooManyFiles at the bound.
 
-    `enters(name, kind)` decides whether a name is yielded and, for a folder, gone into.
+    `enters(name, kind)` decides whether a name is yielded and, for a folder, gone into. Names that the `guide` rules
+    out are skipped. `on_listing(folder, entries)` sees each folder whole, before any of its names is tested.
     """
-    pending: list[tuple[str, tuple[str, ...]]] = [("", (root,))]  # with the real folders above, to see a loop
-    left = MAX_ENTRIES
-    for folder, above in pending:
-        entries = world.listing(above[-1]) if len(above) <= depth else []
-        left -= len(entries)
-        if left < 0:
+    # Each folder comes with its real path and those of the folders above it, by which a loop of links is seen.
+    pending: deque[tuple[str, tuple[str, ...], Guide | None]] = deque([("", (root,), guide)])
+    names_left = MAX_ENTRIES
+    while pending:
+        folder, real_paths, guide = pending.popleft()
+        if len(real_paths) > depth or (guide and guide.is_idle and not follows):
+            continue
+        entries = world.listing(real_paths[-1])
+        names_left -= len(entries)
+        if names_left < 0:
             raise TooManyFiles
-        for base, kind in entries:
-            name = folder + base
-            if enters and not enters(name, kind):
+        if on_listing:
+            on_listing(folder, entries)
+        for base, kind in _worth_a_look(entries, guide, follows) if guide else entries:
+            if enters and not enters(folder + base, kind):
                 continue
-            yield name, kind
-            if kind == FOLDER or (kind == LINK and follows):
-                real = world.real(base, above[-1]) if kind == LINK else f"{above[-1].rstrip('/')}/{base}"
-                if real not in above:
-                    pending.append((name + "/", (*above, real)))
+            yield folder + base, kind
+            if kind is FOLDER:
+                real = f"{real_paths[-1].rstrip('/')}/{base}"
+                pending.append((f"{folder}{base}/", (*real_paths, real), guide and guide.inside(base)))
+            elif kind is LINK and follows and (trail := world.trail(base, real_paths[-1]))[-1] not in real_paths:
+                inner = guide and guide.inside(base).also_at(trail)
+                pending.append((f"{folder}{base}/", (*real_paths, trail[-1]), inner))
+
+
+def _worth_a_look(entries: list[Entry], guide: Guide, follows: bool) -> list[Entry]:
+    """A link can lead anywhere, so a walk that follows links has to go through every folder to find them."""
+    named = set(guide.among([name for name, _ in entries]))
+    if follows:
+        return [entry for entry in entries if entry[1] is not FILE or entry[0] in named]
+    if guide.at_any_depth:
+        return [entry for entry in entries if entry[1] is FOLDER or entry[0] in named]
+    return [entry for entry in entries if entry[0] in named]
+
+
+def names_under(root: str, top: str, paths: Iterable[str], guide: Guide | None) -> Sequence[str]:
+    """Those of `paths`, which start at `top`, that lie under `root` and that the guide lets by, relative to `root`."""
+    prefix = root[len(top) :].strip("/")
+    if prefix:
+        paths = [path[len(prefix) + 1 :] for path in paths if path.startswith(prefix + "/")]
+    return guide.among(list(paths)) if guide else list(paths)
 
 
 class Tree:
@@ -54,11 +92,28 @@ class Tree:
     def __init__(self, follows: bool = False) -> None:
         self.follows = follows
 
-    def members(self, world: World, root: str) -> Iterator[tuple[str, str]]:
-        return walk(world, root, None, self.follows, self.depth)
+    def members(self, world: World, root: str, guide: Guide | None = None) -> Iterator[Entry]:
+        """The names from `root`. Those that the `guide` rules out may be left out."""
+        return walk(world, root, None, self.follows, self.depth, guide)
 
-    def _is_folder(self, world: World, path: str, kind: str) -> bool:
-        return kind == FOLDER or (kind == LINK and self.follows and world.kind(path) == FOLDER)
+    def reached(
+        self, world: World, trail: Sequence[str], guide: Guide | None = None
+    ) -> Iterator[tuple[str, tuple[str, ...], Kind]]:
+        """Each member of the folder with this `trail`: its name, its own trail, and its kind.
+
+        The kind is LINK only for a link that is not followed.
+        """
+        real = trail[-1]
+        roots = [root.rstrip("/") for root in dict.fromkeys(trail)]
+        for name, kind in self.members(world, real, guide):
+            paths = tuple(f"{root}/{name}" for root in roots)
+            if self.follows:
+                paths += world.trail(name, real)
+                kind = FOLDER if self._is_folder(world, paths[-1], kind) else FILE
+            yield name, paths, kind
+
+    def _is_folder(self, world: World, path: str, kind: Kind) -> bool:
+        return kind is FOLDER or (kind is LINK and self.follows and world.kind(path) is FOLDER)
 
 
 class Excluding(Tree):
@@ -70,13 +125,13 @@ class Excluding(Tree):
         super().__init__(follows)
         self.patterns = patterns
 
-    def members(self, world: World, root: str) -> Iterator[tuple[str, str]]:
+    def members(self, world: World, root: str, guide: Guide | None = None) -> Iterator[Entry]:
         skipped = [globs.matcher(pattern) for pattern in self.patterns if is_known(pattern)]
 
-        def enters(name: str, kind: str) -> bool:
+        def enters(name: str, kind: Kind) -> bool:
             return not any(matches(name.rpartition("/")[2]) for matches in skipped)
 
-        return walk(world, root, enters, self.follows, self.depth)
+        return walk(world, root, enters, self.follows, self.depth, guide)
 
 
 class Compared(Excluding):
@@ -86,10 +141,10 @@ class Compared(Excluding):
         super().__init__(True, patterns)
         self.other = other
 
-    def members(self, world: World, root: str) -> Iterator[tuple[str, str]]:
+    def members(self, world: World, root: str, guide: Guide | None = None) -> Iterator[Entry]:
         if self.other and world.kind(self.other[-1]) != FOLDER:  # `diff file folder` reads `folder/file`
             return iter([(self.other[0].rpartition("/")[2], FILE)] if world.kind(root) == FOLDER else [])
-        found = super().members(world, root)
+        found = super().members(world, root, guide)
         return (entry for entry in found if not self.other or world.kind(f"{self.other[-1]}/{entry[0]}"))
 
 
@@ -109,20 +164,21 @@ class Filtered(Tree):
         self.skipped = skipped
         self.spelled = spelled
 
-    def members(self, world: World, root: str) -> Iterator[tuple[str, str]]:
+    def members(self, world: World, root: str, guide: Guide | None = None) -> Iterator[Entry]:
         filters = [(keeps, globs.matcher(pattern)) for keeps, pattern in reversed(self.filters)]
+        keeps_the_rest = not (self.filters and self.filters[0][0])  # A first --include leaves out all else.
         skipped = [globs.matcher(pattern.rstrip("/")) for pattern in self.skipped if is_known(pattern)]
 
-        def enters(name: str, kind: str) -> bool:
+        def enters(name: str, kind: Kind) -> bool:
             base = name.rpartition("/")[2]
             if self._is_folder(world, f"{root}/{name}", kind):
                 return not any(matches(base) for matches in skipped)
             for keeps, matches in filters:
                 if matches(base) or (keeps and matches(f"{self.spelled.rstrip('/')}/{name}")):
                     return keeps
-            return not (filters and filters[-1][0])
+            return keeps_the_rest
 
-        return walk(world, root, enters, self.follows)
+        return walk(world, root, enters, self.follows, guide=guide)
 
 
 class Pathspec(Tree):
@@ -137,10 +193,10 @@ class Pathspec(Tree):
         self.excluded = excluded
         self.on_disk = on_disk
 
-    def members(self, world: World, root: str) -> Iterator[tuple[str, str]]:
+    def members(self, world: World, root: str, guide: Guide | None = None) -> Iterator[Entry]:
         kept = self._matcher(self.pattern) if self.pattern else None
         dropped = [self._matcher(pattern) for pattern in self.excluded if pattern and is_known(pattern)]
-        for name, kind in self._candidates(world, root):
+        for name, kind in self._candidates(world, root, guide):
             path = join(root, name)
             if (kept is None or kept(path)) and not any(matches(path) for matches in dropped):
                 yield name, kind
@@ -149,99 +205,52 @@ class Pathspec(Tree):
         folder, matches = join(self.cwd, pattern), globs.matcher(join(globs.escape(self.cwd), pattern))
         return lambda path: is_under(path, folder) or (pattern[-1] != "/" and matches(path))
 
-    def _candidates(self, world: World, root: str) -> Iterator[tuple[str, str]]:
+    def _candidates(self, world: World, root: str, guide: Guide | None) -> Iterator[Entry]:
         if self.on_disk:
-            yield from walk(world, root, lambda name, kind: name.rpartition("/")[2] != ".git")
+            yield from walk(world, root, lambda name, kind: name.rpartition("/")[2] != ".git", guide=guide)
         elif repository := Repository.around(world, root):
-            for name in repository.tracked():
-                if is_under(path := join(repository.root, name), root):
-                    yield path[len(root) :].lstrip("/"), FILE
+            for name in names_under(root, repository.root, repository.tracked(), guide):
+                yield name, FILE
 
 
 class Ignoring(Tree):
     """ripgrep's way. `overrides` are its `--glob`s, and `types` the name patterns of its `--type`s."""
 
     advice = "--glob '!{}'"
-    hidden = False
-    ignores = True  # whether any ignore file counts
-    dot_files = True  # whether .ignore and .rgignore count
-    git_files = True  # whether .gitignore and .git/info/exclude do
-    parents = True  # whether those above the folder do
+    hidden = False  # Whether names that start with a dot are searched.
+    ignores = True  # Whether any ignore file counts.
+    dot_files = True  # Whether .ignore and .rgignore do.
+    git_files = True  # Whether .gitignore and .git/info/exclude do.
+    parents = True  # Whether those above the folder do.
     types: Sequence[str] = ()
 
     def __init__(self, follows: bool, cwd: str, overrides: Sequence[str], spelled: str = "") -> None:
         super().__init__(follows)
         self.cwd = cwd
-        self.overrides = [line for text in overrides for line in _override_lines(text)]
+        self.overrides = overrides
         self.spelled = spelled
 
-    def members(self, world: World, root: str) -> Iterator[tuple[str, str]]:
+    def members(self, world: World, root: str, guide: Guide | None = None) -> Iterator[Entry]:
         # An override is matched against the path as it is printed, less the current directory.
-        stem = ((self.spelled or root).rstrip("/") + "/").removeprefix("./").removeprefix(self.cwd + "/")
-        stem = "/" + "\0" * (stem[:1] == "/") + stem
-        overrides = PathSet(Pattern(line, "/") for line in self.overrides)
-        selects = any(line[:1] != "!" for line in self.overrides)
+        printed = ((self.spelled or root).rstrip("/") + "/").removeprefix("./").removeprefix(self.cwd + "/")
+        overrides = Overrides(self.overrides)
         types = [globs.matcher(pattern) for pattern in self.types]
-        files = _IgnoreFiles(world, self.ignores and self.dot_files, self.ignores and self.git_files)
-        for folder in reversed(upwards(root)):
-            files.enter(folder, reads=self.parents or folder == root, anchors=folder == root or stem == "/")
+        files = IgnoreFiles(world, self.ignores and self.dot_files, self.ignores and self.git_files)
+        files.read_above(root, self.parents, trusts_slashes=not printed)
 
-        def enters(name: str, kind: str) -> bool:
+        def on_listing(folder: str, entries: list[Entry]) -> None:
+            files.read(join(root, folder), {name.lower() for name, _ in entries if name[0] == "."})
+
+        def enters(name: str, kind: Kind) -> bool:
             path, base = join(root, name), name.rpartition("/")[2]
             is_folder = self._is_folder(world, path, kind)
-            if found := overrides.last(stem + name, is_folder):
-                wanted = not found.negated
-            elif (selects and not is_folder) or ((found := files.last(path, is_folder)) and not found.negated):
-                wanted = False
-            elif types and not is_folder:
-                wanted = any(matches(base) for matches in types)
-            else:
-                wanted = self.hidden or base[0] != "." or found is not None
-            if wanted and is_folder:
-                files.enter(path)
-            return wanted
+            if (chosen := overrides.choice(printed + name, is_folder)) is not None:
+                return chosen
+            listed = files.choice(path, is_folder)
+            if listed is False:
+                return False
+            if types and not is_folder:
+                return any(matches(base) for matches in types)
+            return self.hidden or base[0] != "." or listed is True
 
-        return walk(world, root, enters, self.follows, self.depth)
-
-
-def _override_lines(text: str) -> list[str]:
-    """A `--glob` as gitignore lines. Of one that we cannot match for sure, only what it could add is kept."""
-    text = text.rstrip()
-    before, opened, rest = text.partition("{")
-    choices, closed, after = rest.partition("}")
-    tangled = opened and (not closed or "{" in rest or "\\" in text or "[" in text or "/" in choices)
-    if tangled or not is_known(text) or "./" in text or "//" in text:
-        return [] if text[0] == "!" else ["*"]
-    lines = (before + choice + after for choice in choices.split(","))
-    return [line for line in lines if line.strip("!/") and text[0] != "#"]
-
-
-class _IgnoreFiles:
-    """The ignore files met so far, strongest kind first. git's count only within their own repository."""
-
-    def __init__(self, world: World, dot_files: bool, git_files: bool) -> None:
-        names = [".rgignore", ".ignore"] * dot_files + [".gitignore", ".git/info/exclude"] * git_files
-        self._world = world
-        self._patterns = {name: PathSet() for name in names}
-        self._repositories: dict[str, str | None] = {}  # the innermost one around each folder
-
-    def enter(self, folder: str, reads: bool = True, anchors: bool = True) -> None:
-        """Without `anchors`, a pattern with a slash ignores nothing: ripgrep before 15 misapplies those from above."""
-        is_repository = self._patterns and self._world.kind(join(folder, ".git"))
-        self._repositories[folder] = folder if is_repository else self._repositories.get(parent(folder))
-        for name, patterns in self._patterns.items() if reads else ():
-            for pattern in ignore_file(self._world.text(join(folder, name)) or "", folder):
-                floats = (
-                    pattern.segments[-2:-1] == ["**"] and len(pattern.segments) == folder.rstrip("/").count("/") + 2
-                )
-                if anchors or floats or pattern.negated:
-                    pattern.tag = len(folder)
-                    patterns.add(pattern)
-
-    def last(self, path: str, is_folder: bool) -> Pattern | None:
-        repository = self._repositories.get(parent(path))
-        for name, patterns in self._patterns.items():
-            found = patterns.last(path, is_folder) if patterns.size else None
-            if found and (name[:4] != ".git" or (repository is not None and found.tag >= len(repository))):
-                return found
-        return None
+        return walk(world, root, enters, self.follows, self.depth, guide, on_listing)

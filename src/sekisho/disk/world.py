@@ -1,13 +1,20 @@
 """The disk as a decision sees it. A subclass can stand in for it.
 
-Only `target`, `kind`, `can_enter`, `entries` and `read` touch the disk.
-Paths are absolute and use `/`. A Windows drive is a top-level folder: `C:\\x` is `/c/x`.
+What must hold:
+- Only `target`, `kind`, `can_enter`, `entries` and `read` touch the disk.
+- A look that fails raises CannotLook. It never passes for an empty folder or a missing file, since a rule would then
+  find nothing to match.
+- What is closed to our user counts as absent, because a command of the same user cannot reach it either. It is noted
+  in `World.closed`, for the sake of commands that run as someone else or change permissions first.
+- Paths are absolute and use `/`. A Windows drive is a top-level folder: `C:\\x` is `/c/x`.
 """
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
+from enum import StrEnum
 from posixpath import normpath
 
 from sekisho.disk import globs
@@ -19,19 +26,37 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterator, Mapping
 
 MAX_LINKS = 40
-MAX_PATH = 1000  # under the limit of every system, in characters of up to four bytes on Linux
-UNRESOLVED = "/dev/null/unresolved"  # where a loop of links or an over-long path leads: in no working directory
-MAX_ENTRIES = 100_000  # how many names one glob or walk may look at; a whole decision gets five times that
+MAX_NAME = 255
+MAX_PATH = 1000  # This is under the limit of every system, in characters of up to four bytes on Linux.
+MAX_ENTRIES = 500_000  # One glob or walk may look at this many names.
+WALKS_PER_DECISION = 4  # A whole decision may look at this many times as many.
+UNRESOLVED = "/dev/null/unresolved"  # A loop of links or an over-long path leads here, to no working directory.
 
-FILE, FOLDER, LINK, SPECIAL = "file", "folder", "link", "special"
+_FOLDER_COST = 4  # Opening a folder takes about as long as reading this many names.
+# EINVAL is the answer for a name that Windows does not allow, and for reading a link that is none.
+_NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.ELOOP, errno.EINVAL)
 
 
-class CannotLook(Exception):
+class Kind(StrEnum):
+    FILE = "file"
+    FOLDER = "folder"
+    LINK = "link"
+    SPECIAL = "special"  # a device, a pipe or a socket
+
+
+# A walk tests the kind of every name, and a global is quicker to reach than a member of an enum.
+FILE, FOLDER, LINK, SPECIAL = Kind.FILE, Kind.FOLDER, Kind.LINK, Kind.SPECIAL
+
+
+class CannotLook(OSError):
     """A look at the disk has failed, so what is there is unknown. The message names the path and the cause."""
 
 
 class TooManyFiles(CannotLook):
-    """A glob or walk went past `MAX_ENTRIES`."""
+    """A glob or walk went past `MAX_ENTRIES`, or a decision past its allowance."""
+
+    def __str__(self) -> str:
+        return "there are too many files to look through"
 
 
 def is_under(path: str, folder: str) -> bool:
@@ -70,8 +95,9 @@ class World:
         self.windows = windows
         self.home = join("/", self.portable(home_folder(self.environ)))
         self.config_folder = self.portable(config_folder(self.environ))
-        self.settled = "/"  # a folder known to have no link in its path, which saves looking again
+        self.settled = "/"  # This folder is known to have no link in its path, which saves looking again.
         self.allowance = float("inf")
+        self.closed: str | None = None  # The last path that our user had no permission to look at.
         self._targets: dict[str, str | None] | None = None
 
     def for_decision(self) -> World:
@@ -79,17 +105,17 @@ class World:
         world = object.__new__(type(self))
         world.environ, world.windows, world.home = self.environ, self.windows, self.home
         world.config_folder, world.settled = self.config_folder, self.settled
-        if type(self) is not World:  # copying the dict of every one would make its attributes slow
+        if type(self) is not World:  # Only a subclass needs this, and it makes every later attribute slower to reach.
             vars(world).update(vars(self))
-        world.allowance, world._targets = 5 * MAX_ENTRIES, {}
+        world.allowance, world.closed, world._targets = WALKS_PER_DECISION * MAX_ENTRIES, None, {}
         return world
 
-    def listing(self, folder: str) -> list[tuple[str, str]]:
+    def listing(self, folder: str) -> list[tuple[str, Kind]]:
         """`entries`, for globs and walks. Raises TooManyFiles when the allowance is used up."""
         if self.allowance < 0:
             raise TooManyFiles
         entries = self.entries(folder)
-        self.allowance -= len(entries) + 10
+        self.allowance -= len(entries) + _FOLDER_COST
         return entries
 
     def portable(self, path: str) -> str:
@@ -127,8 +153,17 @@ class World:
             return self.portable(os.readlink(self.native(path) if self.windows else path))
         except FileNotFoundError:
             return ""
-        except (OSError, ValueError):
+        except (OSError, ValueError) as error:
+            self._raise_unless_absent(path, error)
             return self._cygwin_link(path) if self.windows else None
+
+    def _raise_unless_absent(self, path: str, error: OSError | ValueError) -> None:
+        """A ValueError is about a name that no file can have, such as one with a null character."""
+        if not isinstance(error, OSError) or error.errno in _NOT_THERE:
+            return
+        if error.errno != errno.EACCES:
+            raise CannotLook(f"{path}: {error.strerror}") from error
+        self.closed = path
 
     def _cygwin_link(self, path: str) -> str | None:
         """Cygwin and Git Bash can keep a link in a plain file."""
@@ -138,33 +173,47 @@ class World:
         target = data[10:].decode("utf-16" if data[10:12] == b"\xff\xfe" else "utf-8", "replace")
         return self.portable(target.partition("\0")[0].removeprefix("/cygdrive")) or None
 
-    def kind(self, path: str) -> str | None:
+    def kind(self, path: str) -> Kind | None:
         """FILE, FOLDER or SPECIAL, after links; None if there is nothing."""
         try:
             mode = os.stat(self.native(path) if self.windows else path).st_mode
-        except (OSError, ValueError):
+        except (OSError, ValueError) as error:
+            self._raise_unless_absent(path, error)
             return None
-        return FOLDER if stat.S_ISDIR(mode) else FILE if stat.S_ISREG(mode) else SPECIAL
+        if stat.S_ISDIR(mode):
+            return FOLDER
+        return FILE if stat.S_ISREG(mode) else SPECIAL
 
     def can_enter(self, folder: str) -> bool:
-        return os.access(self.native(folder) + "/.", os.X_OK)
+        """Whether `cd` would succeed. Looking up `.` in a folder takes the same permission."""
+        return self.kind(folder + "/.") is FOLDER
 
-    def entries(self, folder: str) -> list[tuple[str, str]]:
+    def entries(self, folder: str) -> list[tuple[str, Kind]]:
         """Each name in `folder`, with FILE, FOLDER or LINK."""
         try:
             with os.scandir(self.native(folder)) as found:
                 return [(e.name, LINK if e.is_symlink() else FOLDER if e.is_dir() else FILE) for e in found]
-        except (OSError, ValueError):
+        except (OSError, ValueError) as error:
+            self._raise_unless_absent(folder, error)
+            if isinstance(error, OSError) and self._is_within_reach(folder, error):
+                raise CannotLook(f"{folder}: {error.strerror}") from error
             return []
 
+    def _is_within_reach(self, folder: str, error: OSError) -> bool:
+        """Whether a command could open files in a folder that we failed to list."""
+        if error.errno == errno.ENAMETOOLONG:  # `grep -r` goes down one name at a time, so no path is too long for it.
+            return all(len(name) <= MAX_NAME for name in folder.split("/"))
+        return error.errno == errno.EACCES and self.can_enter(folder)  # Its files open for whoever knows their names.
+
     def read(self, path: str, limit: int = 1_000_000) -> bytes | None:
-        """The start of a regular file."""
+        """The start of a regular file, or None if there is none."""
         if self.kind(path) != FILE:
             return None
         try:
             with open(self.native(path), "rb") as file:
                 return file.read(limit)
-        except OSError:
+        except OSError as error:
+            self._raise_unless_absent(path, error)
             return None
 
     def text(self, path: str, limit: int = 1_000_000) -> str | None:
@@ -174,7 +223,7 @@ class World:
     def real(self, path: str, cwd: str = "/") -> str:
         return self.trail(path, cwd)[-1]
 
-    def kind_of(self, path: str, cwd: str) -> str | None:
+    def kind_of(self, path: str, cwd: str) -> Kind | None:
         """`kind`, of a path as a command gives it."""
         trail = None if self.is_network(path) else self.trail(self.portable(path), cwd, existing=True)
         return self.kind(trail[-1]) if trail else None
@@ -184,75 +233,116 @@ class World:
 
         With `existing`, it may have no name at all when nothing is there.
         """
-        trail = [join(cwd, path)]
+        written = join(cwd, path)
         if len(path) > MAX_PATH:
-            return (*(self.trail(trail[0], cwd) if len(trail[0]) <= MAX_PATH else trail), UNRESOLVED)
-        here = cwd
-        if path and path[0] == "/":
-            here = self.settled if is_under(path, self.settled) else "/"
-            path = path[len(here) :]
-        here = here.rstrip("/")
-        pending = path.split("/")
-        pending.reverse()
-        targets = {} if self._targets is None else self._targets
+            shortened = self.trail(written, cwd) if len(written) <= MAX_PATH else (written,)
+            return (*shortened, UNRESOLVED)
+        start = cwd
+        if path[:1] == "/":
+            start = self.settled if is_under(path, self.settled) else "/"
+            path = path[len(start) :]
+        trail = self._follow_links(written, start, path, cwd)
+        return trail if trail or existing else (written,)
+
+    def _follow_links(self, written: str, start: str, path: str, cwd: str) -> tuple[str, ...]:
+        """The trail of `path` from `start`, one name at a time. It is empty if nothing is there and no link was met."""
+        trail = [written]
+        here = start.rstrip("/")
+        pending = path.split("/")[::-1]
         while pending:
             name = pending.pop()
             if name == "..":
                 here = here.rpartition("/")[0]
-            elif name and name != ".":
-                inner = f"{here}/{name}"
-                if len(inner) >= MAX_PATH or len(trail) > MAX_LINKS:
-                    return (*trail, UNRESOLVED)
-                if name == "cwd" and here.startswith("/proc/"):
-                    target: str | None = cwd  # the shell's directory, not ours
-                elif inner in targets:
-                    target = targets[inner]
-                else:
-                    target = targets[inner] = self.target(inner)
-                if not target:
-                    if target is not None and len(trail) == 1 and ".." not in path:
-                        return () if existing else (trail[0],)
-                    here = inner
-                    continue
+            if name in ("", ".", ".."):
+                continue
+            inner = f"{here}/{name}"
+            if len(inner) >= MAX_PATH or len(trail) > MAX_LINKS:
+                return (*trail, UNRESOLVED)
+            # /proc/self/cwd is the shell's directory, which need not be ours.
+            target = cwd if name == "cwd" and here.startswith("/proc/") else self._remembered_target(inner)
+            if target:
                 pending += target.split("/")[::-1]
-                here = "" if target[:1] == "/" else here
+                here = "" if target[0] == "/" else here
                 trail.append(join(here or "/", "./" + "/".join(reversed(pending))))
+            elif target == "" and len(trail) == 1 and ".." not in path:
+                return ()
+            else:
+                here = inner
         if (here or "/") != trail[-1]:
             trail.append(here or "/")
         return tuple(trail)
 
+    def _remembered_target(self, path: str) -> str | None:
+        if self._targets is None:
+            return self.target(path)
+        if path not in self._targets:
+            self._targets[path] = self.target(path)
+        return self._targets[path]
+
     def glob(self, pattern: str, cwd: str, hidden: bool = False, planned: Collection[str] = ()) -> list[str]:
         """What the shell makes of `pattern`, counting `planned` files as present. `**/` descends, as in zsh."""
+        return _Glob(self, cwd, hidden, planned).expand(pattern)
+
+
+class _Glob:
+    """The expansion of one pattern, a segment at a time."""
+
+    def __init__(self, world: World, cwd: str, hidden: bool, planned: Collection[str]) -> None:
+        self._world = world
+        self._cwd = cwd
+        self._hidden = hidden
+        self._planned = planned
+        self._names_left = MAX_ENTRIES
+        self._listed: dict[str, dict[str, Kind]] = {}  # `**/*.ts` goes through each folder twice.
+
+    def expand(self, pattern: str) -> list[str]:
+        *folders, last = pattern.split("/")
         found = [""]
-        segments = pattern.split("/")
-        left = MAX_ENTRIES
-        for index, segment in enumerate(segments):
-            slash = "/" if index < len(segments) - 1 else ""
-            if not globs.has_wildcard(segment):
-                found = [start + globs.unescape(segment) + slash for start in found]
-                continue
-            matches = globs.matcher(segment)
-            dots = hidden or segment.startswith((".", "\\."))
-            descends = segment == "**" and bool(slash)
-            starts, found = found, found.copy() if descends else []
-            for start in starts:
-                folder = self.real(start or ".", cwd)
-                names = dict(self.listing(folder))
-                left -= len(names) + len(planned)
-                if left < 0:
-                    raise TooManyFiles
-                for path in planned:
-                    if path != folder and is_under(path, folder):
-                        names.setdefault(path[len(folder) :].lstrip("/").partition("/")[0], LINK)
-                if segment[:1] == ".":
-                    names[".."] = LINK  # shells before bash 5.2 match it
-                for name, kind in names.items():
-                    if (dots or name[0] != ".") and (matches(name) or TOKEN in name) and not (slash and kind == FILE):
-                        found.append(start + name + slash)
-                        if descends and kind == FOLDER:
-                            starts.append(found[-1])
-        if not globs.has_wildcard(segments[-1]):
-            kinds = (FOLDER, FILE, SPECIAL) if segments[-1] else (FOLDER,)
-            paths = ((name, self.real(name, cwd)) for name in found)
-            found = [name for name, path in paths if name and (path in planned or self.kind(path) in kinds)]
+        for segment in folders:
+            found = self._step(found, segment, "/")
+        found = self._step(found, last, "")
+        if not globs.has_wildcard(last):
+            found = [name for name in found if name and self._exists(name)]
         return sorted(found)
+
+    def _step(self, starts: list[str], segment: str, slash: str) -> list[str]:
+        """Each of `starts` with each name that `segment` matches there. `slash` follows a segment for a folder."""
+        if not globs.has_wildcard(segment):
+            return [start + globs.unescape(segment) + slash for start in starts]
+        matches = globs.matcher(segment)
+        takes_hidden = self._hidden or segment.startswith((".", "\\."))
+        descends = segment == "**" and bool(slash)
+        found = starts.copy() if descends else []
+        for start in starts:
+            names = self._names_in(start)
+            if segment[0] == ".":
+                names = {**names, "..": LINK}  # Shells before bash 5.2 match it.
+            for name, kind in names.items():
+                if (slash and kind is FILE) or (name[0] == "." and not takes_hidden):
+                    continue
+                if matches(name) or TOKEN in name:
+                    found.append(start + name + slash)
+                    if descends and kind is FOLDER:
+                        starts.append(found[-1])
+        return found
+
+    def _names_in(self, start: str) -> dict[str, Kind]:
+        """A planned name counts as a link, since it could turn out to be a file or a folder."""
+        if start in self._listed:
+            return self._listed[start]
+        folder = self._world.real(start or ".", self._cwd)
+        names = self._listed[start] = dict(self._world.listing(folder))
+        self._names_left -= len(names) + len(self._planned)
+        if self._names_left < 0:
+            raise TooManyFiles
+        for path in self._planned:
+            if path != folder and is_under(path, folder):
+                names.setdefault(path[len(folder) :].lstrip("/").partition("/")[0], LINK)
+        return names
+
+    def _exists(self, name: str) -> bool:
+        path = self._world.real(name, self._cwd)
+        if path in self._planned:
+            return True
+        kind = self._world.kind(path)
+        return kind is FOLDER if name.endswith("/") else kind is not None

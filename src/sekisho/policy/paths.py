@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from sekisho.disk import globs
 from sekisho.disk.pathset import PathSet, Pattern
-from sekisho.disk.world import join
+from sekisho.disk.world import FILE, FOLDER, join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
 
+    from sekisho.disk.walk import Tree
     from sekisho.disk.world import World
     from sekisho.policy.rules import Rule
 
@@ -34,31 +35,35 @@ def anchored(rule: Rule, start: str, world: World) -> tuple[str, str, bool]:
     return start, text, False
 
 
+def _patterns_of(rule: Rule, number: int, start: str, world: World) -> Iterator[Pattern]:
+    """The rule's pattern, and the same from the real folder if the fixed start of its path goes through a link."""
+    folder, text, tied = anchored(rule, start, world)
+    names = text.strip("/").split("/") if tied or "/" in text.rstrip("/") else []
+    fixed = next((index for index, name in enumerate(names) if globs.has_wildcard(name)), len(names))
+    if rule.verdict == "allow":
+        # An allow rule must not follow a link that the project could hold, but /tmp and home may well be links.
+        fixed = min(fixed, 1) if folder == "/" else 0
+    head = join(folder, globs.unescape("/".join(names[:fixed])))
+    lines = {folder: text}
+    if (real := world.real(head)) != head:
+        lines[real] = "/".join(names[fixed:]) if names else text
+    sign = "!" if (rule.specifier or "").startswith("!") else ""
+    for base, line in lines.items():
+        pattern = Pattern(sign + line, base, rule.source, number, tied or bool(names))
+        if not line.strip("/.") and pattern.segments:
+            pattern.folders_only = False
+        yield pattern
+
+
 class PathRules:
     """The path rules of one list. Deny and ask ignore letter case, and also know a linked folder by its real name."""
 
     def __init__(self, rules: Sequence[Rule], start: str, world: World) -> None:
         self.rules = rules
-        restricts = bool(rules) and rules[0].verdict != "allow"
-        self._patterns = PathSet(ignore_case=restricts)
-        real: dict[str, str] = {}
+        self._patterns = PathSet(ignore_case=bool(rules) and rules[0].verdict != "allow")
+        world = world.for_decision()  # Most rules start in the same few folders, and this looks at each only once.
         for number, rule in enumerate(rules):
-            folder, text, tied = anchored(rule, start, world)
-            sign = "!" * (rule.specifier or "").startswith("!")
-            bases = {folder: text}
-            # An allow rule must not follow a link that the project could hold; /tmp and home may well be links.
-            names = text.strip("/").split("/") if tied or "/" in text.rstrip("/") else []
-            fixed = next((n for n, name in enumerate(names) if globs.has_wildcard(name)), len(names))
-            fixed = fixed if restricts else min(fixed, folder == "/")
-            head = join(folder, globs.unescape("/".join(names[:fixed])))
-            if head not in real:
-                real[head] = world.real(head)
-            if real[head] != head:
-                bases[real[head]] = "/".join(names[fixed:]) if names else text
-            for base, line in bases.items():
-                pattern = Pattern(sign + line, base, rule.source, number, tied or bool(names))
-                if not line.strip("/.") and pattern.segments:
-                    pattern.folders_only = False
+            for pattern in _patterns_of(rule, number, start, world):
                 self._patterns.add(pattern)
 
     def banning(self, paths: Sequence[str], is_folder: bool = True) -> Rule | None:
@@ -76,4 +81,20 @@ class PathRules:
         return None
 
     def reaches(self, folder: str) -> bool:
+        """Whether any rule could match something inside `folder`."""
         return self._patterns.reaches(folder)
+
+    def matches_under(
+        self, world: World, trail: Sequence[str], tree: Tree, contents_only: bool
+    ) -> Iterator[tuple[str, Rule]]:
+        """Each name that `tree` reaches in the folder with this `trail` and that a rule bans, with the rule.
+
+        With `contents_only`, folders and links that are not followed do not count: a reader shows only their names.
+        Nothing is looked at where no rule can match. Raises CannotLook.
+        """
+        guide = self._patterns.guide(trail)
+        if guide.is_idle and not tree.follows:
+            return
+        for name, paths, kind in tree.reached(world, trail, guide):
+            if (kind is FILE or not contents_only) and (rule := self.banning(paths, kind is FOLDER)):
+                yield name, rule

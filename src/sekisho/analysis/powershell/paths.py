@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
     from sekisho.analysis.powershell.reader import Reader
     from sekisho.analysis.search.state import State
+    from sekisho.disk.pathset import Guide
+    from sekisho.disk.walk import Entry
     from sekisho.disk.world import World
     from sekisho.effects.model import Part
 
@@ -39,7 +41,7 @@ class Listing(Tree):
         super().__init__(follows=True)
         self.root = root
 
-    def members(self, world: World, root: str) -> Iterator[tuple[str, str]]:
+    def members(self, world: World, root: str, guide: Guide | None = None) -> Iterator[Entry]:
         included, excluded = ([globs.matcher(one.lower()) for one in side] for side in (self.included, self.excluded))
 
         def enters(path: str, kind: str) -> bool:
