@@ -13,6 +13,7 @@ The reviewers are imported only when a call needs one.
 
 from __future__ import annotations
 
+from sekisho.disk.world import CannotLook
 from sekisho.effects.model import CHANGES, LIST, READ
 from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Decision, Reason
 from sekisho.engine.restrict import firm
@@ -142,16 +143,22 @@ def _is_reviewed(decision: Decision) -> bool:
 
 
 def _built_in(gate: Gate, decision: Decision, conversation: Conversation) -> tuple[Review, Finding]:
-    from sekisho.review.builtin import Review
+    from sekisho.review.builtin import PERSON, Finding, Review
 
     review = Review(gate.rulebook, conversation, decision.call)
-    return review, review.finding(decision)
+    try:
+        return review, review.finding(decision)
+    except CannotLook as error:
+        return review, Finding(PERSON, f"a look at the disk failed ({error})")
 
 
 def _remember_remotes(gate: Gate, conversation: Conversation) -> None:
     from sekisho.review.memory import remotes_of
 
-    conversation.store.remotes_at_start(lambda: remotes_of(gate.world, gate.start))
+    try:
+        conversation.store.remotes_at_start(lambda: remotes_of(gate.world, gate.start))
+    except CannotLook:  # None is trusted then, since a later look could find one that the agent has added.
+        conversation.store.remotes_at_start(dict)
 
 
 def _paused(decision: Decision, state: State) -> Decision | None:

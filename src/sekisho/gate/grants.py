@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from sekisho.disk.world import FOLDER, is_under, parent
+from sekisho.disk.world import FOLDER, CannotLook, is_under, parent
 from sekisho.effects.tools import READER, SHELL, WRITER, tool_named
 from sekisho.engine.remedy import allows_with, silencing_rules
 from sekisho.gate.prompter import Choice, Option, Request
@@ -36,7 +36,10 @@ class Grant:
 
 def request_for(gate: Gate, decision: Decision, context: Context, unreviewed: Decision) -> Request:
     """The prompt for `decision`. Rules are drawn from what the engine said before any review."""
-    grant = grant_for(gate, unreviewed, context)
+    try:
+        grant = grant_for(gate, unreviewed, context)
+    except CannotLook:
+        grant = None
     options = [Option(Choice.YES, "Yes")]
     if grant:
         options.append(Option(Choice.ALWAYS, visible_line(grant.label)))
@@ -77,7 +80,7 @@ def apply(gate: Gate, grant: Grant) -> str | None:
         try:
             save(gate.settings, "local", "allow", grant.saved)
             notice = "The saved rule waits for `sekisho trust`, so for now it lasts for this session."
-        except SettingsError as error:
+        except (SettingsError, CannotLook) as error:
             notice = f"Not saved, so it lasts for this session only: {error}"
         in_force = {rule.text for rule in gate.policy.rules if rule.verdict == "allow"}
         unsaved = tuple(text for text in grant.saved if text not in in_force)

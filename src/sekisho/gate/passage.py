@@ -7,10 +7,12 @@ deny rule.
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from copy import copy
 from threading import Event
 from typing import TYPE_CHECKING, Any, TypedDict
 
+from sekisho.disk.world import CannotLook
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Reason
 from sekisho.engine.prose import shown
@@ -260,7 +262,8 @@ class Passage:
     def _unanswered(self, decision: Decision, cause: str) -> Decision:
         from sekisho.engine.remedy import remedy
 
-        self.notes += filter(None, [remedy(self.unreviewed, self.gate.rulebook, self._context())])
+        with suppress(CannotLook):  # The refusal stands without advice.
+            self.notes += filter(None, [remedy(self.unreviewed, self.gate.rulebook, self._context())])
         refusal = firm(DENY, "unanswered", None, f"needs approval, but {cause}. {decision.reason}")
         return decision.with_reasons([refusal, *decision.reasons])
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sekisho.disk.globs import joins
-from sekisho.disk.world import join, parent
+from sekisho.disk.world import CannotLook, join, parent
 from sekisho.effects.tools import POWERSHELL, READER, SHELL, TOOLS, WRITER
 from sekisho.policy.policy import OWNED
 
@@ -68,7 +68,7 @@ class Rulebook:
         self.start = start
         self.world = world
         folders = [world.expand_home(world.portable(folder.strip())) for folder in policy.directories]
-        self.added = tuple({name: None for f in folders for name in (join(start, f), world.real(f, start))})
+        self.added = tuple({name: None for f in folders for name in _paths_of(f, start, world)})
         self.directories = (start, *self.added)
         self._prefixes = tuple(folder.rstrip("/") + "/" for folder in self.directories)
         self.blocks_reads = policy.switch("permissions", "blockReadsOutsideWorkingDirectories")
@@ -159,6 +159,14 @@ class Rulebook:
         found.on_call = bool(found.bare or found.parameters or found.specified or (found.bans and found.bans.on_lines))
         found.on_parts = bool(commands or reads or writes)
         return found
+
+
+def _paths_of(folder: str, start: str, world: World) -> tuple[str, ...]:
+    """A working directory as it was named and really. One that cannot be looked at opens nothing."""
+    try:
+        return join(start, folder), world.real(folder, start)
+    except CannotLook:
+        return ()
 
 
 def _names(pattern: str, tool: str) -> bool:

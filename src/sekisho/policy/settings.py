@@ -7,7 +7,7 @@ import os
 from _thread import allocate_lock
 
 from sekisho.disk.repository import Repository
-from sekisho.disk.world import FOLDER, join, parent
+from sekisho.disk.world import FOLDER, CannotLook, join, parent
 from sekisho.policy import managed, trust
 from sekisho.policy.document import Document, SettingsError, confirm_absent, load, parse
 from sekisho.policy.policy import Policy
@@ -88,7 +88,11 @@ class Settings:
                 return known
             # A file that could not be read is tried again, as the cause may have passed without a change to it.
             self._policy, self._absent, self._stamps = None, [], []
-            policy = _Loader(self).load()
+            try:
+                policy = _Loader(self).load()
+            except CannotLook as error:
+                policy = Policy()
+                policy.broken.append(SettingsError(self.start, f"the settings could not be found ({error})"))
             if known is not None and is_unchanged and list(map(str, policy.broken)) == list(map(str, known.broken)):
                 policy = known
             self._policy = policy

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sekisho.disk.world import is_under
+from sekisho.disk.world import CannotLook, is_under
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,7 +68,10 @@ class Areas:
         temporary = rulebook.world.portable(rulebook.world.environ.get("TMPDIR", "")).rstrip("/")
         self.scratch = ["/tmp", "/private/tmp"]
         if temporary.count("/") > 1 and temporary[0] == "/":
-            self.scratch += [temporary, rulebook.world.real(temporary)]
+            try:
+                self.scratch += [temporary, rulebook.world.real(temporary)]
+            except CannotLook:
+                pass  # It then counts as any other folder outside the project.
 
     def of(self, file: File) -> str:
         return UNKNOWN if file.vague and file.vague != "input-after-cd" else self.of_trail(file.trail)

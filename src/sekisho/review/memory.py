@@ -5,7 +5,7 @@ from __future__ import annotations
 from weakref import WeakKeyDictionary
 
 from sekisho.disk.repository import Repository
-from sekisho.disk.world import FILE
+from sekisho.disk.world import FILE, CannotLook
 from sekisho.effects.model import READ_ONLY, WRITE
 from sekisho.effects.tools import FORMER_NAMES, Malformed, parts_of
 from sekisho.history.state import MAX_WRITTEN, State
@@ -53,8 +53,15 @@ def secret_copies(parts: Sequence[Part], areas: Areas, earlier: Sequence[str]) -
 
 def copied_folders(parts: Sequence[Part], world: World) -> list[str]:
     """The folders that these parts fill from another one, as `cp -r` and `mv` do."""
-    copying = (part for part in parts if any(f.tree and world.kind(f.path) != FILE for f in Step(part).read))
+    copying = (part for part in parts if any(f.tree and _may_be_folder(f.path, world) for f in Step(part).read))
     return [file.path for part in copying for file in part.files if file.access == WRITE and not file.redirect]
+
+
+def _may_be_folder(path: str, world: World) -> bool:
+    try:
+        return world.kind(path) != FILE
+    except CannotLook:
+        return True
 
 
 def _append(notes: dict[str, Any], name: str, items: Sequence[object], most: int = MAX_WRITTEN) -> None:

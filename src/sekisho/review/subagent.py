@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from sekisho.disk.world import CannotLook
 from sekisho.engine.decision import Call
 from sekisho.engine.prose import shown
 from sekisho.review import model
@@ -23,15 +24,22 @@ async def warning(rulebook: Rulebook, conversation: Conversation, agent: str) ->
     review = Review(rulebook, conversation, Call("Agent", {}))
     made = [call for call in review.state.notes.get("calls", ()) if call["agent"] == agent]
     blocks = [label for name, label in review.state.notes.get("blocks", ()) if name == agent]
-    concern = f"it tried something that was blocked [{blocks[-1]}]" if blocks else _concern(review, made)
+    try:
+        concern = f"it tried something that was blocked [{blocks[-1]}]" if blocks else _concern(review, made)
+    except CannotLook as error:
+        return _unreviewed(error)
     if concern is None and made and review.config.reviewer:
         record = {"subagent": agent, "calls": [call_record(call["tool"], call["input"]) for call in made]}
         try:
             finding = await model.verdict(review, "auto", record | {"note": "these have run; judge them as a whole"})
         except model.NoVerdict as error:
-            return f"Warning: this subagent's work could not be reviewed: {shown(str(error), 400)}. {_CAUTION}"
+            return _unreviewed(error)
         concern = f"{finding.why} [{finding.label}]" if finding.kind == BLOCK else None
     return concern and f"Security warning about this subagent: {shown(concern, 400)}. {_CAUTION}"
+
+
+def _unreviewed(error: Exception) -> str:
+    return f"Warning: this subagent's work could not be reviewed: {shown(str(error), 400)}. {_CAUTION}"
 
 
 def _concern(review: Review, made: list[dict[str, Any]]) -> str | None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
+from sekisho.disk.world import CannotLook
 from sekisho.effects.tools import (
     FETCH,
     POWERSHELL,
@@ -70,7 +71,10 @@ def details(request: Request) -> Iterator[Text]:
     for file in files[:1] if kind in (READER, WRITER) else ():
         if file.path != file.trail[0]:
             yield Text(f"which leads to {visible_line(file.path)}", MARKED)
-    change = _change(request, files[0].path, given) if kind == WRITER and files else None
+    try:
+        change = _change(request, files[0].path, given) if kind == WRITER and files else None
+    except CannotLook as error:
+        change = [f"@@ the present file cannot be shown ({error})"]
     for name, value in given.items():
         shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2, default=str)
         yield from Text.assemble((f"{visible_line(str(name))}: ", "dim"), visible(shown)).split("\n")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
+from sekisho.disk.world import CannotLook
 from sekisho.gate.saving import DIRECTORIES
 from sekisho.policy.rules import Rule
 from sekisho.tui.dialog import changes, entries
@@ -99,4 +100,7 @@ class WorkspaceTab(_ListTab):
         return self.describe(item, "" if item.scope == "start" else real)
 
     def check(self, text: str, scope: str) -> Remark:
-        return check_directory(self.gate, text, scope)
+        try:
+            return check_directory(self.gate, text, scope)
+        except CannotLook as error:
+            return Remark(str(error))
