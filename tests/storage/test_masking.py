@@ -1,6 +1,7 @@
 import pytest
+from hypothesis import given, strategies
 
-from sekisho.masking import holds_secret, mask, mask_command, names_secret
+from sekisho.masking import Secrets, holds_secret, mask, mask_command, mask_input, names_secret
 from sekisho.visible import visible, visible_line
 
 RANDOM = "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hJ3kL6"
@@ -35,6 +36,15 @@ SECRETS = [
     "psql -c \"create user a with password '«hunter»'\"",
     f"-----BEGIN RSA PRIVATE KEY-----\n«{RANDOM * 2}»\n«aB==»\n-----END RSA PRIVATE KEY-----",
     "Bash(API_KEY=«abc» npm test *)",
+    "echo «hunter» | sudo -S sh -c 'make install'",
+    "sudo -S bash <<END\n«hunter»\nmake install\nEND",
+    "sshpass -p «hunter» ssh -p 22 host",
+    'p=«hunter»; mysql -p"$p"',
+    "PASSWORD=${PASSWORD:-«hunter»} run",
+    "PASSWORD=«a»'«b c»'\"«d»\" run",
+    "PGPASSWORD=«postgres» psql -U postgres",
+    "TOKEN=«a1b2c3d4e5» run «a1b2c3d4e5»",
+    "Invoke-Sqlcmd -Password '«a;b»' -Query (Get-Query)",
 ]
 HARMLESS = [
     "git commit -m 'fix auth: refresh the token: twice'",
@@ -48,6 +58,9 @@ HARMLESS = [
     "password = read_password()",
     "git checkout task-add-a-long-branch-name-here sk-learn-is-a-long-name-too",
     "grep -rn password src",
+    "git add TOKEN README; docker run -p 80:80 mysql",
+    "PASSWORD_MIN_LENGTH=12 TOKEN_URL=x1y2z3 SSH_AUTH_SOCK=abc123 run",
+    'python -c "token=1;run()"',
     "echo PASS: all good",
 ]
 COMMANDS = [
@@ -68,10 +81,27 @@ COMMANDS = [
     'newtool "a;TOKEN="x;reboot now;echo ""',
     "ssh host TOKEN='a;reboot now'",
     "TOKEN='reboot now'; $TOKEN",
+    "echo 'TOKEN=a;reboot now' | sh",
+    "cat <<END | sh\nTOKEN=a;reboot now\nEND",
+    "echo 'reboot now' | sh -s -- --password-stdin",
+    'TOKEN="$(echo reboot now | sh)"',
+    "PASSWORD=$(sh <<END\nreboot now\nEND\n)",
+    "sudo -S newtool <<END\nhunter\nreboot now\nEND",
+    "TOKEN=a;reboot now; echo 'not closed",
     "echo x://a:b;reboot now;@c",
     "echo Cookie: a=b; reboot now",
     "echo Authorization: x\nreboot now",
     "echo -----BEGIN PRIVATE KEY-----\nreboot now\n-----END PRIVATE KEY-----",
+]
+FRAGMENTS = [
+    *"'\"\\$`(){}[]<>|&; \n=:#-,\ud800",
+    "password",
+    "TOKEN=",
+    "mysql -p",
+    "sh -c ",
+    "<<E\n",
+    "${a:-",
+    "a1b2c3d4",
 ]
 
 
@@ -95,6 +125,28 @@ def test_references_and_ordinary_words_are_no_secret(text):
 @pytest.mark.parametrize("text", COMMANDS)
 def test_masking_hides_no_command(text):
     assert "reboot now" in mask_command(text)
+
+
+def test_a_secret_that_is_repeated_does_not_hide_a_program():
+    assert mask_command("TOKEN=wipe2024x; ./wipe2024x") == "TOKEN=***; ./wipe2024x"
+
+
+def test_a_secret_in_one_field_is_hidden_in_the_others():
+    sent = {"command": "login --password a1b2c3d4", "description": "Log in with a1b2c3d4", "timeout": 5}
+    assert mask_input(sent) == {"command": "login --password ***", "description": "Log in with ***", "timeout": 5}
+
+
+def test_a_piece_of_a_call_is_masked_as_it_is_in_the_call():
+    secrets = Secrets({"command": "echo hunter-two | sudo -S ls"})
+    assert secrets.hide("echo hunter-two") == "echo ***"
+    assert secrets.hide("unexpected `hunter-t`") == "unexpected `***`"
+
+
+@given(strategies.lists(strategies.sampled_from(FRAGMENTS), max_size=14).map("".join))
+def test_any_text_can_be_masked_and_keeps_its_lines(text):
+    masked = mask_command(text)
+    assert masked == text or "***" in masked
+    assert (mask(text) != text) == holds_secret(text)
 
 
 def test_a_value_in_data_goes_whole():

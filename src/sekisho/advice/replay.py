@@ -13,6 +13,7 @@ from sekisho.advice.past import PastCall
 from sekisho.advice.policies import Coverage
 from sekisho.engine.decision import Decision, Reason
 from sekisho.history.excerpt import shortened
+from sekisho.masking import head
 from sekisho.policy.rules import Rule
 
 _MAX_KINDS = 20_000  # distinct texts that a tally keeps
@@ -78,7 +79,7 @@ def replay(calls: Iterable[PastCall], before: Judge, after: Judge) -> Replay:
         result.calls += 1
         result.before[old] += 1
         result.after[new] += 1
-        text = written(past.call)[: _MAX_TEXT * 6]  # masking reads past the cut
+        text = head(written(past.call), _MAX_TEXT)
         if new == "ask":
             result.causes.add(cause, text)
         if new != old:
@@ -93,7 +94,7 @@ def _cause(decision: Decision) -> str:
     """The deciding reason without the particulars, so that like ones fall together."""
     reason = decision.deciding
     if reason.rule:
-        return f"the {reason.rule.verdict} rule {reason.rule.text}"[: _MAX_TEXT * 6]
+        return head(f"the {reason.rule.verdict} rule {reason.rule.text}", _MAX_TEXT)
     if reason.verdict == "allow":
         return str(reason)
     if reason.code in _ABOUT_FILES:

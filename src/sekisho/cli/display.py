@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
-from sekisho.cli.render import rule_json
 from sekisho.engine.prose import place, shown
 from sekisho.history.excerpt import shortened
-from sekisho.masking import mask
 from sekisho.places import short_path
 from sekisho.policy.rules import Rule
 
@@ -29,10 +26,6 @@ class Display:
 
     def rule(self, rule: Rule) -> str:
         return f"{rule.verdict:5}  {self.text(rule.text)}  ({self.path(place(rule))})"
-
-
-def rule_as_json(rule: Rule) -> dict[str, Any]:
-    return rule_json(rule) | {"text": mask(rule.text)}
 
 
 def counted(number: int, noun: str) -> str:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from sekisho.advice.calls import main_field
 from sekisho.cli.style import columns, paint, width
-from sekisho.engine.prose import label, place, sentence, shown
+from sekisho.engine.prose import label, masked, place, sentence, shown
+from sekisho.masking import Secrets, mask
 from sekisho.places import short_path
 from sekisho.syntax.words import fill
 
@@ -22,23 +23,24 @@ _MAX_EXCERPT = 160
 
 
 def as_json(decision: Decision) -> dict[str, Any]:
-    reasons = [_reason_json(reason) for reason in _distinct(decision)]
+    secrets = Secrets(decision.call.input)
+    reasons = [_reason_json(reason, secrets) for reason in _distinct(decision)]
     return {"decision": decision.verdict.value, "reason": decision.reason, "mode": decision.mode, "parts": reasons}
 
 
-def _reason_json(reason: Reason) -> dict[str, Any]:
+def _reason_json(reason: Reason, secrets: Secrets) -> dict[str, Any]:
     return {
         "decision": reason.verdict.value,
         "code": reason.code,
-        "text": fill(label(reason.part), "…") if reason.part else None,
+        "text": fill(secrets.hide(label(reason.part)), "…") if reason.part else None,
         "span": reason.span,
-        "reason": sentence(reason),
+        "reason": sentence(reason, secrets),
         "rule": reason.rule and rule_json(reason.rule),
     }
 
 
 def rule_json(rule: Rule) -> dict[str, Any]:
-    return {"text": rule.text, "list": rule.verdict, "scope": rule.scope, "file": rule.file, "line": rule.line}
+    return {"text": mask(rule.text), "list": rule.verdict, "scope": rule.scope, "file": rule.file, "line": rule.line}
 
 
 def _distinct(decision: Decision) -> list[Reason]:
@@ -64,13 +66,14 @@ def as_text(decision: Decision, advice: str | None, start: str, home: str) -> st
     ]
     if deciding.part and (subject := _subject(decision)):
         lines += [*_excerpt(subject, deciding.span if verdict != "allow" else None, verdict), ""]
-    lines += _rows(decision, short)
-    notes = [shown(note, 2000) for note in (deciding.hint, advice) if note]
+    secrets = Secrets(decision.call.input)
+    lines += _rows(decision, short, secrets)
+    notes = [masked(note, secrets, 2000) for note in (deciding.hint, advice) if note]
     notes += [paint(f"note: {short(str(problem))}", "dim") for problem in decision.problems[:_MAX_ROWS]]
     return "\n".join(lines + [""] * bool(notes) + notes)
 
 
-def _rows(decision: Decision, short: Callable[[str], str]) -> list[str]:
+def _rows(decision: Decision, short: Callable[[str], str], secrets: Secrets) -> list[str]:
     """A verdict and a reason for each part; of very many, the strictest."""
     rows, deciding = _distinct(decision), decision.deciding
     hidden = len(rows) - _MAX_ROWS
@@ -78,13 +81,13 @@ def _rows(decision: Decision, short: Callable[[str], str]) -> list[str]:
         kept = sorted(rows, key=lambda reason: reason.verdict, reverse=True)[:_MAX_ROWS]
         rows = [reason for reason in rows if reason in kept]
     widest = min(_MAX_LABEL, columns() // 3)
-    labels = [_cut(shown(label(one.part).partition("\n")[0]), widest) if one.part else "" for one in rows]
+    labels = [_cut(masked(label(one.part).partition("\n")[0], secrets), widest) if one.part else "" for one in rows]
     labels = labels if len(rows) > 1 or (deciding.part and label(deciding.part) != _subject(decision).strip()) else [""]
     column = max(map(width, labels))
     column += 2 * bool(column)
     lines, margin = [], " " * (9 + column)
     for reason, text in zip(rows, labels, strict=True):
-        first, *rest = _wrapped(sentence(reason), columns() - len(margin))
+        first, *rest = _wrapped(sentence(reason, secrets), columns() - len(margin))
         verdict = paint(f"{reason.verdict.value:5}", reason.verdict.value)
         lines += [f"  {verdict}  {text}{' ' * (column - width(text))}{first}", *(margin + line for line in rest)]
         if reason.rule:

@@ -18,9 +18,10 @@ from typing import Any
 from sekisho.advice.judge import Judge
 from sekisho.advice.policies import policy_of, required, sound
 from sekisho.advice.replay import Replay, Tally, replay
-from sekisho.cli.display import Display, counted, rule_as_json
+from sekisho.cli.display import Display, counted
 from sekisho.cli.history_options import add_history_options, history_as_json, history_as_text, open_history, positive
 from sekisho.cli.options import add_policy_flags, open_gate
+from sekisho.cli.render import rule_json
 from sekisho.cli.style import paint
 from sekisho.gate.gate import Gate
 from sekisho.masking import mask
@@ -92,7 +93,7 @@ def _as_json(result: Replay, top: int) -> dict[str, Any]:
         "causes": [{"cause": cause, "count": n, "example": call} for cause, n, call in result.causes.commonest(top)],
         **{name: calls(result.newly[verdict]) for verdict, name in _CHANGES.items()},
         "refused_but_allowed": calls(result.refused_but_allowed),
-        "unused_rules": list(map(rule_as_json, result.unused)),
+        "unused_rules": list(map(rule_json, result.unused)),
     }
 
 

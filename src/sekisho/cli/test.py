@@ -19,7 +19,8 @@ from sekisho.advice.calls import written
 from sekisho.advice.cases import DEFAULT_FILE, Result, read_cases, run_cases
 from sekisho.advice.policies import Coverage, as_trusted, gate_on, required, sound
 from sekisho.cli.app import UsageError
-from sekisho.cli.display import Display, counted, rule_as_json
+from sekisho.cli.display import Display, counted
+from sekisho.cli.render import rule_json
 from sekisho.cli.style import paint
 from sekisho.disk.world import World
 from sekisho.gate.gate import start_directory
@@ -57,7 +58,7 @@ def run(arguments: Namespace) -> int:
         counts = {"version": 1, "passed": len(results) - len(failed), "failed": len(failed)}
         rest = {
             "cases": list(map(_as_json, results)),
-            "unreached": list(map(rule_as_json, unused)),
+            "unreached": list(map(rule_json, unused)),
             "problems": problems,
         }
         print(json.dumps(counts | rest))

@@ -13,6 +13,7 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
+from copy import copy
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
@@ -20,6 +21,7 @@ from typing import TYPE_CHECKING
 from sekisho.effects.tools import tool_named
 from sekisho.engine.modes import mode_named
 from sekisho.engine.prose import label, sentence, shown
+from sekisho.masking import Secrets
 from sekisho.visible import visible
 
 if TYPE_CHECKING:
@@ -76,6 +78,12 @@ class Request:
     start: str
     world: World
 
+    def __post_init__(self) -> None:
+        # Frameworks store a waiting request. A prompt only looks at files, so the environment is left behind.
+        world = copy(self.world)
+        world.environ = {}
+        object.__setattr__(self, "world", world)
+
     @property
     def call(self) -> Call:
         return self.decision.call
@@ -108,11 +116,13 @@ class Request:
     @property
     def reasons(self) -> list[str]:
         """`causes` and their hints, in words that are safe to show."""
-        several = len(self.decision.parts) > 1
-        lines = (
-            f"{gist(label(reason.part), 40)}: {sentence(reason)}" if several and reason.part else sentence(reason)
-            for reason in self.causes
-        )
+        no_secrets = Secrets()  # The person sees the whole call, so nothing is hidden for being a piece of it.
+        lines = []
+        for reason in self.causes:
+            line = sentence(reason, no_secrets)
+            if reason.part and len(self.decision.parts) > 1:
+                line = f"{gist(label(reason.part), 40)}: {line}"
+            lines.append(line)
         hints = (shown(reason.hint, 2000) for reason in self.decision.reasons if reason.hint)
         return list(dict.fromkeys([*lines, *hints]))
 

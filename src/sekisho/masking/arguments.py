@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 from sekisho.masking.labels import command_start
-from sekisho.masking.names import MAYBE, NO, SURELY, certainty, looks_random, may_name_secret
+from sekisho.masking.names import NO, SURELY, certainty, looks_random, may_name_secret
 from sekisho.masking.options import usages_of
 
 TYPE_CHECKING = False
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from sekisho.masking.options import Usage
     from sekisho.masking.words import Word
 
-_SETTERS = ("set", "config", "add", "put", "setenv")  # as in `config set api_key S`
+_SETTERS = ("set", "config", "put", "setenv", "setx")  # as in `config set api_key S`
 _ENVIRONMENT_OPTIONS = ("-e", "--env")
 _ASSIGNED = r"(?:--?[\w-]+=)??([\w.:/-]+)\+?="
 
@@ -34,6 +34,7 @@ class Arguments:
         self.printed: list[int] = []
         self.reads_secret = False
         self.reads_script = False
+        self.writes_script = False  # whether its output is piped into a shell, which the caller finds out
         self.program = 0  # the words before this one are assignments
         while self.program < len(words) and _is_assignment(words[self.program]):
             self.program += 1
@@ -59,8 +60,10 @@ class Arguments:
             if not first:
                 return
         self.reads_secret |= usage.reads_secret
-        self.reads_script |= usage.runs_arguments or bool(usage.script_with)
+        scripts_before = len(self.scripts)
         operands = self._operands(usage, first)
+        is_shell_without_script = bool(usage.script_with) and len(self.scripts) == scripts_before
+        self.reads_script |= usage.runs_arguments or is_shell_without_script
         if usage.operands_from is not None:
             for index in operands[usage.operands_from :]:
                 self._add(index)
@@ -136,9 +139,8 @@ class Arguments:
             is_token = name.lower().endswith(("token", "-secret")) and not value.isdigit()
             if level == SURELY or is_token or looks_random(value):
                 self._add(index + 1)
-        elif index and self.texts[index - 1] in _SETTERS and "/" not in name.lstrip("/").partition(":")[-1]:
-            is_file = self.texts[index - 1] == "add" and not name.isupper()
-            if not is_file and (level != MAYBE or looks_random(value)):
+        elif index and self.texts[index - 1] in _SETTERS:
+            if level == SURELY or looks_random(value):
                 self._add(index + 1)
         elif name.lower() in ("password", "passphrase", "token", "secret"):
             self._read_prose(index + 2 if value == "is" else index + 1)

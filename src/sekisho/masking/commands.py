@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from sekisho.masking.spans import merged
 from sekisho.masking.words import Word, read_word
 from sekisho.syntax.bash import nodes
 from sekisho.syntax.bash.lexer import ShellSyntaxError
@@ -11,7 +12,7 @@ from sekisho.syntax.bash.parser import Parser
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
     from sekisho.masking.spans import Span
 
@@ -21,7 +22,7 @@ _PIPE = r"(?:\s|\\\n)*+\|&?(?:\s|\\\n)*+"
 _LOOSE_QUOTE = r"""(?:(?<!\w)|(?<=-\w)|(?<=\W[fbr]))(?:"(?:[^"\\\n]|\\.){0,4000}+"|'[^'\n]{0,4000}+')"""
 # A line that goes on in the next, and the prefix of a string in code.
 _LOOSE_BLANK = r"""[\\`,\[]\r?\n|[fbr](?=["'])"""
-_LOOSE = rf"""{_LOOSE_BLANK}|(?P<end>[;&|\n])|(?P<word>(?:{_LOOSE_QUOTE}|\\[^\r\n()]|[^\s;&|,()\[\]`\\])++)"""
+_LOOSE = rf"""{_LOOSE_BLANK}|(?P<end>[;&|\n])|(?P<word>(?:{_LOOSE_QUOTE}|\\[^\r\n]|[^\s;&|,()\[\]`\\])++)"""
 _LOOSE_EXPANSION = r"""\$\([^)"]*\)?|\$\{?\w+\}?|`[^`"]*`"""
 
 
@@ -36,7 +37,7 @@ class Command:
         self.targets: list[Word] = []  # the files of its redirects
         self.fed: list[Word] = []  # its heredocs and here-strings
         self.backticks: list[Span] = []  # the code between backticks, which the parser leaves as text
-        self.substitution: int | None = None  # where the `$(...)` starts that it stands in
+        self.substitution: Span | None = None  # the `$(...)` that it stands in
         self.piped_from: Command | None = None
 
 
@@ -47,6 +48,7 @@ class _Recorder(Parser):
         super().__init__(text)
         self.found: list[tuple[nodes.Simple, int | None]] = []
         self.bodies: dict[nodes.Redirect, Span] = {}
+        self.substitutions: dict[int | None, Span] = {}  # by where they start
         self._substitution: int | None = None
 
     def plain_command(self) -> nodes.Command | None:
@@ -61,8 +63,10 @@ class _Recorder(Parser):
         return command
 
     def substitution_body(self) -> nodes.Script:
-        outer, self._substitution = self._substitution, self.position - len("$(")
+        start = self.position - len("$(")
+        outer, self._substitution = self._substitution, start
         body = super().substitution_body()
+        self.substitutions[start] = (start, self.position)
         self._substitution = outer
         return body
 
@@ -93,7 +97,7 @@ def _command(simple: nodes.Simple, substitution: int | None, recorder: _Recorder
     """The tree keeps a plain word without its place, so the command's words are read once more."""
     text = recorder.text
     command = Command(simple.start, simple.end)
-    command.substitution = substitution
+    command.substitution = recorder.substitutions.get(substitution)
     reader = Parser(text)
     reader.position = simple.start
     while (char := reader.skip_blanks()) and reader.position < simple.end:
@@ -139,6 +143,18 @@ def _join_pipes(text: str, commands: list[Command]) -> None:
         pipe = re.compile(_PIPE).match(text, command.span[1])
         if pipe and pipe.end() in starting_at:
             starting_at[pipe.end()].piped_from = command
+
+
+def gaps(commands: list[Command], length: int) -> Iterator[Span]:
+    """The stretches of the text, and of each substitution in it, that belong to none of its own commands."""
+    covered: dict[Span, list[Span]] = {(0, length): []}
+    for command in commands:
+        fed = [(word.pieces[0].start, word.pieces[-1].end) for word in command.fed if word.pieces]
+        covered.setdefault(command.substitution or (0, length), []).extend([command.span, *fed])
+    for (position, last), spans in covered.items():
+        for start, end in [*merged(spans), (last, last)]:
+            yield position, start
+            position = end
 
 
 def loose_commands(text: str) -> list[Command]:

@@ -6,9 +6,9 @@ import re
 
 from sekisho.masking.bounds import Bounds
 from sekisho.masking.names import names_secret
-from sekisho.masking.search import repeats, secret_spans, word_spans
 from sekisho.masking.shapes import shaped_secrets
 from sekisho.masking.spans import MASK, hidden, shifted
+from sekisho.masking.texts import repeats, secret_spans, word_spans
 from sekisho.masking.words import Word
 
 TYPE_CHECKING = False
@@ -78,14 +78,15 @@ class _Masker:
         ]
 
     def _text(self, text: str, name: str = "") -> str:
-        spans = list(secret_spans(text, name in _SHELL_FIELDS))
-        if name in _SHELL_FIELDS:
+        is_script = name in _SHELL_FIELDS
+        spans = list(secret_spans(text, is_script))
+        if is_script:
             self.commands.append((text, spans))
-        return self._hidden(text, spans)
+        return self._hidden(text, spans, is_script)
 
-    def _hidden(self, text: str, spans: list[Span]) -> str:
+    def _hidden(self, text: str, spans: list[Span], is_script: bool = False) -> str:
         self.values += [text[start:end] for start, end in spans]
-        return hidden(text, spans + repeats(text, self.known))
+        return hidden(text, spans + repeats(text, self.known, is_script))
 
 
 def _argument_spans(texts: list[str]) -> list[list[Span]]:

@@ -13,7 +13,7 @@ _PASSWORD_ENDINGS = ("password", "passwords", "passwd", "passphrase", "passcode"
 _PASSWORDS = frozenset("pass sshpass pgpass storepass keypass dbpass rootpw bindpw requirepass masterauth".split())
 _SECRET_KEYS = frozenset("api access secret private account".split())
 _OTHER_KEYS = frozenset("encryption signing master license subscription auth app client session".split())
-_CREDENTIALS = frozenset("auth authorization cookie cookies credential credentials creds secrets".split())
+_CREDENTIALS = frozenset("auth authorization cookie cookies credential credentials creds secrets pw".split())
 # These say which secret is meant, as in `API_KEY_PROD`, so the word before them decides.
 _QUALIFIERS = frozenset(
     """prod production dev development staging stage test qa live local ci old new backup primary secondary admin
@@ -71,7 +71,9 @@ def _by_last_word(words: list[str], is_upper: bool) -> int:
         return _as_key(last.rpartition("key")[0] or before, is_variable=is_upper and last == "key")
     if last.endswith(("secret", "token")) or (last == "auth" and before):
         return SURELY if is_upper else MAYBE
-    return MAYBE if last in _CREDENTIALS or last in ("pw", "rediscliauth") else NO
+    if last == "pwd":
+        return NO if is_upper else MAYBE  # `PWD` is the working directory.
+    return MAYBE if last in _CREDENTIALS else NO
 
 
 def _as_key(kind: str, is_variable: bool) -> int:
@@ -92,4 +94,4 @@ def looks_random(value: str) -> bool:
         return len(value) >= 12
     if not value.isascii():
         return False
-    return (len(value) >= 6 and any(char.isdigit() for char in value)) or (len(value) >= 20 and value.isalpha())
+    return (len(value) >= 6 and any(digit in value for digit in "0123456789")) or (len(value) >= 20 and value.isalpha())

@@ -55,7 +55,10 @@ _PROGRAMS = {
     "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd": [Usage(options="-w")],
     "docker podman nerdctl buildah skopeo oras helm az oc cf": [Usage(after="login", options="-p")],
     "twine": [Usage(options="-p")],
-    "curl": [Usage(pairs="-u -U --user --proxy-user -E --cert", options="--oauth2-bearer")],
+    "curl": [
+        Usage(pairs="-u -U --user --proxy-user -E --cert", options="--oauth2-bearer"),
+        Usage(pairs="-b", separator="="),
+    ],
     "http https xh": [Usage(pairs="-a")],
     "lftp": [Usage(pairs="-u", separator=",")],
     "smbclient rpcclient": [Usage(pairs="-U --user", separator="%")],

@@ -7,14 +7,13 @@ of its word, and quotes, expansions, substitutions and a variable that is run as
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
 from sekisho.masking.arguments import Arguments
-from sekisho.masking.commands import Command, loose_commands, parsed_commands
+from sekisho.masking.commands import Command, gaps, loose_commands, parsed_commands
 from sekisho.masking.labels import labelled_secrets
 from sekisho.masking.names import SURELY, certainty, is_placeholder, looks_random
 from sekisho.masking.shapes import shaped_secrets
-from sekisho.masking.spans import hidden, merged, shifted
+from sekisho.masking.spans import merged, shifted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,54 +23,6 @@ if TYPE_CHECKING:
     from sekisho.masking.words import Word
 
 MAX_DEPTH = 8  # Text that is nested deeper is searched for shapes and labels only.
-_MAX_REPEATED = 50
-_SHORTEST_REPEATED = 8
-
-
-def mask(text: str) -> str:
-    """Prose, a rule, code or a file's content without its secrets."""
-    return hidden(text, secret_spans(text, False))
-
-
-def mask_command(text: str) -> str:
-    """A shell line without its secrets."""
-    return hidden(text, secret_spans(text, True))
-
-
-def holds_secret(text: str) -> bool:
-    """Whether `mask` would hide anything."""
-    return bool(secret_spans(text, False))
-
-
-@lru_cache(maxsize=32)  # One call's command is searched for the reply, the reason and the journal.
-def secret_spans(text: str, is_script: bool) -> tuple[Span, ...]:
-    search = Search(text)
-    spans = _with_content(text, search.script() if is_script else search.prose())
-    return tuple(merged(spans + repeats(text, [text[start:end] for start, end in spans])))
-
-
-def word_spans(words: list[Word], text: str) -> list[Span]:
-    """The secrets in a command that is already split into `words`, which are written in `text`."""
-    command = Command(0, len(text))
-    command.words = words
-    return _with_content(text, Search(text).commands([command], with_labels=True))
-
-
-def repeats(text: str, secrets: list[str]) -> list[Span]:
-    """Where these secrets stand in `text`. A password such as `postgres` is also an ordinary word, and is left."""
-    spans = []
-    for secret in list(dict.fromkeys(secrets))[:_MAX_REPEATED]:
-        if len(secret) >= _SHORTEST_REPEATED and looks_random(secret) and " " not in secret:
-            start = text.find(secret)
-            while start >= 0:
-                spans.append((start, start + len(secret)))
-                start = text.find(secret, start + len(secret))
-    return spans
-
-
-def _with_content(text: str, spans: list[Span]) -> list[Span]:
-    """Without the spans that are empty or already masked."""
-    return merged(span for span in spans if text[span[0] : span[1]].strip("* \n"))
 
 
 class Search:
@@ -112,20 +63,15 @@ class Search:
 
     def _parsed(self, commands: list[Command]) -> list[Span]:
         """The commands, and what lies between them: comments, loops' lists, and heredocs of compound commands."""
-        covered = [command.span for command in commands]
-        for word in (word for command in commands for word in command.fed if word.pieces):
-            covered.append((word.pieces[0].start, word.pieces[-1].end))
-        position = 0
-        for start, end in [*merged(covered), (len(self.text), len(self.text))]:
-            between = self.text[position:start]
-            if between.strip(" \n;&|(){}"):
-                self._spans += shifted(Search(between, self).unparsed(), position)
-            position = end
+        for start, end in gaps(commands, len(self.text)):
+            between = self.text[start:end]
+            if between.strip(" \n;&|(){}$<>"):
+                self._spans += shifted(Search(between, self).unparsed(), start)
         return self.commands(commands, with_labels=True)
 
     def commands(self, commands: list[Command], with_labels: bool = False) -> list[Span]:
         """`with_labels` looks for labelled values among the words too, where the text was not searched whole."""
-        read = {command: Arguments(command.words) for command in commands}
+        read = _read_commands(commands)
         for command, arguments in read.items():
             for index, start, end in _labelled_in_words(arguments) if with_labels else ():
                 self._hide(command.words[index], start, end)
@@ -153,7 +99,7 @@ class Search:
         """Hide what is printed into a pipe that ends in a secret, or into a substitution that stands for one."""
         feeding = set()
         for command, arguments in reversed(read.items()):
-            if command in feeding or command.substitution in self._secret_outputs:
+            if command in feeding or (command.substitution and command.substitution[0] in self._secret_outputs):
                 self._hide_output(command, arguments)
                 feeding.add(command.piped_from)
             elif arguments.reads_secret:
@@ -164,11 +110,12 @@ class Search:
             self._spans += shifted(Search(self.text[start:end], self).script(), start)
         for word in command.targets:
             self._note(word, list(labelled_secrets(word.text)))
+        is_script = arguments.reads_script or arguments.writes_script
         for word in command.fed:
-            if arguments.reads_secret and not arguments.reads_script:
-                self._hide(word, 0, len(word.text.rstrip("\n")))
+            if arguments.reads_secret:
+                self._hide_input(word, may_be_run=is_script)
             inner = Search(word.text, self)
-            self._note(word, inner.script() if arguments.reads_script else inner.prose())
+            self._note(word, inner.script() if is_script else inner.prose())
         for word in command.targets if arguments.reads_secret else ():
             self._secret_outputs.update(piece.start for piece in word.pieces if not piece.literal)
 
@@ -193,9 +140,20 @@ class Search:
 
     def _hide_output(self, command: Command, arguments: Arguments) -> None:
         """Hide what a command prints, as in `echo S | login --password-stdin`."""
-        for word in [*command.fed, *(command.words[index] for index in arguments.printed)]:
+        printed = [command.words[index] for index in arguments.printed]
+        if arguments.writes_script and len(printed) > 1:
+            return
+        for word in [*command.fed, *printed]:
             if not re.fullmatch(r"(?:%s|\\n|:)+", word.text):
-                self._hide(word, 0, len(word.text.rstrip("\n")))
+                self._hide_input(word, may_be_run=arguments.writes_script or arguments.reads_script)
+
+    def _hide_input(self, word: Word, may_be_run: bool) -> None:
+        """Input that starts with a secret may go on as code, so only the lines before that are hidden."""
+        for number, line in enumerate(re.finditer(r".+", word.text)):
+            code = r"[\s;&|()`]" if may_be_run or number else r"\w\(.*\)\Z"
+            if re.search(code, line[0]) or (may_be_run and number):
+                return
+            self._hide(word, *line.span())
 
     def _hide(self, word: Word, start: int, end: int) -> None:
         """Take this stretch of a word for a secret, unless it only says where one is."""
@@ -216,6 +174,16 @@ class Search:
     def _note(self, word: Word, spans: list[Span]) -> None:
         for start, end in merged(spans):
             self._spans += word.written_at(start, end)
+
+
+def _read_commands(commands: list[Command]) -> dict[Command, Arguments]:
+    read = {command: Arguments(command.words) for command in commands}
+    for command, arguments in reversed(read.items()):
+        if command.piped_from and (arguments.reads_script or arguments.writes_script):
+            source = read[command.piped_from]
+            source.writes_script = True
+            source.scripts.update(source.printed)
+    return read
 
 
 def _has_words(text: str) -> bool:

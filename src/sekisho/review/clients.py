@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import importlib
+import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
+
+from sekisho.masking import MASK, mask
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -70,7 +73,9 @@ class Reviewer:
             raise NoVerdict(
                 f"the {self.provider} package is missing; install Sekisho's {self.provider} extra"
             ) from None
-        options = {"api_key": self.key, "base_url": self.base_url or _PROVIDERS[self.provider][0], "max_retries": 1}
+        address = self.base_url or _PROVIDERS[self.provider][0]
+        headers = self._withheld_headers(library) if self.base_url else {}
+        options = {"api_key": self.key, "base_url": address, "max_retries": 1, "default_headers": headers}
         try:
             async with asyncio.timeout(self.timeout):
                 if self.provider == "anthropic":
@@ -84,14 +89,26 @@ class Reviewer:
         except TimeoutError:
             raise NoVerdict(f"the model did not answer within {self.timeout:g} seconds") from None
         except library.APIStatusError as error:
-            raise NoVerdict(f"the server answered {error.status_code}: {str(error.message)[:200]}") from None
+            said = mask(str(error.message)[:2000].replace(self.key, MASK))  # It may quote the key.
+            raise NoVerdict(f"the server answered {error.status_code}: {said[:200]}") from None
         except library.APIConnectionError:
-            raise NoVerdict(f"{options['base_url']} cannot be reached") from None
+            raise NoVerdict(f"{mask(address)} cannot be reached") from None
         except Exception as error:  # a server that is not what it claims to be can make a client raise anything
             raise NoVerdict(f"the server's answer cannot be read ({type(error).__name__})") from None
         if stop not in ("end_turn", "stop") and not (tokens == 1 and stop in ("max_tokens", "length")):
             raise NoVerdict(f"the model's answer ended in {stop}")
         return text
+
+    def _withheld_headers(self, library: Any) -> dict[str, object]:
+        """Cancel the headers that a client takes from the environment. They are meant for the provider alone."""
+        headers: dict[str, object] = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), library.Omit())
+        own_key = {"authorization": f"Bearer {self.key}", "x-api-key": self.key}
+        # The clients read the process's environment, not the one that the gate was given.
+        for line in os.environ.get(f"{self.provider.upper()}_CUSTOM_HEADERS", "").split("\n"):
+            name, colon, _ = line.partition(":")
+            if colon:
+                headers[name.strip()] = own_key.get(name.strip().lower(), library.Omit())
+        return headers
 
     async def _anthropic(self, client: Any, prompt: Prompt, question: str, tokens: int) -> tuple[str, str]:
         cached = {"type": "text", "cache_control": {"type": "ephemeral"}}
