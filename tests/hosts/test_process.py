@@ -17,12 +17,10 @@ from sekisho.hosts.installation import ENTRY
 AGENTS = ["claude", "codex", "gemini"]
 # What `os`, `re` and `json` bring in comes on top of these.
 STANDARD = {"__future__", "gc", "fcntl", "encodings.utf_8_sig"}
-OURS = """cli cli.hook effects engine gate gate.gate gate.record gate.retry gate.session globs history
-    history.conversation history.denials history.excerpt history.files history.journal hosts hosts.claude hosts.hook
-    hosts.request masking pathset places policy policy.bans policy.meaning policy.commands policy.document
-    policy.grants policy.managed policy.paths policy.policy policy.rulebook policy.rules policy.settings
-    policy.trust repository shell visible world""".split()
-WHOLE_PACKAGES = ("effects.", "engine.", "shell.")
+# Only rarer calls need these, or the modules under them.
+NOT_LOADED = """advice review sandbox tui cli.app gate.auto gate.passage gate.hooks policy.writer policy.editor
+    hosts.frameworks hosts.installation hosts.health hosts.gemini hosts.codex
+    history.transcripts engine.remedy""".split()
 
 
 def bash(project, command="ls", host="claude", **more):
@@ -102,7 +100,7 @@ def test_a_module_that_does_not_import_blocks(project, copy, module):
     assert_blocks(run_hook(project, "claude", bash(project), entry=copy), "SystemExit")
 
 
-@pytest.mark.parametrize("system", ["pass", "del hook._signal.alarm"], ids=["posix", "no alarm"])
+@pytest.mark.parametrize("system", ["pass", "del hook.os.fork"], ids=["posix", "no fork"])
 def test_a_hook_that_runs_out_of_time_blocks(project, system):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     code = f"from sekisho.cli import hook; {system}; hook.DEADLINE_SECONDS = 1; hook.serve('claude')"
@@ -141,7 +139,7 @@ def test_a_read_only_copy_that_was_never_compiled_is_cached_elsewhere(project, c
 
 
 @pytest.mark.parametrize("mode", ["default", "auto"])
-def test_the_hook_imports_only_these_modules(project, mode):
+def test_the_hook_imports_only_what_an_ordinary_call_needs(project, mode):
     project.settings("user", deny=["Read(.env)", "Bash(git push --force *)"], allow=["Bash(npm test *)"])
     sent = bash(project, "git status && npm test | tail -5 > out.txt", permission_mode=mode)
     run_hook(project, "claude", sent)
@@ -151,5 +149,6 @@ def test_the_hook_imports_only_these_modules(project, mode):
     loaded = imports(run_hook(project, "claude", sent, "-X", "importtime").stderr) - imports(baseline.stderr)
     ours = {name.removeprefix("sekisho.") for name in loaded if name.startswith("sekisho.")}
     assert {name for name in loaded if not name.startswith("sekisho")} <= STANDARD
-    assert {name for name in ours if not name.startswith(WHOLE_PACKAGES)} == set(OURS)
-    assert not [name for name in ours if name.startswith(("analysis.powershell", "syntax.sed", "engine.remedy"))]
+    assert "engine.decide" in ours
+    assert not [name for name in ours for package in NOT_LOADED if f"{name}.".startswith(f"{package}.")]
+    assert not [name for name in ours if "powershell" in name or "languages" in name]

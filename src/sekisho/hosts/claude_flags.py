@@ -6,9 +6,7 @@ nothing. That goes for `--restricted` and `--managed-settings` too.
 
 from __future__ import annotations
 
-import os
-
-from sekisho.hosts.parent import parent_arguments
+from sekisho.hosts.parent import parent_arguments, parent_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,7 +74,7 @@ def read_command_line(environ: Mapping[str, str]) -> CommandLine:
     arguments = parent_arguments()
     if arguments is None:
         return CommandLine([], doubt="this system does not show the client's arguments")
-    is_clients = environ.get("CLAUDE_PID") == str(os.getppid())
+    is_clients = environ.get("CLAUDE_PID") == str(parent_id())
     if not is_clients and ("CLAUDE_PID" in environ or "CLAUDECODE" in environ):
         return CommandLine([], doubt="the client did not start the hook itself")
     return CommandLine(arguments[1:], is_clients)

@@ -7,14 +7,25 @@ import sys
 
 _SYSCTL_ARGUMENTS = (1, 49)  # CTL_KERN, KERN_PROCARGS2
 _MAX_BYTES = 2**21
+_noted_id: int | None = None
+
+
+def note_parent_id(pid: int) -> None:
+    """The hook decides in a child process, whose own parent is the hook and not the host."""
+    global _noted_id
+    _noted_id = pid
+
+
+def parent_id() -> int:
+    return os.getppid() if _noted_id is None else _noted_id
 
 
 def parent_arguments() -> list[str] | None:
     """With the program's name first. None where the system does not show them, as on Windows."""
     if sys.platform == "darwin":
-        return _from_sysctl(os.getppid())
+        return _from_sysctl(parent_id())
     try:
-        with open(f"/proc/{os.getppid()}/cmdline", "rb") as file:
+        with open(f"/proc/{parent_id()}/cmdline", "rb") as file:
             return os.fsdecode(file.read()).split("\0")[:-1] or None
     except OSError:
         return None
