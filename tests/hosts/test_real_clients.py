@@ -121,6 +121,10 @@ def test_a_hook_that_fails_blocks_the_call(machine, host, fault):
     file = project.home / {"claude": ".claude/settings.json", "codex": ".codex/hooks.json"}.get(
         host, ".gemini/settings.json"
     )
+    if host == "gemini":  # The broken hook would already stop the prompt, and no call would be tried.
+        settings = json.loads(file.read_text())
+        del settings["hooks"]["BeforeAgent"]
+        project.write(file, settings)
     python = project.root / "python"
     if fault == "package broken":
         (copy / "engine/decide.py").write_text("def")

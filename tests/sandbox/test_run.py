@@ -54,9 +54,11 @@ def test_a_closed_reader_ends_the_command(either):
 
 @pytest.mark.parametrize("name", ["TERM", "INT", "HUP"])
 def test_signals_reach_the_command(either, name):
-    with either.start(f"trap 'exit 9' {name}; touch started; sleep 60 & wait") as process:
+    number = getattr(signal, f"SIG{name}")
+    heed = {"preexec_fn": lambda: signal.signal(number, signal.SIG_DFL)}  # A background job ignores some signals.
+    with either.start(f"trap 'exit 9' {name}; touch started; sleep 60 & wait", **heed) as process:
         either.wait_for("started")
-        process.send_signal(getattr(signal, f"SIG{name}"))
+        process.send_signal(number)
         assert process.wait(30) == 9
 
 
@@ -261,9 +263,10 @@ def test_a_linked_settings_folder_cannot_be_written_under_its_real_name(site):
 
 
 def test_a_bubblewrap_in_the_project_is_never_used(site, monkeypatch):
+    folders = bubblewrap.SYSTEM_FOLDERS  # The real one may be only there.
     monkeypatch.setattr(bubblewrap, "SYSTEM_FOLDERS", ())
     site.write("bin/bwrap", "#!/bin/sh\nexit 1").chmod(0o755)
-    site.project.env["PATH"] = f"{site.app}/bin:" + os.environ["PATH"]
+    site.project.env["PATH"] = os.pathsep.join([f"{site.app}/bin", os.environ["PATH"], *folders])
     assert run_sync(site.project.open(), WHERE).stdout == "1\n"
 
 
