@@ -77,6 +77,14 @@ def handler_for(host: str, scope: str) -> dict[str, Any]:
     return handler
 
 
+def _handler_at(event: str, host: str, scope: str) -> dict[str, Any]:
+    """Copilot needs only `PreToolUse`. Its other payloads are not Claude Code's, and a hook that fails there denies."""
+    handler = handler_for(host, scope)
+    if event != "PreToolUse":
+        handler |= {shell: "exit 0" for shell in ("bash", "powershell") if shell in handler}
+    return handler
+
+
 def _posix_line(words: list[str]) -> str:
     return f"{shlex.join(words)} || /bin/sh -c 'echo {_NO_ANSWER} >&2; exit 2'"
 
@@ -101,10 +109,10 @@ def installed_in(data: dict[str, Any]) -> Iterator[Installed]:
 
 def install(host: str, scope: str, settings: Settings, dry_run: bool = False) -> Edited:
     """A handler of ours that is there is replaced where it stands, since Codex ties trust in a hook to its position."""
-    handler = handler_for(host, scope)
 
     def change(editor: Editor) -> None:
         for event in EVENTS[host]:
+            handler = _handler_at(event, host, scope)
             ours = [found for found in installed_in(editor.data) if found.event == event]
             kept = next((found for found in ours if found.sees_every_tool), None)
             if kept:
