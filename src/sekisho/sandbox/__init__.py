@@ -4,6 +4,12 @@
     result.status, result.stdout, result.message
 
 `readiness()` says whether a sandbox can start here.
+
+`runner` authorizes the command. `box` builds its sandbox from `guard` (what the policy says of each path), `mounts` and
+`proxy`. `job` starts the process, whose parent in the sandbox is the package `inside`.
+
+What must hold: a command that was approved because it would be confined never runs unconfined, and nothing that a
+sandboxed command writes can make a later sandbox wider.
 """
 
 from sekisho.sandbox.bubblewrap import readiness

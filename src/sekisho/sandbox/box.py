@@ -11,16 +11,18 @@ from typing import TYPE_CHECKING
 
 from sekisho.disk.world import TooManyFiles
 from sekisho.sandbox import bubblewrap, credentials, git
-from sekisho.sandbox.guard import Guard
+from sekisho.sandbox.guard import PathGuard
+from sekisho.sandbox.inside.messages import FOLDER, LINK, READ_ONLY
 from sekisho.sandbox.job import CannotStart, Confinement, Job
 from sekisho.sandbox.mounts import Mounts
+from sekisho.sandbox.network import Network
 from sekisho.sandbox.options import Options
+from sekisho.sandbox.proxy import Proxy
 from sekisho.sandbox.report import SIGNS, Report
 from sekisho.sandbox.scan import TooLarge
 
 if TYPE_CHECKING:
     from sekisho.policy.rulebook import Rulebook
-    from sekisho.sandbox.proxy import Proxy
 
 MAX_CONNECTIONS = 256
 # These tools fail without a cache that they can write, so it moves to the scratch folder unless theirs is opened.
@@ -33,14 +35,14 @@ _CACHES = {
 
 
 class Box:
-    """`unasked` is the guard's. Raises CannotStart if the policy cannot be made to hold."""
+    """Raises CannotStart if the policy cannot be made to hold. For `unasked`, see `PathGuard`."""
 
     def __init__(self, rulebook: Rulebook, cwd: str, environ: Mapping[str, str], unasked: bool) -> None:
         self.rulebook = rulebook
         self.options = options = Options(rulebook.policy)
         ours = rulebook.world.environ
         try:
-            self.guard = guard = Guard(rulebook, options, bubblewrap.scratch_folder(ours, rulebook.start), unasked)
+            self.guard = guard = PathGuard(rulebook, options, bubblewrap.scratch_folder(ours, rulebook.start), unasked)
             mounts = Mounts(guard)
         except (TooLarge, OSError) as error:
             raise CannotStart(str(error)) from None
@@ -49,7 +51,7 @@ class Box:
         except TooManyFiles:
             raise CannotStart("a pattern in sandbox.filesystem reaches too many files") from None
         for folder in (cwd, "/"):
-            if cause := guard.hiding(folder):
+            if cause := guard.why_hidden(folder):
                 raise CannotStart(f"{folder} is hidden: {cause()}")
         if (bwrap := bubblewrap.program(ours, guard.writable)) is None:
             raise CannotStart("bubblewrap lies in a folder that the sandbox may write to")
@@ -59,9 +61,12 @@ class Box:
         self.report = Report(rulebook.start, mounts.hidden, secrets)
         prefix = bubblewrap.command_line(bwrap, mounts.arguments())
         signs = list(map(os.fsencode, SIGNS + secrets))
-        shown = guard.repository and not guard.hiding(guard.repository.common_folder + "/info/exclude")
-        files = git.exclusions(guard.repository, mounts.hidden) if guard.repository and shown else {}
-        self.confinement = Confinement(prefix, self._guards, mounts.sieve(), bool(options.unix_sockets), signs, files)
+        files = {}
+        if guard.repository and not guard.why_hidden(guard.repository.common_folder + "/info/exclude"):
+            files = git.exclusions(guard.repository, mounts.hidden)
+        self.confinement = Confinement(
+            prefix, self._is_guarded, mounts.sieve(), bool(options.unix_sockets), signs, files
+        )
         self._proxy: Proxy | None = None
 
     def _variables(self, environ: Mapping[str, str]) -> dict[str, str]:
@@ -79,18 +84,19 @@ class Box:
             **caches,
             **dict.fromkeys(("TMPDIR", "TMP", "TEMP"), self.guard.scratch),
             **dict.fromkeys(("no_proxy", "NO_PROXY"), "" if local else "localhost,127.0.0.1,::1"),
-            "npm_config_update_notifier": "false",  # or any npm command could bring a question about its registry
+            # Otherwise any npm command could contact the registry, and so cause a prompt.
+            "npm_config_update_notifier": "false",
             "NODE_USE_ENV_PROXY": "1",
             "SEKISHO_SANDBOX": "1",
         }
 
-    def _guards(self, kind: bytes, path: str) -> bool:
-        """See `inside.writes` for the kinds."""
+    def _is_guarded(self, kind: bytes, path: str) -> bool:
+        """Answer a question of the filter on writes: is this folder, name or link guarded?"""
         guard = self.guard
-        if kind == b"F":
-            return bool(guard.hiding(path) or guard.fixing(path) or guard.in_git_folder(path))
-        cause = guard.changing(path, is_link=kind == b"L")
-        if cause or kind == b"R":
+        if kind == FOLDER:
+            return bool(guard.why_hidden(path) or guard.why_read_only(path) or guard.in_git_folder(path))
+        cause = guard.why_unchangeable(path, is_link=kind == LINK)
+        if cause or kind == READ_ONLY:
             self.report.write(path, cause)
         return cause is not None
 
@@ -108,21 +114,18 @@ class Box:
                 thread.join()
 
     def _accept(self, port: socket.socket, job: Job) -> None:
-        places = threading.Semaphore(MAX_CONNECTIONS)
+        free_slots = threading.Semaphore(MAX_CONNECTIONS)
 
         def serve(proxy: Proxy, client: socket.socket) -> None:
             try:
                 proxy.serve(client)
             finally:
-                places.release()
+                free_slots.release()
 
         with suppress(OSError):
-            while places.acquire():
+            while free_slots.acquire():
                 client = port.accept()[0]
-                if self._proxy is None:  # most commands never connect
-                    from sekisho.sandbox.network import Network
-                    from sekisho.sandbox.proxy import Proxy
-
+                if self._proxy is None:  # Most commands never connect.
                     network = Network(self.rulebook, self.options, job.ask)
                     self._proxy = Proxy(network, job.inner_socket, self.report.connection)
                 threading.Thread(target=serve, args=(self._proxy, client), daemon=True).start()

@@ -28,8 +28,10 @@ def program(environ: Mapping[str, str], writable: Collection[str] = ()) -> str |
     """The system's bubblewrap, else one on PATH that a sandboxed command cannot have put there."""
     for folder in (*SYSTEM_FOLDERS, *environ.get("PATH", "").split(":")):
         path = os.path.realpath(folder + "/bwrap")
-        planted = any(is_under(name, root) for root in writable for name in (path, os.path.realpath(folder)))
-        if folder[:1] == "/" and os.access(path, os.X_OK) and (folder in SYSTEM_FOLDERS or not planted):
+        if not folder.startswith("/") or not os.access(path, os.X_OK):
+            continue
+        may_be_planted = any(is_under(name, root) for root in writable for name in (path, os.path.realpath(folder)))
+        if folder in SYSTEM_FOLDERS or not may_be_planted:
             return path
     return None
 

@@ -38,7 +38,7 @@ def stores(world: World) -> list[str]:
 
 def secret_variables(environ: Mapping[str, str], options: Options) -> list[str]:
     """Those that the settings name, and those whose name or value looks like a secret."""
-    listed = {entry.text for entry in options.closing("credentials.envVars", "name")}
+    listed = {entry.text for entry in options.listed("credentials.envVars", "name")}
     return [
         name
         for name, value in environ.items()

@@ -38,7 +38,7 @@ def configured_paths(repository: Repository) -> list[str]:
     files = [repository.common_folder + "/config", repository.git_folder + "/config.worktree"]
     files += [world.home + "/.gitconfig", world.home + "/.config/git/config"]
     hooks = []
-    for file in files:
+    for file in files:  # The list grows as includes are found.
         text = world.text(file) or ""
         if "path" in text.lower():
             hooks += [join(repository.root, world.expand_home(path)) for path in _values(text, "hookspath")]
@@ -50,12 +50,18 @@ def configured_paths(repository: Repository) -> list[str]:
 
 def is_control(inner: list[str]) -> bool:
     """Whether a path in a git folder, given as lower-case names, is a hook or configuration, or points to them."""
-    return not CONTROLS.isdisjoint(inner if inner[0] in ("modules", "worktrees") else inner[:1])
+    if inner[0] in ("modules", "worktrees"):  # These hold further git folders, at any depth.
+        return not CONTROLS.isdisjoint(inner)
+    return inner[0] in CONTROLS
 
 
 def exclusions(repository: Repository, hidden: Iterable[str]) -> dict[str, bytes]:
     """The sandbox's own `info/exclude`, with the hidden paths added: `git add -A` would stop at the first of them."""
     file, root = repository.common_folder + "/info/exclude", repository.root
     lines = [globs.escape(path[len(root) :]) for path in hidden if is_under(path, root) and "\n" not in path]
-    before = repository.world.read(file) if lines and repository.world.real(file) == file else None
-    return {} if before is None else {file: b"\n".join([before, *map(os.fsencode, lines), b""])}
+    if not lines or repository.world.real(file) != file:
+        return {}
+    before = repository.world.read(file)
+    if before is None:
+        return {}
+    return {file: b"\n".join([before, *map(os.fsencode, lines), b""])}

@@ -17,12 +17,13 @@ from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, Self
 
 from sekisho.disk.memory import memory_file
+from sekisho.sandbox.inside.messages import NEW_SOCKET
 from sekisho.sandbox.inside.sieve import Sieve
 from sekisho.sandbox.streams import Stream
 
 Question = tuple[str, "SimpleQueue[str | None]"]  # a URL, and where to put why it is refused
 
-PROXY_VARIABLES = [case(f"{kind}_proxy") for kind in ("http", "https", "all") for case in (str.lower, str.upper)]
+PROXY_VARIABLES = ["http_proxy", "HTTP_PROXY", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"]
 # The folder that holds the package leaves the search path at once: the command may be able to write to it.
 _KEEPER = """import sys
 sys.path.append(sys.argv[1]); import inside; sys.path.pop()
@@ -93,56 +94,56 @@ class Job:
         self._own_group = False
         self._resources = ExitStack()
         try:
-            with ExitStack() as theirs:
-                out, error = self._outputs(capture, confinement.signs if confinement else (), theirs)
+            with ExitStack() as child_ends:  # It closes our copies of the descriptors that the child has inherited.
+                out, error = self._outputs(capture, confinement.signs if confinement else (), child_ends)
                 streams = {"stdin": subprocess.DEVNULL if capture else None, "stdout": out}
                 if sys.platform == "linux":
-                    order = {"argv": argv, "cwd": cwd, "environ": dict(environ), "stderr": os.dup(error)}
-                    self._process = self._keep(order, streams, confinement, theirs)
+                    job = {"argv": argv, "cwd": cwd, "environ": dict(environ), "stderr": os.dup(error)}
+                    self._process = self._start_keeper(job, streams, confinement, child_ends)
                 else:
                     self._own_group = os.name == "posix" and (capture or not in_foreground())
                     more: dict[str, Any] = {"stderr": error, "start_new_session": self._own_group, **streams}
                     self._process = subprocess.Popen(argv, cwd=cwd, env=environ, **more)
-        except (OSError, RuntimeError) as failure:  # the latter for a thread
+        except (OSError, RuntimeError) as failure:  # A thread that cannot start raises RuntimeError.
             self._resources.close()
             raise CannotStart(str(failure)) from None
         self.spawn(self._wait)
 
-    def _outputs(self, capture: bool, signs: Sequence[bytes], theirs: ExitStack) -> list[int]:
+    def _outputs(self, capture: bool, signs: Sequence[bytes], child_ends: ExitStack) -> list[int]:
         """The command's standard output and error: our own, or pipes where they are to be kept or watched."""
         for number in (1, 2):
-            if number == 2 and not capture and 1 in self.streams and _same_file(1, 2):
-                self.streams[2] = self.streams[1]  # one pipe keeps their order
+            if not capture and 1 in self.streams and _same_file(1, 2):
+                self.streams[2] = self.streams[1]  # Both go to one place, and one pipe keeps them in order.
             elif capture or (self.confined and not os.isatty(number)):
                 self.streams[number] = stream = Stream(None if capture else number, signs)
-                theirs.callback(os.close, stream.writer)
+                child_ends.callback(os.close, stream.writer)
                 self._pumps.append(self.spawn(stream.pump))
         return [self.streams[number].writer if number in self.streams else number for number in (1, 2)]
 
-    def _keep(
-        self, order: dict[str, Any], streams: dict[str, Any], confinement: Confinement | None, theirs: ExitStack
+    def _start_keeper(
+        self, job: dict[str, Any], streams: dict[str, Any], confinement: Confinement | None, child_ends: ExitStack
     ) -> subprocess.Popen[bytes]:
         """Start `inside.keeper`. Its own errors go to a file in memory, apart from the command's."""
-        theirs.callback(os.close, order["stderr"])
+        child_ends.callback(os.close, job["stderr"])
         _compile_keeper()
         self._control, control = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._resources.enter_context(self._control)
-        order["control"] = theirs.enter_context(control).fileno()
+        job["control"] = child_ends.enter_context(control).fileno()
         if confinement:
             answers, questions = socket.socketpair(type=socket.SOCK_SEQPACKET)
             sieve = confinement.sieve
-            order["questions"] = theirs.enter_context(questions).fileno()
-            order["sieve"] = (sieve.names, sieve.pieces, sieve.holders)
-            order |= {"unix_sockets": confinement.unix_sockets, "proxy_names": PROXY_VARIABLES}
+            job["questions"] = child_ends.enter_context(questions).fileno()
+            job["sieve"] = (sieve.names, sieve.pieces, sieve.holders)
+            job |= {"unix_sockets": confinement.unix_sockets, "proxy_names": PROXY_VARIABLES}
             self.spawn(lambda: _answer(answers, confinement.guards))
-        order["inherited"] = [order[name] for name in ("stderr", "control", "questions") if name in order]
+        job["inherited"] = [job[name] for name in ("stderr", "control", "questions") if name in job]
         self._log = _in_memory(b"", self._resources)
-        passed = [_in_memory(marshal.dumps(order), theirs)]
+        passed = [_in_memory(marshal.dumps(job), child_ends)]
         prefix = []
         if confinement:
             prefix += confinement.prefix
             for path, content in confinement.files.items():
-                passed.append(_in_memory(content, theirs))
+                passed.append(_in_memory(content, child_ends))
                 prefix += ["--ro-bind-data", str(passed[-1]), path]
             prefix.append("--")
         keeper = [os.path.realpath(sys.executable), "-ISB", "-Xutf8", "-c", _KEEPER, _HERE, str(passed[0])]
@@ -150,7 +151,7 @@ class Job:
             prefix + keeper,
             env={name: value for name, value in os.environ.items() if name == "LD_LIBRARY_PATH"},
             stderr=self._log,
-            pass_fds=passed + order["inherited"],
+            pass_fds=passed + job["inherited"],
             start_new_session=self.confined,
             **streams,
         )
@@ -200,10 +201,11 @@ class Job:
         """A new socket on the sandbox's own network. Raises OSError once the command has ended."""
         assert self._control
         with self._lock:
-            self._control.send(b"s")
-            for inner in self._receive(self._control)[1]:
-                return inner
-        raise ConnectionAbortedError
+            self._control.send(NEW_SOCKET)
+            _, sockets = self._receive(self._control)
+        if not sockets:
+            raise ConnectionAbortedError
+        return sockets[0]
 
     def ask(self, url: str) -> str | None:
         """Put a question to the reader of `events`, whose thread or event loop has the prompter."""

@@ -10,7 +10,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import TYPE_CHECKING, NamedTuple
 
 from sekisho.policy.domains import domain_matches, normal_host
-from sekisho.sandbox.options import Entry, Options, rule_cause
+from sekisho.sandbox.options import ListItem, Options, rule_cause
 
 if TYPE_CHECKING:
     from sekisho.policy.rulebook import Rulebook
@@ -34,13 +34,18 @@ def address_of(host: str) -> IPv4Address | IPv6Address | None:
         return None
     if isinstance(address, IPv4Address):
         return address
-    return address.ipv4_mapped or (IPv4Address(address.packed[-4:]) if address in _TRANSLATED else address)
+    if address in _TRANSLATED:
+        return IPv4Address(address.packed[-4:])
+    return address.ipv4_mapped or address
 
 
-def spelled(host: str) -> str:
+def canonical_host(host: str) -> str:
     """One spelling for each host."""
-    address = address_of(host := normal_host(host))
-    return host if address is None else f"[{address}]" if address.version == 6 else str(address)
+    host = normal_host(host)
+    address = address_of(host)
+    if address is None:
+        return host
+    return f"[{address}]" if address.version == 6 else str(address)
 
 
 def is_private(host: str) -> bool:
@@ -53,63 +58,79 @@ def is_loopback(host: str) -> bool:
     return host == "localhost" or (address is not None and address.is_loopback)
 
 
-class Listed(NamedTuple):
+def _url(host: str, port: int) -> str:
+    if port == 80:
+        return f"http://{host}/"
+    return f"https://{host}/" if port == 443 else f"https://{host}:{port}/"
+
+
+class HostPattern(NamedTuple):
     pattern: str
     port: int | None
-    entry: Entry | None = None
+    entry: ListItem | None = None
 
     @classmethod
-    def read(cls, text: str, entry: Entry | None = None) -> Listed:
+    def read(cls, text: str, entry: ListItem | None = None) -> HostPattern:
         text = text.rpartition("://")[2].partition("/")[0]
-        found = re.fullmatch(r"(\[.*\]|[^:]*):([0-9]{1,5})", text)
-        return cls(spelled(found[1] if found else text), int(found[2]) if found else None, entry)
+        if with_port := re.fullmatch(r"(\[.*\]|[^:]*):([0-9]{1,5})", text):
+            return cls(canonical_host(with_port[1]), int(with_port[2]), entry)
+        return cls(canonical_host(text), None, entry)
 
     def covers(self, host: str, port: int) -> bool:
         return self.port in (None, port) and domain_matches(self.pattern, host)
 
 
 class Network:
-    """`ask(url)` settles a host that no list names, and returns why not or None. It is asked once for each."""
+    """`ask(url)` decides on a host that no list names. It returns why the host is refused, or None to allow it."""
 
     def __init__(self, rulebook: Rulebook, options: Options, ask: Callable[[str], str | None]) -> None:
         self.ask = ask
         self.strict = options.strict_hosts
         self._deny, self._ask, _ = rulebook.for_tool("WebFetch")
-        self._denied = [Listed.read(entry.text, entry) for entry in options.closing("network.deniedDomains")]
-        self._allowed = [Listed.read(text) for text in options.allowed_hosts()]
+        self._denied = [HostPattern.read(entry.text, entry) for entry in options.listed("network.deniedDomains")]
+        self._allowed = [HostPattern.read(text) for text in options.allowed_hosts()]
         self._answers: dict[tuple[str, int], str | None] = {}
         self._lock = threading.Lock()
 
     def addresses(self, host: str, port: int) -> list[str]:
         """Where to connect. A name is looked up once, and only when it is allowed. Raises Refused or OSError."""
         self._check_denied(host, port)
-        local = is_private(host) or host == "localhost"
-        listed = self._named(host, port) if local else any(entry.covers(host, port) for entry in self._allowed)
+        is_local = is_private(host) or host == "localhost"
+        listed = self._named(host, port) if is_local else any(entry.covers(host, port) for entry in self._allowed)
         if self.strict and not listed:
             raise Refused("it is not in sandbox.network.allowedDomains, and the settings allow no other host")
         if not listed or self._ask.for_host(host):
-            with self._lock:
-                if (host, port) not in self._answers:
-                    url = f"http://{host}/" if port == 80 else f"https://{host}{f':{port}' * (port != 443)}/"
-                    self._answers[host, port] = self.ask(url)
-            if cause := self._answers[host, port]:
-                raise Refused(cause)
+            self._ask_once(host, port)
         if address_of(host):
             return [host.strip("[]")]
-        found = list(dict.fromkeys(map(spelled, resolve(host, port))))
+        return self._look_up(host, port)
+
+    def _ask_once(self, host: str, port: int) -> None:
+        with self._lock:
+            if (host, port) not in self._answers:
+                self._answers[host, port] = self.ask(_url(host, port))
+        if cause := self._answers[host, port]:
+            raise Refused(cause)
+
+    def _look_up(self, name: str, port: int) -> list[str]:
+        """The addresses of an allowed name. Whoever owns the name must not be able to point it at a private network."""
+        found = list(dict.fromkeys(map(canonical_host, resolve(name, port))))
+        kept = []
         for address in found:
             self._check_denied(address, port, resolved=True)
-        kept = [a for a in found if not is_private(a) or self._named(a, port) or (local and is_loopback(a))]
+            is_expected = self._named(address, port) or (name == "localhost" and is_loopback(address))
+            if is_expected or not is_private(address):
+                kept.append(address.strip("[]"))
         if not kept:
             raise Refused(f"it leads to the private address {found[0]}, which is not itself in allowedDomains")
-        return [address.strip("[]") for address in kept]
+        return kept
 
     def _named(self, host: str, port: int) -> bool:
-        """No wildcard stands for this machine or a private network."""
+        """Whether the host is listed exactly. No wildcard stands for this machine or a private network."""
         return any(entry.pattern == host and entry.port in (None, port) for entry in self._allowed)
 
     def _check_denied(self, host: str, port: int, resolved: bool = False) -> None:
-        lead = f"it leads to {host}, and " * resolved
+        lead = f"it leads to {host}, and " if resolved else ""
         for listed in self._denied:
             if listed.entry and listed.covers(host, port):
                 raise Refused(lead + listed.entry.cause)

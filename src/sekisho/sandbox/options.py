@@ -1,4 +1,4 @@
-"""The `sandbox` settings. What closes the sandbox counts from any source, what opens it only if trusted."""
+"""The `sandbox` settings. What narrows the sandbox counts from any source; what widens it, only from a trusted one."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from sekisho.effects.model import OPEN
 from sekisho.engine.prose import place
 from sekisho.policy.document import SettingsError
+from sekisho.policy.grants import Grants
 from sekisho.policy.policy import OWNED
 from sekisho.policy.rules import BadRule, Rule, Source
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from sekisho.policy.policy import Policy
 
 _ADMINISTERED = ("managed", "flags")
+# Each row has a shape, its description, and the settings that must have it. `str` stands for a list of strings, and a
+# name for a list of objects that have a string of that name.
 _SHAPES = (
     (dict, "an object", ("", "filesystem", "network", "credentials")),
     (bool, "true or false", ("enabled", "failIfUnavailable", "autoAllowBashIfSandboxed", "allowUnsandboxedCommands")),
@@ -29,7 +32,7 @@ _SHAPES = (
 )
 
 
-class Entry(NamedTuple):
+class ListItem(NamedTuple):
     """One item of a list setting."""
 
     text: str
@@ -43,8 +46,10 @@ class Entry(NamedTuple):
 
 
 def rule_cause(rule: Rule) -> str:
-    advice = ", and nobody was asked; name the file on the command line to have it approved" * (rule.verdict == "ask")
-    return f"it matches the {rule.verdict} rule {rule.text} (from {place(rule)}){advice}"
+    cause = f"it matches the {rule.verdict} rule {rule.text} (from {place(rule)})"
+    if rule.verdict == "ask":
+        cause += ", and nobody was asked; name the file on the command line to have it approved"
+    return cause
 
 
 def _keys(name: str) -> tuple[str, ...]:
@@ -69,76 +74,94 @@ class Options:
         self.policy = policy
         for source in policy.sources:
             self._check(source)
-        self.managed_domains = self._set("network.allowManagedDomainsOnly", True, ("managed",))
+        self.managed_domains = self._is_set_to("network.allowManagedDomainsOnly", True, ("managed",))
         # Where an administrator requires the sandbox, a project cannot open it.
-        self.required = self.managed_domains or self._set("allowUnsandboxedCommands", False, _ADMINISTERED)
+        self.required = self.managed_domains or self._is_set_to("allowUnsandboxedCommands", False, _ADMINISTERED)
         self.enabled = self._switch("enabled")
         self.auto_allow = self._default_on("autoAllowBashIfSandboxed")
-        self.allow_unsandboxed = self._default_on("allowUnsandboxedCommands") and not self._set(
-            "allowUnsandboxedCommands", False, OWNED
-        )
-        waived = self._set("failIfUnavailable", False, _ADMINISTERED if self.required else OWNED)
+        forbidden_by_owner = self._is_set_to("allowUnsandboxedCommands", False, OWNED)
+        self.allow_unsandboxed = self._default_on("allowUnsandboxedCommands") and not forbidden_by_owner
+        waived = self._is_set_to("failIfUnavailable", False, _ADMINISTERED if self.required else OWNED)
         self.fail_if_unavailable = self._switch("failIfUnavailable") or not (self.allow_unsandboxed or waived)
-        self.strict_hosts = self.managed_domains or self._set("network.strictAllowlist", True, OWNED)
-        sockets = ((source, source.get(*_keys("network.allowAllUnixSockets"))) for source in policy.sources)
-        self.unix_sockets = next((on for source, on in sockets if on is False or (on and self.opens(source))), False)
+        self.strict_hosts = self.managed_domains or self._is_set_to("network.strictAllowlist", True, OWNED)
+        self.unix_sockets = self._allows_unix_sockets()
         self.kept_variables = policy.strings("sekisho", "sandbox", "allowEnv", scopes=OWNED)
 
     @staticmethod
     def _check(source: Source) -> None:
-        for shape, words, names in _SHAPES if source.get("sandbox") is not None else ():
+        document = source.document
+        if not document or source.get("sandbox") is None:
+            return
+        for shape, description, names in _SHAPES:
             for keys in map(_keys, names):
-                value, document = source.get(*keys), source.document
-                twice = document is not None and keys in document.duplicates
-                if document and (twice or (value is not None and not _fits(value, shape))):
-                    cause = "is written twice, so the first would be lost" if twice else f"must be {words}"
-                    raise SettingsError(document.path, f"`{'.'.join(keys)}` {cause}", document.line_of(keys))
+                value = source.get(*keys)
+                if keys in document.duplicates:
+                    fault = "is written twice, so the first would be lost"
+                elif value is not None and not _fits(value, shape):
+                    fault = f"must be {description}"
+                else:
+                    continue
+                raise SettingsError(document.path, f"`{'.'.join(keys)}` {fault}", document.line_of(keys))
 
-    def _set(self, name: str, value: bool, scopes: Sequence[str]) -> bool:
+    def _allows_unix_sockets(self) -> bool:
+        for source in self.policy.sources:
+            value = source.get(*_keys("network.allowAllUnixSockets"))
+            if value is False:
+                return False
+            if value and self.may_open(source):
+                return True
+        return False
+
+    def _is_set_to(self, name: str, value: bool, scopes: Sequence[str]) -> bool:
         return self.policy.value(*_keys(name), scopes=scopes) is value
 
     def _switch(self, name: str) -> bool:
-        return self.policy.switch(*_keys(name)) or (self.required and self._set(name, True, OWNED))
+        return self.policy.switch(*_keys(name)) or (self.required and self._is_set_to(name, True, OWNED))
 
     def _default_on(self, name: str) -> bool:
-        found = (
-            source.get(*_keys(name)) for source in self.policy.sources if source.trusted or not source.get(*_keys(name))
-        )
-        return next((value for value in found if value is not None), True) is True
+        """A setting that is true unless it is set. Any source can turn it off, and only a trusted one on again."""
+        for source in self.policy.sources:
+            value = source.get(*_keys(name))
+            if value is not None and (source.trusted or not value):
+                return value is True
+        return True
 
-    def opens(self, source: Source, managed_only: bool = False) -> bool:
+    def may_open(self, source: Source, managed_only: bool = False) -> bool:
+        """Whether settings from `source` may widen the sandbox."""
         if managed_only:
             return source.scope == "managed"
         return source.trusted and (source.scope in OWNED or not self.required)
 
-    def closing(self, name: str, field: str = "") -> list[Entry]:
+    def listed(self, name: str, field: str = "") -> list[ListItem]:
+        """The items of a list setting from every source. `field` picks the text out of items that are objects."""
         keys = _keys(name)
         return [
-            Entry((item[field] if field else item).strip(), source, (*keys, index))
+            ListItem((item[field] if field else item).strip(), source, (*keys, index))
             for source in self.policy.sources
             if isinstance(items := source.get(*keys), list)
             for index, item in enumerate(items)
         ]
 
-    def opening(self, name: str) -> list[Entry]:
-        managed_only = (name == "network.allowedDomains" and self.managed_domains) or (
-            name == "filesystem.allowRead" and self._set("filesystem.allowManagedReadPathsOnly", True, ("managed",))
-        )
-        return [entry for entry in self.closing(name) if entry.text and self.opens(entry.source, managed_only)]
+    def trusted(self, name: str) -> list[ListItem]:
+        """The items of a list setting that widens the sandbox, from the sources that may do so."""
+        managed_only = False
+        if name == "network.allowedDomains":
+            managed_only = self.managed_domains
+        elif name == "filesystem.allowRead":
+            managed_only = self._is_set_to("filesystem.allowManagedReadPathsOnly", True, ("managed",))
+        return [item for item in self.listed(name) if item.text and self.may_open(item.source, managed_only)]
 
     def allowed_hosts(self) -> list[str]:
         """`allowedDomains`, and the domains of `WebFetch` allow rules."""
         rules = (rule for rule in self.policy.rules if rule.verdict == "allow" and rule.tool == "WebFetch")
-        named = (rule.specifier for rule in rules if self.opens(rule.source, self.managed_domains))
-        listed = [entry.text for entry in self.opening("network.allowedDomains")]
+        named = (rule.specifier for rule in rules if self.may_open(rule.source, self.managed_domains))
+        listed = [entry.text for entry in self.trusted("network.allowedDomains")]
         return listed + [specifier[len("domain:") :].strip() for specifier in named if specifier]
 
     def excludes(self, parts: Sequence[Part], home: str) -> bool:
         """Whether `excludedCommands` covers every command of a line that has no substitution or redirect to a file."""
-        from sekisho.policy.grants import Grants
-
         rules = []
-        for entry in self.opening("excludedCommands"):
+        for entry in self.trusted("excludedCommands"):
             try:
                 rule = Rule(f"Bash({entry.text})", "allow", entry.source)
             except BadRule:

@@ -7,15 +7,24 @@ import socket
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 from sekisho.policy.domains import hosts_of
-from sekisho.sandbox.network import Network, Refused, is_loopback, spelled
+from sekisho.sandbox.network import Network, Refused, canonical_host, is_loopback
 
 MAX_HEAD_BYTES = 65536
 _WAIT_SECONDS = 30
 _REQUEST = re.compile(r"([A-Z-]+) ([!-~]+) (HTTP/1\.[01])")
 _TARGET = re.compile(r"(?i)(\[[0-9a-f:.]+\]|[a-z0-9_.-]{1,253})(?::([0-9]{1,5}))?([/?].*)?")
-_OURS = ("host", "proxy-connection", "proxy-authorization", "keep-alive")
+_DROPPED_HEADERS = ("host", "connection", "proxy-connection", "proxy-authorization", "keep-alive")
+_BAD_TARGET = "The sandbox's proxy takes CONNECT host:port, or a request for an http:// URL."
+
+
+class _Target(NamedTuple):
+    host: str
+    port: int
+    host_header: str
+    path: str
 
 
 class Proxy:
@@ -37,7 +46,7 @@ class Proxy:
     def serve(self, client: socket.socket) -> None:
         with client, suppress(OSError):
             try:
-                host, port, request, rest = _read(client)
+                host, port, request, rest = _read_request(client)
                 server = self._connect(host, port)
             except ValueError as error:
                 return _reply(client, "400 Bad Request", str(error))
@@ -80,35 +89,58 @@ class Proxy:
         upward.join()
 
 
-def _read(client: socket.socket) -> tuple[str, int, bytes, bytes]:
+def _read_request(client: socket.socket) -> tuple[str, int, bytes, bytes]:
     """The host, the port, the request to send there (none for a tunnel), and what has come after its head."""
+    head, rest = _receive_head(client)
+    first, *headers = head.split("\r\n")
+    line = _REQUEST.fullmatch(first)
+    if not line:
+        raise ValueError(_BAD_TARGET)
+    method, address, version = line.groups()
+    if method == "CONNECT":
+        target = _parse_target(address, default_port=443)
+        return target.host, target.port, b"", rest
+    if not address.lower().startswith("http://"):
+        raise ValueError(_BAD_TARGET)
+    target = _parse_target(address[len("http://") :], default_port=80)
+    lines = [f"{method} {target.path} {version}", f"Host: {target.host_header}", *_passed_on(headers), "", ""]
+    return target.host, target.port, "\r\n".join(lines).encode("latin-1"), rest
+
+
+def _receive_head(client: socket.socket) -> tuple[str, bytes]:
     client.settimeout(_WAIT_SECONDS)
     data = b""
     while b"\r\n\r\n" not in data:
-        if len(data) > MAX_HEAD_BYTES or not (more := client.recv(16384)) or not (data := data + more)[:1].isupper():
+        more = client.recv(16384) if len(data) <= MAX_HEAD_BYTES else b""
+        data += more
+        # A method starts with a capital. A client that speaks TLS or SOCKS to us gets its error at once.
+        if not more or not data[:1].isupper():
             raise ValueError("The sandbox's proxy takes HTTP requests whose head is at most 64 KB.")
     head, _, rest = data.partition(b"\r\n\r\n")
-    first, *headers = head.decode("latin-1").split("\r\n")
-    line = _REQUEST.fullmatch(first)
-    tunnel = bool(line and line[1] == "CONNECT")
-    target = (
-        line and (tunnel or line[2].lower().startswith("http://")) and _TARGET.fullmatch(line[2][0 if tunnel else 7 :])
-    )
-    if not line or not target or not 0 < (port := int(target[2] or (443 if tunnel else 80))) < 65536:
-        raise ValueError("The sandbox's proxy takes CONNECT host:port, or a request for an http:// URL.")
-    host = spelled(target[1])
-    if not hosts_of(f"http://{host}/")[1]:
+    return head.decode("latin-1"), rest
+
+
+def _parse_target(text: str, default_port: int) -> _Target:
+    match = _TARGET.fullmatch(text)
+    if not match:
+        raise ValueError(_BAD_TARGET)
+    written_host, written_port, path = match.groups("")
+    port = int(written_port or default_port)
+    if not 0 < port < 65536:
+        raise ValueError(_BAD_TARGET)
+    host = canonical_host(written_host)
+    _, is_usual_spelling = hosts_of(f"http://{host}/")
+    if not is_usual_spelling:
         raise ValueError("The sandbox's proxy takes an address only in its usual spelling.")
-    if tunnel:
-        return host, port, b"", rest
-    # One request for each connection, so that the next one's host is judged too.
-    fields = [(header.partition(":")[0].strip().lower(), header) for header in headers]
-    upgrades = any(name == "upgrade" for name, _ in fields)
-    kept = [header for name, header in fields if name not in (*_OURS, "connection")]
-    path = target[3] or "/"
-    lines = [f"{line[1]} {'/' * (path[0] == '?')}{path} {line[3]}", f"Host: {host}" + f":{port}" * bool(target[2])]
-    lines += [*kept, f"Connection: {'Upgrade' if upgrades else 'close'}", "", ""]
-    return host, port, "\r\n".join(lines).encode("latin-1"), rest
+    host_header = f"{host}:{port}" if written_port else host
+    return _Target(host, port, host_header, path if path.startswith("/") else "/" + path)
+
+
+def _passed_on(headers: list[str]) -> list[str]:
+    """The headers for the server. They allow one request on a connection, so that the next one's host is judged too."""
+    names = [header.partition(":")[0].strip().lower() for header in headers]
+    kept = [header for name, header in zip(names, headers, strict=True) if name not in _DROPPED_HEADERS]
+    return [*kept, "Connection: Upgrade" if "upgrade" in names else "Connection: close"]
 
 
 def _reply(client: socket.socket, status: str, text: str) -> None:

@@ -48,7 +48,9 @@ class Report:
         self._outside: dict[str, str] = {}
 
     def _short(self, path: str) -> str:
-        return path[len(self.start) :].lstrip("/") or "." if is_under(path, self.start) else path
+        if not is_under(path, self.start):
+            return path
+        return path[len(self.start) :].lstrip("/") or "."
 
     def write(self, path: str, cause: Cause | None) -> None:
         """With no `cause`, the path is outside all that is writable."""
@@ -61,30 +63,42 @@ class Report:
             self._blocked[target] = f"The sandbox blocked a connection to {target}: {cause.rstrip('.')}."
 
     def lines(self, command: str, failed: bool, errors: list[str], watched: bool) -> list[str]:
-        """`errors` are the telling lines of the output, if it was `watched`: a terminal's is not."""
+        """`errors` are the lines of output that hold one of `SIGNS`. Output to a terminal is not `watched`."""
         text = "\n".join(errors)
         lines = list(self._blocked.values())
-        if failed or re.search(_READ_ONLY, text):  # many programs try a cache and go on without it
+        # Many programs try to write a cache and go on without it, which is not worth a mention.
+        if failed or re.search(_READ_ONLY, text):
             lines += self._outside.values()
-        denied = "\n".join(line for line in errors if re.search(_DENIED, line))
-        for path, cause in self.hidden.items():
-            if path not in self._blocked and (
-                self._is_named(path, denied) or (failed and self._is_named(path, command))
-            ):
-                lines.append(f"The sandbox blocked reading {self._short(path)}: {cause()}.")
+        lines += self._blocked_reads(errors, command if failed else "")
         if failed and not lines:
-            lines += [hint for pattern, hint in _HINTS if text and re.search(pattern, text)]
-            near = [] if watched else [path for path in self.hidden if is_under(path, self.start)]
-            if near:
-                others = f" It hides {len(near) - 1} more in the project." * (len(near) > 1)
-                why = self.hidden[near[0]]()
-                lines.append(f"In case it matters, the sandbox hides {self._short(near[0])}: {why}.{others}")
+            lines += [hint for pattern, hint in _HINTS if re.search(pattern, text)]
+            if not watched:
+                lines += self._hidden_in_project()
         if missed := [name for name in self.variables if name in command or name in text]:
             lines.append(
                 f"The sandbox left out {', '.join(missed)} as secret; sekisho.sandbox.allowEnv passes a variable on."
             )
-        more = ["The sandbox blocked more than is listed here."] * (len(lines) > MAX_LINES)
-        return [visible_line(line) for line in lines[:MAX_LINES]] + more
+        if len(lines) > MAX_LINES:
+            lines[MAX_LINES:] = ["The sandbox blocked more than is listed here."]
+        return [visible_line(line) for line in lines]
+
+    def _blocked_reads(self, errors: list[str], failed_command: str) -> list[str]:
+        """A line for each hidden path that a "permission denied" names, or the command itself if it failed."""
+        denied = "\n".join(line for line in errors if re.search(_DENIED, line))
+        return [
+            f"The sandbox blocked reading {self._short(path)}: {cause()}."
+            for path, cause in self.hidden.items()
+            if path not in self._blocked and (self._is_named(path, denied) or self._is_named(path, failed_command))
+        ]
+
+    def _hidden_in_project(self) -> list[str]:
+        paths = [path for path in self.hidden if is_under(path, self.start)]
+        if not paths:
+            return []
+        line = f"In case it matters, the sandbox hides {self._short(paths[0])}: {self.hidden[paths[0]]()}."
+        if len(paths) > 1:
+            line += f" It hides {len(paths) - 1} more in the project."
+        return [line]
 
     def _is_named(self, path: str, text: str) -> bool:
         """By its whole path, or by its last name where no other hidden path fits better."""

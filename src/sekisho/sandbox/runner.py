@@ -15,21 +15,21 @@ from sekisho.engine.decide import decide
 from sekisho.engine.decision import ALLOW, Call
 from sekisho.gate.waiting import Awaiting, Blocking, finish
 from sekisho.sandbox import bubblewrap
+from sekisho.sandbox.box import Box
 from sekisho.sandbox.job import CannotStart, Job
 from sekisho.sandbox.options import Options
+from sekisho.sandbox.signals import forwarded
 from sekisho.visible import visible_line
 
 if TYPE_CHECKING:
     from sekisho.gate.gate import Gate
     from sekisho.gate.outcome import Outcome
-    from sekisho.sandbox.box import Box
 
 REFUSED = 121
 TIMED_OUT = 124
 NOT_STARTED = 125
 MAX_COMMAND_BYTES = 128 * 1024 - 1  # the longest argument that Linux takes
 _EXCLUDED, _ON_REQUEST = "excluded", "on request"
-_REQUIRED = {True: "sandbox.failIfUnavailable is set", False: "The settings allow no command outside the sandbox"}
 _UNLISTED = "it is not in sandbox.network.allowedDomains"
 
 
@@ -103,7 +103,7 @@ class _Run:
         input = {"command": command} if isinstance(command, str) else dict(command)
         options = Options(self.gate.policy)
         if not os.path.isdir(self.cwd):
-            return self._unrun(NOT_STARTED, f"{self.cwd} is not a directory.")
+            return self._not_run(NOT_STARTED, f"{self.cwd} is not a directory.")
         if not (self.forced or options.enabled):
             return await self._attempt(input, None)
         where = self.gate.world.environ, self.gate.rulebook.directories
@@ -111,29 +111,37 @@ class _Run:
             try:
                 return await self._attempt(input, options, options.auto_allow)
             except CannotStart as error:
-                # Only a machine that can start no sandbox goes on without one. A command could bring about the rest.
+                # We go on without a sandbox only if this machine can start none at all. An earlier command could have
+                # caused any other failure on purpose, to get out.
                 state = await self.waiter.call(bubblewrap.readiness, *where)
                 if state.ready or bubblewrap.is_shortage(f"{error} {state.problem}"):
-                    return self._unrun(NOT_STARTED, f"The sandbox could not be made, so nothing was run: {error}.")
+                    return self._not_run(NOT_STARTED, f"The sandbox could not be made, so nothing was run: {error}.")
         if self.forced or options.fail_if_unavailable:
-            need = "A sandbox was asked for" if self.forced else _REQUIRED[options.allow_unsandboxed]
-            return self._unrun(NOT_STARTED, f"{need}, and no sandbox can start, so nothing was run: {state}.")
+            need = self._why_required(options)
+            return self._not_run(NOT_STARTED, f"{need}, and no sandbox can start, so nothing was run: {state}.")
         self._warn(f"No sandbox can start, so the ordinary prompts apply and nothing is confined: {state}.")
         return await self._attempt(input, None)
+
+    def _why_required(self, options: Options) -> str:
+        if self.forced:
+            return "A sandbox was asked for"
+        if options.allow_unsandboxed:
+            return "sandbox.failIfUnavailable is set"
+        return "The settings allow no command outside the sandbox"
 
     def _warn(self, text: str) -> None:
         """To the user, or where there is no way to them, to the model."""
         notify = getattr(self.gate.prompter, "notify", self.notes.append)
         notify(visible_line(text))
 
-    def _unrun(self, status: int, message: str) -> Result:
+    def _not_run(self, status: int, message: str) -> Result:
         return Result(status, "\n".join([*self.notes, visible_line(message)]))
 
     def _way_out(self, input: Mapping[str, Any], options: Options) -> str | None:
         """The way by which a call would leave the sandbox, if it has one."""
         if self.forced:
             return None
-        if options.opening("excludedCommands"):
+        if options.trusted("excludedCommands"):
             parts = decide(Call("Bash", input, self.cwd), self.gate.rulebook, self.gate.context()).parts
             if options.excludes(parts, self.gate.world.home):
                 return _EXCLUDED
@@ -159,7 +167,8 @@ class _Run:
         """With `options`, the sandbox is on. Raises CannotStart if it does not start."""
         way_out = self._way_out(input, options) if options else None
         context = None
-        if way_out == _ON_REQUEST:  # The model asks for it, and what rules and modes allow was allowed in a sandbox.
+        if way_out == _ON_REQUEST:
+            # The user's allow rules and mode were chosen for commands in a sandbox, so they cannot approve this one.
             self._warn("Leaving the sandbox needs a person's approval, unless sandbox.excludedCommands covers it.")
             context = self.gate.context()
             context.person_tools = {"Bash"}
@@ -167,24 +176,23 @@ class _Run:
         if not outcome.allowed:
             return Result(REFUSED, "\n".join([*self.notes, outcome.message]), outcome, ends_turn=self.ends_turn)
         if not isinstance(command := outcome.input.get("command"), str):
-            return self._unrun(REFUSED, "The call has no `command`.")
+            return self._not_run(REFUSED, "The call has no `command`.")
         if sys.platform == "linux" and len(os.fsencode(command)) > MAX_COMMAND_BYTES:
-            return self._unrun(NOT_STARTED, "The command is over the system's limit of 128 KB; put it in a file.")
-        # A hook may have rewritten the call since.
+            return self._not_run(NOT_STARTED, "The command is over the system's limit of 128 KB; put it in a file.")
+        # A hook may have rewritten the call, so the way out must hold for the command that will run.
         if options is None or (way_out and self._way_out(outcome.input, options) == way_out):
             try:
                 return await self._execute(outcome, None)
             except CannotStart as error:
-                return self._unrun(NOT_STARTED, f"The command could not be started: {error}.")
-        from sekisho.sandbox.box import Box
-
+                return self._not_run(NOT_STARTED, f"The command could not be started: {error}.")
         unasked = self._is_unasked(outcome)
         try:
             box = await self.waiter.call(Box, self.gate.rulebook, self.cwd, self.environ, unasked)
         except CannotStart:
             if not unasked:
                 raise
-            return await self._attempt(input, options)  # the ask rules may be what cannot be held, so they ask
+            # The ask rules may hide more files than a sandbox can. Try again, and let them prompt instead.
+            return await self._attempt(input, options)
         return await self._execute(outcome, box)
 
     async def _execute(self, outcome: Outcome, box: Box | None) -> Result:
@@ -194,9 +202,7 @@ class _Run:
         with ExitStack() as stack:
             job = stack.enter_context(Job(argv, self.cwd, environ, self.capture, box.confinement if box else None))
             if not self.capture:
-                from sekisho.sandbox.signals import forwarded
-
-                with suppress(ValueError):  # not the main thread
+                with suppress(ValueError):  # Only the main thread can handle signals.
                     stack.enter_context(forwarded(job))
             port = await self.waiter.call(job.ready)
             if box and port:
@@ -205,6 +211,9 @@ class _Run:
             if failure := job.failure():
                 status = NOT_STARTED
                 self.notes.append(visible_line(f"The command could not be kept running: {failure}"))
+        return self._result(outcome, box, job, status)
+
+    def _result(self, outcome: Outcome, box: Box | None, job: Job, status: int) -> Result:
         streams = job.streams
         if lost := next(filter(None, (stream.lost for stream in streams.values())), None):
             status = status or 1
@@ -212,12 +221,22 @@ class _Run:
         blocked = []
         if box:
             errors = [line for stream in streams.values() for line in stream.errors]
-            blocked = box.report.lines(command, 0 < status <= 128, errors, watched=2 in streams)
-        out, error = (streams[number].text() if self.capture else "" for number in (1, 2))
-        message = "\n".join(filter(None, [*self.notes, outcome.message, *blocked]))
-        return Result(status, message, outcome, True, box is not None, out, error, tuple(blocked), self.ends_turn)
+            failed = 0 < status <= 128  # A higher status means that a signal ended it.
+            blocked = box.report.lines(outcome.input["command"], failed, errors, watched=2 in streams)
+        return Result(
+            status,
+            message="\n".join(filter(None, [*self.notes, outcome.message, *blocked])),
+            outcome=outcome,
+            ran=True,
+            sandboxed=box is not None,
+            stdout=streams[1].text() if self.capture else "",
+            stderr=streams[2].text() if self.capture else "",
+            blocked=tuple(blocked),
+            ends_turn=self.ends_turn,
+        )
 
     async def _wait(self, job: Job) -> int:
+        """Answer the proxy's questions until the command ends, and return its status."""
         left = self.timeout
         while True:
             began = time.monotonic()
@@ -231,38 +250,42 @@ class _Run:
                 return TIMED_OUT
             if isinstance(event, int):
                 return event
-            left = left and max(left - (time.monotonic() - began), 0.001)
+            if left:
+                left = max(left - (time.monotonic() - began), 0.001)
             url, answer = event
             # On our terminal, a running command could read the person's keys or draw over the question.
             shares_terminal = not self.capture and any(map(os.isatty, (0, 1, 2)))
             if shares_terminal:
                 job.send(signal.SIGSTOP)
-            answer.put(await self._host(url))
+            answer.put(await self._ask_about_host(url))
             if shares_terminal:
                 job.send(signal.SIGCONT)
 
-    async def _host(self, url: str) -> str | None:
+    async def _ask_about_host(self, url: str) -> str | None:
         """Why a host that no list names is refused, if it is."""
         if self.ends_turn:
             return f"{_UNLISTED}, and the user has ended the turn"
+        # Bypass mode skips prompts, but it does not open the sandbox, so the host is judged as in manual mode.
         context = self.gate.context("default" if self.gate.mode == "bypassPermissions" else None)
-        context.connects, context.plan_bypasses = True, False  # bypass skips prompts, and opens no sandbox
+        context.connects, context.plan_bypasses = True, False
         outcome = await self._authorize(
             "WebFetch", {"url": url, "prompt": "A sandboxed command connects."}, context=context
         )
         if not outcome.allowed:
             return f"{_UNLISTED}. " + outcome.message.replace("\n", " ")
-        self.notes += filter(None, [outcome.message])
-        # A rule counts here if it was saved during this run. Any other was there before, and opens nothing.
+        if outcome.message:
+            self.notes.append(outcome.message)
+        # An allow rule opens the host only if the person has just saved it. One with a wildcard or from a source that
+        # may not open the sandbox was there before, and the proxy has already passed over it.
         options = Options(self.gate.policy)
         rules = [reason.rule for reason in outcome.decision.reasons if reason.rule]
-        return _UNLISTED if any("*" in rule.text or not options.opens(rule.source) for rule in rules) else None
+        return _UNLISTED if any("*" in rule.text or not options.may_open(rule.source) for rule in rules) else None
 
 
 def _bash(environ: Mapping[str, str]) -> str:
     """Commands are decided as bash reads them. No relative folder on PATH may stand in for it."""
-    folders = filter(os.path.isabs, [*environ.get("PATH", "").split(os.pathsep), "/bin"])
-    for path in (os.path.join(folder, "bash.exe" if os.name == "nt" else "bash") for folder in ("/usr/bin", *folders)):
+    for folder in filter(os.path.isabs, ["/usr/bin", *environ.get("PATH", "").split(os.pathsep), "/bin"]):
+        path = os.path.join(folder, "bash.exe" if os.name == "nt" else "bash")
         if os.access(path, os.X_OK):
             return path
     raise CannotStart("bash is not installed")

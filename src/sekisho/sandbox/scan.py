@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 MAX_FOLDERS = 500_000
 _VERSION = 1
 _SETTLED_NS = 2_100_000_000  # the coarsest clock of the file systems below ticks once a second
-_WORTH_SAVING = 2000  # names read
+_WORTH_SAVING = 2000  # The cache is written only if at least this many names had to be read.
 _EXACT_TIMES = frozenset("ext2 ext3 ext4 xfs btrfs zfs f2fs bcachefs tmpfs overlay".split())
 
 Names = tuple[str, ...]
@@ -35,11 +35,16 @@ class TooLarge(Exception):
 
 
 def _unreliable_mounts() -> Names:
+    """How the paths begin that lie on a file system whose change times cannot be trusted."""
+    beginnings = []
     with open("/proc/self/mounts", errors="surrogateescape") as file:
-        rows = [line.split() for line in file]
-    return tuple(
-        row[1].partition("\\")[0].rstrip("/") + "/" * ("\\" not in row[1]) for row in rows if row[2] not in _EXACT_TIMES
-    )
+        for line in file:
+            _, folder, kind, *_ = line.split()
+            if kind not in _EXACT_TIMES:
+                # The kernel writes a blank as `\040`. What stands before an escape matches more paths, which is safe.
+                before, escape, _ = folder.partition("\\")
+                beginnings.append(before.rstrip("/") if escape else folder.rstrip("/") + "/")
+    return tuple(beginnings)
 
 
 class Scan:
@@ -82,7 +87,10 @@ class Scan:
         enters: Callable[[str], bool],
         only: Iterable[str] = (),
     ) -> None:
-        """Call `visit(folder, caught, links)` where there are any. `enters` judges all folders, or `only` some."""
+        """Call `visit(folder, caught, links)` for each folder that has caught names or links.
+
+        A folder is left out if `enters` is false for it. With `only`, that is asked just of folders of those names.
+        """
         old, new, skipped, lstat = self._old, self._new, self.skipped, os.lstat
         endings = tuple("/" + name for name in only) or ("",)
         pending = [root]

@@ -11,7 +11,7 @@ from sekisho.sandbox.job import Job, in_foreground
 
 _PASSED_ON = ("SIGHUP", "SIGTERM", "SIGUSR1", "SIGUSR2")
 _FROM_KEYS = ("SIGINT", "SIGQUIT")
-_FOR_SANDBOX = ("SIGTSTP", "SIGWINCH")  # it has a session of its own, which the terminal does not signal
+_FOR_SANDBOX = ("SIGTSTP", "SIGWINCH")  # A sandbox has a session of its own, which the terminal does not signal.
 
 
 @contextmanager
@@ -22,10 +22,14 @@ def forwarded(job: Job) -> Iterator[None]:
             job.send(signal.SIGSTOP)
             os.kill(os.getpid(), signal.SIGSTOP)
             job.send(signal.SIGCONT)
-        elif job.confined or name not in _FROM_KEYS or not in_foreground():  # or it has had it from the terminal
+            return
+        terminal_sent_it = name in _FROM_KEYS and not job.confined and in_foreground()
+        if not terminal_sent_it:
             job.send(number)
 
-    names = _PASSED_ON + _FROM_KEYS + _FOR_SANDBOX * job.confined
+    names = [*_PASSED_ON, *_FROM_KEYS]
+    if job.confined:
+        names += _FOR_SANDBOX
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
     before = {n: signal.signal(n, forward) for n in numbers if signal.getsignal(n) != signal.SIG_IGN}
     try:

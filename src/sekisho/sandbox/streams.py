@@ -11,23 +11,27 @@ _MAX_LINES = 200
 
 
 class Stream:
-    """A pipe that `pump` empties into `target`, or into memory without one. `errors` are the lines with a sign."""
+    """A pipe that `pump` empties into `target`, or into memory without one.
+
+    `errors` collects the lines that hold one of `signs`, the fragments of messages that a sandbox can cause.
+    """
 
     def __init__(self, target: int | None, signs: Sequence[bytes]) -> None:
         self.reader, self.writer = os.pipe()
         self.target = target
         self.signs = signs
         self.errors: list[str] = []
-        self.lost: str | None = None  # why `target` took no more, unless its reader has left
+        self.lost: str | None = None  # Why `target` could not be written. A reader that has left is no error.
         self._kept = bytearray()
         self._dropped = 0
 
     def pump(self) -> None:
-        rest = b""
+        unfinished_line = b""
         with open(self.reader, "rb", buffering=0) as pipe:
             while data := pipe.read(65536):
-                self._watch(rest + data)
-                rest = data[data.rfind(b"\n") + 1 :][-500:] if b"\n" in data else (rest + data)[-500:]
+                text = unfinished_line + data
+                self._watch(text)
+                unfinished_line = text.rpartition(b"\n")[2][-500:]
                 if self.target is None:
                     self._keep(data)
                 elif not self._pass_on(self.target, data):

@@ -79,22 +79,28 @@ def numbers() -> dict[str, int]:
 
 
 def _step(code: int, value: int, if_so: int = 0, if_not: int = 0) -> bytes:
+    """One instruction of the filter. A test skips `if_so` or `if_not` further instructions."""
     return struct.pack("HBBI", code, if_so, if_not, value)
 
 
 def _when(test: int, value: int, action: int) -> bytes:
+    """End the filter with `action` if the loaded number passes `test` against `value`."""
     return _step(test, value, 0, 1) + _step(_RETURN, action)
 
 
 def _argument(index: int) -> bytes:
+    """Load the low 32 bits of one of the call's arguments."""
     return _step(_LOAD, 16 + 8 * index)
 
 
 def _program(unix_sockets: bool) -> bytes:
+    """The whole filter: a check of the architecture, and then one block for each system call that it cares about."""
     allow, refuse = _step(_RETURN, _ALLOW), _step(_RETURN, _REFUSE)
     opens = _when(_ANY_BIT, os.O_PATH | _UNNAMED_FILE, _ALLOW)
     opens += _when(_ANY_BIT, os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC, _NOTIFY) + allow
-    families = [_AF_INET, _AF_INET6, _AF_NETLINK] + [_AF_UNIX] * unix_sockets
+    families = [_AF_INET, _AF_INET6, _AF_NETLINK]
+    if unix_sockets:
+        families.append(_AF_UNIX)
     # A datagram pair could be pointed at any socket of the host.
     pairs = _step(_AND, 0xF) + _when(_EQUAL, _SOCK_STREAM, _ALLOW) + _when(_EQUAL, _SOCK_SEQPACKET, _ALLOW) + refuse
     blocks = {

@@ -14,13 +14,20 @@ class Sieve:
         self.pieces = pieces
         self.holders = holders
 
+    def _catches_all_in(self, folder: str) -> bool:
+        if not self.holders:
+            return False
+        return not folder.isascii() or not self.holders.isdisjoint(folder.lower().split("/"))
+
     def caught(self, folder: str, names: list[str]) -> list[str]:
-        if self.holders and (not folder.isascii() or not self.holders.isdisjoint(folder.lower().split("/"))):
+        """Those of the `names` in `folder` that may be guarded."""
+        if not names or self._catches_all_in(folder):
             return names
+        # Most folders have no such name, and that is quicker to see in one string than name by name.
         text = "/".join(names).lower()
         pieces = [piece for piece in self.pieces if piece in text]
         lowered = text.split("/")
-        if not names or (not pieces and text.isascii() and self.names.isdisjoint(lowered)):
+        if not pieces and text.isascii() and self.names.isdisjoint(lowered):
             return []
         return [
             name
