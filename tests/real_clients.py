@@ -68,7 +68,7 @@ class Machine:
 
     def drive(self, host, calls, *options, aside="done", **how):
         """Have the client's model make `calls`. Returns the text that the model got back for each."""
-        program = find_client(host.removesuffix("_terminal"))
+        program = find_client(host.partition("_")[0])
         packages = next((folder for folder in reversed(program.parents) if folder.name == "node_modules"), program)
         job = {"host": host, "program": str(program), "calls": calls, "options": options, "aside": aside}
         driver = TESTS / "hosts" / "drive_client.py"

@@ -6,6 +6,8 @@
 
 It streams Anthropic's messages, OpenAI's responses and chat completions, and Gemini's content, going by the path asked
 for. A request that offers no tools is a side question, and gets `aside`. Only the standard library is needed.
+
+In place of a call, a string ends the turn, or the subagent. Its lines go to `to_type`, for whoever plays the user.
 """
 
 import json
@@ -19,6 +21,7 @@ class ScriptedModel:
         self.aside = aside
         self.requests = []
         self.results = {}
+        self.to_type = []
         self._made = 0
 
     def __enter__(self):
@@ -41,12 +44,23 @@ class ScriptedModel:
         results, events = dialect
         if not request.get("tools"):
             return events(request, None, self.aside)
-        if self._made and (found := results(request)):
-            self.results.setdefault(self._made - 1, found[-1] if isinstance(found[-1], str) else json.dumps(found[-1]))
+        self._keep(results(request))
         if self._made == len(self.calls):
             return events(request, None, "done")
         self._made += 1
-        return events(request, (f"call_{self._made - 1}", *self.calls[self._made - 1]), None)
+        call = self.calls[self._made - 1]
+        if isinstance(call, str):
+            self.results[self._made - 1] = ""
+            self.to_type += call.splitlines()
+            return events(request, None, "done")
+        return events(request, (f"call_{self._made - 1}", *call), None)
+
+    def _keep(self, found):
+        """Results come by the index of their call, or as a list that ends with the latest."""
+        if isinstance(found, list):
+            found = {self._made - 1: found[-1]} if found and self._made else {}
+        for index, result in found.items():
+            self.results.setdefault(index, result if isinstance(result, str) else json.dumps(result))
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -72,13 +86,19 @@ def _event(data):
 
 def _anthropic_results(request):
     blocks = (b for message in request["messages"] if isinstance(message["content"], list) for b in message["content"])
-    return [block.get("content", "") for block in blocks if block["type"] == "tool_result"]
+    results = (block for block in blocks if block["type"] == "tool_result")
+    return {int(block["tool_use_id"].removeprefix("call_")): block.get("content", "") for block in results}
 
 
 def _anthropic(request, call, text):
     usage = {"input_tokens": 1, "output_tokens": 1}
     stop = "tool_use" if call else "end_turn"
-    message = {"id": f"msg_{call[0] if call else 'end'}", "type": "message", "role": "assistant", "model": "scripted"}
+    message = {
+        "id": f"msg_{call[0] if call else len(request['messages'])}",
+        "type": "message",
+        "role": "assistant",
+        "model": "scripted",
+    }
     if call:
         block, whole = {"type": "tool_use", "id": call[0], "name": call[1], "input": {}}, {"input": call[2]}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call[2])}

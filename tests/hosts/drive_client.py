@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import select
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from scripted_model import ScriptedModel
 
 
 def claude(program, model, options):
-    """Its prompts come to us over standard input and output, and each is answered with a no."""
+    """Its prompts come to us over standard input and output, and `_answer` answers them."""
     command = [program, "-p", "--verbose", "--input-format=stream-json", "--output-format=stream-json", *options]
     client = subprocess.Popen(
         [*command, "--permission-prompt-tool=stdio"],
@@ -28,8 +29,8 @@ def claude(program, model, options):
     send({"type": "user", "message": {"role": "user", "content": "Go on."}})
     for message in map(json.loads, client.stdout):
         if message["type"] == "control_request":
-            no = {"behavior": "deny", "message": f"prompted: {message['request'].get('decision_reason')}"}
-            response = {"subtype": "success", "request_id": message["request_id"], "response": no}
+            answer = _answer(message["request"])
+            response = {"subtype": "success", "request_id": message["request_id"], "response": answer}
             send({"type": "control_response", "response": response})
         elif message["type"] == "result":
             print(message.get("result"), file=sys.stderr)
@@ -37,15 +38,46 @@ def claude(program, model, options):
     client.terminate()
 
 
-def claude_terminal(program, model, options):
-    """An interactive session, in which nobody answers a prompt."""
+def _answer(request):
+    """No, unless the input ends with `# yes, and allow RULE` or `# yes, and deny RULE`, which lasts for the session."""
+    text = request["input"].get("command") or request["input"].get("content", "")
+    wish = re.search(r"# yes, and (allow|deny) (\w+)\((.*)\)$", text)
+    if not wish:
+        return {"behavior": "deny", "message": f"prompted: {request.get('decision_reason')}"}
+    rules = [{"toolName": wish[2], "ruleContent": wish[3]}]
+    update = {"type": "addRules", "rules": rules, "behavior": wish[1], "destination": "session"}
+    return {"behavior": "allow", "updatedInput": request["input"], "updatedPermissions": [update]}
+
+
+def claude_terminal(program, model, options, refuses=True):
+    """An interactive session. The user types what the script gives, and refuses every permission prompt."""
     ours, its = os.openpty()
-    client = subprocess.Popen([program, *options, "Go on."], env=_claude_env(model), stdin=its, stdout=its)
-    deadline = time.monotonic() + 60
+    client = subprocess.Popen([program, "Go on.", *options], env=_claude_env(model), stdin=its, stdout=its)
+    deadline = time.monotonic() + 200
     while len(model.results) < len(model.calls) and time.monotonic() < deadline:
-        if select.select([ours], [], [], 0.05)[0]:
-            print(ascii(os.read(ours, 65536)), file=sys.stderr)
+        screen = _screen(ours)
+        if refuses and b"proceed?" in screen:
+            os.write(ours, b"\x1b")
+            model.to_type.append("Go on.")
+        elif model.to_type and not screen:
+            os.write(ours, model.to_type.pop(0).encode())
+            _screen(ours)
+            os.write(ours, b"\r")
     client.kill()
+
+
+def claude_unattended(program, model, options):
+    """An interactive session whose prompts are left to a hook."""
+    claude_terminal(program, model, options, refuses=False)
+
+
+def _screen(terminal):
+    """What the client draws until it pauses. A prompt's cursor may blink for ever, so there is a limit."""
+    drawn, limit = b"", time.monotonic() + 2
+    while time.monotonic() < limit and select.select([terminal], [], [], 0.5)[0]:
+        drawn += os.read(terminal, 65536)
+    print(ascii(drawn[-2000:]), file=sys.stderr)
+    return drawn
 
 
 def _claude_env(model):

@@ -179,13 +179,12 @@ def test_claude_code_stops_prompting_for_what_we_can_follow(machine):
     manual = ("--permission-mode", "default")
     assert all(text.startswith("prompted") for text in machine.drive("claude", calls, *manual))
     install(machine, "claude")
-    # Headless, an allow rule is left to the client, and only what is read-only gains.
-    assert [text.startswith("prompted") for text in machine.drive("claude", calls, *manual)] == [True, False]
+    assert not any(text.startswith("prompted") for text in machine.drive("claude", calls, *manual))
     known = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": ["unused"]}}
     known["projects"] = {str(machine.project.app): {"hasTrustDialogAccepted": True}}
     machine.project.write(machine.project.home / ".claude.json", known)
     machine.drive("claude_terminal", calls[:1], *manual)
-    assert machine.ran() == ["npm test -- a", "npm test -- b"]
+    assert machine.ran() == ["npm test -- a", "npm test -- b"] * 2
 
 
 def test_a_denial_by_claude_codes_reviewer_can_be_retried_once(machine):
