@@ -4,6 +4,7 @@ Each source of rules denies a file of its own, so that one launch crosses them a
 """
 
 import json
+import shutil
 import sys
 
 import pytest
@@ -176,3 +177,14 @@ def test_the_client_guards_the_names_that_the_hook_leaves_to_it_and_its_grant_st
     assert [name for name, text in zip(names, results, strict=False) if not text.startswith("prompted")] == []
     assert not (app / ".codex").exists()
     assert (app / ".claude/second.md").exists()
+
+
+@pytest.mark.skipif(not shutil.which("socat"), reason="the client's sandbox needs socat")
+def test_the_clients_sandbox_spares_a_prompt_and_is_not_left_without_one(machine):
+    sandbox = {"enabled": True, "autoAllowBashIfSandboxed": True, "enableWeakerNestedSandbox": True}
+    machine.project.settings("local", {"sandbox": sandbox, "permissions": {"ask": ["Bash"]}})
+    (inside,) = machine.drive("claude", [bash("npm test")], *MANUAL)
+    assert not inside.startswith("prompted")
+    machine.project.settings("local", {"sandbox": sandbox, "permissions": {"allow": ["Bash(npm *)"]}})
+    leaving = ("Bash", {"command": "npm publish", "dangerouslyDisableSandbox": True})
+    assert "Leaving the sandbox" in machine.drive("claude", [leaving], *MANUAL)[0]
