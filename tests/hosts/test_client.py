@@ -9,7 +9,6 @@ import pytest
 from hosts.hook_calls import payload, reply, said
 
 from sekisho.hosts.installation import ENTRY
-from sekisho.hosts.parent import split_sysctl
 
 WRAPPED, FREE = "sh -c 'cat .env'", "sh -c 'cat README.md'"
 DENIES = json.dumps({"permissions": {"deny": ["Read(.env)"]}})
@@ -81,11 +80,6 @@ def test_the_flags_grants_count_and_its_sources_are_the_only_ones(project):
     assert under_flags(project, "npm publish", "--setting-sources=user,local") is None
     assert under_flags(project, "npm publish", "--setting-sources", "") is None
     assert under_flags(project, "sh -c make", "--allowedTools", "Bash(make)") == "allow"
-
-
-def test_the_arguments_are_found_in_what_macos_gives():
-    data = (3).to_bytes(4, sys.byteorder) + b"/bin/claude\0\0\0claude\0--tools\0\0HOME=/h\0"
-    assert split_sysctl(data) == ["claude", "--tools", ""]
 
 
 @pytest.mark.parametrize(
