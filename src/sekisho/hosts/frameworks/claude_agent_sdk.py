@@ -13,7 +13,7 @@ from sekisho.effects.tools import PERSON, TOOLS, UNKNOWN_TOOL
 from sekisho.engine.decision import ALLOW, ASK
 from sekisho.gate.prompter import Answer
 from sekisho.hosts.frameworks.extras import needs_extra
-from sekisho.hosts.frameworks.guard import Guard, Remembered, Ruling, Use
+from sekisho.hosts.frameworks.guard import BoundedDict, Guard, Ruling, ToolUse
 from sekisho.policy.rules import split_rules
 
 with needs_extra("claude-agent-sdk"):
@@ -71,7 +71,7 @@ class _Client:
 
     def __init__(self, guard: Guard, options: ClaudeAgentOptions) -> None:
         self.guard, self.options = guard, options
-        self.rulings: Remembered[tuple[Use, Ruling]] = Remembered()
+        self.rulings: BoundedDict[tuple[ToolUse, Ruling]] = BoundedDict()
         # The client's search and its @file mentions, which no hook sees, leave out what its own Read rules deny.
         self.unreadable = self._read_rules()
         gate = guard.gate
@@ -87,45 +87,60 @@ class _Client:
         return {}
 
     async def before_tool(self, payload: Any, _id: str | None, _context: object) -> Any:
-        name, mode = payload["tool_name"], payload.get("permission_mode")
-        use = Use(name, payload["tool_input"], payload["tool_use_id"], cwd=payload["cwd"])
-        use.agent = payload.get("agent_id") and payload.get("agent_type")
-        use.mode = mode if mode in ("plan", "dontAsk") else None
-        use.search_is_filtered = name == "Grep" and self.same_start and self._read_rules() == self.unreadable
-        has_flow = bool(self.options.can_use_tool or self.options.permission_prompt_tool_name)
-        is_dialogue = TOOLS.get(name, UNKNOWN_TOOL).kind == PERSON  # the answer is more than a yes
-        ruling = await self.guard.rule(use, has_flow and (self.guard.defers or is_dialogue))
-        use.arguments = use.arguments | ruling.changes if ruling.changes else use.arguments
-        self.rulings[use.id] = use, ruling
-        output: dict[str, Any] = {"hookEventName": "PreToolUse", "permissionDecision": ruling.verdict.value}
-        if ruling.verdict is not ALLOW:
-            output["permissionDecisionReason"] = ruling.question or ruling.message
-        elif ruling.message:
-            output["additionalContext"] = ruling.message
+        use = self._use(payload)
+        has_approval_flow = bool(self.options.can_use_tool or self.options.permission_prompt_tool_name)
+        # The answer to a tool such as AskUserQuestion is more than a yes, so only the agent's own flow can give it.
+        is_dialogue = TOOLS.get(use.name, UNKNOWN_TOOL).kind == PERSON
+        ruling = await self.guard.authorize(use, defer=has_approval_flow and (self.guard.defers or is_dialogue))
         if ruling.changes:
-            output["updatedInput"] = use.arguments
-        stop = {"continue_": False, "stopReason": ruling.message} if ruling.ends_turn else {}
-        return {"hookSpecificOutput": output, **stop}
+            use.arguments = use.arguments | ruling.changes
+        self.rulings[use.id] = use, ruling
+        return _hook_reply(use, ruling)
+
+    def _use(self, payload: Any) -> ToolUse:
+        use = ToolUse(payload["tool_name"], payload["tool_input"], payload["tool_use_id"], cwd=payload["cwd"])
+        if payload.get("agent_id"):
+            use.agent = payload.get("agent_type")
+        if payload.get("permission_mode") in ("plan", "dontAsk"):  # The client's mode counts only where it is stricter.
+            use.mode = payload["permission_mode"]
+        use.search_is_filtered = use.name == "Grep" and self.same_start and self._read_rules() == self.unreadable
+        return use
 
     async def can_use_tool(self, name: str, input: dict[str, Any], context: ToolPermissionContext) -> PermissionResult:
         """The client asks for our ask, and also for its own ask rules and checks."""
-        use, ruling = self.rulings.pop(context.tool_use_id, (Use(name, None), Ruling(ASK)))
+        use, ruling = self.rulings.pop(context.tool_use_id, (ToolUse(name, None), Ruling(ASK)))
         if ruling.verdict is ALLOW and ruling.by_person and (use.name, use.arguments) == (name, input):
             return PermissionResultAllow()
         use = replace(use, name=name, arguments=input)
         context = replace(context, decision_reason=ruling.question or context.decision_reason)
         if self.options.can_use_tool is None:
-            ruling = await self.guard.rule(replace(use, needs_person=True))
+            ruling = await self.guard.authorize(replace(use, needs_person=True))
             allowed = PermissionResultAllow()
-        elif isinstance(said := await self.options.can_use_tool(name, input, context), PermissionResultAllow):
-            use.arguments = input if said.updated_input is None else said.updated_input
-            ruling, allowed = await self.guard.rule(use, answer=Answer("yes")), said
         else:
-            await self.guard.rule(use, answer=Answer("no"))
-            return said
+            reply = await self.options.can_use_tool(name, input, context)
+            if not isinstance(reply, PermissionResultAllow):
+                await self.guard.authorize(use, answer=Answer("no"))  # This puts the refusal in the journal.
+                return reply
+            if reply.updated_input is not None:
+                use.arguments = reply.updated_input
+            ruling = await self.guard.authorize(use, answer=Answer("yes"))
+            allowed = reply
         if ruling.verdict is not ALLOW:
             return PermissionResultDeny(message=ruling.message, interrupt=ruling.ends_turn)
         return replace(allowed, updated_input=use.arguments | ruling.changes)
+
+
+def _hook_reply(use: ToolUse, ruling: Ruling) -> dict[str, Any]:
+    output: dict[str, Any] = {"hookEventName": "PreToolUse", "permissionDecision": ruling.verdict.value}
+    if ruling.verdict is not ALLOW:
+        output["permissionDecisionReason"] = ruling.question or ruling.message
+    elif ruling.message:
+        output["additionalContext"] = ruling.message
+    if ruling.changes:
+        output["updatedInput"] = use.arguments
+    if ruling.ends_turn:
+        return {"hookSpecificOutput": output, "continue_": False, "stopReason": ruling.message}
+    return {"hookSpecificOutput": output}
 
 
 def _anchored(rule: Rule) -> str:

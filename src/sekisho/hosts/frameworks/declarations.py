@@ -53,20 +53,39 @@ class Effect(Declaration):
     cwd: str | Callable[[], str | os.PathLike[str]] | None = None
 
     def calls(self, arguments: Arguments) -> list[Call]:
-        cwd, calls = os.fspath(self.cwd()) if callable(self.cwd) else None, []
-        if isinstance(self.cwd, str) and (cwd := arguments.get(self.cwd) or None):
-            calls.append(Call("LS", {"path": self._text(cwd, self.cwd)}))  # as a `cd` there would be judged
+        cwd, cwd_calls = self._directory(arguments)
         name, dot, _ = self.argument.partition(".")
-        is_list = bool(dot and isinstance(arguments.get(name), list) and arguments[name])
-        holders: dict[str, list[object]] = {}  # for each text, the objects that name it
-        for item in arguments[name] if is_list else [arguments.get(name)]:
-            for value in _found({name: item}, self.argument):
-                for text in () if value is None and self.optional else self._texts(value):
+        given = arguments.get(name)
+        if not (dot and isinstance(given, list) and given):
+            texts = self._items_by_text(name, [given])
+            return [Call(self.tool, self._input(text, arguments), cwd) for text in texts] + cwd_calls
+        # Of a list of objects, each call carries only those that name its text, such as the edits of one file.
+        return [
+            Call(self.tool, self._input(text, {**arguments, name: items}), cwd)
+            for text, items in self._items_by_text(name, given).items()
+        ] + cwd_calls
+
+    def _directory(self, arguments: Arguments) -> tuple[str | None, list[Call]]:
+        """The directory to work in. One that the model chose comes with a call that is judged as a `cd` would be."""
+        if callable(self.cwd):
+            return os.fspath(self.cwd()), []
+        if self.cwd is None or not arguments.get(self.cwd):
+            return None, []
+        cwd = self._text(arguments[self.cwd], self.cwd)
+        return cwd, [Call("LS", {"path": cwd})]
+
+    def _items_by_text(self, name: str, items: list[Any]) -> dict[str, list[object]]:
+        """Each command, path or URL in the values of the parameter `name`, with the values that hold it."""
+        holders: dict[str, list[object]] = {}
+        for item in items:
+            for value in _values_at({name: item}, self.argument):
+                if value is None and self.optional:
+                    continue
+                for text in self._texts(value):
                     holders.setdefault(text, []).append(item)
                     if len(holders) > MAX_CALLS:
                         raise Malformed(f"`{self.argument}` holds over {MAX_CALLS:,} values")
-        shares = ((text, {**arguments, name: items} if is_list else arguments) for text, items in holders.items())
-        return [Call(self.tool, self._input(text, share), cwd) for text, share in shares] + calls
+        return holders
 
     def _input(self, text: str, arguments: Arguments) -> dict[str, Any]:
         """The other arguments go along, so that a prompt shows the whole call and an approval is tied to it."""
@@ -111,7 +130,9 @@ class Runs(Effect):
         if not isinstance(value, list) or not value:
             raise Malformed(f"`{self.argument}` must be a list of strings")
         program, *words = super()._texts(value)
-        quoted = f"'{program}'" if shlex.quote(program) == program and "=" in program else shlex.quote(program)
+        quoted = shlex.quote(program)
+        if quoted == program and "=" in program:
+            quoted = f"'{program}'"  # Without quotes, bash would take it for an assignment.
         return [" ".join([quoted, *map(shlex.quote, words)])]
 
 
@@ -160,22 +181,24 @@ Tools = Mapping[str, Declaration | Sequence[Declaration]]
 
 
 def listed(tools: Tools | None) -> dict[str, list[Declaration]]:
-    """Raises TypeError for an entry that declares nothing."""
-    found = {name: list(said) if isinstance(said, list | tuple) else [said] for name, said in (tools or {}).items()}
-    declared = {name: [one for one in said if isinstance(one, Declaration)] for name, said in found.items()}
-    for name, said in found.items():
-        if not isinstance(name, str) or not said or declared[name] != said:
+    """Each tool's declarations as a list. Raises TypeError for an entry that declares nothing."""
+    declared = {}
+    for name, given in (tools or {}).items():
+        items = list(given) if isinstance(given, list | tuple) else [given]
+        declarations = [item for item in items if isinstance(item, Declaration)]
+        if not isinstance(name, str) or not items or len(declarations) != len(items):
             raise TypeError(f'tools maps names to declarations, as in {{"run": Shell("command")}}; {name!r} does not')
+        declared[name] = declarations
     return declared
 
 
-def _found(value: object, path: str) -> list[object]:
+def _values_at(value: object, path: str) -> list[object]:
     """The values at a dotted path. What is missing is None."""
     if isinstance(value, list):
-        return [found for item in value for found in _found(item, path)] or [None]
+        return [found for item in value for found in _values_at(item, path)] or [None]
     if value is None:
         return [None]
     if not isinstance(value, Mapping):
         raise Malformed(f"`{path}` must be in an object")
     name, dot, rest = path.partition(".")
-    return _found(value.get(name), rest) if dot else [value.get(path)]
+    return _values_at(value.get(name), rest) if dot else [value.get(path)]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from sekisho.engine.decision import ALLOW, ASK, DENY
 from sekisho.gate.prompter import Answer
 from sekisho.hosts.frameworks.extras import needs_extra
-from sekisho.hosts.frameworks.guard import Guard, Remembered, Ruling, Use
+from sekisho.hosts.frameworks.guard import BoundedDict, Guard, Ruling, ToolUse, with_remarks
 
 with needs_extra("langchain"):
     from langchain.agents.middleware import AgentMiddleware, ModelRequest, ToolCallRequest
@@ -28,55 +28,55 @@ class Permissions(AgentMiddleware[Any, Any]):
 
     def __init__(self, gate: Gate, tools: Tools | None = None) -> None:
         self._guard = Guard(gate, tools)
-        self._questions: Remembered[str] = Remembered()  # for each call that was seen; empty if it did not ask
-        self._schemas: Remembered[tuple[BaseTool, dict[str, Any]]] = Remembered()
+        self._questions: BoundedDict[str] = BoundedDict()  # for each call that was seen; empty if it did not ask
+        self._schemas: BoundedDict[tuple[BaseTool, dict[str, Any]]] = BoundedDict()
 
     def wrap_model_call(self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Any]) -> Any:
-        return handler(self._offering(request))
+        return handler(self._without_hidden_tools(request))
 
     async def awrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Awaitable[Any]]
     ) -> Any:
-        return await handler(self._offering(request))
+        return await handler(self._without_hidden_tools(request))
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
         use, answer = self._use(request), self._earlier_answer(request)
-        ruling = self._guard.rule_sync(use, self._guard.defers, answer)
+        ruling = self._guard.authorize_sync(use, self._guard.defers, answer)
         if answer := self._new_answer(request, ruling):
-            ruling = self._guard.rule_sync(use, answer=answer)
+            ruling = self._guard.authorize_sync(use, answer=answer)
         if ruling.verdict is not ALLOW:
             return _refusal(use, ruling.message)
         with self._guard.running(use.name):
-            return self._annotated(ruling, handler(_sealed(request, use, ruling)))
+            return self._annotated(ruling, handler(_with_checked_arguments(request, use, ruling)))
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
     ) -> Any:
         use, answer = self._use(request), self._earlier_answer(request)
-        ruling = await self._guard.rule(use, self._guard.defers, answer)
+        ruling = await self._guard.authorize(use, self._guard.defers, answer)
         if answer := self._new_answer(request, ruling):
-            ruling = await self._guard.rule(use, answer=answer)
+            ruling = await self._guard.authorize(use, answer=answer)
         if ruling.verdict is not ALLOW:
             return _refusal(use, ruling.message)
         with self._guard.running(use.name):
-            return self._annotated(ruling, await handler(_sealed(request, use, ruling)))
+            return self._annotated(ruling, await handler(_with_checked_arguments(request, use, ruling)))
 
-    def _offering(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
-        self._hear(request.state)
+    def _without_hidden_tools(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
+        self._tell_user_messages(request.state)
         names = (tool.name if isinstance(tool, BaseTool) else str(tool.get("name")) for tool in request.tools)
         kept = [tool for tool, name in zip(request.tools, names, strict=True) if not self._guard.hides(name)]
         return request.override(tools=kept)
 
-    def _hear(self, state: Mapping[str, Any]) -> None:
+    def _tell_user_messages(self, state: Mapping[str, Any]) -> None:
         """A message with `lc_source`, such as a summary, was written by middleware."""
         human = (message for message in state.get("messages", ()) if isinstance(message, HumanMessage))
-        self._guard.hear([str(message.text) for message in human if "lc_source" not in message.additional_kwargs])
+        self._guard.tell_new([str(message.text) for message in human if "lc_source" not in message.additional_kwargs])
 
-    def _use(self, request: ToolCallRequest) -> Use:
+    def _use(self, request: ToolCallRequest) -> ToolUse:
         call, tool = request.tool_call, request.tool
         if tool is not None and id(tool) not in self._schemas:
             self._schemas[id(tool)] = tool, convert_to_openai_tool(tool).get("function", {}).get("parameters", {})
-        return Use(call["name"], call["args"], call["id"] or "", self._schemas[id(tool)][1] if tool else None)
+        return ToolUse(call["name"], call["args"], call["id"] or "", self._schemas[id(tool)][1] if tool else None)
 
     def _earlier_answer(self, request: ToolCallRequest) -> Answer | None:
         """A resumed call starts over. A refusal must hold even if the call would no longer ask."""
@@ -105,8 +105,7 @@ class Permissions(AgentMiddleware[Any, Any]):
             result.content = self._guard.annotated(ruling, result.content)
         elif isinstance(result, ToolMessage):
             remarks = self._guard.remarks(ruling, result.content)
-            before, after = ([{"type": "text", "text": text}] * bool(text) for text in remarks)
-            result.content = [*before, *result.content, *after]
+            result.content = with_remarks(result.content, remarks, lambda text: {"type": "text", "text": text})
         return result
 
 
@@ -130,11 +129,11 @@ def _answer(resumed: object) -> Answer:
     return Answer("no")
 
 
-def _refusal(use: Use, message: str) -> ToolMessage:
+def _refusal(use: ToolUse, message: str) -> ToolMessage:
     return ToolMessage(message, name=use.name, tool_call_id=use.id, status="error")
 
 
-def _sealed(request: ToolCallRequest, use: Use, ruling: Ruling) -> ToolCallRequest:
+def _with_checked_arguments(request: ToolCallRequest, use: ToolUse, ruling: Ruling) -> ToolCallRequest:
     """The request to run. Later middleware can change its arguments, so its tool takes only those that were checked."""
     checked, tool = use.arguments | ruling.changes, request.tool
     request = request.override(tool_call={**request.tool_call, "args": dict(checked)})

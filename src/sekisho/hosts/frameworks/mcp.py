@@ -18,7 +18,7 @@ from urllib.parse import unquote, urlsplit
 from sekisho.engine.decision import ALLOW, ASK
 from sekisho.gate.prompter import Answer
 from sekisho.hosts.frameworks.extras import needs_extra
-from sekisho.hosts.frameworks.guard import LOG, Guard, Remembered, Ruling, Use
+from sekisho.hosts.frameworks.guard import LOG, BoundedDict, Guard, Ruling, ToolUse, with_remarks
 from sekisho.hosts.mcp_names import names_for
 
 with needs_extra("mcp"):
@@ -42,10 +42,10 @@ _QUESTION = "sekisho"
 
 
 @dataclass
-class _Round:
+class _OpenQuestion:
     """What a token stands for: our question, or one of the server's own with its `state`."""
 
-    use: Use
+    use: ToolUse
     is_ours: bool
     approved: bool = False
     state: str | None = None
@@ -63,14 +63,15 @@ class Permissions(Middleware):
             raise ValueError(f"{name!r} cannot name a server in a rule; use letters, digits, - and single _")
         self._prefix, self._made_up = f"mcp__{name}__", made_up
         self._guard = Guard(gate, {self._names(tool, gate)[0]: said for tool, said in (tools or {}).items()})
-        self._rounds: Remembered[_Round] = Remembered()
+        self._open_questions: BoundedDict[_OpenQuestion] = BoundedDict()
 
     def _names(self, tool: str, gate: Gate) -> list[str]:
         """First the name that Claude Code gives it, then the others that a rule may use."""
         spellings = dict.fromkeys((re.sub(r"[^\w-]", "_", tool, flags=re.ASCII), tool))
         names = [self._prefix + spelling for spelling in spellings]
-        for spelling in spellings if self._made_up else ():
-            names += names_for(f"mcp__?__{spelling}", "__", gate.policy.rules)
+        if self._made_up:
+            for spelling in spellings:
+                names += names_for(f"mcp__?__{spelling}", "__", gate.policy.rules)
         return names
 
     async def on_list_tools(
@@ -84,9 +85,7 @@ class Permissions(Middleware):
     async def on_read_resource(self, context: MiddlewareContext[Any], call_next: CallNext[Any, Any]) -> Any:
         if self._guard.hides(self._prefix):
             raise ResourceError("Not read. A deny rule covers the whole server.")
-        uri = urlsplit(str(context.message.uri))
-        paths = [uri.path, *[uri.netloc + uri.path] * bool(uri.netloc)] if uri.scheme == "file" else []
-        for path in paths:
+        for path in _paths_in(str(context.message.uri)):
             decision = self._guard.gate.check("Read", {"file_path": unquote(path)})
             if stops := [reason for reason in decision.reasons if reason.firm and reason.verdict is not ALLOW]:
                 raise ResourceError(f"Not read. {decision.with_reasons(stops).reason}")
@@ -98,20 +97,16 @@ class Permissions(Middleware):
         if client is None or tool is None:  # FastMCP would go on to look for it under other names
             raise ToolError(f"Unknown tool: {call.name!r}")
         name, *aliases = self._names(call.name, self._guard.gate)
-        use = Use(name, call.arguments or {}, "", tool.parameters, aliases, bool((tool.meta or {}).get(NEEDS_PERSON)))
-        answer, earlier = None, self._rounds.pop(client.request_state, None)
-        if earlier and (earlier.use.name, earlier.use.arguments) != (use.name, use.arguments):
-            earlier = None
-        if earlier and earlier.is_ours:
-            answer = _answer((client.input_responses or {}).get(_QUESTION))
-        elif earlier and earlier.approved:
-            answer = Answer("yes")
-        ruling = await self._guard.rule(use, self._guard.defers and _can_be_asked(client), answer)
-        if ruling.verdict is ASK and not _client_is_older():
-            question: types.InputRequests = {_QUESTION: types.ElicitRequest(params=_form(ruling))}
-            return self._asking(types.InputRequiredResult(input_requests=question), _Round(use, is_ours=True))
+        needs_person = bool((tool.meta or {}).get(NEEDS_PERSON))
+        use = ToolUse(name, call.arguments or {}, schema=tool.parameters, aliases=aliases, needs_person=needs_person)
+        earlier = self._take_open_question(client, use)
+        defer = self._guard.defers and _can_be_asked(client)
+        ruling = await self._guard.authorize(use, defer, _answer_to(earlier, client))
         if ruling.verdict is ASK:
-            ruling = await self._guard.rule(use, answer=await _elicit(client, ruling))
+            if not _client_is_older():
+                question: types.InputRequests = {_QUESTION: types.ElicitRequest(params=_form(ruling))}
+                return self._asking(types.InputRequiredResult(input_requests=question), _OpenQuestion(use, True))
+            ruling = await self._guard.authorize(use, answer=await _elicit(client, ruling))
         if ruling.verdict is not ALLOW:
             return ToolResult(ruling.message, is_error=True)
         _pass_on(client, None if earlier is None or earlier.is_ours else earlier)
@@ -120,22 +115,46 @@ class Permissions(Middleware):
             result = await call_next(context.copy(message=changed))
         if isinstance(result, InputRequiredToolResult):
             asked = result.input_required
-            return self._asking(asked, _Round(use, False, ruling.by_person, asked.request_state))
+            return self._asking(asked, _OpenQuestion(use, False, ruling.by_person, asked.request_state))
         texts = [block.text for block in result.content if isinstance(block, types.TextContent)]
-        before, after = ([types.TextContent(text=text)] * bool(text) for text in self._guard.remarks(ruling, texts))
-        result.content = [*before, *result.content, *after]
+        remarks = self._guard.remarks(ruling, texts)
+        result.content = with_remarks(result.content, remarks, lambda text: types.TextContent(text=text))
         return result
 
-    def _asking(self, asked: types.InputRequiredResult, round: _Round) -> ToolResult:
+    def _take_open_question(self, client: Context, use: ToolUse) -> _OpenQuestion | None:
+        """The question that the request's token stands for, provided that it was about this very call."""
+        earlier = self._open_questions.pop(client.request_state, None)
+        if earlier and (earlier.use.name, earlier.use.arguments) == (use.name, use.arguments):
+            return earlier
+        return None
+
+    def _asking(self, asked: types.InputRequiredResult, question: _OpenQuestion) -> ToolResult:
         """A token is good for one call, once. The server never sees it, so it cannot answer for the person."""
         token = secrets.token_urlsafe()
-        self._rounds[token] = round
+        self._open_questions[token] = question
         return InputRequiredToolResult(asked.model_copy(update={"request_state": token}))
 
 
-def _pass_on(client: Context, earlier: _Round | None) -> None:
+def _paths_in(resource: str) -> list[str]:
+    """The files that a resource's URI may name. Some servers take `file://a/b` for the relative path `a/b`."""
+    uri = urlsplit(resource)
+    if uri.scheme != "file":
+        return []
+    return [uri.path, uri.netloc + uri.path] if uri.netloc else [uri.path]
+
+
+def _answer_to(earlier: _OpenQuestion | None, client: Context) -> Answer | None:
+    """The person's answer for a call that comes back after a question."""
+    if earlier is None:
+        return None
+    if earlier.is_ours:
+        return _answer((client.input_responses or {}).get(_QUESTION))
+    return Answer("yes") if earlier.approved else None  # They approved it before the server asked its own question.
+
+
+def _pass_on(client: Context, earlier: _OpenQuestion | None) -> None:
     """Leave in the request only the state and the answers that are the server's own."""
-    state = earlier and earlier.state
+    state = earlier.state if earlier else None
 
     def is_clean() -> bool:
         return client.request_state == state and (earlier is not None or client.input_responses is None)
@@ -165,7 +184,7 @@ def _can_be_asked(client: Context) -> bool:
 def _form(ruling: Ruling) -> types.ElicitRequestFormParams:
     """It has no default, so a client that accepts forms unseen approves nothing."""
     grants = [option.label for request in ruling.requests for option in request.options if option.choice == "always"]
-    choices = ["no", "yes", *["always"] * bool(grants)]
+    choices = ["no", "yes", "always"] if grants else ["no", "yes"]
     answer = {"type": "string", "title": "Allow this call?", "enum": choices}
     comment = {"type": "string", "title": "Comment for the model"}
     schema = {"type": "object", "properties": {"answer": answer, "comment": comment}, "required": ["answer"]}
@@ -183,9 +202,10 @@ async def _elicit(client: Context, ruling: Ruling) -> Answer | None:
 
 
 def _answer(reply: object) -> Answer:
-    content = (reply.content if isinstance(reply, types.ElicitResult) and reply.action == "accept" else None) or {}
-    choice = content.get("answer")
-    return Answer(str(choice) if choice in ("yes", "always") else "no", str(content.get("comment") or ""))
+    if not isinstance(reply, types.ElicitResult) or reply.action != "accept" or not reply.content:
+        return Answer("no")
+    choice = reply.content.get("answer")
+    return Answer(str(choice) if choice in ("yes", "always") else "no", str(reply.content.get("comment") or ""))
 
 
 def name_for(command: Sequence[str]) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from sekisho.engine.decision import ALLOW, ASK
 from sekisho.gate.prompter import Answer
 from sekisho.hosts.frameworks.extras import needs_extra
-from sekisho.hosts.frameworks.guard import Guard, Use
+from sekisho.hosts.frameworks.guard import Guard, ToolUse
 
 with needs_extra("pydantic-ai"):
     from pydantic_ai import ApprovalRequired, ModelRetry, RunContext, ToolDenied, ToolReturn
@@ -56,7 +56,8 @@ class _Guarded(WrapperToolset[Any]):
         self, name: str, tool_args: dict[str, Any], ctx: RunContext[Any], tool: ToolsetTool[Any]
     ) -> Any:
         use = _use(name, to_jsonable_python(tool_args, fallback=str), ctx.tool_call_id or "", tool)
-        ruling = await self.guard.rule(use, self.guard.defers, Answer("yes") if ctx.tool_call_approved else None)
+        answer = Answer("yes") if ctx.tool_call_approved else None
+        ruling = await self.guard.authorize(use, self.guard.defers, answer)
         if ruling.verdict is ASK:
             raise ApprovalRequired(metadata={"question": ruling.question})
         if ruling.verdict is not ALLOW:
@@ -71,18 +72,19 @@ class _Guarded(WrapperToolset[Any]):
         return self.guard.annotated(ruling, result)
 
 
-def _use(name: str, arguments: dict[str, Any], call_id: str, tool: ToolsetTool[Any]) -> Use:
+def _use(name: str, arguments: dict[str, Any], call_id: str, tool: ToolsetTool[Any]) -> ToolUse:
     """A function's arguments come validated, under its own names, which may not be those that the model is offered."""
     schema = tool.tool_def.parameters_json_schema
     offered = schema.get("properties", {}).keys()
     if arguments.keys() <= offered:
-        return Use(name, arguments, call_id, schema)
+        return ToolUse(name, arguments, call_id, schema)
     while hasattr(tool, "source_tool"):
         tool = tool.source_tool
     key, first = next(iter(arguments.items()))
+    # A function whose one parameter is a Pydantic model is offered with that model's fields as its parameters.
     is_lone_model = len(arguments) == 1 and isinstance(first, dict) and bool(offered)
     if isinstance(tool, FunctionToolsetTool):
-        return Use(name, first if is_lone_model else arguments, call_id)
-    if is_lone_model:  # or else it is a function that we fail to recognise
+        return ToolUse(name, first if is_lone_model else arguments, call_id)
+    if is_lone_model:  # It may be a wrapped function whose real arguments we would not see, so it does not run.
         raise ModelRetry(f"Not run. {name} has no parameter {key!r}.")
-    return Use(name, arguments, call_id, schema)
+    return ToolUse(name, arguments, call_id, schema)

@@ -25,13 +25,22 @@ def as_received(arguments: object, schema: Mapping[str, Any] | None) -> dict[str
     return received
 
 
+def _only_type(about: Mapping[str, Any]) -> str:
+    """The one type besides null that a schema allows. It is empty if there are several."""
+    names: set[object] = set()
+    for choice in about.get("anyOf") or [about]:
+        listed = choice.get("type") if isinstance(choice, Mapping) else None
+        names.update(listed if isinstance(listed, list) else [listed])
+    names.discard("null")
+    return str(names.pop()) if len(names) == 1 else ""
+
+
 def _converted(name: str, value: object, about: Mapping[str, Any]) -> object:
-    types = [choice.get("type") if isinstance(choice, Mapping) else None for choice in about.get("anyOf") or [about]]
-    names = {one for listed in types for one in (listed if isinstance(listed, list) else [listed])} - {"null"}
-    named = str(names.pop()) if len(names) == 1 else ""
+    named = _only_type(about)
     kind = _KINDS.get(named)
     if kind is None or type(value) is kind or (kind is float and type(value) is int):
         return value
+    # Pydantic is optional. It comes with every framework's extra, and its conversions are the ones that tools get.
     from pydantic import TypeAdapter, ValidationError
 
     try:
