@@ -147,10 +147,10 @@ def _add(gate: Gate, arguments: Namespace) -> int:
 
 
 def _add_directory(gate: Gate, arguments: Namespace) -> int:
-    remark = checks.check_directory(gate, arguments.folder, arguments.scope)
-    if remark.error:
-        raise UsageError(remark.error + f"; did you mean {remark.fix}?" * bool(remark.fix))
-    return _save(gate, DIRECTORIES, arguments.folder, arguments.scope, remark.cautions)
+    feedback = checks.check_directory(gate, arguments.folder, arguments.scope)
+    if feedback.error:
+        raise UsageError(feedback.error + f"; did you mean {feedback.fix}?" * bool(feedback.fix))
+    return _save(gate, DIRECTORIES, arguments.folder, arguments.scope, feedback.cautions)
 
 
 def _save(gate: Gate, name: str, text: str, scope: str, cautions: Iterable[str]) -> int:

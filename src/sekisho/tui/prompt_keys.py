@@ -16,7 +16,11 @@ from typing import IO
 
 from sekisho.gate.prompter import NoAnswer
 
+if sys.platform != "win32":
+    import termios
+
 PASTE = "paste:"
+_PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
 _ESCAPE_SECONDS = 0.05
 _POLL_SECONDS = 0.015
 _NAMES = {
@@ -36,10 +40,16 @@ _UNFINISHED = re.compile(r"\x1b(?:\[[0-?]*|O)?\Z")
 
 def keys_in(text: str) -> list[str]:
     """A named key, one printable character, or `PASTE` and pasted text. Any other sequence is dropped whole."""
-    keys = (
-        PASTE + found[1] if found[1] is not None else _NAMES.get(found[0], found[0]) for found in _KEY.finditer(text)
-    )
-    return [key for key in keys if key[0] >= " "]
+    keys = []
+    for match in _KEY.finditer(text):
+        sequence, pasted = match[0], match[1]
+        if pasted is not None:
+            keys.append(PASTE + pasted)
+        elif sequence in _NAMES:
+            keys.append(_NAMES[sequence])
+        elif sequence[0] >= " ":  # The control characters, Escape among them, all come before the blank.
+            keys.append(sequence)
+    return keys
 
 
 class Terminal:
@@ -69,8 +79,6 @@ class Terminal:
 
     @contextmanager
     def raw(self) -> Iterator[None]:
-        import termios
-
         before = termios.tcgetattr(self._descriptor)
         during = termios.tcgetattr(self._descriptor)
         during[3] &= ~(termios.ECHO | termios.ICANON | termios.ISIG | termios.IEXTEN)
@@ -86,12 +94,12 @@ class Terminal:
     async def keys(self) -> list[str]:
         text = await self._read(None) or ""
         while True:
-            pasting = text.rfind("\x1b[200~") > text.rfind("\x1b[201~")
+            pasting = text.rfind(_PASTE_START) > text.rfind(_PASTE_END)
             if not (pasting or _UNFINISHED.search(text)):
                 return keys_in(text)
             more = await self._read(1 if pasting else _ESCAPE_SECONDS)
             if more is None:
-                return keys_in(text + "\x1b[201~" * pasting)
+                return keys_in(text + _PASTE_END if pasting else text)
             text += more
 
     async def _read(self, seconds: float | None) -> str | None:

@@ -9,6 +9,8 @@ Textual is imported only when the dialog opens. `entries`, `checks` and `changes
 
 from __future__ import annotations
 
+import asyncio
+import signal
 import sys
 from typing import TYPE_CHECKING
 
@@ -36,9 +38,6 @@ async def show_permissions_async(gate: Gate, *, tools: Iterable[str] = (), sessi
     `session_scope` offers to keep a new rule or directory in this gate only.
     Call it in the main thread. Raises RuntimeError when there is no terminal.
     """
-    import asyncio
-    import signal
-
     from sekisho.tui.dialog.app import PermissionsApp
 
     if not has_terminal():
@@ -61,8 +60,6 @@ async def show_permissions_async(gate: Gate, *, tools: Iterable[str] = (), sessi
 
 def show_permissions(gate: Gate, *, tools: Iterable[str] = (), session_scope: bool = True) -> list[Denial]:
     """`show_permissions_async`, for a program with no running event loop."""
-    import asyncio
-
     return asyncio.run(show_permissions_async(gate, tools=tools, session_scope=session_scope))
 
 

@@ -79,14 +79,16 @@ class PermissionsApp(App[list[Denial]]):
         super().__init__()
         self.register_theme(_THEME)
         self.theme = _THEME.name
-        self.gate, self.tools, self.session_scope = gate, frozenset(tools), session_scope
+        self.gate = gate
+        self.tools = frozenset(tools)
+        self.session_scope = session_scope
         self.denied = DeniedTab(self)
         self._auto = AutoModeTab(self)
         self._all_tabs = [*(RulesTab(self, verdict) for verdict in VERDICTS), WorkspaceTab(self), self.denied]
         self.tab: Tab = self._all_tabs[0]
         self.rows = Rows()
         self._listed: dict[Tab, list[Row]] = {}
-        self._places: dict[Tab, tuple[object, int]] = {}  # where the cursor was left
+        self._cursors: dict[Tab, tuple[object, int]] = {}  # where the cursor was left
         self._seen: object = None
         self._opening: Awaitable[None] | None = None
         self._notice: Content | None = None
@@ -118,7 +120,8 @@ class PermissionsApp(App[list[Denial]]):
         """Read everything again. The cursor stays on its entry, or goes to the one with `key`."""
         self._seen = self._state()
         gate, policy = self.gate, self.gate.policy
-        self._listed = {tab: tab.rows() for tab in self._all_tabs + [self._auto] * is_available("auto", policy)}
+        tabs = [*self._all_tabs, self._auto] if is_available("auto", policy) else self._all_tabs
+        self._listed = {tab: tab.rows() for tab in tabs}
         mode = "manual" if gate.mode == "default" else gate.mode
         where = plain(f"  {mode} mode · {short_path(gate, gate.start)}", MUTED)
         self._texts["head"].update(Content.assemble(("Permissions", "bold"), where))
@@ -131,9 +134,9 @@ class PermissionsApp(App[list[Denial]]):
 
     def _show(self, tab: Tab, key: object = None, from_top: bool = False) -> None:
         if self.rows.current:
-            self._places[self.tab] = self.rows.current.key, self.rows.cursor
+            self._cursors[self.tab] = self.rows.current.key, self.rows.cursor
         if from_top:
-            self._places.clear()
+            self._cursors.clear()
         self.tab = tab
         words = self._search.value.split()
         found = {one: matching(rows, words) for one, rows in self._listed.items()}
@@ -141,10 +144,10 @@ class PermissionsApp(App[list[Denial]]):
         labels = [(one.title, str(count) if count or words else "") for one, count in counts.items()]
         self._choices.show(labels, list(found).index(tab), tab.colour)
         self._texts["about"].update(plain(tab.about))
-        left, stop = self._places.get(tab, (None, 0))
+        left, stop = self._cursors.get(tab, (None, 0))
         self.rows.show(found[tab], "Nothing on this tab matches." if words else tab.empty, key or left, stop)
 
-    def _describe(self) -> None:
+    def _show_details(self) -> None:
         row = self.rows.current
         self._texts["details"].update(lines(self._notice, self.tab.details(row.item) if row else None))
         focused = self.rows.screen.focused
@@ -155,13 +158,21 @@ class PermissionsApp(App[list[Denial]]):
         elif focused is self._trial.field:
             keys = [("esc", "back to the list"), ("ctrl+u", "clear")]
         else:
-            marked = len(self.denied.marked)
-            close = "clear search" if searching else f"approve {marked} and close" if marked else "close"
-            actions = [(action.key, action.label) for action in self.tab.actions(row and row.item)]
-            keys = [("←→", "tabs"), *actions, ("/", "search"), ("t", "try"), ("esc", close)]
-            if row and key_hints(*keys, ("enter", "view")).cell_length <= self.size.width - 2:
-                keys.insert(1, ("enter", "view"))
+            keys = self._list_keys(row, searching)
         self._texts["keys"].update(key_hints(*keys))
+
+    def _list_keys(self, row: Row | None, searching: bool) -> list[tuple[str, str]]:
+        if searching:
+            close = "clear search"
+        elif self.denied.marked:
+            close = f"approve {len(self.denied.marked)} and close"
+        else:
+            close = "close"
+        actions = [(action.key, action.label) for action in self.tab.actions(row.item if row else None)]
+        keys = [("←→", "tabs"), *actions, ("/", "search"), ("t", "try"), ("esc", close)]
+        if row and key_hints(*keys, ("enter", "view")).cell_length <= self.size.width - 2:
+            keys.insert(1, ("enter", "view"))
+        return keys
 
     def open_box(self, box: ModalScreen[None]) -> None:
         self._opening = self.push_screen(box)
@@ -185,7 +196,7 @@ class PermissionsApp(App[list[Denial]]):
 
     def _say(self, text: str, style: str) -> None:
         self._notice = plain(text, f"bold {style}").truncate(self.size.width - 2, ellipsis=True)
-        self._describe()
+        self._show_details()
 
     # Keys and clicks
 
@@ -211,7 +222,7 @@ class PermissionsApp(App[list[Denial]]):
 
     def action_act(self, key: str) -> None:
         row = self.rows.current
-        item = row and row.item
+        item = row.item if row else None
         action = next((one for one in self.tab.actions(item) if one.key == key), None)
         if action:
             action.run()
@@ -221,13 +232,13 @@ class PermissionsApp(App[list[Denial]]):
             self._say("This entry is read-only.", WARNING)
 
     def on_rows_moved(self) -> None:
-        self._describe()
+        self._show_details()
 
     def on_descendant_focus(self) -> None:
-        self._describe()
+        self._show_details()
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self._describe)
+        self.call_after_refresh(self._show_details)
 
     def on_choices_clicked(self, event: Choices.Clicked) -> None:
         self.action_open(event.index)

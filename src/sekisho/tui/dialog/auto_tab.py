@@ -8,8 +8,8 @@ from sekisho.policy.rules import Source
 from sekisho.review.config import SPLICE, config_of
 from sekisho.review.entry import ALLOW, ENVIRONMENT, HARD, SOFT, defaults
 from sekisho.tui.dialog import changes, entries
-from sekisho.tui.dialog.checks import Remark
-from sekisho.tui.dialog.entries import Entry, is_splice, short_path
+from sekisho.tui.dialog.checks import Feedback
+from sekisho.tui.dialog.entries import Entry, short_path, stands_for_defaults
 from sekisho.tui.dialog.forms import Form, FormScreen
 from sekisho.tui.dialog.tab import Action, SettingsTab
 from sekisho.tui.dialog.widgets import MUTED, WARNING, Row, lines, plain
@@ -25,6 +25,7 @@ _EXAMPLES = (
 )
 _BUILT_IN = Source("built-in")
 _OFF = "off"
+_REPLACED = "The list has no $defaults, so it replaces the built-in entries."
 
 
 class AutoModeTab(SettingsTab):
@@ -35,19 +36,19 @@ class AutoModeTab(SettingsTab):
         rows = []
         for name, about in _LISTS.items():
             found = entries.auto_mode(self.gate, name)
-            if not any(is_splice(entry.text) for entry in found):
-                off = (_OFF, "The list has no $defaults, so it replaces the built-in entries.") if found else ()
-                found.insert(0, Entry(name, SPLICE, _BUILT_IN, (), *off))
+            if not any(stands_for_defaults(entry.text) for entry in found):
+                state, note = (_OFF, _REPLACED) if found else (entries.ACTIVE, "")
+                found.insert(0, Entry(name, SPLICE, _BUILT_IN, state=state, note=note))
             rows += [Row(name, also=about), *map(self.row, found)]
         return rows
 
     def counts(self, row: Row) -> bool:
-        return isinstance(row.item, Entry) and not is_splice(row.item.text)
+        return isinstance(row.item, Entry) and not stands_for_defaults(row.item.text)
 
     def details(self, item: object) -> Content:
         assert isinstance(item, Entry)
         meaning = item.text
-        if is_splice(item.text):
+        if stands_for_defaults(item.text):
             labels = [text.partition(":")[0] for text in defaults()[item.name]]
             meaning = f"Built in ({len(labels)}): {', '.join(labels)}"
         if item.source is _BUILT_IN:
@@ -56,7 +57,7 @@ class AutoModeTab(SettingsTab):
 
     def in_full(self, row: Row) -> Content:
         assert isinstance(row.item, Entry)
-        if not is_splice(row.text):
+        if not stands_for_defaults(row.text):
             return lines(plain(row.text, "bold"), Content(" "), self.describe(row.item, ""))
         parts = (text.partition(":") for text in defaults()[row.item.name])
         return Content("\n\n").join(Content.assemble((label + colon, "bold"), prose) for label, colon, prose in parts)
@@ -68,7 +69,8 @@ class AutoModeTab(SettingsTab):
         if item.state == _OFF:
             found.append(Action("r", "restore", lambda: self._restore(item.name)))
         elif item.scope == "user":
-            found += [Action("e", "edit", lambda: self._edit(item))] * (not is_splice(item.text))
+            if not stands_for_defaults(item.text):
+                found.append(Action("e", "edit", lambda: self._edit(item)))
             found.append(Action("d", "remove", lambda: self._remove(item)))
         return found
 
@@ -76,13 +78,14 @@ class AutoModeTab(SettingsTab):
         assert self.gate.settings
         return self.gate.world.native(self.gate.settings.file("user"))
 
-    def _check(self, text: str, name: str) -> Remark:
+    def _check(self, text: str, name: str) -> Feedback:
         if text.startswith("$") and len(text.split()) == 1 and text != SPLICE:
-            return Remark("the built-in entries have one name", SPLICE)
-        needs_model = name != ENVIRONMENT and text != SPLICE and not config_of(self.gate.policy).reviewer
-        effect = "clears nothing" if name == ALLOW else "makes auto mode ask about routine work too"
-        cautions = (f"Only a model reviewer reads prose. Without one, this {effect}.",) * needs_model
-        return Remark(meaning=f"It is saved in {short_path(self.gate, self._file())}", cautions=cautions)
+            return Feedback("the built-in entries have one name", SPLICE)
+        cautions: tuple[str, ...] = ()
+        if name != ENVIRONMENT and text != SPLICE and not config_of(self.gate.policy).reviewer:
+            effect = "clears nothing" if name == ALLOW else "makes auto mode ask about routine work too"
+            cautions = (f"Only a model reviewer reads prose. Without one, this {effect}.",)
+        return Feedback(meaning=f"It is saved in {short_path(self.gate, self._file())}", cautions=cautions)
 
     def _add(self, name: str) -> None:
         def save(text: str, name: str) -> None:
@@ -106,7 +109,7 @@ class AutoModeTab(SettingsTab):
 
     def _remove(self, entry: Entry) -> None:
         title, warning = f"Remove this {entry.name} entry?", ""
-        if is_splice(entry.text):
+        if stands_for_defaults(entry.text):
             title = f"Take the built-in entries out of {entry.name}?"
             warning = (
                 f"Without it, the entries of this list replace all {len(defaults()[entry.name])} built-in ones, in "

@@ -16,6 +16,6 @@ def call_text(denial: Denial) -> str:
     tool, fields = TOOLS.get(denial.tool), denial.input
     if not tool or not isinstance(fields, dict) or not isinstance(fields.get(tool.field), str):
         return json.dumps(fields, ensure_ascii=False)
-    idle = ("description",) if tool.kind in (SHELL, POWERSHELL) else ()
-    others = {name: value for name, value in fields.items() if name not in (tool.field, *idle)}
+    without_effect = ("description",) if tool.kind in (SHELL, POWERSHELL) else ()
+    others = {name: value for name, value in fields.items() if name not in (tool.field, *without_effect)}
     return str(fields[tool.field]) + (f"\n{json.dumps(others, ensure_ascii=False)}" if others else "")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from typing import TYPE_CHECKING
 
 from textual.content import Content
 
@@ -11,12 +10,9 @@ from sekisho.history.denials import RETRY_SECONDS, Denial
 from sekisho.tui.dialog.calls import call_text
 from sekisho.tui.dialog.entries import short_path
 from sekisho.tui.dialog.forms import ReadScreen
-from sekisho.tui.dialog.tab import Action, Tab
+from sekisho.tui.dialog.tab import Action, Dialog, Tab
 from sekisho.tui.dialog.widgets import COLOURS, MUTED, WARNING, Row, lines, plain
 from sekisho.visible import visible
-
-if TYPE_CHECKING:
-    from sekisho.tui.dialog.app import PermissionsApp
 
 _CUT = "Only part of this call was kept. A retry approves all of it, also what is not shown."
 
@@ -26,7 +22,7 @@ class DeniedTab(Tab):
     about = "Calls that auto mode blocked. A retry lets that exact call through, once."
     empty = "Nothing was denied lately."
 
-    def __init__(self, app: PermissionsApp) -> None:
+    def __init__(self, app: Dialog) -> None:
         super().__init__(app)
         self.marked: dict[str, Denial] = {}
 
@@ -34,7 +30,11 @@ class DeniedTab(Tab):
         return [self._row(denial) for denial in self.gate.denials.recent()]
 
     def _row(self, denial: Denial) -> Row:
-        mark = "approved" if denial.approved else "↻ retry" if denial.key in self.marked else ""
+        mark = ""
+        if denial.approved:
+            mark = "approved"
+        elif denial.key in self.marked:
+            mark = "↻ retry"
         text = call_text(denial) if denial.tool == "Bash" else f"{denial.tool} {call_text(denial)}"
         also = f"{denial.tool} {denial.label} {denial.reason}"
         return Row(text, denial, denial.key, _age(denial.time), mark, COLOURS["allow"], also=also)
@@ -43,8 +43,10 @@ class DeniedTab(Tab):
         assert isinstance(item, Denial)
         if item.approved:
             state = f"One retry is approved, for at most {RETRY_SECONDS // 60} minutes."
+        elif item.key in self.marked:
+            state = "Closing this dialog approves one retry."
         else:
-            state = "Closing this dialog approves one retry." * (item.key in self.marked)
+            state = ""
         where = plain(f"  {item.tool} in {short_path(self.gate, item.cwd)}", MUTED)
         label = Content.assemble(plain(f"[{item.label}]", COLOURS["deny"]), where)
         return lines(label, plain(state, COLOURS["allow"]), plain(item.reason))
@@ -55,7 +57,8 @@ class DeniedTab(Tab):
 
     def _whole(self, denial: Denial) -> Content:
         call = Content.styled(visible(call_text(denial)), "bold")
-        return lines(plain(_CUT * denial.truncated, WARNING), call, Content(" "), self.details(denial))
+        warning = plain(_CUT, WARNING) if denial.truncated else None
+        return lines(warning, call, Content(" "), self.details(denial))
 
     def actions(self, item: object) -> list[Action]:
         if not isinstance(item, Denial):

@@ -23,7 +23,7 @@ VERDICTS = ("allow", "ask", "deny")
 ACTIVE = "active"
 HELD = "It waits until this folder is trusted: run `sekisho trust`."
 MANAGED_ONLY = "Managed settings let only their own rules apply."
-_FIXED = {
+_WHY_READ_ONLY = {
     "managed": "Only an administrator can change it.",
     "flags": "Start without the flag to drop it.",
     "code": "Only its program can change it.",
@@ -57,7 +57,7 @@ class Entry:
     @property
     def read_only(self) -> str:
         """Why it cannot be changed here; empty if it can."""
-        return _FIXED.get(self.scope, "")
+        return _WHY_READ_ONLY.get(self.scope, "")
 
 
 def short_path(gate: Gate, path: str) -> str:
@@ -80,12 +80,15 @@ def written(policy: Policy, *keys: str) -> Iterator[tuple[Source, Keys, str]]:
     """Each string of a list setting, with its source and position, highest scope first."""
     for source in policy.sources:
         items = source.get(*keys)
-        for index, text in enumerate(items if isinstance(items, list) else ()):
+        if not isinstance(items, list):
+            continue
+        for index, text in enumerate(items):
             if isinstance(text, str):
                 yield source, (*keys, index), text
 
 
 def rules(gate: Gate, verdict: str) -> list[Entry]:
+    """The rules of one list: first those of the session or the program, then those written in the settings."""
     rulebook = gate.rulebook
     policy = rulebook.policy
 
@@ -96,7 +99,7 @@ def rules(gate: Gate, verdict: str) -> list[Entry]:
             return Entry(verdict, rule.text, source, rule.keys, "suspended", note)
         return Entry(verdict, rule.text, source, rule.keys)
 
-    def idle(source: Source, keys: Keys, text: str) -> Entry:
+    def without_effect(source: Source, keys: Keys, text: str) -> Entry:
         try:
             Rule(text, verdict)
         except BadRule as error:
@@ -109,9 +112,11 @@ def rules(gate: Gate, verdict: str) -> list[Entry]:
     saved = {(rule.source, rule.keys): rule for rule in own}
     unsaved = [in_force(rule) for rule in own if rule.source not in policy.sources]
     if policy.managed_rules_only:
-        unsaved += [idle(rule.source, (), rule.text) for rule in gate.session_rules if rule.verdict == verdict]
+        unsaved += [
+            without_effect(rule.source, (), rule.text) for rule in gate.session_rules if rule.verdict == verdict
+        ]
     return unsaved + [
-        in_force(saved[source, keys]) if (source, keys) in saved else idle(source, keys, text)
+        in_force(saved[source, keys]) if (source, keys) in saved else without_effect(source, keys, text)
         for source, keys, text in written(policy, "permissions", verdict)
     ]
 
@@ -136,7 +141,7 @@ def directories(gate: Gate) -> list[Entry]:
     return entries
 
 
-def is_splice(text: str) -> bool:
+def stands_for_defaults(text: str) -> bool:
     """Whether an auto mode entry stands for the built-in ones."""
     return text.strip().lower() == SPLICE
 

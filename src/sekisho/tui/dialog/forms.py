@@ -14,7 +14,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from sekisho.tui.dialog.changes import FAILURES
-from sekisho.tui.dialog.checks import Remark
+from sekisho.tui.dialog.checks import Feedback
 from sekisho.tui.dialog.widgets import ACCENT, COLOURS, MUTED, WARNING, Field, key_hints, lines, plain
 
 _MAX_SAID = 200
@@ -28,7 +28,7 @@ class Form:
     examples: str
     choice_title: str
     choices: Mapping[str, str]
-    check: Callable[[str, str], Remark]
+    check: Callable[[str, str], Feedback]
     save: Callable[[str, str], object]
     text: str = ""
     chosen: str = ""
@@ -62,61 +62,66 @@ class FormScreen(ModalScreen[None]):
 
     def on_mount(self) -> None:
         self.set_focus(self.field)
-        self._show(self._remark())
+        self._show(self._feedback())
 
     def on_input_changed(self, event: Input.Changed) -> None:
         event.stop()
         if self.field.value != self._shown:  # Keys can be reported late, after a save has failed.
-            self._show(self._remark())
+            self._show(self._feedback())
 
     def action_save(self) -> None:
-        remark = self._remark()
-        if remark is None or remark.error:
+        feedback = self._feedback()
+        if feedback is None or feedback.error:
             return
         try:
             self.form.save(self.field.value.strip(), self.chosen)
         except FAILURES as error:
-            self._show(Remark(f"not saved: {error}"))
+            self._show(Feedback(f"not saved: {error}"))
         else:
             self.dismiss()
 
     def action_choose(self, step: int) -> None:
         names = list(self.form.choices)
         self.chosen = names[(names.index(self.chosen) + step) % len(names)]
-        self._show(self._remark())
+        self._show(self._feedback())
 
     def action_take_fix(self) -> None:
-        if (remark := self._remark()) and remark.fix:
-            self.field.replace(remark.fix, 0, len(self.field.value))
+        if (feedback := self._feedback()) and feedback.fix:
+            self.field.replace(feedback.fix, 0, len(self.field.value))
 
-    def _remark(self) -> Remark | None:
+    def _feedback(self) -> Feedback | None:
         text = self.field.value.strip()
         return self.form.check(text, self.chosen) if text else None
 
-    def _show(self, remark: Remark | None) -> None:
+    def _show(self, feedback: Feedback | None) -> None:
         self._shown = self.field.value
-        if remark is None:
-            said = lines(*(plain(line, MUTED) for line in self.form.examples.split("\n")))
-        elif remark.error:
-            fix = Content.assemble("  Did you mean ", plain(remark.fix[:_MAX_SAID], "bold"), " ?")
-            said = lines(plain(f"✗ {remark.error}", COLOURS["deny"]), fix if remark.fix else None)
-        else:
-            cautions = (plain(f"! {caution}", WARNING) for caution in remark.cautions)
-            said = lines(*cautions, plain(f"✓ {remark.meaning[:_MAX_SAID]}", COLOURS["allow"]))
-        self.query_one("#finding", Static).update(said)
-        column = max(map(len, self.form.choices)) + 2
-        options = (
-            Content.assemble(
-                (f"● {name:{column}}", f"bold {ACCENT}") if name == self.chosen else f"○ {name:{column}}",
-                plain(about, "" if name == self.chosen else MUTED),
-            )
-            for name, about in self.form.choices.items()
-        )
+        self.query_one("#finding", Static).update(self._finding(feedback))
+        options = [self._option(name) for name in self.form.choices]
         self.query_one("#choices", Static).update(lines(plain(self.form.choice_title, "bold"), *options))
-        keys = [("enter", "save")] * bool(remark and not remark.error)
-        keys += [("tab", "take the fix")] * bool(remark and remark.fix)
-        keys += [("↑↓", "choose")] * (len(self.form.choices) > 1)
+        keys = []
+        if feedback and not feedback.error:
+            keys.append(("enter", "save"))
+        if feedback and feedback.fix:
+            keys.append(("tab", "take the fix"))
+        if len(self.form.choices) > 1:
+            keys.append(("↑↓", "choose"))
         self.query_one("#keys", Static).update(key_hints(*keys, ("esc", "cancel")))
+
+    def _finding(self, feedback: Feedback | None) -> Content:
+        if feedback is None:
+            return lines(*(plain(line, MUTED) for line in self.form.examples.split("\n")))
+        if feedback.error:
+            fix = Content.assemble("  Did you mean ", plain(feedback.fix[:_MAX_SAID], "bold"), " ?")
+            return lines(plain(f"✗ {feedback.error}", COLOURS["deny"]), fix if feedback.fix else None)
+        cautions = (plain(f"! {caution}", WARNING) for caution in feedback.cautions)
+        return lines(*cautions, plain(f"✓ {feedback.meaning[:_MAX_SAID]}", COLOURS["allow"]))
+
+    def _option(self, name: str) -> Content:
+        column = max(map(len, self.form.choices)) + 2
+        about = self.form.choices[name]
+        if name == self.chosen:
+            return Content.assemble((f"● {name:{column}}", f"bold {ACCENT}"), plain(about))
+        return Content.assemble(f"○ {name:{column}}", plain(about, MUTED))
 
 
 class ReadScreen(ModalScreen[None]):
@@ -149,7 +154,8 @@ class ReadScreen(ModalScreen[None]):
 
     def _show_keys(self) -> None:
         keys = [("y", self._action), ("n", "cancel")] if self._action else [("esc", "back")]
-        keys += [("↑↓", "scroll: there is more")] * (self.query_one(VerticalScroll).max_scroll_y > 0)
+        if self.query_one(VerticalScroll).max_scroll_y > 0:
+            keys.append(("↑↓", "scroll: there is more"))
         self.query_one("#keys", Static).update(key_hints(*keys))
 
     def action_close(self) -> None:

@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from textual.content import Content
 
 from sekisho.disk.world import CannotLook
 from sekisho.gate.saving import DIRECTORIES
 from sekisho.policy.rules import Rule
 from sekisho.tui.dialog import changes, entries
-from sekisho.tui.dialog.checks import Remark, check_directory, check_typed, meaning
+from sekisho.tui.dialog.checks import Feedback, check_directory, check_typed, meaning
 from sekisho.tui.dialog.entries import Entry, short_path
 from sekisho.tui.dialog.forms import Form, FormScreen
-from sekisho.tui.dialog.tab import Action, SettingsTab
+from sekisho.tui.dialog.tab import Action, Dialog, SettingsTab
 from sekisho.tui.dialog.widgets import COLOURS, Row
-
-if TYPE_CHECKING:
-    from sekisho.tui.dialog.app import PermissionsApp
 
 _ABOUT = {
     "allow": "These calls run without a prompt, unless an ask or deny rule also matches.",
@@ -36,7 +31,7 @@ class _ListTab(SettingsTab):
 
     name = noun = examples = ""
 
-    def check(self, text: str, scope: str) -> Remark:
+    def check(self, text: str, scope: str) -> Feedback:
         raise NotImplementedError
 
     def actions(self, item: object) -> list[Action]:
@@ -52,7 +47,7 @@ class _ListTab(SettingsTab):
     def _save(self, text: str, scope: str) -> None:
         saved, changed = changes.add(self.gate, self.name, text, scope)
         settings = self.gate.settings if scope != "session" else None
-        path = settings and self.gate.world.native(settings.file(scope))
+        path = self.gate.world.native(settings.file(scope)) if settings else None
         said = f"Added to {scope}: {saved}" if changed else f"Already in {scope}: {saved}"
         self.app.changed(said, (self.name, saved, scope, path))
 
@@ -67,7 +62,7 @@ class _ListTab(SettingsTab):
 
 
 class RulesTab(_ListTab):
-    def __init__(self, app: PermissionsApp, verdict: str) -> None:
+    def __init__(self, app: Dialog, verdict: str) -> None:
         super().__init__(app)
         self.name, self.title, self.noun = verdict, verdict.title(), f"{verdict} rule"
         self.about, self.examples, self.colour = _ABOUT[verdict], _EXAMPLES[verdict], COLOURS[verdict]
@@ -81,7 +76,7 @@ class RulesTab(_ListTab):
         assert isinstance(item, Entry)
         return self.describe(item, "" if item.state == "invalid" else meaning(Rule(item.text, item.name)))
 
-    def check(self, text: str, scope: str) -> Remark:
+    def check(self, text: str, scope: str) -> Feedback:
         return check_typed(self.gate, text, self.name, scope, self.app.tools)
 
 
@@ -99,8 +94,8 @@ class WorkspaceTab(_ListTab):
         real = self.gate.world.real(entries.folder_of(self.gate, item.text))
         return self.describe(item, "" if item.scope == "start" else real)
 
-    def check(self, text: str, scope: str) -> Remark:
+    def check(self, text: str, scope: str) -> Feedback:
         try:
             return check_directory(self.gate, text, scope)
         except CannotLook as error:
-            return Remark(str(error))
+            return Feedback(str(error))

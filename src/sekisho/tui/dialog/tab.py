@@ -4,16 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from textual.content import Content
 
 from sekisho.tui.dialog.entries import ACTIVE, Entry, place, short_path
 from sekisho.tui.dialog.forms import ReadScreen
-from sekisho.tui.dialog.widgets import ACCENT, COLOURS, MUTED, WARNING, Row, lines, plain
+from sekisho.tui.dialog.widgets import ACCENT, COLOURS, MUTED, WARNING, Row, Rows, lines, plain
 
 if TYPE_CHECKING:
-    from sekisho.tui.dialog.app import PermissionsApp
+    from textual.screen import ModalScreen
+
+    from sekisho.gate.gate import Gate
+
+
+class Dialog(Protocol):
+    """What a tab may use of the dialog that it is in."""
+
+    gate: Gate
+    tools: frozenset[str]
+    session_scope: bool
+    rows: Rows
+
+    def open_box(self, box: ModalScreen[None]) -> None: ...
+
+    def reload(self, key: object = None) -> None: ...
+
+    def change(self, work: Callable[[], object], said: str) -> None: ...
+
+    def changed(self, said: str, key: object = None) -> None: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +48,7 @@ class Tab:
     title = about = empty = ""
     colour = ACCENT
 
-    def __init__(self, app: PermissionsApp) -> None:
+    def __init__(self, app: Dialog) -> None:
         self.app = app
         self.gate = app.gate
 
@@ -56,16 +75,18 @@ class SettingsTab(Tab):
     """A tab whose rows are entries of the settings."""
 
     def row(self, entry: Entry, text: str = "", lead: int = 0) -> Row:
-        idle = entry.state != ACTIVE
-        mark = entry.state if idle else "read-only" if entry.read_only and entry.scope != "start" else ""
-        colour = COLOURS["deny"] if entry.state == "invalid" else WARNING if idle else MUTED
+        mark, mark_style, style = "", MUTED, ""
+        if entry.state != ACTIVE:
+            mark, style = entry.state, MUTED
+            mark_style = COLOURS["deny"] if entry.state == "invalid" else WARNING
+        elif entry.read_only and entry.scope != "start":
+            mark = "read-only"
         key = (entry.name, entry.text, entry.scope, entry.source.path)
-        return Row(text or entry.text, entry, key, entry.scope, mark, colour, MUTED * idle, lead)
+        return Row(text or entry.text, entry, key, entry.scope, mark, mark_style, style, lead)
 
     def describe(self, entry: Entry, meaning: str) -> Content:
-        origin = Content.assemble(
-            ("From ", MUTED), plain(place(self.gate, entry)), (entry.read_only and f" · {entry.read_only}", MUTED)
-        )
+        why_read_only = f" · {entry.read_only}" if entry.read_only else ""
+        origin = Content.assemble(("From ", MUTED), plain(place(self.gate, entry)), (why_read_only, MUTED))
         return lines(origin, plain(entry.note, WARNING), plain(meaning, MUTED))
 
     def scopes(self) -> dict[str, str]:
@@ -75,7 +96,9 @@ class SettingsTab(Tab):
             for scope, who in (("local", "you, here"), ("project", "everyone, here"), ("user", "you, everywhere")):
                 if scope in settings.scopes:
                     found[scope] = f"{who:17}{short_path(self.gate, settings.file(scope))}"
-        return found | ({"session": "until this agent ends"} if self.app.session_scope else {})
+        if self.app.session_scope:
+            found["session"] = "until this agent ends"
+        return found
 
     def confirm_removal(self, entry: Entry, title: str, remove: Callable[[], object], warning: str = "") -> None:
         def agreed() -> None:

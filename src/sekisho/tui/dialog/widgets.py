@@ -83,7 +83,7 @@ class Rows(ScrollView, can_focus=True):
         self.virtual_size = Size(0, len(rows))
         found = [stop for stop, index in enumerate(self.stops) if rows[index].key == key]
         self._go(min(found, key=lambda stop: abs(stop - fallback), default=fallback))
-        self.call_after_refresh(self._reveal)
+        self.call_after_refresh(self._scroll_to_cursor)
 
     def fits(self, row: Row) -> bool:
         """Whether all of a row's text is on its line."""
@@ -100,15 +100,15 @@ class Rows(ScrollView, can_focus=True):
             self._go(self.stops.index(index))
 
     def on_resize(self) -> None:
-        self._reveal()
+        self._scroll_to_cursor()
 
     def _go(self, stop: int) -> None:
         self.cursor = max(0, min(stop, len(self.stops) - 1))
-        self._reveal()
+        self._scroll_to_cursor()
         self.refresh()
         self.post_message(self.Moved())
 
-    def _reveal(self) -> None:
+    def _scroll_to_cursor(self) -> None:
         index = self.stops[self.cursor] if self.stops else 0
         top = index - 1 if index and self.rows[index - 1].item is None else index
         self.scroll_to_region(Region(0, top, 1, index - top + 1), animate=False, force=True, immediate=True)
@@ -123,16 +123,19 @@ class Rows(ScrollView, can_focus=True):
         return Visual.to_strips(self, line, width, 1, self.visual_style, pad=True)[0] if width else Strip.blank(0)
 
     def _room(self, row: Row, width: int) -> int:
-        return max(width - self._tag_width - (cell_len(row.mark) + 2) * bool(row.mark) - 5, 8)
+        """How many columns are left for a row's text."""
+        mark_width = cell_len(row.mark) + 2 if row.mark else 0
+        return max(width - self._tag_width - mark_width - 5, 8)
 
     def _line(self, row: Row, width: int) -> Content:
         if row.item is None:
             return Content.assemble(" ", plain(row.text, "bold"), "  ", plain(row.also, MUTED))
         chosen = row is self.current
         tag = row.tag + " " * (self._tag_width - cell_len(row.tag))
-        right = Content.assemble("  ", (row.mark, row.mark_style), "  " * bool(row.mark), (tag, MUTED), " ")
+        right = Content.assemble("  ", (row.mark, row.mark_style), "  " if row.mark else "", (tag, MUTED), " ")
         text = plain(row.text[: 4 * width], row.style).truncate(self._room(row, width), ellipsis=True, pad=True)
-        text = text.stylize(ACCENT, 0, row.lead) if row.lead and not row.style else text
+        if row.lead and not row.style:
+            text = text.stylize(ACCENT, 0, row.lead)
         line = Content.assemble(("❯ " if chosen else "  ", ACCENT), text, right)
         return line.stylize_before("bold on $primary 20%") if chosen else line
 
@@ -193,7 +196,7 @@ class Choices(Widget):
                 return
 
 
-class _Unhidden(Highlighter):
+class _ControlCharacterMarks(Highlighter):
     """One mark for each character that a terminal would obey or hide, so that the cursor keeps its place."""
 
     def highlight(self, text: Text) -> None:
@@ -209,7 +212,9 @@ class Field(Input):
     """
 
     def __init__(self, value: str = "", placeholder: str = "", id: str | None = None) -> None:
-        super().__init__(value, placeholder, highlighter=_Unhidden(), select_on_focus=False, compact=True, id=id)
+        super().__init__(
+            value, placeholder, highlighter=_ControlCharacterMarks(), select_on_focus=False, compact=True, id=id
+        )
         self.cursor_blink = False
 
     async def take(self, event: events.Key | events.Paste) -> bool:
