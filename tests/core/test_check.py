@@ -1,8 +1,12 @@
 """`sekisho check`, as a process."""
 
+import io
 import json
+from unittest.mock import Mock, patch
 
 import pytest
+
+from sekisho.cli import check
 
 
 def test_the_deciding_part_is_underlined_and_the_narrowest_rule_offered(shared_project):
@@ -55,3 +59,26 @@ def test_a_batch_goes_on_after_bad_lines(shared_project):
     done = shared_project.cli("check", "--batch", input="\ufeff" + "\r\n".join(lines))
     verdicts = [json.loads(line)["decision"] for line in done.stdout.splitlines()]
     assert (done.returncode, verdicts) == (0, ["allow", *["deny"] * 5, "ask", "allow"])
+
+
+def test_a_batch_reads_a_transcript_once_and_sees_what_is_added(project, tmp_path):
+    """A limit that the user sets between two lines holds for the second, though the transcript is not read anew."""
+    transcript = tmp_path / "transcript.jsonl"
+    transcript.write_text("")
+    request = {"tool_name": "Bash", "tool_input": {"command": "git commit -m x"}, "permission_mode": "auto"}
+    line = json.dumps(request | {"transcript_path": str(transcript)}).encode()
+
+    def lines():
+        yield line
+        transcript.write_text(json.dumps({"type": "user", "message": {"content": "Do not commit."}}) + "\n")
+        yield from (line, b"")
+
+    feed = lines()
+    with (
+        patch("sys.stdin", Mock(buffer=Mock(readline=lambda limit: next(feed)))),
+        patch("sys.stdout", io.StringIO()) as answers,
+        patch.object(check, "Conversation", wraps=check.Conversation) as opened,
+    ):
+        check._batch(project.gate())
+    assert [json.loads(answer)["decision"] for answer in answers.getvalue().splitlines()] == ["allow", "ask"]
+    assert opened.call_count == 1

@@ -85,7 +85,8 @@ def run(argv: list[str]) -> int:
     except BrokenPipeError:
         return 141
     except KeyboardInterrupt:
-        print(end="\n" * sys.stderr.isatty(), file=sys.stderr)  # after the ^C that the terminal shows
+        if sys.stderr.isatty():
+            print(file=sys.stderr)  # This ends the line on which the terminal has shown ^C.
         return 130
     except (UsageError, SettingsError, OSError, MemoryError) as error:
         print(f"sekisho: {visible(_cause(error))}", file=sys.stderr)
@@ -99,7 +100,7 @@ def _dispatch(argv: list[str]) -> int:
         hint = "see --help" if extra[0][:1] == "-" else "a command or rule with blanks in it goes in quotes"
         raise UsageError(f"unrecognized arguments: {' '.join(extra)}; {hint}")
     if arguments.version:
-        from importlib.metadata import version
+        from importlib.metadata import version  # It is slow to import, and no other command needs it.
 
         print("sekisho", version("sekisho"))
         return 0

@@ -21,6 +21,7 @@ from sekisho.cli.app import UsageError
 from sekisho.gate.gate import Gate
 from sekisho.places import config_folder
 from sekisho.policy.policy import OWNED
+from sekisho.policy.writer import edit, preview
 from sekisho.review.config import Config, is_misshapen
 from sekisho.review.entry import LISTS, defaults, label_of
 from sekisho.visible import visible_line
@@ -69,9 +70,13 @@ def _warn(text: str) -> None:
     print(f"sekisho: {visible_line(text)}", file=sys.stderr)
 
 
-def _reset(is_confirmed: bool) -> int:
-    from sekisho.policy.writer import edit, preview
+def _summary(value: object) -> str:
+    if not isinstance(value, list):
+        return json.dumps(value)
+    return "1 entry" if len(value) == 1 else f"{len(value)} entries"
 
+
+def _reset(is_confirmed: bool) -> int:
     path = os.path.join(config_folder(os.environ), "settings.json")
     removed: list[object] = []
     preview(path, lambda editor: removed.append(editor.get(("autoMode",))))
@@ -79,9 +84,9 @@ def _reset(is_confirmed: bool) -> int:
         print(f"{visible_line(path)} has no autoMode settings.")
         return 0
     print(f"This removes autoMode from {visible_line(path)}:")
-    for name, value in removed[0].items() if isinstance(removed[0], dict) else ():
-        summary = f"{len(value)} {'entry' if len(value) == 1 else 'entries'}" if isinstance(value, list) else None
-        print(f"  {visible_line(name)}: {summary or json.dumps(value)}")
+    if isinstance(removed[0], dict):
+        for name, value in removed[0].items():
+            print(f"  {visible_line(name)}: {_summary(value)}")
     if not is_confirmed:
         if not sys.stdin.isatty():
             raise UsageError("there is no terminal to ask on; add --yes to reset")

@@ -13,12 +13,14 @@ from __future__ import annotations
 
 import json
 import sys
+from functools import lru_cache, partial
 
 from sekisho.advice.calls import call_on, main_field
 from sekisho.cli.app import UsageError
 from sekisho.cli.options import add_policy_flags, open_gate
 from sekisho.cli.render import as_json, as_text
 from sekisho.engine.decision import DENY, Call, Decision
+from sekisho.engine.remedy import remedy
 from sekisho.engine.restrict import firm
 from sekisho.history.conversation import Conversation
 from sekisho.places import state_folder
@@ -26,12 +28,13 @@ from sekisho.places import state_folder
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
 
     from sekisho.gate.gate import Gate
 
 EXIT_STATUS = {"allow": 0, "ask": 3, "deny": 4}
 MAX_LINE_BYTES = 64_000_000
+_KEPT_CONVERSATIONS = 16
 _BAD_LINES = {UnicodeDecodeError: "the line is not UTF-8 text", MemoryError: "the line does not fit in memory"}
 
 
@@ -47,7 +50,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    if (arguments.command is not None) + (arguments.input is not None) + arguments.batch != 1:
+    given = [arguments.command is not None, arguments.input is not None, arguments.batch]
+    if given.count(True) != 1:
         raise UsageError("give one of a command, --input or --batch, as in: sekisho check 'git status'")
     gate = open_gate(arguments)
     if arguments.batch:
@@ -56,8 +60,6 @@ def run(arguments: Namespace) -> int:
     decision = gate.check(arguments.tool, _input(arguments))
     advice = None
     if decision.verdict != "allow":
-        from sekisho.engine.remedy import remedy
-
         advice = remedy(decision, gate.rulebook, gate.context())
     if arguments.json:
         print(json.dumps(as_json(decision) | {"remedy": advice, "problems": list(map(str, decision.problems))}))
@@ -81,6 +83,8 @@ def _input(arguments: Namespace) -> Mapping[str, object]:
 
 
 def _batch(gate: Gate) -> None:
+    # A conversation reads only what is new in its transcript, so the latest ones are kept from line to line.
+    conversation_of = lru_cache(_KEPT_CONVERSATIONS)(partial(_conversation, gate))
     while line := sys.stdin.buffer.readline(MAX_LINE_BYTES):
         if not line.strip():
             continue
@@ -89,19 +93,23 @@ def _batch(gate: Gate) -> None:
                 while line and line[-1:] != b"\n":
                     line = sys.stdin.buffer.readline(MAX_LINE_BYTES)
                 raise ValueError("the line is over the limit of 64 MB")
-            decision = _answer(gate, json.loads(line.decode("utf-8-sig")))
+            decision = _answer(gate, json.loads(line.decode("utf-8-sig")), conversation_of)
         except (ValueError, RecursionError, MemoryError) as error:
             cause = _BAD_LINES.get(type(error), str(error))
             decision = Decision(Call("line", {}), gate.mode, [firm(DENY, "malformed", None, cause)])
         print(json.dumps(as_json(decision)), flush=True)
 
 
-def _answer(gate: Gate, request: object) -> Decision:
+def _conversation(gate: Gate, session: str, transcript: str) -> Conversation:
+    return Conversation(session, transcript or None, state_folder(gate.world.environ) if session else None)
+
+
+def _answer(gate: Gate, request: object, conversation_of: Callable[[str, str], Conversation]) -> Decision:
     if not isinstance(request, dict):
         raise ValueError("the line is not a JSON object")
-    session, transcript = (request.get(key) for key in ("session_id", "transcript_path"))
-    if not isinstance(session or "", str) or not isinstance(transcript or "", str):
+    session, transcript = request.get("session_id") or "", request.get("transcript_path") or ""
+    if not isinstance(session, str) or not isinstance(transcript, str):
         raise ValueError("session_id and transcript_path must be strings")
-    conversation = Conversation(session or "", transcript, state_folder(gate.world.environ) if session else None)
+    conversation = conversation_of(session, transcript)
     call = Call(request.get("tool_name", ""), request.get("tool_input"), request.get("cwd"))  # type: ignore[arg-type]
     return gate.judge(call, gate.context(request.get("permission_mode")), conversation)

@@ -35,5 +35,6 @@ def _mark_values(parser: ArgumentParser) -> None:
             action.complete = _PATHS[action.metavar]  # type: ignore[attr-defined]
         elif action.metavar == "MODE":
             action.choices = ["manual", *list(MODES)[1:]]
-        for command in action.choices.values() if isinstance(action.choices, dict) else ():
-            _mark_values(command)
+        if isinstance(action.choices, dict):  # These are subcommands.
+            for command in action.choices.values():
+                _mark_values(command)

@@ -43,12 +43,11 @@ def open_history(arguments: Namespace, start: str, world: World) -> Iterator[His
             line = f"Reading transcripts: {done / 1e6:,.0f} of {max(done, total) / 1e6:,.0f} MB"
             print(line, end="\r" if terminal else "\n", file=sys.stderr, flush=True)
 
+    since = time.time() - arguments.days * 86400 if arguments.days else None
     try:
-        yield History(
-            start, world, arguments.transcripts, arguments.days and time.time() - arguments.days * 86400, progress
-        )
+        yield History(start, world, arguments.transcripts, since, progress)
     finally:
-        if terminal and due != first:
+        if terminal and due != first:  # Progress was shown, so its line must be erased.
             print("\x1b[K", end="", file=sys.stderr, flush=True)
 
 
@@ -59,7 +58,8 @@ def history_as_json(history: History) -> dict[str, Any]:
 
 def history_as_text(history: History, calls: int) -> str:
     text = f"{counted(calls, 'call')} from {counted(history.transcripts, 'transcript')}"
-    text += " and the journal" * bool(history.journal_calls)
+    if history.journal_calls:
+        text += " and the journal"
     skipped = [(history.damaged, "damaged line"), (len(history.unreadable), "unreadable file")]
     text += "".join(f"; {counted(count, noun)} skipped" for count, noun in skipped if count) + "."
     notes = (f"{visible_line(path)} is not a readable file of UTF-8 text." for path in history.unreadable[:5])

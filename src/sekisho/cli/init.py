@@ -58,7 +58,7 @@ def run(arguments: Namespace) -> int:
             print(f"  {paint(f'{name:5}', name)}  {show.sentence(rule)}")
     print("\nThe allowed commands run this project's code, which the agent may edit.\n" if added["allow"] else "")
     if not (arguments.yes or _agrees()):
-        print("Nothing was written." + " To write it: sekisho init --yes" * (not sys.stdin.isatty()))
+        print("Nothing was written." if sys.stdin.isatty() else "Nothing was written. To write it: sekisho init --yes")
         return 0
     edit_scope(settings, arguments.scope, change, backup=True)
     print(f"Wrote {show.path(path)}.")
@@ -72,7 +72,9 @@ def _add(editor: Editor, lists: dict[str, list[str]]) -> dict[str, list[str]]:
     added: dict[str, list[str]] = {name: [] for name in lists}
     for name, rules in lists.items():
         for rule in rules:
-            if ("(!" not in rule or added[name]) and editor.insert(("permissions", name), len(added[name]), rule):
+            if "(!" in rule and not added[name]:
+                continue  # It is an exception to a rule of ours, and none of those was added.
+            if editor.insert(("permissions", name), len(added[name]), rule):
                 added[name].append(rule)
     return added
 

@@ -19,6 +19,7 @@ from sekisho.cli.style import paint
 from sekisho.hosts import copy, health, installation
 from sekisho.hosts.request import HOSTS
 from sekisho.policy.document import SettingsError
+from sekisho.policy.settings import Settings
 from sekisho.policy.writer import Edited
 from sekisho.visible import visible_line
 
@@ -46,8 +47,12 @@ def run(arguments: Namespace) -> int:
             f"{error}\nNothing was written. To install by hand, add this to {lists}:\n  {group}"
         ) from error
     show(edited, arguments, "Installed the hook for {}.", "The hook for {} is already installed in {}.")
-    if arguments.dry_run:
-        return 0
+    if not arguments.dry_run:
+        _print_cautions(host, scope, settings)
+    return 0
+
+
+def _print_cautions(host: str, scope: str, settings: Settings) -> None:
     for finding in health.switches(host, settings):
         print(visible_line(f"{finding.text}. To fix it: {finding.fix}" if finding.fix else f"{finding.text}."))
     if scope == "managed" and (folder := copy.closed_to_others()):
@@ -55,10 +60,10 @@ def run(arguments: Namespace) -> int:
         print("For them, install Sekisho and Python where everyone can read, and run this from that copy.")
     if scope == "local" and host != "claude":
         print("That file now names paths of this machine, so leave it out of git.")
-    return 0
 
 
 def show(edited: Edited, arguments: Namespace, changed: str, unchanged: str) -> None:
+    """Print the change as a diff, and then `changed`; or `unchanged` if there is none. Both take the agent's name."""
     title = HOSTS[arguments.host].title
     if not edited:
         print(unchanged.format(title, visible_line(edited.path)))

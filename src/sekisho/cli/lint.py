@@ -54,20 +54,23 @@ def run(arguments: Namespace) -> int:
     request = (start, world, arguments.files, arguments.scope or "", arguments.ignore)
     report = lint(*request)
     fixed = []
-    while arguments.fix and (done := list(_fix(report, world, None if arguments.json else show))):
+    while arguments.fix:
+        done = list(_fix(report, world, None if arguments.json else show))
+        if not done:
+            break
         fixed += done
-        report = lint(*request)  # one fix can bring a duplicate to light
+        report = lint(*request)  # One fix can bring a duplicate to light.
     if arguments.json:
         found = {"findings": list(map(_as_json, report.findings)), "ignored": report.ignored, "notes": report.notes}
         print(json.dumps({"version": 1, "files": list(report.documents), **found, "fixed": fixed}))
     else:
         print(*(_as_text(finding, show) for finding in report.findings), *_summary(report), sep="\n")
-    return int(bool(report.findings))
+    return 1 if report.findings else 0
 
 
 def _fix(report: Report, world: World, show: Display | None) -> Iterator[dict[str, Any]]:
     for edited, count in fix(report, world):
-        if show:  # at once, as the next file may fail
+        if show:  # This is printed at once, because the next file may fail.
             backup = show.path(edited.backup or "")
             print(f"{show.path(edited.path)}: {counted(count, 'change')} made; the old file is {backup}")
         yield {"file": edited.path, "changes": count, "backup": edited.backup}
@@ -78,7 +81,10 @@ def _summary(report: Report) -> list[str]:
     files, fixable = len(report.documents), sum(finding.rewrite is not None for finding in report.findings)
     count = len(report.findings)
     clauses = [counted(count, "finding") if count else f"No findings in {counted(files, 'settings file')}"]
-    clauses += [f"{report.ignored:,} ignored"] * bool(report.ignored) + [f"--fix mends {fixable:,}"] * bool(fixable)
+    if report.ignored:
+        clauses.append(f"{report.ignored:,} ignored")
+    if fixable:
+        clauses.append(f"--fix mends {fixable:,}")
     return [*(f"note: {note}" for note in report.notes), "; ".join(clauses) + "."]
 
 
@@ -93,7 +99,8 @@ def _as_text(finding: Finding, show: Display) -> str:
     label = paint(f"{check.severity} {check.code}", _COLOURS[check.severity])
     subject = paint(show.text(finding.subject), "bold")
     lines = [f"{show.path(finding.file)}:{finding.line}: {label}: {subject} {show.sentence(finding.message)}"]
-    lines += [f"    example: {show.text(finding.example)}"] * bool(finding.example)
+    if finding.example:
+        lines.append(f"    example: {show.text(finding.example)}")
     lines += [paint(f"    why: {check.why}", "dim"), f"    fix: {show.sentence(finding.fix)}", ""]
     return "\n".join(lines)
 

@@ -21,6 +21,7 @@ import time
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from sekisho.cli.display import counted
 from sekisho.cli.style import paint, width
 from sekisho.disk.repository import Repository
 from sekisho.disk.world import World
@@ -88,7 +89,7 @@ def run(arguments: argparse.Namespace) -> int:
         where = f" for {visible_line(project)}; --all-projects looks in the others" if project else ""
         print(f"No entries{where}.", file=sys.stderr)
     if reader.damaged:
-        print(f"Skipped {reader.damaged} damaged line{'s' * (reader.damaged > 1)}.", file=sys.stderr)
+        print(f"Skipped {counted(reader.damaged, 'damaged line')}.", file=sys.stderr)
     if arguments.follow:
         sys.stdout.flush()
         _show(reader.follow(), arguments)
@@ -106,6 +107,7 @@ def _project(arguments: argparse.Namespace, world: World) -> str | None:
 
 
 def _show(entries: Iterable[Entry], arguments: argparse.Namespace) -> bool:
+    """Print the entries, and return whether there were any."""
     day = None
     columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPED_COLUMNS
     for entry in entries:
@@ -113,9 +115,12 @@ def _show(entries: Iterable[Entry], arguments: argparse.Namespace) -> bool:
         if arguments.json:
             lines = [json.dumps(entry.as_json())]
         else:
-            lines = [paint(time.strftime("%Y-%m-%d", moment), "bold")] * (moment[:3] != day)
+            lines = []
+            if moment[:3] != day:
+                lines.append(paint(time.strftime("%Y-%m-%d", moment), "bold"))
             lines.append(f"{paint(time.strftime('%H:%M:%S', moment), 'dim')} {_summary(entry, columns - 9)}")
-            lines += [_INDENT + line for line in (_details(entry) if arguments.verbose else _cause(entry, columns - 4))]
+            below = _details(entry) if arguments.verbose else _cause(entry, columns - len(_INDENT))
+            lines += [_INDENT + line for line in below]
         day = moment[:3]
         print("\n".join(lines), flush=arguments.follow)
     return day is not None
@@ -145,15 +150,17 @@ def _fitted(text: str, columns: int) -> str:
 
 def _cause(entry: Entry, columns: int) -> list[str]:
     """The deciding rule, or why the call was stopped."""
-    stopped = entry.verdict != "allow" and entry.answered_by != "person"
-    text = entry.rule or (re.sub(r"^(?:`.*?`|\S+): ", "", entry.reason) if stopped else "")
+    text = entry.rule
+    if not text and entry.verdict != "allow" and entry.answered_by != "person":
+        text = re.sub(r"^(?:`.*?`|\S+): ", "", entry.reason)  # The call that starts a reason is shown already.
     return [paint(_fitted(text, columns), "dim")] if text else []
 
 
 def _details(entry: Entry) -> list[str]:
     given = entry.input if isinstance(entry.input, dict) else {"input": entry.input}
     lines = [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in given.items()]
-    lines += ["(part of the input was left out of the journal)"] * entry.truncated
+    if entry.truncated:
+        lines.append("(part of the input was left out of the journal)")
     facts = ((name, getattr(entry, name)) for name in ("mode", "cwd", "host", "session", "subagent"))
     about = [entry.reason, " · ".join(f"{name} {value}" for name, value in facts if value)]
     return [*map(visible_line, lines), *(paint(visible_line(line), "dim") for line in about if line)]

@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
             tools.setdefault(tool, []).append(kind(parameter))
     gate = open_gate(arguments, host="mcp")
     try:
-        from sekisho.hosts.frameworks.mcp import gateway, name_for
+        from sekisho.hosts.frameworks.mcp import gateway, name_for  # It needs the optional `mcp` extra.
 
         server = gateway(gate, arguments.server, arguments.name, tools)
     except (ImportError, ValueError) as error:
@@ -67,7 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
     for problem in gate.policy.problems:
         print(f"sekisho: {visible_line(str(problem))}", file=sys.stderr)
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # an orderly end would wait for the client's next line
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # An orderly end would wait for the client's next line.
     try:
         server.run("stdio", show_banner=False, log_level="WARNING")
     except* (OSError, MemoryError) as errors:

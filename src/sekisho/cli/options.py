@@ -24,7 +24,7 @@ def _mode(name: str) -> str:
 
 
 def _deny_rules(text: str) -> str:
-    """To skip a mistyped one would allow what it was meant to stop."""
+    """Refuse a mistyped deny rule. To skip it would allow what it was meant to stop."""
     for rule in split_rules(text):
         try:
             Rule(rule, "deny")
@@ -34,7 +34,7 @@ def _deny_rules(text: str) -> str:
 
 
 def _settings(text: str) -> str:
-    if not text.strip():  # as an unset shell variable leaves it
+    if not text.strip():  # This is what an unset variable in `--settings "$FILE"` leaves.
         raise argparse.ArgumentTypeError("it is empty; give a file or JSON")
     return text
 

@@ -52,7 +52,7 @@ def configure(parser: ArgumentParser) -> None:
     listing.add_argument("--json", action="store_true", help="answer in JSON")
     add_policy_flags(listing)
     for option in listing._actions:
-        option.default = SUPPRESS  # or it would undo the same flag given before `list`
+        option.default = SUPPRESS  # A default here would undo the same flag given before `list`.
     add, remove = action("add", _add, "add a rule"), action("remove", _remove, "remove a rule")
     add.add_argument("list", choices=VERDICTS, help="the list that it goes in")
     remove.add_argument("list", choices=VERDICTS, nargs="?", help="needed only if several lists have the rule")
@@ -136,11 +136,11 @@ def _print_table(gate: Gate, sections: dict[str, list[Entry]]) -> None:
 
 
 def _add(gate: Gate, arguments: Namespace) -> int:
-    tools = [arguments.rule.strip().partition("(")[0]] * arguments.force
+    tools = [arguments.rule.strip().partition("(")[0]] if arguments.force else []
     try:
         rule = typed_rule(arguments.rule, arguments.list, tools)
     except BadRule as error:
-        way_out = " (If the name is right, add --force.)" * isinstance(error, Misspelt)
+        way_out = " (If the name is right, add --force.)" if isinstance(error, Misspelt) else ""
         raise UsageError(f"the rule was not added: {error}{way_out}") from None
     cautions = checks.rule_cautions(gate, rule, arguments.scope, tools)
     return _save(gate, arguments.list, rule.text, arguments.scope, cautions)
@@ -149,7 +149,7 @@ def _add(gate: Gate, arguments: Namespace) -> int:
 def _add_directory(gate: Gate, arguments: Namespace) -> int:
     feedback = checks.check_directory(gate, arguments.folder, arguments.scope)
     if feedback.error:
-        raise UsageError(feedback.error + f"; did you mean {feedback.fix}?" * bool(feedback.fix))
+        raise UsageError(f"{feedback.error}; did you mean {feedback.fix}?" if feedback.fix else feedback.error)
     return _save(gate, DIRECTORIES, arguments.folder, arguments.scope, feedback.cautions)
 
 
@@ -157,8 +157,11 @@ def _save(gate: Gate, name: str, text: str, scope: str, cautions: Iterable[str])
     assert gate.settings
     saved, is_new = changes.add(gate, name, text, scope)
     what, file = f"{_noun(name)} {saved}", short_path(gate, gate.settings.file(scope))
-    print(visible_line(f"Added the {what} to {file}" if is_new else f"The {what} is already in {file}"))
-    for caution in cautions if is_new else ():
+    if not is_new:
+        print(visible_line(f"The {what} is already in {file}"))
+        return 0
+    print(visible_line(f"Added the {what} to {file}"))
+    for caution in cautions:
         print(f"note: {visible_line(mask(caution))}", file=sys.stderr)
     return 0
 
@@ -178,14 +181,9 @@ def _remove_directory(gate: Gate, arguments: Namespace) -> int:
 def _remove_one(gate: Gate, same: list[Entry], scope: str | None, what: str) -> int:
     """Remove an entry from the one list that is meant, and name the copies that stay."""
     meant = [entry for entry in same if scope in (None, entry.scope) and not entry.read_only]
-    places = dict.fromkeys(f"{entry.scope} ({_noun(entry.name)})" for entry in meant or same)
     if not meant:
-        if gate.policy.broken:
-            raise gate.policy.broken[0]
-        if fixed := next((entry for entry in same if entry.read_only), None):
-            raise UsageError(f"the {what} is read-only. {fixed.read_only}")
-        elsewhere = f" in the {scope} settings; it is in {', '.join(places)}"
-        raise UsageError(f"there is no {what}{elsewhere if same else '; see: sekisho permissions list'}")
+        raise _why_not_removed(gate, same, scope, what)
+    places = _places(meant)
     if len(places) > 1:
         choice = "with --scope" if len({entry.scope for entry in meant}) > 1 else "by naming the list"
         raise UsageError(f"the {what} is in {' and '.join(places)}; say which {choice}")
@@ -195,6 +193,21 @@ def _remove_one(gate: Gate, same: list[Entry], scope: str | None, what: str) -> 
     for scope in dict.fromkeys(entry.scope for entry in same if entry not in meant):
         print(f"note: it is still in the {scope} settings", file=sys.stderr)
     return 0
+
+
+def _why_not_removed(gate: Gate, same: list[Entry], scope: str | None, what: str) -> Exception:
+    if gate.policy.broken:
+        return gate.policy.broken[0]  # The entry may be in the file that cannot be read.
+    if not same:
+        return UsageError(f"there is no {what}; see: sekisho permissions list")
+    for entry in same:
+        if entry.read_only:
+            return UsageError(f"the {what} is read-only. {entry.read_only}")
+    return UsageError(f"there is no {what} in the {scope} settings; it is in {', '.join(_places(same))}")
+
+
+def _places(found: list[Entry]) -> list[str]:
+    return list(dict.fromkeys(f"{entry.scope} ({_noun(entry.name)})" for entry in found))
 
 
 def _noun(name: str) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from textwrap import wrap
+
 from sekisho.advice.calls import main_field
 from sekisho.cli.style import columns, paint, width
 from sekisho.engine.prose import label, masked, place, sentence, shown
@@ -35,7 +37,7 @@ def _reason_json(reason: Reason, secrets: Secrets) -> dict[str, Any]:
         "text": fill(secrets.hide(label(reason.part)), "…") if reason.part else None,
         "span": reason.span,
         "reason": sentence(reason, secrets),
-        "rule": reason.rule and rule_json(reason.rule),
+        "rule": rule_json(reason.rule) if reason.rule else None,
     }
 
 
@@ -44,11 +46,14 @@ def rule_json(rule: Rule) -> dict[str, Any]:
 
 
 def _distinct(decision: Decision) -> list[Reason]:
-    """One reason for each stretch and cause, since a loop's body is judged many times. Allows yield to the rest."""
+    """One reason for each piece of text and cause, since a loop's body is judged many times.
+
+    Where a piece is both allowed and stopped, only what stops it is kept.
+    """
     stopped = {reason.part.span for reason in decision.reasons if reason.part and reason.verdict != "allow"}
     kept: dict[object, Reason] = {}
     for reason in decision.reasons:
-        span = reason.part and reason.part.span
+        span = reason.part.span if reason.part else None
         if reason.verdict != "allow" or span not in stopped:
             kept.setdefault((span, reason.verdict, reason.code, reason.rule), reason)
     return list(kept.values())
@@ -70,21 +75,22 @@ def as_text(decision: Decision, advice: str | None, start: str, home: str) -> st
     lines += _rows(decision, short, secrets)
     notes = [masked(note, secrets, 2000) for note in (deciding.hint, advice) if note]
     notes += [paint(f"note: {short(str(problem))}", "dim") for problem in decision.problems[:_MAX_ROWS]]
-    return "\n".join(lines + [""] * bool(notes) + notes)
+    if notes:
+        lines += ["", *notes]
+    return "\n".join(lines)
 
 
 def _rows(decision: Decision, short: Callable[[str], str], secrets: Secrets) -> list[str]:
     """A verdict and a reason for each part; of very many, the strictest."""
-    rows, deciding = _distinct(decision), decision.deciding
+    rows = _distinct(decision)
     hidden = len(rows) - _MAX_ROWS
     if hidden > 0:
         kept = sorted(rows, key=lambda reason: reason.verdict, reverse=True)[:_MAX_ROWS]
         rows = [reason for reason in rows if reason in kept]
-    widest = min(_MAX_LABEL, columns() // 3)
-    labels = [_cut(masked(label(one.part).partition("\n")[0], secrets), widest) if one.part else "" for one in rows]
-    labels = labels if len(rows) > 1 or (deciding.part and label(deciding.part) != _subject(decision).strip()) else [""]
+    labels = _labels(decision, rows, secrets)
     column = max(map(width, labels))
-    column += 2 * bool(column)
+    if column:
+        column += 2
     lines, margin = [], " " * (9 + column)
     for reason, text in zip(rows, labels, strict=True):
         first, *rest = _wrapped(sentence(reason, secrets), columns() - len(margin))
@@ -93,14 +99,23 @@ def _rows(decision: Decision, short: Callable[[str], str], secrets: Secrets) -> 
         if reason.rule:
             origin = _wrapped(f"from {short(place(reason.rule))}", columns() - len(margin))
             lines += [margin + paint(line, "dim") for line in origin]
-    return lines + [paint(f"  … and {hidden} more", "dim")] * (hidden > 0)
+    if hidden > 0:
+        lines.append(paint(f"  … and {hidden} more", "dim"))
+    return lines
+
+
+def _labels(decision: Decision, rows: list[Reason], secrets: Secrets) -> list[str]:
+    """What each row is about. A single row needs no label if it is about the whole call, which is shown above it."""
+    part = decision.deciding.part
+    if len(rows) <= 1 and (not part or label(part) == _subject(decision).strip()):
+        return [""]
+    widest = min(_MAX_LABEL, columns() // 3)
+    return [_cut(masked(label(row.part).partition("\n")[0], secrets), widest) if row.part else "" for row in rows]
 
 
 def _wrapped(text: str, room: int) -> list[str]:
     if len(text) <= room:
         return [text]
-    from textwrap import wrap
-
     return wrap(text, max(room, 20), break_long_words=False, break_on_hyphens=False)
 
 
@@ -112,18 +127,33 @@ def _subject(decision: Decision) -> str:
 def _excerpt(text: str, span: tuple[int, int] | None, verdict: str) -> list[str]:
     """The line that holds `span`, underlined, between its neighbours. None wraps, or the underline would be lost."""
     start, end = span or (0, 0)
-    head = text.rfind("\n", 0, start) + 1
-    tail = text.find("\n", start) if "\n" in text[start:] else len(text)
+    line_start = text.rfind("\n", 0, start) + 1
+    line_end = text.find("\n", start) if "\n" in text[start:] else len(text)
     room = min(columns() - 4, _MAX_EXCERPT)
-    fits = width(shown(text[head:tail], room + 1)) <= room
-    before = _cut(shown(text[head:start][-room:], room)[::-1], room if fits else room // 3)[::-1]
-    marked = _cut(shown(text[start : min(end, tail)], room), room - width(before))
-    after = _cut(shown(text[min(end, tail) : tail], room), room - width(before + marked)) * (marked[-1:] != "…")
-    lines = [before + (marked and paint(marked, verdict, "bold")) + after]
-    lines += [" " * width(before) + paint("^" * width(marked), verdict)] * bool(marked)
-    earlier, later = text[:head].splitlines()[-2:], text[tail + 1 :].splitlines()
-    above, below = ([_cut(shown(line, room), room) for line in side] for side in (earlier, later[:2]))
-    return ["  " + line for line in above + lines + below + ["…"] * (len(later) > 2)]
+    earlier, later = text[:line_start].splitlines(), text[line_end + 1 :].splitlines()
+    lines = [_cut(shown(line, room), room) for line in earlier[-2:]]
+    lines += _underlined(text[line_start:line_end], start - line_start, end - line_start, room, verdict)
+    lines += [_cut(shown(line, room), room) for line in later[:2]]
+    if len(later) > 2:
+        lines.append("…")
+    return ["  " + line for line in lines]
+
+
+def _underlined(line: str, start: int, end: int, room: int, verdict: str) -> list[str]:
+    """A line cut to `room` columns around its marked part, and the underline if that part is not empty."""
+    fits = width(shown(line, room + 1)) <= room
+    before = _cut_start(shown(line[:start][-room:], room), room if fits else room // 3)
+    marked = _cut(shown(line[start:end], room), room - width(before))
+    after = "" if marked.endswith("…") else _cut(shown(line[end:], room), room - width(before + marked))
+    if not marked:
+        return [before + after]
+    underline = " " * width(before) + paint("^" * width(marked), verdict)
+    return [before + paint(marked, verdict, "bold") + after, underline]
+
+
+def _cut_start(text: str, room: int) -> str:
+    """Like `_cut`, but it keeps the end of `text`."""
+    return _cut(text[::-1], room)[::-1]
 
 
 def _cut(text: str, room: int) -> str:

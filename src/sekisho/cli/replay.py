@@ -101,7 +101,9 @@ def _as_text(result: Replay, labels: tuple[str, str], top: int, show: Display) -
     lines = ["", paint(f"{'':10}{labels[0]:>10}{labels[1]:>10}", "dim")]
     for verdict, name in _VERDICTS.items():
         before, after = result.before[verdict], result.after[verdict]
-        change = f"  {after / before - 1:+.1%}" if verdict == "ask" and before and before != after else ""
+        change = ""
+        if verdict == "ask" and before and before != after:
+            change = f"  {after / before - 1:+.1%}"
         lines.append(f"  {paint(f'{name:8}', verdict)}{before:10,}{after:10,}{change}")
     sections = {
         "Commonest causes of prompts": result.causes,
@@ -110,11 +112,13 @@ def _as_text(result: Replay, labels: tuple[str, str], top: int, show: Display) -
     }
     for title, tally in sections.items():
         rows = tally.commonest(top)
-        lines += ["", paint(f"{title} ({tally.total:,})", "bold")] * bool(rows)
+        if rows:
+            lines += ["", paint(f"{title} ({tally.total:,})", "bold")]
         for text, count, detail in rows:
             lines += [f"  {count:6,}  {show.text(text, 68)}", paint(f"{'':12}{show.text(detail, 66)}", "dim")]
     if result.unused:
         lines += ["", paint(f"Rules never used ({len(result.unused):,})", "bold")]
         lines += [f"  {show.rule(rule)}" for rule in result.unused[:top]]
-        lines += [f"  … and {len(result.unused) - top:,} more; --json lists them all"] * (len(result.unused) > top)
+        if len(result.unused) > top:
+            lines.append(f"  … and {len(result.unused) - top:,} more; --json lists them all")
     return lines

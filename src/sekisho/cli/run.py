@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING
 
 from sekisho.cli.app import UsageError
 from sekisho.cli.options import add_policy_flags, open_gate
+from sekisho.gate.prompter import NoAnswer
 from sekisho.policy.document import SettingsError
 from sekisho.sandbox.runner import NOT_STARTED, Result, run_sync
 from sekisho.visible import visible
@@ -39,8 +40,6 @@ class _Terminal:
             self.is_terminal = True
 
     def __call__(self, request: Request) -> Awaitable[Answer]:
-        from sekisho.gate.prompter import NoAnswer
-
         if not self.is_terminal:
             raise NoAnswer("there is no terminal to ask on")
         from sekisho.tui.prompt import TerminalPrompter
@@ -68,16 +67,18 @@ def run(arguments: Namespace) -> int:
     gate = open_gate(arguments, prompter=_Terminal(), host="run")
     for problem in gate.policy.problems:
         _say(str(problem))
-    call = {"command": arguments.command} | ({"dangerouslyDisableSandbox": True} if arguments.unsandboxed else {})
+    call = {"command": arguments.command}
+    if arguments.unsandboxed:
+        call["dangerouslyDisableSandbox"] = True
     try:
         result = run_sync(gate, call, sandbox=arguments.sandbox, timeout=arguments.timeout, capture=False)
     except SettingsError as error:
         result = Result(NOT_STARTED, f"Nothing is run until the settings are fixed: {error}")
     _say(result.message)
-    if result.status == 128 + signal.SIGINT:  # a calling shell stops its loop only if we die of it too
+    if result.status == 128 + signal.SIGINT:  # A calling shell stops its loop only if we die of SIGINT too.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         os.kill(os.getpid(), signal.SIGINT)
-    os._exit(result.status)  # nothing is left to flush, and the interpreter's own exit is a part of every launch
+    os._exit(result.status)  # Nothing is left to flush, and an orderly exit would slow down every command.
 
 
 def _say(text: str) -> None:

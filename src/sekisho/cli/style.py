@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from unicodedata import combining, east_asian_width
 
 _CODES = {"allow": "32", "ask": "33", "deny": "31", "bold": "1", "dim": "2"}
 
@@ -20,19 +21,20 @@ def answer_to(question: str) -> str:
     sys.stdout.flush()
     print(question, end=" ", file=sys.stderr, flush=True)
     line = sys.stdin.readline()
-    print(end="" if line else "\n", file=sys.stderr)
+    if not line:
+        print(file=sys.stderr)
     return line.strip()
 
 
 def columns() -> int:
     """How wide a line may be. In a pipe there is no limit."""
-    return max(os.get_terminal_size(sys.stdout.fileno()).columns or 80, 40) if sys.stdout.isatty() else sys.maxsize
+    if not sys.stdout.isatty():
+        return sys.maxsize
+    return max(os.get_terminal_size(sys.stdout.fileno()).columns or 80, 40)
 
 
 def width(text: str) -> int:
     """How many columns `text` takes."""
     if text.isascii():
         return len(text)
-    from unicodedata import combining, east_asian_width
-
-    return sum(0 if combining(char) else 2 if east_asian_width(char) in "WF" else 1 for char in text)
+    return sum(2 if east_asian_width(char) in ("W", "F") else 1 for char in text if not combining(char))

@@ -77,12 +77,17 @@ def _chosen(suggestions: list[Suggestion], arguments: Namespace) -> list[Suggest
         answers = [answer_to("Add which? Numbers such as 1,3, or all; Enter for none:")]
     named = {name: one for number, one in enumerate(suggestions, 1) for name in (str(number), one.grant.text)}
     chosen = []
-    for answer in (answer.strip() for answer in answers):
-        for name in [answer] if answer in named else re.findall(r"[^\s,]+", answer):
-            if name not in named and name.lower() != "all":
+    for answer in map(str.strip, answers):
+        # A rule may hold blanks and commas, so the answer is split only if it is not one rule.
+        names = [answer] if answer in named else re.findall(r"[^\s,]+", answer)
+        for name in names:
+            if name in named:
+                chosen.append(named[name])
+            elif name.lower() == "all":
+                chosen += suggestions
+            else:
                 wrong = name if name.isdecimal() else answer
                 raise UsageError(f"{wrong} is not among the suggestions; nothing was written")
-            chosen += [named[name]] if name in named else suggestions
     return [one for one in suggestions if one in chosen]
 
 
@@ -121,7 +126,8 @@ def _as_text(advice: Advice, show: Display) -> list[str]:
         name = ("" if one.grant.list == "allow" else "working directory ") + show.sentence(one.grant.text)
         lines.append(f"{number:3}. {paint(name, 'bold')}  {counted(one.count, 'prompt')}")
         lines += [paint(f"       {show.text(example, 70)}", "dim") for example in one.examples]
-    lines += ["", "Not proposed:"] * bool(advice.held_back)
+    if advice.held_back:
+        lines += ["", "Not proposed:"]
     for one in advice.held_back:
         lines.append(f"     {show.text(one.grant.text)}  {counted(one.count, 'prompt')}")
         lines.append(paint(f"       {show.text(one.objection, 140)}", "dim"))

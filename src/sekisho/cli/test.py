@@ -25,6 +25,8 @@ from sekisho.cli.style import paint
 from sekisho.disk.world import World
 from sekisho.gate.gate import start_directory
 from sekisho.masking import mask
+from sekisho.policy.policy import Policy
+from sekisho.policy.rules import Rule
 from sekisho.policy.settings import SCOPES, Flags, Settings
 
 
@@ -44,38 +46,54 @@ def run(arguments: Namespace) -> int:
     if not arguments.files and not os.path.exists(DEFAULT_FILE):
         raise UsageError(f"there is no {DEFAULT_FILE} here; sekisho test --help shows how to write one")
     cases = [case for path in arguments.files or [DEFAULT_FILE] for case in read_cases(required(path))]
-    scopes = SCOPES if arguments.all_scopes else ("flags",) if arguments.settings else ("project",)
-    flags = Flags(settings=arguments.settings) if arguments.settings else None
-    sources = sound(Settings(start, world, flags, scopes).policy()).sources
-    if not sources:
-        raise UsageError("there is no .claude/settings.json here to test; name a policy with --settings")
-    policy = as_trusted(sources)
+    policy = _policy_to_test(arguments, start, world)
     coverage = Coverage(policy)
     results = run_cases(cases, gate_on(policy, start, world), coverage)
     failed = [result for result in results if result.failure]
     unused, problems = coverage.unused(), [mask(str(problem)) for problem in policy.problems]
     if arguments.json:
-        counts = {"version": 1, "passed": len(results) - len(failed), "failed": len(failed)}
-        rest = {
-            "cases": list(map(_as_json, results)),
-            "unreached": list(map(rule_json, unused)),
-            "problems": problems,
-        }
-        print(json.dumps(counts | rest))
+        _print_json(results, unused, problems)
     else:
-        show = Display(start, world.home)
-        for result in failed:
-            case = result.case
-            what = paint(show.text(written(case.call)), "bold")
-            where = f"{show.path(case.file)}:{case.line}"
-            print(f"{where}: {paint('FAIL', 'deny')} {what}: {show.sentence(result.failure or '')}")
-            print(f"    {show.sentence(result.decision.reason)}\n")
-        if unused:
-            print("No case reached:", *(f"  {show.rule(rule)}" for rule in unused), "", sep="\n")
-        for problem in problems:
-            print(f"note: {show.sentence(problem)}")
-        print(f"{counted(len(results), 'case')}: {len(results) - len(failed):,} passed, {len(failed):,} failed.")
-    return int(bool(failed or (arguments.strict and (unused or problems))))
+        _print_text(results, unused, problems, Display(start, world.home))
+    has_gaps = bool(unused or problems)
+    return 1 if failed or (arguments.strict and has_gaps) else 0
+
+
+def _policy_to_test(arguments: Namespace, start: str, world: World) -> Policy:
+    flags = Flags(settings=arguments.settings) if arguments.settings else None
+    one_scope = "flags" if arguments.settings else "project"
+    sources = sound(Settings(start, world, flags, SCOPES if arguments.all_scopes else (one_scope,)).policy()).sources
+    if not sources:
+        raise UsageError("there is no .claude/settings.json here to test; name a policy with --settings")
+    return as_trusted(sources)
+
+
+def _print_json(results: list[Result], unused: list[Rule], problems: list[str]) -> None:
+    failed = [result for result in results if result.failure]
+    answer = {
+        "version": 1,
+        "passed": len(results) - len(failed),
+        "failed": len(failed),
+        "cases": list(map(_as_json, results)),
+        "unreached": list(map(rule_json, unused)),
+        "problems": problems,
+    }
+    print(json.dumps(answer))
+
+
+def _print_text(results: list[Result], unused: list[Rule], problems: list[str], show: Display) -> None:
+    failed = [result for result in results if result.failure]
+    for result in failed:
+        case = result.case
+        what = paint(show.text(written(case.call)), "bold")
+        where = f"{show.path(case.file)}:{case.line}"
+        print(f"{where}: {paint('FAIL', 'deny')} {what}: {show.sentence(result.failure or '')}")
+        print(f"    {show.sentence(result.decision.reason)}\n")
+    if unused:
+        print("No case reached:", *(f"  {show.rule(rule)}" for rule in unused), "", sep="\n")
+    for problem in problems:
+        print(f"note: {show.sentence(problem)}")
+    print(f"{counted(len(results), 'case')}: {len(results) - len(failed):,} passed, {len(failed):,} failed.")
 
 
 def _as_json(result: Result) -> dict[str, Any]:

@@ -27,8 +27,10 @@ def run(arguments: Namespace) -> int:
     trust.record(settings.world, "trusted", settings.project, present=not arguments.revoke)
     project = visible_line(settings.project)
     if arguments.revoke:
-        still = "is still trusted, by Claude Code or through a folder above it" if settings.is_trusted() else None
-        print(f"{project} {still or 'is not trusted'}.")
+        if settings.is_trusted():
+            print(f"{project} is still trusted, by Claude Code or through a folder above it.")
+        else:
+            print(f"{project} is not trusted.")
         return 0
     print(f"{project} is trusted.")
     for text in dict.fromkeys(rule.text for rule in before.held):

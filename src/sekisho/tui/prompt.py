@@ -40,10 +40,14 @@ class Menu:
     def choice(self) -> Choice:
         return self.request.options[self.index].choice
 
+    @property
+    def _digits(self) -> list[str]:
+        return [str(number) for number in range(1, len(self.request.options) + 1)]
+
     def is_stray(self, key: str) -> bool:
-        """Text, which was meant for something else unless a comment is open."""
-        digits = map(str, range(1, len(self.request.options) + 1))
-        return self.comment is None and (len(key) == 1 or key.startswith(PASTE)) and key not in digits
+        """Whether a key is text that has no place here, and so was probably meant for something else."""
+        is_text = len(key) == 1 or key.startswith(PASTE)
+        return is_text and self.comment is None and key not in self._digits
 
     def press(self, key: str) -> Answer | None:
         """Only Enter approves: a digit moves to its option."""
@@ -58,12 +62,10 @@ class Menu:
             self.mode = mode_after(self.mode, self.request.modes)
         elif key in ("tab", "escape"):
             self.comment = "" if self.comment is None else None
-        elif self.comment is None:
-            self.index = int(key) - 1 if key in map(str, range(1, count + 1)) else self.index
-        elif key in ("backspace", "ctrl+u"):
-            self.comment = self.comment[:-1] if key == "backspace" else ""
-        else:
-            self.comment += key.removeprefix(PASTE).replace("\r\n", "\n").replace("\r", "\n")
+        elif self.comment is not None:
+            self.comment = _edited(self.comment, key)
+        elif key in self._digits:
+            self.index = int(key) - 1
         return None
 
     def _answer(self, choice: Choice, comment: str) -> Answer:
@@ -82,6 +84,35 @@ class Menu:
         keys = "Enter send · Esc drop the comment" if self.comment is not None else "Enter · Tab comment · Esc no"
         status = Text.assemble((mode, "bold red" if "bypass" in mode else "bold"), (f" (Shift+Tab) · {keys}", "dim"))
         return [*lines, Text(), *_wrapped(status, width, "  ", "  ", words=True)]
+
+
+def _edited(comment: str, key: str) -> str:
+    if key == "backspace":
+        return comment[:-1]
+    if key == "ctrl+u":
+        return ""
+    return comment + key.removeprefix(PASTE).replace("\r\n", "\n").replace("\r", "\n")
+
+
+class _AccidentFilter:
+    """Drops the keys of a person who was still typing something else when the prompt came up."""
+
+    def __init__(self, menu: Menu, quiet: float) -> None:
+        self._menu = menu
+        self._quiet = quiet
+        self._ignore_until = time.monotonic() + quiet
+        self._last_was_text = False
+
+    def accepts(self, key: str) -> bool:
+        now = time.monotonic()
+        is_text = self._menu.is_stray(key)
+        sends_text = self._last_was_text and key == "enter"
+        is_too_soon = now < self._ignore_until and key not in _HARMLESS
+        self._last_was_text = is_text
+        if is_text or sends_text or is_too_soon:
+            self._ignore_until = now + self._quiet
+            return False
+        return True
 
 
 class TerminalPrompter(Prompter):
@@ -124,26 +155,30 @@ class TerminalPrompter(Prompter):
         width, height = terminal.size
         terminal.write("\n" + _rendered(terminal, _call_lines(request, width, height - len(menu.lines(width)) - 1)))
         drawn: list[Text] = []
-        answer, was_text, deaf_until = None, False, time.monotonic() + self.quiet
+        accidents = _AccidentFilter(menu, self.quiet)
+        answer = None
         try:
             while answer is None:
                 lines = menu.lines(terminal.size[0])
                 terminal.write(_erasing(drawn, terminal.size[0]) + _rendered(terminal, lines))
                 drawn = lines
                 for key in await terminal.keys():
-                    ends_text, was_text = was_text and key == "enter", menu.is_stray(key)
-                    if was_text or ends_text or (time.monotonic() < deaf_until and key not in _HARMLESS):
-                        deaf_until = time.monotonic() + self.quiet
-                    elif answer := menu.press(key):
+                    if accidents.accepts(key) and (answer := menu.press(key)):
                         break
         finally:
             terminal.write(_erasing(drawn, terminal.size[0]))
-        said = next(option.label for option in request.options if option.choice == answer.choice)
-        said += f": {visible_line(answer.comment)}" * bool(answer.comment)
-        said += f" · {_MODE_NAMES.get(answer.mode, answer.mode)} mode" if answer.mode else ""
-        result = Text(said, "red" if answer.choice == Choice.NO else "green")
-        terminal.write(_rendered(terminal, _wrapped(result, width, "❯ ", "  ", words=True)))
+        terminal.write(_rendered(terminal, _wrapped(_answer_line(request, answer), width, "❯ ", "  ", words=True)))
         return answer
+
+
+def _answer_line(request: Request, answer: Answer) -> Text:
+    """What stays in the scrollback in place of the menu."""
+    line = next(option.label for option in request.options if option.choice == answer.choice)
+    if answer.comment:
+        line += f": {visible_line(answer.comment)}"
+    if answer.mode:
+        line += f" · {_MODE_NAMES.get(answer.mode, answer.mode)} mode"
+    return Text(line, "red" if answer.choice == Choice.NO else "green")
 
 
 def _call_lines(request: Request, width: int, room: int) -> list[Text]:
@@ -155,8 +190,11 @@ def _call_lines(request: Request, width: int, room: int) -> list[Text]:
         lines += _wrapped(line, width, "│ ", "┆ ")
     for line in prompt_view.details(request):
         lines += _wrapped(line, width, "╎ ", "┆ ")
-    reasons, why = request.reasons, [Text()]
-    for reason in reasons[:MAX_REASONS] + [f"and {len(reasons) - MAX_REASONS} more"] * (len(reasons) > MAX_REASONS):
+    reasons = request.reasons
+    if len(reasons) > MAX_REASONS:
+        reasons = [*reasons[:MAX_REASONS], f"and {len(reasons) - MAX_REASONS} more"]
+    why = [Text()]
+    for reason in reasons:
         why += _wrapped(Text(reason), width, "• ", "  ", words=True)
     if len(lines) + len(why) + 1 > room:
         warning = Text(
