@@ -72,7 +72,7 @@ SENTENCES = {
     "braces": "the braces cannot be expanded for sure",
     "syntax": "cannot be parsed: {subject}",
     "unsupported": "cannot be read for sure: {subject}",
-    "too-deep": "is nested over the limit of 100 deep",
+    "too-deep": "is nested over the limit of 32 deep",
     "too-complex": "has too many steps to follow",
     "too-many-files": "reaches too many files to check; name a smaller folder",
     "cannot-look": "cannot be checked, because a look at the disk failed: {subject}",
