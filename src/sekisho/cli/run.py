@@ -18,7 +18,6 @@ from typing import TYPE_CHECKING
 
 from sekisho.cli.app import UsageError
 from sekisho.cli.options import add_policy_flags, open_gate
-from sekisho.gate.prompter import NoAnswer
 from sekisho.policy.document import SettingsError
 from sekisho.sandbox.runner import NOT_STARTED, Result, run_sync
 from sekisho.visible import visible
@@ -31,7 +30,7 @@ if TYPE_CHECKING:
 
 
 class _Terminal:
-    """The terminal's prompter takes longer to import than a sandbox takes to start, so it waits for a question."""
+    """A prompter that imports the real one only for a question. The import takes longer than starting a sandbox."""
 
     is_terminal = False
 
@@ -40,6 +39,8 @@ class _Terminal:
             self.is_terminal = True
 
     def __call__(self, request: Request) -> Awaitable[Answer]:
+        from sekisho.gate.prompter import NoAnswer
+
         if not self.is_terminal:
             raise NoAnswer("there is no terminal to ask on")
         from sekisho.tui.prompt import TerminalPrompter
