@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from sekisho.disk.git import Git
-from sekisho.disk.git_trees import Diff, Known, Log, Staging, Stash
+from sekisho.disk.git import Git, GitRefused
+from sekisho.disk.git_trees import Blob, Diff, Known, Log, Snapshot, Staging, Stash
 from sekisho.disk.world import CannotLook
 
 
@@ -101,11 +101,25 @@ def test_before_the_first_commit_all_that_is_tracked_is_staged(project):
 
 
 @pytest.mark.parametrize("revision", ["not-yet-made", "--output=x"])
-def test_an_unknown_revision_could_hold_anything_that_git_knows(history, revision):
-    known = members(history, Known(str(history.app)))
-    assert {"on_topic", "stashed_new", "src/app.py"} <= known
-    assert members(history, Log(str(history.app), [], [revision])) == known
+def test_an_unknown_revision_is_refused(history, revision):
+    with pytest.raises(GitRefused):
+        members(history, Log(str(history.app), [], [revision]))
     assert not (history.app / "x").exists()
+
+
+def test_all_that_git_knows_takes_in_other_branches_and_stashes(history):
+    assert {"on_topic", "stashed_new", "src/app.py"} <= members(history, Known(str(history.app)))
+
+
+def test_a_revision_has_its_own_files(history):
+    assert members(history, Snapshot(str(history.app), ["on_*"], "topic")) == {"on_topic"}
+
+
+def test_a_hash_leads_back_to_its_file(history):
+    for name, revision in (("notes.txt", "stash:notes.txt"), ("docs/guide.md", ":docs/guide.md")):
+        blob = history.git("rev-parse", revision).stdout[:10]
+        assert members(history, Blob(str(history.app), blob)) == {name}
+    assert members(history, Blob(str(history.app), "HEAD")) == set()
 
 
 def test_git_is_not_asked_where_no_rule_can_match(history):
@@ -131,7 +145,7 @@ def trap(project, name):
 def ask_everything(project, cwd):
     git = Git.around(project.world(), cwd)
     trees = [Diff(cwd, [], []), Diff(cwd, [], ["HEAD~1"]), Diff(cwd, [], ["HEAD~1...HEAD"]), Stash(cwd), Known(cwd)]
-    trees += [Log(cwd, [], ["HEAD"], merges="-c"), Staging(cwd, [], ignored=True)]
+    trees += [Log(cwd, [], ["HEAD"], merges="-c"), Staging(cwd, [], ignored=True), Blob(cwd, "HEAD:src/app.py")]
     questions = [git.uncommitted, git.untracked, git.ignored, lambda: git.files_in("HEAD")]
     questions += [lambda tree=tree: list(tree.members(project.world(), cwd)) for tree in trees]
     failures = 0

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 TIME_LIMIT = 5  # Each command gets this many seconds.
+EVERY_COMMIT = ("--all", "--reflog", "--full-history")
 
 _SETTINGS = ("core.fsmonitor=", f"core.hooksPath={os.devnull}", "protocol.allow=never", "core.untrackedCache=false")
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "LC_ALL": "C"}
@@ -88,8 +89,20 @@ class Git:
     def between(self, old: str, new: str, pathspecs: Sequence[str] = ()) -> list[str]:
         return _names(self._run(["diff-tree", *_NAMES_ONLY, *_revisions([old, new]), "--", *pathspecs]))
 
-    def files_in(self, revision: str) -> list[str]:
-        return _names(self._run(["ls-tree", "-r", "-z", "--name-only", "--full-tree", *_revisions([revision])]))
+    def files_in(self, revision: str, pathspecs: Sequence[str] = ()) -> list[str]:
+        """They are found as a difference from the empty tree, because `ls-tree` takes no wildcards."""
+        empty = self._run(["hash-object", "-t", "tree", "--stdin"]).decode().strip()
+        return self.between(empty, revision, pathspecs)
+
+    def names_of_blob(self, revision: str) -> list[str]:
+        """The paths under which the index or the history has this content. A commit or a tree has none."""
+        found = self._run(["cat-file", "--batch-check"], os.fsencode(revision) + b"\n").decode(errors="replace").split()
+        if found[1:2] != ["blob"]:
+            return []
+        in_index = [line.partition("\t")[2] for line in self._files(["--stage"], ()) if found[0] in line]
+        return in_index + self._changed_by(
+            self._run(["rev-list", *EVERY_COMMIT]), ["-m", f"--find-object={found[0]}"], ()
+        )
 
     def touched(
         self, revisions: Sequence[str], limits: Sequence[str] = (), pathspecs: Sequence[str] = (), merges: str = ""
@@ -97,13 +110,14 @@ class Git:
         """The files that the commits of a log change.
 
         `limits` are options of `git rev-list` that choose commits, and the caller vouches that they do nothing else.
-        A merge counts only with `merges`: `-c` for what differs from every parent, or `-m` for what differs from any.
+        A merge counts only with `merges`, an option such as `-c` for the files that differ from every parent.
         """
         commits = self._run(["rev-list", *limits, *_revisions(revisions), "--", *pathspecs])
-        if not commits:
-            return []
-        options = ["--stdin", "--root", "--no-commit-id", *_NAMES_ONLY, *merges.split()]
-        return _names(self._run(["diff-tree", *options, "--", *pathspecs], commits))
+        return self._changed_by(commits, merges.split(), pathspecs)
+
+    def _changed_by(self, commits: bytes, options: Sequence[str], pathspecs: Sequence[str]) -> list[str]:
+        arguments = ["diff-tree", "--stdin", "--root", "--no-commit-id", *_NAMES_ONLY, *options, "--", *pathspecs]
+        return _names(self._run(arguments, commits)) if commits else []
 
     def _files(self, options: list[str], pathspecs: Sequence[str], settings: Sequence[str] = ()) -> list[str]:
         if all(pathspec.startswith(_EXCLUDES) for pathspec in pathspecs):

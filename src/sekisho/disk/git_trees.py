@@ -1,14 +1,14 @@
 """The files that a git command would print or stage without naming them.
 
 Like every `Tree`, these may take in more than the command does, never less, and git is not asked until a rule needs the
-members. Their root is the repository's. Where git cannot say what a revision means, because an earlier command on the
-line is yet to make it, the whole history stands in for it.
+members. They raise GitRefused for a revision that git does not know, which an earlier command on the line may yet make.
+`Known` can then stand in.
 """
 
 from __future__ import annotations
 
 from sekisho.disk import globs
-from sekisho.disk.git import Git, GitRefused
+from sekisho.disk.git import EVERY_COMMIT, Git
 from sekisho.disk.walk import Tree, names_under
 from sekisho.disk.world import FILE, join
 
@@ -38,14 +38,12 @@ class GitTree(Tree):
         if git is None:
             return
         top = git.repository.root
-        try:
-            paths = self._paths(git, guide if root == top else None)
-        except GitRefused:
-            paths = git.tracked() + _whole_history(git, ())
+        paths = self.paths(git, guide if root == top else None)
         for name in names_under(root, top, dict.fromkeys(paths), guide):
             yield name, FILE
 
-    def _paths(self, git: Git, guide: Guide | None) -> list[str]:
+    def paths(self, git: Git, guide: Guide | None) -> list[str]:
+        """The paths from the repository's root. Those that the `guide` rules out may be left out."""
         raise NotImplementedError
 
     def _modified(self, git: Git, guide: Guide | None) -> list[str]:
@@ -58,10 +56,6 @@ class GitTree(Tree):
         return git.modified([":(top)" + globs.escape(path) for path in suspects]) if suspects else []
 
 
-def _whole_history(git: Git, pathspecs: Sequence[str]) -> list[str]:
-    return git.touched((), ("--all", "--reflog", "--full-history"), pathspecs, merges="-c")
-
-
 class Diff(GitTree):
     """`git diff`, which compares one revision or none with the working files, unless it is `cached`."""
 
@@ -70,7 +64,7 @@ class Diff(GitTree):
         self.revisions = revisions
         self.cached = cached
 
-    def _paths(self, git: Git, guide: Guide | None) -> list[str]:
+    def paths(self, git: Git, guide: Guide | None) -> list[str]:
         hashes = git.resolve(self.revisions) if self.revisions else []
         if len(hashes) > 1:
             # `A...B` resolves to B, A and their base. Only the base, which is marked as left out, is compared with B.
@@ -94,8 +88,32 @@ class Log(GitTree):
         self.limits = limits
         self.merges = merges
 
-    def _paths(self, git: Git, guide: Guide | None) -> list[str]:
+    def paths(self, git: Git, guide: Guide | None) -> list[str]:
         return git.touched(self.revisions, self.limits, self.pathspecs, self.merges)
+
+
+class Snapshot(GitTree):
+    """Every file of a revision, as `git archive` and `git grep REVISION` read them."""
+
+    def __init__(self, cwd: str, pathspecs: Sequence[str], revision: str) -> None:
+        super().__init__(cwd, pathspecs)
+        self.revision = revision
+
+    def paths(self, git: Git, guide: Guide | None) -> list[str]:
+        return git.files_in(self.revision, self.pathspecs)
+
+
+class Blob(GitTree):
+    """The file whose content a hash stands for, if it stands for a file's."""
+
+    advice = ""
+
+    def __init__(self, cwd: str, revision: str) -> None:
+        super().__init__(cwd)
+        self.revision = revision
+
+    def paths(self, git: Git, guide: Guide | None) -> list[str]:
+        return git.names_of_blob(self.revision)
 
 
 class Stash(GitTree):
@@ -107,7 +125,7 @@ class Stash(GitTree):
         super().__init__(cwd)
         self.stash = f"stash@{{{stash}}}" if stash.isdecimal() else stash
 
-    def _paths(self, git: Git, guide: Guide | None) -> list[str]:
+    def paths(self, git: Git, guide: Guide | None) -> list[str]:
         untracked = git.touched([self.stash + "^3"], ("--ignore-missing", "--no-walk"))
         return git.between(self.stash + "^1", self.stash) + untracked
 
@@ -115,8 +133,8 @@ class Stash(GitTree):
 class Known(GitTree):
     """Every file that git tracks or ever has: all that a command could print when its revisions are not known."""
 
-    def _paths(self, git: Git, guide: Guide | None) -> list[str]:
-        return git.tracked(self.pathspecs) + _whole_history(git, self.pathspecs)
+    def paths(self, git: Git, guide: Guide | None) -> list[str]:
+        return git.tracked(self.pathspecs) + git.touched((), EVERY_COMMIT, self.pathspecs, merges="-c")
 
 
 class Staging(GitTree):
@@ -130,7 +148,7 @@ class Staging(GitTree):
         self.untracked = untracked
         self.ignored = ignored
 
-    def _paths(self, git: Git, guide: Guide | None) -> list[str]:
+    def paths(self, git: Git, guide: Guide | None) -> list[str]:
         world, top = git.repository.world, git.repository.root
         paths = self._modified(git, guide)
         if self.untracked or self.ignored:

@@ -83,11 +83,15 @@ def names_under(root: str, top: str, paths: Iterable[str], guide: Guide | None) 
 
 
 class Tree:
-    """Which files under a folder a program opens. `advice` is the option that skips one, with `{}` for its name."""
+    """Which files under a folder a program opens.
+
+    `advice` is the option that skips a file and `folder_advice` the one for a folder, with `{}` for a name pattern.
+    """
 
     follows = False
     depth = UNLIMITED
     advice = ""
+    folder_advice = ""
 
     def __init__(self, follows: bool = False) -> None:
         self.follows = follows
@@ -112,8 +116,25 @@ class Tree:
                 kind = FOLDER if self._is_folder(world, paths[-1], kind) else FILE
             yield name, paths, kind
 
+    def options_to_skip(self, files: Sequence[str], folders: Sequence[str]) -> str:
+        """What to add to the command so that it leaves out these name patterns."""
+        options = [*map(self.folder_advice.format, folders), *map(self.advice.format, files)]
+        return " ".join(dict.fromkeys(options))
+
     def _is_folder(self, world: World, path: str, kind: Kind) -> bool:
         return kind is FOLDER or (kind is LINK and self.follows and world.kind(path) is FOLDER)
+
+
+class Arriving(Tree):
+    """What a copy or a move puts under its destination, which is all that lies under `source` now."""
+
+    def __init__(self, source: str, follows_there: bool) -> None:
+        super().__init__()
+        self.source = source
+        self.follows_there = follows_there
+
+    def members(self, world: World, root: str, guide: Guide | None = None) -> Iterator[Entry]:
+        return walk(world, self.source, follows=self.follows_there, guide=guide)
 
 
 class Excluding(Tree):
@@ -155,6 +176,7 @@ class Filtered(Tree):
     """
 
     advice = "--exclude='{}'"
+    folder_advice = "--exclude-dir='{}'"
 
     def __init__(
         self, follows: bool, filters: Sequence[tuple[bool, str]], skipped: Sequence[str], spelled: str = "."

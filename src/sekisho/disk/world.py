@@ -4,8 +4,8 @@ What must hold:
 - Only `target`, `kind`, `can_enter`, `entries` and `read` touch the disk.
 - A look that fails raises CannotLook. It never passes for an empty folder or a missing file, since a rule would then
   find nothing to match.
-- What is closed to our user counts as absent, because a command of the same user cannot reach it either. It is noted
-  in `World.closed`, for the sake of commands that run as someone else or change permissions first.
+- What is closed to our user counts as absent, because a command of the same user cannot reach it either. Such a
+  folder is noted in `World.closed`, for the sake of commands that run as someone else or change permissions first.
 - Paths are absolute and use `/`. A Windows drive is a top-level folder: `C:\\x` is `/c/x`.
 """
 
@@ -89,6 +89,13 @@ def upwards(path: str) -> list[str]:
     return [path, *above(path[:MAX_PATH])]
 
 
+def _kind_of(entry: os.DirEntry[str]) -> Kind:
+    """The kind of an entry that is no regular file."""
+    if entry.is_symlink():
+        return LINK
+    return FOLDER if entry.is_dir() else SPECIAL
+
+
 class World:
     def __init__(self, environ: Mapping[str, str] | None = None, windows: bool = os.name == "nt") -> None:
         self.environ = os.environ if environ is None else environ
@@ -97,7 +104,7 @@ class World:
         self.config_folder = self.portable(config_folder(self.environ))
         self.settled = "/"  # This folder is known to have no link in its path, which saves looking again.
         self.allowance = float("inf")
-        self.closed: str | None = None  # The last path that our user had no permission to look at.
+        self.closed: list[str] = []  # The folders that a glob or walk had no permission to list.
         self._targets: dict[str, str | None] | None = None
 
     def for_decision(self) -> World:
@@ -107,7 +114,13 @@ class World:
         world.config_folder, world.settled = self.config_folder, self.settled
         if type(self) is not World:  # Only a subclass needs this, and it makes every later attribute slower to reach.
             vars(world).update(vars(self))
-        world.allowance, world.closed, world._targets = WALKS_PER_DECISION * MAX_ENTRIES, None, {}
+        world.allowance, world.closed, world._targets = WALKS_PER_DECISION * MAX_ENTRIES, [], {}
+        return world
+
+    def with_allowance(self, names: int) -> World:
+        """A copy for a quick look, which raises TooManyFiles soon after it has listed this many names."""
+        world = self.for_decision()
+        world.allowance, world.closed = names, self.closed
         return world
 
     def listing(self, folder: str) -> list[tuple[str, Kind]]:
@@ -159,11 +172,8 @@ class World:
 
     def _raise_unless_absent(self, path: str, error: OSError | ValueError) -> None:
         """A ValueError is about a name that no file can have, such as one with a null character."""
-        if not isinstance(error, OSError) or error.errno in _NOT_THERE:
-            return
-        if error.errno != errno.EACCES:
+        if isinstance(error, OSError) and error.errno not in _NOT_THERE and error.errno != errno.EACCES:
             raise CannotLook(f"{path}: {error.strerror}") from error
-        self.closed = path
 
     def _cygwin_link(self, path: str) -> str | None:
         """Cygwin and Git Bash can keep a link in a plain file."""
@@ -189,14 +199,16 @@ class World:
         return self.kind(folder + "/.") is FOLDER
 
     def entries(self, folder: str) -> list[tuple[str, Kind]]:
-        """Each name in `folder`, with FILE, FOLDER or LINK."""
+        """Each name in `folder`, with its kind. Links are not followed."""
         try:
             with os.scandir(self.native(folder)) as found:
-                return [(e.name, LINK if e.is_symlink() else FOLDER if e.is_dir() else FILE) for e in found]
+                return [(one.name, FILE if one.is_file(follow_symlinks=False) else _kind_of(one)) for one in found]
         except (OSError, ValueError) as error:
             self._raise_unless_absent(folder, error)
             if isinstance(error, OSError) and self._is_within_reach(folder, error):
                 raise CannotLook(f"{folder}: {error.strerror}") from error
+            if isinstance(error, PermissionError) and self._targets is not None:  # Only a decision's copy keeps notes.
+                self.closed.append(folder)
             return []
 
     def _is_within_reach(self, folder: str, error: OSError) -> bool:
@@ -318,7 +330,7 @@ class _Glob:
             if segment[0] == ".":
                 names = {**names, "..": LINK}  # Shells before bash 5.2 match it.
             for name, kind in names.items():
-                if (slash and kind is FILE) or (name[0] == "." and not takes_hidden):
+                if (slash and kind in (FILE, SPECIAL)) or (name[0] == "." and not takes_hidden):
                     continue
                 if matches(name) or TOKEN in name:
                     found.append(start + name + slash)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sekisho.disk import globs
 from sekisho.disk.pathset import PathSet, Pattern
-from sekisho.disk.world import FILE, FOLDER, join
+from sekisho.disk.world import FOLDER, LINK, join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -96,5 +96,7 @@ class PathRules:
         if guide.is_idle and not tree.follows:
             return
         for name, paths, kind in tree.reached(world, trail, guide):
-            if (kind is FILE or not contents_only) and (rule := self.banning(paths, kind is FOLDER)):
+            if contents_only and kind in (FOLDER, LINK):
+                continue
+            if rule := self.banning(paths, kind is FOLDER):
                 yield name, rule
