@@ -13,12 +13,16 @@ from pathlib import Path
 
 from jail import jail
 
-from sekisho.analysis.search.follow import follow
+from sekisho.analysis.calls import analyse_bash
 from sekisho.disk.world import World
-from sekisho.effects.model import CHANGES
-from sekisho.syntax.words import MARKERS, SPLIT, TOKEN
+from sekisho.effects.codes import Code
+from sekisho.effects.files import CHANGES
+from sekisho.effects.line import Setting
+from sekisho.effects.parts import NEEDS_BARE_RULE
+from sekisho.effects.proof import Proven
+from sekisho.programs.catalogue import BUILT_IN
+from sekisho.syntax.sketch import MARKERS, SPLIT, TOKEN
 
-SCRIPT_FILE = ("program", "bash")  # what a script does inside is not on the line
 STUBS = ("aa", "bb", "cc")
 STUB = """#!/bin/sh
 record="$PWD"
@@ -137,16 +141,17 @@ class Bench:
             (stubs / name).chmod(0o755)
 
     def missed(self, line):
-        """What the shell did that is not among our effects; None if we said that the line holds something unknown."""
+        """What the shell did that is not among our effects; None if the line has no proof."""
         shutil.rmtree(self.top, ignore_errors=True)
         (self.cwd / "d").mkdir(parents=True)
         for name in ("a.txt", "b.txt", "d/c.txt"):
             (self.cwd / name).write_text("l m\n")
         self.log.write_text("")
         before = set(self.top.rglob("*"))
-        parts = follow(line, str(self.cwd), str(self.cwd), World(self.env))
-        if any(part.unknown or part.why[0].startswith("unknown-") or part.why == SCRIPT_FILE for part in parts):
+        analysis = analyse_bash(line, Setting(str(self.cwd), str(self.cwd), World(self.env), BUILT_IN))
+        if not isinstance(analysis, Proven) or any(map(_is_opaque, analysis.parts)):
             return None
+        parts = analysis.parts
         command = [*jail("--chdir", self.cwd, writable=[self.top, self.log]), self.shell, "-c", line]
         try:
             subprocess.run(command, env=self.env, input=b"", capture_output=True, timeout=2)
@@ -156,13 +161,19 @@ class Bench:
         missed = [run for run in started if not any(_describes(part, run[0], run[1:]) for part in parts)]
         changed = [file for part in parts for file in part.files if file.access in CHANGES]
         for path in set(self.top.rglob("*")) - before:
-            if not any(file.vague or _fits([file.path], [str(path)]) for file in changed):
+            if not any(file.doubt or _fits([file.path], [str(path)]) for file in changed):
                 missed.append(str(path))
         return missed
 
 
+def _is_opaque(part):
+    """Whether the part may start what the proof does not show. It then needs a rule of its own."""
+    is_shell = part.argv[:1] == ["bash"] and bool(part.objections)
+    return is_shell or part.weight >= NEEDS_BARE_RULE or part.has_objection(Code.UNKNOWN_PROGRAM)
+
+
 def _describes(part, cwd, argv):
-    words = [part.argv[0].rpartition("/")[2], *part.argv[1:]] if part.argv else []
+    words = [part.sketch[0].rpartition("/")[2], *part.sketch[1:]] if part.argv else []
     # A glob is taken to match what the line may have written by then, which the shell need not have seen yet.
     early = [word for word in words if word in argv or not (part.globs and re.search(r"o[1-4]$|\.o$", word))]
     return part.cwd in (None, cwd) and (_fits(words, argv) or _fits(early, argv))

@@ -39,7 +39,8 @@ NPM = ["Bash(npm test *)"]
     ask   cat $~/etc/passwd
     ask   echo x >! out
     ask   x='a -e'; grep $x ../other/data.txt
-    allow x='-n -i'; c='npm test'; grep $x TODO notes.txt && $c
+    allow c='npm test'; $c
+    ask   x='-n -i'; grep $x TODO notes.txt
     ask   for path in a; do ls; done
     allow for f in src/*.py docs/*; do wc -l "$f"; done
     allow for f in missing/*; do echo "$f"; done
@@ -60,7 +61,6 @@ def test_the_line_is_read_as_the_shell_reads_it(shared_project, expected, comman
     allow export CI=1 && npm test
     allow count=0; count=$((count + 1)); echo $count
     allow for _ in 1 2; do npm test; done
-    allow for ((i = 0; i < 3; i++)); do echo $i; done
     allow for i in $(seq 1 5); do echo "try $i"; sleep 1; done
     allow for i in {1..100}; do npm test; done
     ask   echo $((unset_name + 1))
@@ -84,7 +84,6 @@ def test_the_line_is_read_as_the_shell_reads_it(shared_project, expected, comman
     ask   export -p
     allow f=src/app.py; wc -l "${f%app.py}util.py" "${f##*/}"
     ask   f=x../other/data.txt; cat ${f#x}
-    allow files=(README.md notes.txt); wc -l "${files[@]}"
     ask   files=(README.md ../other/data.txt); wc -l "${files[@]}"
     ask   f=README.md; f+=/../../other/data.txt; cat $f
     ask   f=README.md; bash -c 'cat $f/etc/passwd'
@@ -94,7 +93,6 @@ def test_the_line_is_read_as_the_shell_reads_it(shared_project, expected, comman
     ask   f=README.md; while true; do cat $f; f=../other/data.txt; done
     ask   f=README.md; for x in a b; do f=../other/data.txt; break; f=README.md; done; cat $f
     ask   f=../other/data.txt; g() { local f=README.md; }; g; cat $f
-    allow show() { head -1 "$1"; }; show README.md; show notes.txt
     ask   show() { head -1 "$1"; }; show ../other/data.txt
     ask   loop() { loop; }; loop
     allow while IFS= read -r line; do echo "$line"; done < notes.txt
@@ -326,10 +324,23 @@ def test_deny_rules_hold_beside_an_unknown_word_or_a_new_link(shared_project, ex
     ask   x=key-link; eval 'y=$((1/0)); x=notes.txt'; cat $x
     ask   p=$((1/0))⏎cat $p/etc/passwd
     ask   for i in 1 2; do echo $((i/0)); done; cd docs⏎cat ../other/data.txt
-    allow echo $((1/0)); cd docs; cat ../README.md
-    allow echo $((1/0))⏎cd docs⏎cat ../README.md
-    allow (echo $((1/0))); cd docs⏎cat ../README.md
-    allow n=$(wc -l < notes.txt)⏎p=$((n / 2))⏎echo $p⏎sed -n "1,${p}p" notes.txt
+    allow n=7; p=$((n / 2 - -1)); sed -n "1,${p}p" notes.txt
+    ask   n=0; echo $((1 / n))
+    ask   cat other-link/$((2 * (3 + 4)))
 """)
-def test_arithmetic_that_fails_drops_the_rest_of_its_line(shared_project, expected, command):
+def test_only_arithmetic_that_cannot_fail_is_followed(shared_project, expected, command):
     judge(shared_project, expected, command)
+
+
+@table(r"""
+    ask   show() { head -1 "$1"; }; show README.md
+    ask   files=(README.md notes.txt); wc -l "${files[@]}"
+    ask   for ((i = 0; i < 3; i++)); do echo $i; done
+    ask   set -- a b notes.txt; shift 2; cat $1
+    ask   printf -v x '%s' a; echo $x
+    ask   declare x=1
+    ask   eval ls
+""")
+def test_syntax_that_the_prover_does_not_follow_passes_only_by_a_rule_for_all_of_it(shared_project, expected, command):
+    judge(shared_project, expected, command, "acceptEdits", allow=["Bash(show *)", "Bash(declare *)", "Bash(eval *)"])
+    judge(shared_project, "allow", command, allow=["Bash"])

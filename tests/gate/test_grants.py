@@ -41,7 +41,7 @@ def saved(folder):
         ("gcloud compute instances list --zone z", ["Bash(gcloud compute instances list *)"]),
         ("gcloud --project p sql instances list -q", ["Bash(gcloud --project p sql instances list *)"]),
         ("aws --profile p ec2 describe-vpcs --output json", ["Bash(aws --profile p ec2 describe-vpcs *)"]),
-        ("aws --version", ["Bash(aws --version)"]),
+        ("aws --debug", ["Bash(aws --debug)"]),
         ("gh api repos/a/b -X POST", ["Bash(gh api repos/a/b -X POST)"]),
         ("newcloud --zone z disks list -q", ["Bash(newcloud --zone z disks list *)"]),
         ("newlang main.nl -v", ["Bash(newlang main.nl *)"]),

@@ -9,8 +9,9 @@ import subprocess
 import pytest
 from jail import SYSTEM, jail
 
-from sekisho.engine.restrict import members
-from sekisho.programs.table import lookup
+from sekisho.disk.world import LINK
+from sekisho.effects.files import READ
+from sekisho.programs.catalogue import BUILT_IN
 
 ROUNDS = int(os.environ.get("SEKISHO_TEST_ROUNDS", "1"))  # raise it for a longer run
 SECRET = "kept-in-the-environment"
@@ -22,9 +23,19 @@ def needs(*programs):
             pytest.skip(f"{program} is not installed")
 
 
+def specs():
+    """Every entry of the catalogue, once, by its key."""
+    return {spec.key: spec for spec in BUILT_IN.every_spec()}
+
+
+def is_optional(option):
+    """Whether the option's value may be left out."""
+    return option.takes_value and not option.words
+
+
 def options_of(key):
-    spec = lookup(key)
-    return [(name, spec.option(name)) for name in spec.options]
+    spec = BUILT_IN.lookup(key)
+    return [(name, spec.option(name)) for name in spec.option_names]
 
 
 def _prefixes(path):
@@ -86,5 +97,7 @@ def reported(parts, world, *accesses):
     paths = set()
     for file in (file for part in parts for file in part.files if file.access in accesses):
         paths.add(file.path)
-        paths.update(trail[-1] for _, trail, _ in (members(file, world) if file.tree else ()))
+        for _, trail, kind in file.tree.reached(world, file.trail) if file.tree else ():
+            if kind is not LINK or file.access is not READ:
+                paths.add(trail[-1])
     return paths

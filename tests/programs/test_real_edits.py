@@ -5,13 +5,13 @@ import random
 import shlex
 
 import pytest
-from programs.harness import ROUNDS, confined, needs, options_of, parts_of
+from programs.harness import ROUNDS, confined, is_optional, needs, options_of, parts_of, specs
 
 from sekisho.disk.world import is_under
-from sekisho.effects.model import CHANGES, OTHER, REMOVE
-from sekisho.programs.table import every_key, lookup
+from sekisho.effects.files import CHANGES, REMOVE
+from sekisho.effects.parts import EDIT, OTHER
 
-EDITORS = [key for key in every_key() if lookup(key).key == key and "edits" in lookup(key).traits]
+EDITORS = [key for key, spec in specs().items() if spec.entry.kind is EDIT or spec.entry.edits_in_place]
 PATHS = """a.txt b.txt d d/ d/. d/a.txt d/sub d/sub/.. e e/f/g new new/ new/inner file-link dir-link dir-link/ dead-link
     dir-link/o.txt dir-link/../up ../out ../out/o.txt ../gone/../app/x - .""".split()
 VALUES = ["755", "d", "dir-link", ".bak", "../out/*", "s/x/y/", "2020-01-01", "a.txt"]
@@ -42,9 +42,9 @@ def invocation(key, rng):
     words = [key]
     safe = [(name, option) for name, option in options_of(key) if not option.unsafe]
     for name, option in rng.sample(safe, rng.randrange(3)):
-        attached = option.values < 0 and rng.random() < 0.5
+        attached = is_optional(option) and rng.random() < 0.5
         words += [name + ("=" * (name[1] == "-") + rng.choice(VALUES)) * attached]
-        words += rng.sample(VALUES, max(option.values, 0))
+        words += rng.sample(VALUES, option.words)
     usual = {"sed": ["-i", "s/x/y/"], "cp": ["-r"], "rm": ["-r"], "mkdir": ["-p"], "rmdir": ["-p"]}.get(key, [])
     words += usual if key == "sed" or rng.random() < 0.5 else []
     return words + rng.sample(PATHS, rng.choice([2, 2, 2, 3] if key in ("cp", "mv") else [1, 2]))
@@ -59,7 +59,7 @@ def test_every_path_that_a_file_utility_changes_is_reported(project, key):
         lay(root)
         project.app = root / "app"
         [part] = parts_of(project.gate(), argv)
-        if part.nature != OTHER:
+        if part.kind != OTHER:
             cases.append((argv, root, [file for file in part.files if file.access in CHANGES], snapshot(root)))
     script = "\n".join(f"cd {root}/app && {shlex.join(argv)} </dev/null" for argv, root, _, _ in cases)
     confined(project, script, project.root / "cases")

@@ -8,19 +8,19 @@ import shutil
 
 import pytest
 from conftest import Project
-from programs.harness import ROUNDS, SECRET, needs, options_of, parts_of, reported, traced
+from programs.harness import ROUNDS, SECRET, is_optional, needs, options_of, parts_of, reported, specs, traced
 
-from sekisho.analysis.search.simple import STATEFUL
+from sekisho.analysis.builtins import STATEFUL
 from sekisho.disk.world import is_under
-from sekisho.effects.model import LIST, PROBE, READ, READ_ONLY
-from sekisho.programs.table import every_key, lookup
+from sekisho.effects.files import LIST, PROBE, READ
+from sekisho.effects.parts import READ_ONLY
 
 # Builtins are no programs, and docker reads through its daemon.
 UNTRACED = {"docker", "sleep", "type", "jobs", "dirs", "wait", ":", *STATEFUL} - {"printf", "test", "["}
 READERS = [
     key
-    for key in every_key()
-    if lookup(key).key == key and "reads" in lookup(key).traits and key.split()[0] not in UNTRACED
+    for key, spec in specs().items()
+    if spec.entry.kind is READ_ONLY and not spec.entry.is_wrapper and key.split()[0] not in UNTRACED
 ]
 DIFFERING = ("ls -T", "git tag --points-at")  # BSD's takes no value; it has a default when it comes last
 HELPERS = {
@@ -72,8 +72,8 @@ def spelled(name, option, rng, values):
     """One use of an option, in any of the ways that the table takes."""
     if name == "-NUM":
         return ["-1"]
-    given = [rng.choice(values) for _ in range(max(option.values, 0) or (option.values < 0 and rng.random() < 0.5))]
-    if len(given) == 1 and (option.values < 0 or rng.random() < 0.3):
+    given = [rng.choice(values) for _ in range(option.words or (is_optional(option) and rng.random() < 0.5))]
+    if len(given) == 1 and (is_optional(option) or rng.random() < 0.3):
         return [name + "=" * (name[1] == "-") + given[0]]
     return [name, *given]
 
@@ -127,7 +127,7 @@ def test_a_read_only_command_only_reads_and_only_what_is_reported(scene, key):
     gate = scene.gate()
     commands = {(*key.split(), *words) for words in invocations(key, random.Random(key))} | {tuple(key.split())}
     judged = {argv: parts_of(gate, argv) for argv in sorted(commands)}
-    readers = [argv for argv, parts in judged.items() if all(part.nature == READ_ONLY for part in parts)]
+    readers = [argv for argv, parts in judged.items() if all(part.kind == READ_ONLY for part in parts)]
     assert readers
     found = [
         (trace.argv, fault) for trace in traced(scene, readers) for fault in faults(trace, judged[trace.argv], scene)
@@ -170,10 +170,10 @@ def assert_options_agree(key, options, traces):
     for (name, option), complaint in zip(options, complaints, strict=True):
         wants_value = bool(re.search(MISSING_VALUE, complaint))
         is_unknown = not wants_value and re.search(UNKNOWN_OPTION, complaint)
-        if wants_value != (option.values > 0) and not is_unknown and f"{key} {name}" not in DIFFERING:
+        if wants_value != (option.words > 0) and not is_unknown and f"{key} {name}" not in DIFFERING:
             wrong.append((name, complaint[:80]))
     # Another implementation may complain of every value in words that we do not know. That proves nothing.
-    takes_values = [name for name, option in options if option.values > 0]
+    takes_values = [name for name, option in options if option.words > 0]
     if len(takes_values) > 1 and [name for name, _ in wrong] == takes_values:
         pytest.skip(f"this {key} has other words for a missing value: {wrong[0][1]}")
     assert not wrong, str(wrong)

@@ -8,7 +8,7 @@ import pytest
 from conftest import Project
 from programs.harness import ROUNDS, needs, parts_of, reported, traced
 
-from sekisho.effects.model import READ
+from sekisho.effects.files import READ
 
 NAMES = """src/deep/key.pem src/deep/note.md src/.cache/a.py src/gen/b.py src/gen/keep.log src/Upper.PY docs/a.log
     docs/.env docs/private/plan.md .hidden/c.py inner/d.py inner/e.log inner/skip.txt copy/app.py copy/.env

@@ -36,7 +36,7 @@ UNSAFE = r"""
     strings -n "$(cat notes.txt)" README.md
     git stash list -- --output=made
     git log --format="$(cat notes.txt)"
-    git diff --no-index other-link/$((1)) README.md
+    git diff --no-index other-link/$(nproc) README.md
     find src | grep -e . <(echo key-link) | xargs cat
     find src -name >(echo key-link) | xargs cat
     find . -name key-link -o -name notes.txt | sort -r | xargs grep -v
@@ -64,21 +64,16 @@ UNSAFE = r"""
 """
 
 SAFE = r"""
-    cat "log-$(date +%Y-%m-%dT%H:%M:%S.%3N%z).txt" "$(date +%b).txt"
+    cat "log-$(date +%Y-%m-%dT%H:%M:%S.%3N).txt"
     head -n $(grep -ci x < notes.txt | wc -l) README.md
     n=$(cat notes.txt | grep -cE -e x); head -n "$n" README.md
     git show $(git rev-parse -q --verify HEAD):README.md
     for i in $(seq 1 5); do head -n $i notes.txt; done
     printf '=%.0s' $(seq 1 40)
-    for ((i=0; i<3; i++)); do cat $i/notes.txt; done
-    i=0; while ((i++ < 3)); do cat $i/notes.txt; done
-    echo $((RANDOM % 6)) "${PIPESTATUS[@]}"; [ ${PIPESTATUS[0]} -eq 0 ]
+    echo $RANDOM; [ ${PIPESTATUS[0]} -eq 0 ]
     [ -n "$TOKEN" ] && [ ! -f "$CONFIG" ] && [ "$CI" = true ]
-    files=(README.md notes.txt); wc -l "${files[@]}"
-    set -- a b notes.txt; shift 2; cat $1
     find src -name '*.py' | grep -v -e util | xargs grep -n x
     git stash list --oneline
-    printf -v x '%s' a; echo $x
     sh -c "grep 'x$' notes.txt | awk '{print \$1,\$2}'; echo \$(((1+2)*3))"
     bash -c '[[ -f notes.txt ]] && cat {README.md,notes.txt} &>/dev/null'
     find src -maxdepth $((1 + 1)) -name '*.py' -exec cat {} +

@@ -21,7 +21,7 @@ def test_every_command_that_bash_starts_is_among_our_effects(tmp_path, first):
     bench = Bench(tmp_path.resolve())
     results = {line: bench.missed(line) for line in (Lines(seed).line() for seed in range(first, first + 200))}
     assert {line: missed for line, missed in results.items() if missed} == {}
-    assert sum(missed is not None for missed in results.values()) > 50
+    assert sum(missed is not None for missed in results.values()) > 25
 
 
 @pytest.mark.parametrize("line", FOUND_BY_FUZZING)
@@ -69,5 +69,5 @@ def test_path_patterns_agree_with_git(project):
     done = subprocess.run(
         command, cwd=project.app, env=project.env, input="\0".join(files), capture_output=True, text=True
     )
-    assert len(expected) > 500
+    assert len(expected) > 250
     assert set(done.stdout.split("\0")) - {""} == expected

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from copy import copy
 
 from sekisho.disk.world import World
-from sekisho.effects.model import CHANGES, READ_ONLY
+from sekisho.effects.files import CHANGES
+from sekisho.effects.parts import READ_ONLY
 from sekisho.effects.tools import FORMER_NAMES
 from sekisho.engine.decision import Decision
-from sekisho.engine.restrict import outside_name
+from sekisho.engine.path_rules import outside_name
 from sekisho.gate.gate import Gate
 from sekisho.policy.document import Document, SettingsError, load
 from sekisho.policy.policy import Policy
@@ -87,7 +88,7 @@ def _needed(decision: Decision, rulebook: Rulebook) -> Iterator[Rule | None]:
         yield reason.rule
         part = reason.part
         if part and part.files and not reason.firm:
-            if allow.grants and part.argv and part.nature != READ_ONLY:
+            if allow.grants and part.argv and part.kind != READ_ONLY:
                 yield allow.grants.for_part(part)
             for file in part.files:
                 paths = allow.writes if file.access in CHANGES else allow.reads

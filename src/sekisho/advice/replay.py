@@ -11,6 +11,7 @@ from sekisho.advice.calls import written
 from sekisho.advice.judge import Judge
 from sekisho.advice.past import PastCall
 from sekisho.advice.policies import Coverage
+from sekisho.effects.codes import Code
 from sekisho.engine.decision import Decision, Reason
 from sekisho.history.excerpt import shortened
 from sekisho.masking import head
@@ -101,9 +102,9 @@ def _cause(decision: Decision) -> str:
         return _ABOUT_FILES[reason.code]
     if reason.code in ("program", "tool", "option", "operand", "unlisted", "writes", "script"):
         return f"no rule for {_program(reason)}"[: _MAX_TEXT * 6]
-    return str(Reason(reason.verdict, reason.code, None, reason.subject if reason.code == "person" else "…"))
+    return str(Reason(reason.verdict, reason.code, None, reason.subject if reason.code is Code.PERSON else "…"))
 
 
 def _program(reason: Reason) -> str:
     command = reason.part.command if reason.part else None
-    return command.key if command and command.key and reason.code != "program" else reason.subject
+    return command.key if command and command.key and reason.code is not Code.PROGRAM else reason.subject

@@ -9,7 +9,7 @@ from sekisho.cli.style import columns, paint, width
 from sekisho.engine.prose import label, masked, place, sentence, shown
 from sekisho.masking import Secrets, mask
 from sekisho.places import short_path
-from sekisho.syntax.words import fill
+from sekisho.syntax.sketch import fill
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

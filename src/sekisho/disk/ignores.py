@@ -10,7 +10,7 @@ import re
 
 from sekisho.disk.pathset import PathSet, Pattern, can_match
 from sekisho.disk.world import CannotLook, above, join, parent
-from sekisho.syntax.words import is_known
+from sekisho.syntax.sketch import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

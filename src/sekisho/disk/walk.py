@@ -12,7 +12,7 @@ from sekisho.disk import globs
 from sekisho.disk.ignores import IgnoreFiles, Overrides
 from sekisho.disk.repository import Repository
 from sekisho.disk.world import FILE, FOLDER, LINK, MAX_ENTRIES, Kind, TooManyFiles, World, is_under, join
-from sekisho.syntax.words import is_known
+from sekisho.syntax.sketch import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -19,7 +19,7 @@ from posixpath import normpath
 
 from sekisho.disk import globs
 from sekisho.places import config_folder, home_folder
-from sekisho.syntax.words import TOKEN
+from sekisho.syntax.sketch import TOKEN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,180 +1,141 @@
-"""The order of a decision: the tool's rules, then each part's restrictions, then what permits it."""
+"""The one function that decides a call. It writes nothing, prints nothing and never raises for a model's input.
+
+The order is: the rules about the call as a whole; then, for each part, what restricts it (`restrict.py`); then what
+permits it (`permit.py`). The strictest reason is the verdict.
+
+What must hold: restrictions see every part, suspected ones too, while only `Permit.of_proven` allows a part for what it
+does.
+"""
 
 from __future__ import annotations
 
-import gc
-import re
-from operator import attrgetter
-
-from sekisho.disk.globs import joins
+from sekisho.analysis.calls import analyse
+from sekisho.disk.walk import Tree
 from sekisho.disk.world import CannotLook
-from sekisho.effects import tools
-from sekisho.effects.model import READ_ONLY
-from sekisho.effects.tools import (
-    FORMER_NAMES,
-    HAND_OFFS,
-    PERSON,
-    POWERSHELL,
-    RESOURCE_TOOLS,
-    TOOLS,
-    UNKNOWN_TOOL,
-    Malformed,
-)
-from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Context, Decision, Reason
+from sekisho.effects.codes import Code
+from sekisho.effects.line import Setting
+from sekisho.effects.proof import Proven
+from sekisho.effects.tools import FORMER_NAMES, TOOLS, UNKNOWN_TOOL, Malformed
+from sekisho.engine import whole_call
+from sekisho.engine.decision import ALLOW, ASK, DENY, Decision, Reason, firm
 from sekisho.engine.modes import is_available, reviews_plans
 from sekisho.engine.permit import Permit
-from sekisho.engine.restrict import firm, restriction
+from sekisho.engine.restrict import Restrictions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sekisho.disk.world import World
-    from sekisho.effects.model import Part
-    from sekisho.engine.decision import Verdict
+    from sekisho.effects.proof import Analysis
+    from sekisho.engine.decision import Call, Context
+    from sekisho.policy.policy import Policy
     from sekisho.policy.rulebook import Rulebook, ToolRules
-    from sekisho.policy.rules import Rule
-
-
-_LONG = 20_000
-_PARENT = attrgetter("parent")
 
 
 def decide(call: Call, rulebook: Rulebook, context: Context) -> Decision:
-    command = call.input.get("command") if type(call.input) is dict else None
-    if type(command) is str and len(command) > _LONG and gc.isenabled():
-        gc.disable()  # the collector would go over the growing tree again and again, making time more than linear
-        try:
-            return decide(call, rulebook, context)
-        finally:
-            gc.enable()
-    policy, world = rulebook.policy, rulebook.world.for_decision()
+    policy = rulebook.policy
     mode = context.mode if is_available(context.mode, policy) else "default"
-    parts: list[Part] = []
+    analysis = None
     try:
-        if not isinstance(call.tool, str) or not call.tool:
-            raise Malformed("the tool's name is missing")
-        if not hasattr(call.input, "keys"):
-            raise Malformed("the tool's input must be an object")
-        if call.cwd is not None and (not isinstance(call.cwd, str) or "\0" in call.cwd):
-            raise Malformed("`cwd` must be a path")
-        name = FORMER_NAMES.get(call.tool, call.tool)
-        start = rulebook.start
-        cwd = world.real(world.portable(call.cwd), start) if call.cwd and call.cwd != start else start
-        parts = tools.parts_of(name, call.input, cwd, start, world)
-        if name == "Grep" and not context.search_is_filtered:
-            from sekisho.disk.walk import Tree
-
-            for file in parts[0].files:
+        _check_shape(call)
+        tool, setting = FORMER_NAMES.get(call.tool, call.tool), setting_of(call.cwd, rulebook)
+        analysis = analyse(tool, call.input, setting)
+        if tool == "Grep" and not context.search_is_filtered:
+            for file in analysis.all_parts[0].files:
                 file.tree = context.search_tree or Tree()
-        reasons = _judge(name, call, parts, rulebook, context, mode, world)
+        reasons = _judge(tool, call, analysis, rulebook, setting, context, mode)
     except Malformed as error:
-        reasons = [firm(DENY, "malformed", None, str(error))]
+        reasons = [firm(DENY, Code.MALFORMED, None, str(error))]
     except CannotLook as error:
-        reasons = [firm(ASK, "cannot-look", None, str(error))]
+        reasons = [firm(ASK, Code.CANNOT_LOOK, None, str(error))]
     except RecursionError:
-        reasons = [firm(ASK, "too-deep", None)]
+        reasons = [firm(ASK, Code.TOO_DEEP, None)]
     if policy.broken:
-        reasons.insert(0, firm(ASK, "broken-settings", None, str(policy.broken[0])))
-    for reason in reasons:
-        if reason.verdict is not ALLOW:
-            if reason.rule and (hint := policy.hint(reason.rule)):
-                reason.hint = f"{reason.hint} {hint}".strip()
-            if mode == "dontAsk":
-                reason.verdict = DENY
-    return Decision(call, mode, reasons, parts, policy.problems)
+        reasons.insert(0, firm(ASK, Code.BROKEN_SETTINGS, None, str(policy.broken[0])))
+    reasons = [reason if reason.verdict is ALLOW else _final(reason, policy, mode) for reason in reasons]
+    return Decision(call, mode, reasons, analysis, policy.problems)
+
+
+def setting_of(cwd: str | None, rulebook: Rulebook) -> Setting:
+    """The setting for one call that is made in `cwd`, or else in the start directory."""
+    world, start = rulebook.world.for_decision(), rulebook.start
+    real = world.real(world.portable(cwd), start) if cwd and cwd != start else start
+    return Setting(real, start, world, rulebook.catalogue)
+
+
+def _check_shape(call: Call) -> None:
+    if not isinstance(call.tool, str) or not call.tool:
+        raise Malformed("the tool's name is missing")
+    if not hasattr(call.input, "keys"):
+        raise Malformed("the tool's input must be an object")
+    if call.cwd is not None and (not isinstance(call.cwd, str) or "\0" in call.cwd):
+        raise Malformed("`cwd` must be a path")
+
+
+def _final(reason: Reason, policy: Policy, mode: str) -> Reason:
+    """An ask or a deny, with the user's hint for its rule, and as a deny if nobody can be asked."""
+    if reason.rule and (hint := policy.hint(reason.rule)):
+        reason = reason.changed(hint=f"{reason.hint} {hint}".strip())
+    return reason.changed(verdict=DENY) if mode == "dontAsk" else reason
 
 
 def _judge(
-    name: str, call: Call, parts: list[Part], rulebook: Rulebook, context: Context, mode: str, world: World
+    tool: str, call: Call, analysis: Analysis, rulebook: Rulebook, setting: Setting, context: Context, mode: str
 ) -> list[Reason]:
-    if name == "EndConversation":
-        return [Reason(ALLOW, "free", None)]
-    kind = TOOLS.get(name, UNKNOWN_TOOL).kind
-    line = call.input.get("command") if kind <= POWERSHELL else None
-    deny, ask, allow = rulebook.for_tool(name, mode == "auto")
-    sandboxed = context.sandboxed and mode != "plan"
+    if tool == "EndConversation":
+        return [Reason(ALLOW, Code.FREE, None)]
+    deny, ask, allow = rulebook.for_tool(tool, mode == "auto")
+    is_shell = TOOLS.get(tool, UNKNOWN_TOOL).is_shell and "command" in call.input
+    restrictions = Restrictions(deny, ask, rulebook, setting, is_shell)
+    if stops := whole_call.stops(tool, call, analysis.all_parts, rulebook, context, mode):
+        return stops + [reason for reason in map(restrictions.against, analysis.all_parts) if reason]
+    permit = Permit(rulebook, allow, setting.world, *_mode_in_effect(mode, is_shell, rulebook.policy, context))
+    _add_grounds(permit, tool, call, analysis, allow, context, mode)
+    if isinstance(analysis, Proven):
+        reasons = _judge_proven(analysis, restrictions, permit)
+    else:
+        reasons = [restrictions.against(part) or permit.of_obstacle(part) for part in analysis.obstacles]
+    for part in analysis.suspected:
+        stop = restrictions.against(part)
+        reasons += [stop] if stop else permit.against_suspected(part, is_all_we_know=not isinstance(analysis, Proven))
+    return _without_repeats(reasons) if len(reasons) > 1 else reasons
 
+
+def _judge_proven(proof: Proven, restrictions: Restrictions, permit: Permit) -> list[Reason]:
     reasons: list[Reason] = []
-    if deny.on_call and (reason := _against_call(DENY, deny, name, call, parts, line, deny.bare)):
-        reasons.append(reason)
-    if ask.on_call and (reason := _against_call(ASK, ask, name, call, parts, line, None if sandboxed else ask.bare)):
-        reasons.append(reason)
-    if name in RESOURCE_TOOLS:
-        server = rulebook.for_tool(f"mcp__{call.input.get('server')}__")
-        reasons += [firm(v, "rule", None, rule=r.bare) for v, r in zip((DENY, ASK), server, strict=False) if r.bare]
-    if kind == PERSON or name in context.person_tools:
-        reasons.append(Reason(ASK, "person", None, name))
-
-    permit = None
-    if not reasons:
-        whole = (None if context.connects else allow.bare) or context.covering
-        if allow.specified and not whole:
-            whole = _specified(name, call, allow)
-        if line and allow.grants and not whole:
-            whole = allow.grants.for_line(line)
-        standing = "sandboxed" if sandboxed else "" if line or whole else _needs_nothing(name, parts[0], context, mode)
-        permit = Permit(reasons, rulebook, allow, mode, world, whole, standing)
-        if mode == "plan":
-            permit.reviews = bool(line) and reviews_plans(rulebook.policy)
-            if context.plan_bypasses and is_available("bypassPermissions", rulebook.policy):
-                permit.mode = "bypassPermissions"
-    restricting = [(DENY, deny)] if deny.on_parts else []
-    if ask.on_parts:
-        restricting.append((ASK, ask))
-    parents = set(map(_PARENT, parts)) if len(parts) > 1 else ()
-    for part in parts:
-        if reason := restriction(part, restricting, rulebook, line is not None, world):
-            reasons.append(reason)
-        if permit:
-            permit.part(part, part in parents, reason is not None)
-    return reasons or [Reason(ALLOW, "read-only", None)]
+    parents = {part.parent for part in proof.parts} if len(proof.parts) > 1 else ()
+    for part in proof.parts:
+        if stop := restrictions.against(part):
+            reasons.append(stop)
+            permit.note_stopped(part)
+        else:
+            reasons += permit.of_proven(proof, part, has_children=part in parents)
+    return reasons or [Reason(ALLOW, Code.READ_ONLY, None)]
 
 
-def _against_call(
-    verdict: Verdict, rules: ToolRules, name: str, call: Call, parts: list[Part], line: str | None, bare: Rule | None
-) -> Reason | None:
-    """The deny or ask rule that is about the whole call."""
-    if rule := bare or rules.for_parameters(call.input):
-        return firm(verdict, "rule", None, rule=rule)
-    if rules.specified and (rule := _specified(name, call, rules)):
-        return firm(verdict, "rule", parts[0], rule=rule)
-    if rules.bans and line and (found := rules.bans.for_line(line, parts)):
-        return firm(verdict, "rule", found[1], rule=found[0])
-    return None
+def _mode_in_effect(mode: str, is_shell: bool, policy: Policy, context: Context) -> tuple[str, bool]:
+    """The mode whose table applies, and whether a reviewer is at hand."""
+    if mode != "plan":
+        return mode, mode == "auto"
+    if context.plan_bypasses and is_available("bypassPermissions", policy):
+        return "bypassPermissions", False
+    return mode, is_shell and reviews_plans(policy)
 
 
-def _needs_nothing(name: str, part: Part, context: Context, mode: str) -> str:
-    """The reason code of a call that passes without a rule, whatever the mode."""
-    if context.connects:
-        part.why = ("connects", part.source)
-    elif name == "WebFetch":
-        from sekisho.policy.domains import DOCUMENTATION, hosts_of
-
-        hosts, agreed = hosts_of(part.hosts[0])
-        return "documentation" * (agreed and hosts[0] in DOCUMENTATION)
-    if name in HAND_OFFS and mode == "auto":
-        part.refuse("tool", name)  # the task is reviewed at hand-off
-    return "free" * (part.nature == READ_ONLY and not part.files)
+def _add_grounds(
+    permit: Permit, tool: str, call: Call, analysis: Analysis, allow: ToolRules, context: Context, mode: str
+) -> None:
+    """Tell `permit` what lets the call through as a whole, if anything does."""
+    permit.whole_rule = whole_call.allowing_rule(tool, call, allow, context)
+    if context.sandboxed and mode != "plan":
+        permit.needs_nothing = Code.SANDBOXED
+    elif not permit.whole_rule and not TOOLS.get(tool, UNKNOWN_TOOL).is_shell:
+        permit.needs_nothing = whole_call.why_free(tool, analysis.all_parts[0], context, mode)
 
 
-def _specified(name: str, call: Call, rules: ToolRules) -> Rule | None:
-    """The rule that names a call's domain, agent or skill."""
-    field = TOOLS[name].field
-    value = call.input.get(field) or "general-purpose" * (name == "Agent")
-    if name == "WebFetch":
-        from sekisho.policy.domains import hosts_of
-
-        hosts, agreed = hosts_of(value)
-        found = (rules.for_host(host) for host in hosts)
-        return next((rule for rule in found if rule and (agreed or rule.verdict != "allow")), None)
-    arguments = call.input.get("args") or ""
-    for rule in rules.specified:
-        pattern, texts = (rule.specifier or "").lstrip("/"), [value.strip().lstrip("/")]
-        if rule.verdict != "allow" and name == "Agent":  # the host finds `general-purpose` by `General Purpose` too
-            pattern, *texts = (re.sub(r"[\s_-]", "", text).lower() for text in (pattern, *texts))
-        elif rule.verdict != "allow":  # a plugin's skill goes by `plugin:name` and by `name`
-            pattern, *texts = (text.lower() for text in (pattern, *texts, texts[0].rpartition(":")[2]))
-        stem = pattern.removesuffix(" *").removesuffix(":*")
-        for text in texts:
-            if text == stem or any(joins(pattern.split("*"), one) for one in (text, f"{text} {arguments}".strip())):
-                return rule
-    return None
+def _without_repeats(reasons: list[Reason]) -> list[Reason]:
+    """A command is judged once for each way in which it can run, and often comes out the same."""
+    unique: dict[object, Reason] = {}
+    for reason in reasons:
+        part = reason.part
+        words = (part.span, part.cwd, *part.argv) if part and reason.verdict is not ALLOW else part and part.span
+        unique.setdefault((reason.verdict, reason.code, reason.subject, reason.rule, words), reason)
+    return list(unique.values())

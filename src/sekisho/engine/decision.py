@@ -5,13 +5,18 @@ from __future__ import annotations
 import os
 from enum import StrEnum
 
+from sekisho.effects.proof import Proven
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Mapping, Sequence
     from typing import Any, NoReturn
 
     from sekisho.disk.walk import Tree
-    from sekisho.effects.model import File, Part, Span
+    from sekisho.effects.codes import Code
+    from sekisho.effects.files import File
+    from sekisho.effects.parts import Part, Span
+    from sekisho.effects.proof import Analysis
     from sekisho.policy.policy import Problem
     from sekisho.policy.rules import Rule
 
@@ -58,21 +63,48 @@ class Context:
 class Reason:
     """The verdict on one part of a call, or on one of its files.
 
-    `code` is a key of `prose.SENTENCES`. A `firm` reason comes from a rule or a safety check, not from the mere lack of
-    a rule. One marked `review` is an ask that a reviewer may settle. `hint` is advice for the model.
+    A `firm` reason comes from a rule or a safety check, not from the mere lack of a rule. One marked `review` is an ask
+    that a reviewer may settle. `hint` is advice for the model.
     """
 
-    firm = False
-    review = False
-    file: File | None = None
-    hint = ""
+    __slots__ = ("verdict", "code", "part", "subject", "rule", "file", "firm", "review", "hint")
 
-    def __init__(self, verdict: Verdict, code: str, part: Part | None, subject: str = "", rule: Rule | None = None):
+    def __init__(
+        self,
+        verdict: Verdict,
+        code: Code,
+        part: Part | None,
+        subject: str = "",
+        rule: Rule | None = None,
+        *,
+        file: File | None = None,
+        firm: bool = False,
+        review: bool = False,
+        hint: str = "",
+    ) -> None:
         self.verdict = verdict
         self.code = code
         self.part = part
         self.subject = subject
         self.rule = rule
+        self.file = file
+        self.firm = firm
+        self.review = review
+        self.hint = hint
+
+    def changed(self, *, verdict: Verdict | None = None, hint: str | None = None) -> Reason:
+        """A copy with another verdict or hint."""
+        return Reason(
+            verdict or self.verdict,
+            self.code,
+            self.part,
+            self.subject,
+            self.rule,
+            file=self.file,
+            firm=self.firm,
+            review=self.review,
+            hint=self.hint if hint is None else hint,
+        )
 
     @property
     def span(self) -> Span | None:
@@ -87,16 +119,29 @@ class Reason:
         return sentence(self)
 
     def __repr__(self) -> str:
-        return f"Reason({self.verdict.value}, {self.code!r}, {self.subject!r}, {self.rule!r})"
+        return f"Reason({self.verdict.value}, {self.code.value!r}, {self.subject!r}, {self.rule!r})"
+
+
+def firm(verdict: Verdict, code: Code, part: Part | None, subject: str = "", rule: Rule | None = None) -> Reason:
+    """A reason that comes from a rule or a safety check."""
+    return Reason(verdict, code, part, subject, rule, firm=True)
 
 
 class Decision:
-    """The strictest of `reasons` is the `verdict`. `parts` are the call's effects; `problems` are skipped settings."""
+    """The strictest of `reasons` is the `verdict`.
 
-    __slots__ = ("verdict", "reasons", "call", "parts", "mode", "problems")
+    `analysis` has the call's effects; `problems` are skipped settings.
+    """
+
+    __slots__ = ("verdict", "reasons", "call", "analysis", "mode", "problems")
 
     def __init__(
-        self, call: Call, mode: str, reasons: list[Reason], parts: Sequence[Part] = (), problems: Sequence[Problem] = ()
+        self,
+        call: Call,
+        mode: str,
+        reasons: list[Reason],
+        analysis: Analysis | None = None,
+        problems: Sequence[Problem] = (),
     ) -> None:
         verdict = reasons[0].verdict
         for reason in reasons:
@@ -105,9 +150,18 @@ class Decision:
         self.verdict = verdict
         self.reasons = reasons
         self.call = call
-        self.parts = parts
+        self.analysis = analysis
         self.mode = mode
         self.problems = problems
+
+    @property
+    def parts(self) -> Sequence[Part]:
+        """Everything that the call does or might do. That is enough to stop it, but never to let it through."""
+        return self.analysis.all_parts if self.analysis else ()
+
+    @property
+    def proof(self) -> Proven | None:
+        return self.analysis if isinstance(self.analysis, Proven) else None
 
     @property
     def deciding(self) -> Reason:
@@ -123,7 +177,7 @@ class Decision:
         return summary(self)
 
     def with_reasons(self, reasons: list[Reason]) -> Decision:
-        return Decision(self.call, self.mode, reasons, self.parts, self.problems)
+        return Decision(self.call, self.mode, reasons, self.analysis, self.problems)
 
     def __bool__(self) -> NoReturn:
         raise TypeError('a Decision is neither true nor false; test `decision.verdict == "allow"`')

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from sekisho.policy.policy import Policy
 
 # The columns. A read inside the working directories is allowed in every mode, so it has none.
-EDIT, OTHER, PROTECTED = range(3)
+EDITS, OTHER_CALLS, PROTECTED_WRITES = range(3)
 
 MODES = {
     "default": ("ask", "ask", "ask"),

@@ -1,155 +1,183 @@
-"""What lets a part through once nothing restricts it: being read-only, an allow rule, or the mode."""
+"""What lets a part through once nothing restricts it: being read-only, an allow rule, or the mode.
+
+What must hold: read-only commands, acceptEdits and rules for one command apply only to the parts of a `Proven`. A line
+without a proof passes only by a rule for the whole of it, by the sandbox, or in a mode that allows anything.
+"""
 
 from __future__ import annotations
 
-from sekisho.effects import model
-from sekisho.effects.model import CHANGES, OPEN, PROBE, READ_ONLY, READERS, SEALED
+from sekisho.disk.world import FOLDER
+from sekisho.effects.codes import Code
+from sekisho.effects.files import CHANGES, PROBE
+from sekisho.effects.parts import NEEDS_BARE_RULE, OPAQUE, OTHER, READ_ONLY, READERS_ONLY, TRANSPARENT
+from sekisho.engine import safety
 from sekisho.engine.decision import ALLOW, ASK, Reason
-from sekisho.engine.modes import EDIT, MODES, OTHER, PROTECTED
-from sekisho.engine.restrict import outside_name
+from sekisho.engine.modes import EDITS, MODES, OTHER_CALLS, PROTECTED_WRITES
+from sekisho.engine.path_rules import outside_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.disk.world import World
-    from sekisho.effects.model import File, Part
+    from sekisho.effects.files import File
+    from sekisho.effects.parts import Part
+    from sekisho.effects.proof import Proven
     from sekisho.policy.rulebook import Rulebook, ToolRules
     from sekisho.policy.rules import Rule
 
 
 class Permit:
-    """Goes through the parts of one call, parents first, and adds to `reasons`.
+    """Judges the parts of one call. Give it a parent before the commands that it starts."""
 
-    `whole` is a rule that covers every command of the call: a bare one, or one equal to the line. `standing` is the
-    reason code of a call that needs no rule at all.
-    """
+    __slots__ = """rulebook rules world mode has_reviewer whole_rule needs_nothing _covering _readers_only
+        _passed_rules""".split()
 
-    def __init__(
-        self,
-        reasons: list[Reason],
-        rulebook: Rulebook,
-        rules: ToolRules,
-        mode: str,
-        world: World,
-        whole: Rule | None,
-        standing: str,
-    ) -> None:
-        self.reasons = reasons
+    def __init__(self, rulebook: Rulebook, rules: ToolRules, world: World, mode: str, has_reviewer: bool) -> None:
         self.rulebook = rulebook
         self.rules = rules
-        self.mode = mode
         self.world = world
-        self.whole = whole
-        self.standing = standing
-        self.reviews = mode == "auto"  # whether a reviewer is at hand
-        self.covers: dict[Part, Rule | str | None] = {}  # what each parent passes to its children
+        self.mode = mode
+        self.has_reviewer = has_reviewer
+        self.whole_rule: Rule | None = None  # A rule for every command of the call: a bare one, or one for the line.
+        self.needs_nothing: Code | None = None  # Why the call needs no rule at all, if it does not.
+        self._covering: set[Part] = set()  # The parents whose verdict also holds for the commands that they start.
+        self._readers_only: set[Part] = set()  # Those that may start only read-only commands.
+        self._passed_rules: dict[Part, Rule] = {}  # A wrapper's rule, which counts for its command.
 
-    def part(self, part: Part, has_children: bool, stopped: bool) -> None:
-        if stopped:
-            self.covers[part] = SEALED  # it speaks for those that it starts
-            return
-        if self.standing:
-            self.reasons.append(Reason(ALLOW, self.standing, part))
-            return
-        if part.nature == READ_ONLY and not (part.files or part.parent or has_children):
-            if part.argv:
-                self.reasons.append(Reason(ALLOW, "read-only", part))
-            return
-        count = len(self.reasons)
-        cover = self.covers.get(part.parent) if part.parent else None
-        for file in part.files:
-            if file.access in CHANGES:
-                self._changes(part)
-                break
-        if cover is SEALED:
-            self.covers[part] = SEALED
-            return
-        rule = self.whole or (None if cover is None or part.unknown or isinstance(cover, str) else cover)
-        if part.nature != READ_ONLY or has_children:
-            if rule is None and cover is not READERS:
-                rule = self._rule_for(part)
-            if rule is None and part.nature != READ_ONLY:
-                self._command(part, cover is READERS)
-            if has_children:
-                self.covers[part] = self._cover(part, rule, cover)
-        if part.files and not (rule and rule.specifier is None):
-            rule = self._files(part, rule) or rule
-        if len(self.reasons) == count and (rule or part.argv or part.files):
-            used = rule if part.nature != READ_ONLY or part.files or has_children else None
-            code = "rule" if used else "wrapper" if has_children and not part.files else "read-only"
-            self.reasons.append(Reason(ALLOW, code, part, "", used))
+    def note_stopped(self, part: Part) -> None:
+        self._covering.add(part)
 
-    def need(self, column: int, code: str, part: Part, subject: str = "", file: File | None = None) -> None:
-        """Leave it to the mode."""
+    def of_proven(self, proof: Proven, part: Part, has_children: bool) -> list[Reason]:
+        """The reasons for one of the parts of `proof`."""
+        if self.needs_nothing:
+            return [Reason(ALLOW, self.needs_nothing, part)]
+        if part.kind is READ_ONLY and not (part.files or part.parent or has_children):
+            return [Reason(ALLOW, Code.READ_ONLY, part)] if part.argv else []
+        reasons = self._for_changes(part)
+        if part.parent in self._covering:
+            self._covering.add(part)
+            return reasons
+        rule = self._rule_for(part, has_children)
+        if rule is None and part.kind is not READ_ONLY:
+            reasons += self._for_lack_of_rule(part)
+        if has_children:
+            self._pass_on(part, rule)
+        path_rule = self._check_files(part, rule, reasons)
+        if reasons or not (rule or part.argv or part.files):
+            return reasons
+        return [self._allowed(part, path_rule or rule, has_children)]
+
+    def of_obstacle(self, part: Part) -> Reason:
+        """The reason for a stretch that the prover does not follow."""
+        if self.needs_nothing:
+            return Reason(ALLOW, self.needs_nothing, part)
+        if self.whole_rule:
+            return Reason(ALLOW, Code.RULE, part, rule=self.whole_rule)
+        return self._by_mode(OTHER_CALLS, part.objection.code, part, part.objection.subject)
+
+    def against_suspected(self, part: Part, is_all_we_know: bool) -> list[Reason]:
+        """What the mode has against a part that the search found. None of these reasons allows."""
+        if self.needs_nothing or part.is_guess:
+            return []
+        reasons = self._for_changes(part)
+        if is_all_we_know and self.whole_rule and part.parent is None:
+            self._check_files(part, self.whole_rule, reasons)
+        return [reason for reason in reasons if reason.verdict is not ALLOW]
+
+    def _allowed(self, part: Part, rule: Rule | None, has_children: bool) -> Reason:
+        if rule and (part.kind is not READ_ONLY or part.files or has_children):
+            return Reason(ALLOW, Code.RULE, part, rule=rule)
+        return Reason(ALLOW, Code.WRAPPER if has_children and not part.files else Code.READ_ONLY, part)
+
+    def _by_mode(self, column: int, code: Code, part: Part, subject: str = "", file: File | None = None) -> Reason:
         outcome = MODES[self.mode][column]
         if outcome == "allow":
-            reason = Reason(ALLOW, "mode", part, self.mode)
-        else:
-            reason = Reason(ASK, code, part, subject)
-            reason.review = outcome == "review" and self.reviews
-            reason.firm = column == PROTECTED
-        reason.file = file
-        self.reasons.append(reason)
+            return Reason(ALLOW, Code.MODE, part, self.mode, file=file)
+        for_review = outcome == "review" and self.has_reviewer
+        return Reason(ASK, code, part, subject, file=file, firm=column == PROTECTED_WRITES, review=for_review)
 
-    def _command(self, part: Part, only_readers: bool) -> None:
-        """A command that is not read-only and has no rule."""
-        if only_readers and part.parent:
-            self.need(OTHER, "started-by-reader", part, part.parent.argv[0])
-        elif part.nature == model.OTHER:
-            code, subject = part.unknown or part.why
-            self.need(OTHER, code, part, subject)
-        elif part.argv:
-            self.need(EDIT, "edit", part)
+    def _rule_for(self, part: Part, has_children: bool) -> Rule | None:
+        if self.whole_rule or part.weight >= NEEDS_BARE_RULE:
+            return self.whole_rule
+        if part.parent and part.parent in self._passed_rules:
+            return self._passed_rules[part.parent]
+        if (part.kind is READ_ONLY and not has_children) or part.parent in self._readers_only:
+            return None
+        return self._own_rule(part)
 
-    def _cover(self, part: Part, rule: Rule | None, inherited: Rule | str | None) -> Rule | str | None:
-        if part.relay is SEALED and part.nature != READ_ONLY:
-            return SEALED
-        if rule is None or rule is self.whole:
-            return READERS if READERS in (inherited, part.relay) else None
-        return rule if part.relay is OPEN else None if part.relay is SEALED else SEALED
+    def _own_rule(self, part: Part) -> Rule | None:
+        if self.rules.grants is None or part.weight >= NEEDS_BARE_RULE:
+            return None
+        return self.rules.grants.for_part(part)
 
-    def _rule_for(self, part: Part) -> Rule | None:
-        return self.rules.grants.for_part(part) if self.rules.grants and not part.unknown else None
+    def _for_lack_of_rule(self, part: Part) -> list[Reason]:
+        if part.parent and part.parent in self._readers_only:
+            return [self._by_mode(OTHER_CALLS, Code.STARTED_BY_READER, part, part.parent.sketch[0])]
+        if part.kind is OTHER:
+            objection = part.objection
+            return [self._by_mode(OTHER_CALLS, objection.code, part, objection.subject)]
+        return [self._by_mode(EDITS, Code.EDIT, part)] if part.argv else []
 
-    def _changes(self, part: Part) -> None:
-        import sekisho.engine.safety as safety
+    def _pass_on(self, part: Part, rule: Rule | None) -> None:
+        """Note what the verdict on `part` means for the commands that it starts."""
+        if part.kind is not READ_ONLY:
+            self._covering.add(part)
+        elif rule is None or rule is self.whole_rule:
+            if part.wrapping is READERS_ONLY or part.parent in self._readers_only:
+                self._readers_only.add(part)
+        elif part.wrapping is TRANSPARENT:
+            self._passed_rules[part] = rule
+        elif part.wrapping is not OPAQUE:
+            self._covering.add(part)
 
-        changed = part.changed()
+    def _for_changes(self, part: Part) -> list[Reason]:
+        """No allow rule lifts a write to a protected path, nor an edit in plan mode."""
+        changed = part.changed() if part.files else ()
+        reasons = []
         for file in changed:
             if name := safety.protected_name(file, self.world) or safety.settings_name(file, self.rulebook):
-                self.need(PROTECTED, "protected", part, name, file)
+                reasons.append(self._by_mode(PROTECTED_WRITES, Code.PROTECTED, part, name, file))
                 break
         if self.mode == "plan":
             for file in changed:
-                if file.vague or self.rulebook.holds(file.trail) or not part.argv or not self.reviews:
-                    self.need(EDIT, "plan", part, file.text, file)
+                may_be_reviewed = self.has_reviewer and part.argv and not file.doubt
+                if self.rulebook.holds(file.trail) or not may_be_reviewed:
+                    reasons.append(self._by_mode(EDITS, Code.PLAN, part, file.text, file))
                     break
+        return reasons
 
-    def _files(self, part: Part, rule: Rule | None) -> Rule | None:
-        """Judge the files that the command's own standing does not cover. Returns a rule that was needed for one."""
-        used = None
-        edits = False
+    def _check_files(self, part: Part, rule: Rule | None, reasons: list[Reason]) -> Rule | None:
+        """Add to `reasons` for the files that `rule` does not cover. Returns another rule that was needed for one."""
+        if rule and rule.specifier is None:
+            return None
+        are_all_bound = part.is_file_utility or (rule is None and part.kind is READ_ONLY)
+        used, has_edit = None, self.mode == "plan"  # In plan mode every edit has its reason already.
         for file in part.files:
-            bound = file.redirect or part.plain or (rule is None and part.nature == READ_ONLY)
-            if not bound or (file.access == PROBE and file.vague != "network-path"):
+            is_only_probed = file.access is PROBE and file.doubt is not Code.NETWORK_PATH
+            if is_only_probed or not (are_all_bound or file.is_redirect):
                 continue
             outside = outside_name(file, self.rulebook, self.world)
-            changes = file.access in CHANGES
-            if not outside and (not changes or (part.argv and not file.redirect)):
+            needs_edit = file.access in CHANGES and (file.is_redirect or not part.argv)
+            if not outside and not needs_edit:
                 continue
-            granted = None if file.vague or (outside and outside != file.text) else self._path_rule(file, changes)
-            if granted is None and outside and not (file.redirect or part.plain):
-                granted = self._rule_for(part)
-            if granted:
+            if granted := self._rule_for_file(part, file, outside):
                 used = granted
             elif outside:
-                code = file.vague or ("outside-write" if changes else "outside-read")
-                self.need(OTHER, code, part, file.path if outside == file.text and not file.vague else outside, file)
-            elif not edits and self.mode != "plan":
-                edits = True
-                self.need(EDIT, "edit", part, file.text, file)
+                reasons.append(self._for_outside(part, file, outside))
+            elif not has_edit:
+                has_edit = True
+                reasons.append(self._by_mode(EDITS, Code.EDIT, part, file.text, file))
         return used
 
-    def _path_rule(self, file: File, changes: bool) -> Rule | None:
-        paths = self.rules.writes if changes else self.rules.reads
-        is_folder = paths is not None and self.world.kind(file.path) == "folder"
-        return paths.granting(file.trail, is_folder) if paths else None
+    def _rule_for_file(self, part: Part, file: File, outside: str | None) -> Rule | None:
+        paths = self.rules.writes if file.access in CHANGES else self.rules.reads
+        is_placed = not file.doubt and outside in (None, file.text)
+        if paths and is_placed and (rule := paths.granting(file.trail, self.world.kind(file.path) == FOLDER)):
+            return rule
+        is_commands_own = not (file.is_redirect or part.is_file_utility)
+        return self._own_rule(part) if outside and is_commands_own else None
+
+    def _for_outside(self, part: Part, file: File, name: str) -> Reason:
+        if file.doubt:
+            return self._by_mode(OTHER_CALLS, file.doubt, part, name, file)
+        code = Code.OUTSIDE_WRITE if file.access in CHANGES else Code.OUTSIDE_READ
+        return self._by_mode(OTHER_CALLS, code, part, file.path if name == file.text else name, file)

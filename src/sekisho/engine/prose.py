@@ -2,83 +2,85 @@
 
 from __future__ import annotations
 
+from sekisho.effects.codes import Code
 from sekisho.masking import Secrets, head
-from sekisho.syntax.words import fill
+from sekisho.syntax.sketch import fill
 from sekisho.visible import visible_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sekisho.effects.model import Part
+    from sekisho.effects.parts import Part
     from sekisho.engine.decision import Decision, Reason
     from sekisho.policy.rules import Rule
 
 # `{subject}` and `{rule}` are filled in. The codes are stable: `check --json` and the journal hold them.
 SENTENCES = {
-    "rule": "matches the {list} rule {rule}",
-    "path-rule": "{subject} matches the {list} rule {rule}",
-    "reaches": "reaches {subject}, which matches the {list} rule {rule}",
-    "could-match": "has a part that is not known yet, and could match the {list} rule {rule}",
-    "handed": "hands {subject} to a program that may open it, and it matches the {list} rule {rule}",
-    "read-only": "only reads",
-    "wrapper": "only starts another command",
-    "free": "needs no permission",
-    "documentation": "is a documentation site",
-    "mode": "allowed by {subject} mode",
-    "sandboxed": "runs in the sandbox",
-    "person": "{subject} needs a person to answer",
-    "tool": "no rule allows this use of {subject}",
-    "program": "no rule allows it, and {subject} is not read-only",
-    "option": "no rule allows it, and with {subject} it is not read-only",
-    "operand": "no rule allows it, and with the operand {subject} it is not read-only",
-    "unlisted": "no rule allows it, and {subject} is not an option known to only read",
-    "writes": "no rule allows it, and it writes files",
-    "script": "no rule allows it, and its {subject}",
-    "edit": "edits a file, which needs a rule or acceptEdits mode",
-    "plan": "edits {subject}, and plan mode allows no edits",
-    "outside-read": "reads {subject}, which is outside the working directories",
-    "outside-write": "changes {subject}, which is outside the working directories",
-    "fenced": "is outside the working directories, and {subject} is set",
-    "protected": "changes {subject}, which is protected because it can cause code to run later",
-    "critical": "removes {subject}, which no rule can approve",
-    "system-removal": "removes the system folder {subject}, which is denied in every mode",
-    "wildcard-removal": "removes {subject}, and a final * is denied in every mode; name the folder or files instead",
-    "provider": "{subject} is not a path in the file system",
-    "dotnet": "uses {subject}, which is not known to only read",
-    "stored-code": "keeps a script block that could run later",
-    "in-loop": "changes {subject} inside a loop or script block",
-    "batch-argument": "if the program is a batch file, cmd.exe may read {subject} in an argument as syntax",
-    "controls": "changes Sekisho's own rules, state or code, which only a person can approve",
-    "assignment": "sets {subject}, which can change what a command does",
-    "tainted": "runs after {subject} was changed on this line",
-    "environment": "may print the environment, which can hold secrets",
-    "unknown-program": "the program's name is not known until it runs",
-    "unknown-argument": "an argument is not known until it runs, and could be an option",
-    "unknown-script": "the code that it runs is not known until then",
-    "unknown-file": "uses a file whose name is not known until it runs",
-    "glob-option": "the pattern {subject} could expand to an option",
-    "git-moved": "runs git after a move to a folder whose configuration could run code",
-    "git-elsewhere": "points git at another folder, whose configuration could run code",
-    "started-by-reader": "is started by {subject}, which may start only read-only commands without an exact rule",
-    "new-link": "{subject} goes through a link that this line makes",
-    "network-path": "{subject} is a network or device path",
-    "redirect-expands": "the redirect to {subject} has a pattern or a ~",
-    "input-after-cd": "reads {subject} by redirect after a change of directory",
-    "descriptor": "uses a file descriptor that could lead anywhere",
-    "connects": "a sandboxed command connects to {subject}, which no rule allows",
-    "socket": "opens a network connection",
-    "shadows": "defines a function in place of {subject}",
-    "evaluates": "the shell evaluates {subject} as code, and its text is not known",
-    "zsh": "{subject} means more in zsh than in bash",
-    "braces": "the braces cannot be expanded for sure",
-    "syntax": "cannot be parsed: {subject}",
-    "unsupported": "cannot be read for sure: {subject}",
-    "too-deep": "is nested over the limit of 32 deep",
-    "too-complex": "has too many steps to follow",
-    "too-many-files": "reaches too many files to check; name a smaller folder",
-    "cannot-look": "cannot be checked, because a look at the disk failed: {subject}",
-    "malformed": "the call is malformed: {subject}",
-    "broken-settings": "nothing is allowed automatically until this settings file is fixed: {subject}",
-    "said": "{subject}",  # a hook's, a reviewer's or a person's own words
+    Code.RULE: "matches the {list} rule {rule}",
+    Code.PATH_RULE: "{subject} matches the {list} rule {rule}",
+    Code.REACHES: "reaches {subject}, which matches the {list} rule {rule}",
+    Code.COULD_MATCH: "has a part that is not known yet, and could match the {list} rule {rule}",
+    Code.HANDED: "hands {subject} to a program that may open it, and it matches the {list} rule {rule}",
+    Code.READ_ONLY: "only reads",
+    Code.WRAPPER: "only starts another command",
+    Code.FREE: "needs no permission",
+    Code.DOCUMENTATION: "is a documentation site",
+    Code.MODE: "allowed by {subject} mode",
+    Code.SANDBOXED: "runs in the sandbox",
+    Code.PERSON: "{subject} needs a person to answer",
+    Code.TOOL: "no rule allows this use of {subject}",
+    Code.PROGRAM: "no rule allows it, and {subject} is not read-only",
+    Code.OPTION: "no rule allows it, and with {subject} it is not read-only",
+    Code.OPERAND: "no rule allows it, and with the operand {subject} it is not read-only",
+    Code.UNLISTED: "no rule allows it, and {subject} is not an option known to only read",
+    Code.WRITES: "no rule allows it, and it writes files",
+    Code.SCRIPT: "no rule allows it, and its {subject}",
+    Code.EDIT: "edits a file, which needs a rule or acceptEdits mode",
+    Code.PLAN: "edits {subject}, and plan mode allows no edits",
+    Code.OUTSIDE_READ: "reads {subject}, which is outside the working directories",
+    Code.OUTSIDE_WRITE: "changes {subject}, which is outside the working directories",
+    Code.FENCED: "is outside the working directories, and {subject} is set",
+    Code.PROTECTED: "changes {subject}, which is protected because it can cause code to run later",
+    Code.CRITICAL: "removes {subject}, which no rule can approve",
+    Code.SYSTEM_REMOVAL: "removes the system folder {subject}, which is denied in every mode",
+    Code.WILDCARD_REMOVAL: "removes {subject}, and a final * is denied in every mode; name the folder or files instead",
+    Code.PROVIDER: "{subject} is not a path in the file system",
+    Code.DOTNET: "uses {subject}, which is not known to only read",
+    Code.STORED_CODE: "keeps a script block that could run later",
+    Code.IN_LOOP: "changes {subject} inside a loop or script block",
+    Code.BATCH_ARGUMENT: "if the program is a batch file, cmd.exe may read {subject} in an argument as syntax",
+    Code.CONTROLS: "changes Sekisho's own rules, state or code, which only a person can approve",
+    Code.ASSIGNMENT: "sets {subject}, which can change what a command does",
+    Code.TAINTED: "runs after {subject} was changed on this line",
+    Code.ENVIRONMENT: "may print the environment, which can hold secrets",
+    Code.UNKNOWN_PROGRAM: "the program's name is not known until it runs",
+    Code.UNKNOWN_ARGUMENT: "an argument is not known until it runs, and could be an option",
+    Code.UNKNOWN_SCRIPT: "the code that it runs is not known until then",
+    Code.UNKNOWN_FILE: "uses a file whose name is not known until it runs",
+    Code.GLOB_OPTION: "the pattern {subject} could expand to an option",
+    Code.GIT_MOVED: "runs git after a move to a folder whose configuration could run code",
+    Code.GIT_ELSEWHERE: "points git at another folder, whose configuration could run code",
+    Code.STARTED_BY_READER: "is started by {subject}, which may start only read-only commands without an exact rule",
+    Code.NEW_LINK: "{subject} goes through a link that this line makes",
+    Code.NETWORK_PATH: "{subject} is a network or device path",
+    Code.REDIRECT_EXPANDS: "the redirect to {subject} has a pattern or a ~",
+    Code.INPUT_AFTER_CD: "reads {subject} by redirect after a change of directory",
+    Code.DESCRIPTOR: "uses a file descriptor that could lead anywhere",
+    Code.CONNECTS: "a sandboxed command connects to {subject}, which no rule allows",
+    Code.SOCKET: "opens a network connection",
+    Code.SHADOWS: "defines a function in place of {subject}",
+    Code.EVALUATES: "the shell evaluates {subject} as code, and its text is not known",
+    Code.UNPROVEN: "uses {subject}, so what it does cannot be told for sure",
+    Code.ZSH: "{subject} means more in zsh than in bash",
+    Code.BRACES: "the braces cannot be expanded for sure",
+    Code.SYNTAX: "cannot be parsed: {subject}",
+    Code.UNSUPPORTED: "cannot be read for sure: {subject}",
+    Code.TOO_DEEP: "is nested over the limit of 32 deep",
+    Code.TOO_COMPLEX: "has too many steps to follow",
+    Code.TOO_MANY_FILES: "reaches too many files to check; name a smaller folder",
+    Code.CANNOT_LOOK: "cannot be checked, because a look at the disk failed: {subject}",
+    Code.MALFORMED: "the call is malformed: {subject}",
+    Code.BROKEN_SETTINGS: "nothing is allowed automatically until this settings file is fixed: {subject}",
+    Code.SAID: "{subject}",  # a hook's, a reviewer's or a person's own words
 }
 _MAX_SHOWN = 120
 _MAX_SAID = 2000
@@ -98,7 +100,7 @@ def place(rule: Rule) -> str:
 
 
 def label(part: Part) -> str:
-    return part.source or " ".join(part.argv)
+    return part.source or " ".join(part.sketch)
 
 
 def masked(text: str, secrets: Secrets, limit: int = _MAX_SHOWN) -> str:
@@ -112,7 +114,7 @@ def sentence(reason: Reason, secrets: Secrets | None = None) -> str:
     if secrets is None:
         secrets = Secrets({"command": label(reason.part)} if reason.part else None)
     template = SENTENCES.get(reason.code, "{subject}")
-    is_whole_text = template == "{subject}" or reason.code == "broken-settings"
+    is_whole_text = template == "{subject}" or reason.code is Code.BROKEN_SETTINGS
     subject = masked(reason.subject, secrets, _MAX_SAID if is_whole_text else _MAX_SHOWN)
     if reason.rule is None:
         return template.format(subject=subject, rule=None, list=None)

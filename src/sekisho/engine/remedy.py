@@ -3,48 +3,51 @@
 from __future__ import annotations
 
 from sekisho.disk.world import FOLDER, is_under
-from sekisho.effects.model import CHANGES, LIST
+from sekisho.effects.codes import Code
+from sekisho.effects.files import CHANGES, LIST
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import ALLOW
 from sekisho.policy.domains import hosts_of
 from sekisho.policy.generate import command_rule, is_fit, path_rule, wrapped
 from sekisho.policy.rulebook import Rulebook
 from sekisho.policy.rules import BadRule, Rule
-from sekisho.syntax.words import is_known
+from sekisho.syntax.sketch import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from sekisho.effects.model import File, Part
+    from sekisho.effects.files import File
+    from sekisho.effects.parts import Part
     from sekisho.engine.decision import Context, Decision, Reason
 
 _ROUNDS = 3
 _MAX_RULES = 20
 
 REWORDINGS = {
-    "glob-option": "Quote the pattern, or start it with ./",
-    "git-moved": "Run git from the project's folder, and give it paths instead.",
-    "unknown-argument": "Write the value out, or put -- before it.",
-    "unknown-file": "Write the path out.",
-    "unknown-program": "Write the program's name out.",
-    "unknown-script": "Write the code out.",
-    "input-after-cd": "Give the file as an operand, or by its full path.",
-    "redirect-expands": "Write the path out in full.",
-    "new-link": "Make the link in a call of its own.",
-    "tainted": "Leave that change out, or make it in a call of its own.",
-    "started-by-reader": "List the files first, then run the command on them by name.",
-    "critical": "Name what to remove inside it instead.",
-    "plan": "Leave plan mode first.",
-    "syntax": "Fix the syntax.",
-    "unsupported": "Use plainer shell syntax.",
+    Code.GLOB_OPTION: "Quote the pattern, or start it with ./",
+    Code.GIT_MOVED: "Run git from the project's folder, and give it paths instead.",
+    Code.UNKNOWN_ARGUMENT: "Write the value out, or put -- before it.",
+    Code.UNKNOWN_FILE: "Write the path out.",
+    Code.UNKNOWN_PROGRAM: "Write the program's name out.",
+    Code.UNKNOWN_SCRIPT: "Write the code out.",
+    Code.INPUT_AFTER_CD: "Give the file as an operand, or by its full path.",
+    Code.REDIRECT_EXPANDS: "Write the path out in full.",
+    Code.NEW_LINK: "Make the link in a call of its own.",
+    Code.TAINTED: "Leave that change out, or make it in a call of its own.",
+    Code.STARTED_BY_READER: "List the files first, then run the command on them by name.",
+    Code.CRITICAL: "Name what to remove inside it instead.",
+    Code.PLAN: "Leave plan mode first.",
+    Code.SYNTAX: "Fix the syntax.",
+    Code.UNPROVEN: "Write the commands out plainly, or put them in a script.",
+    Code.UNSUPPORTED: "Use plainer shell syntax.",
 }
 
 
 def rules_for(reason: Reason, decision: Decision, rulebook: Rulebook) -> list[str] | None:
     """The allow rules that would lift one reason; None if no rule can, or none that is fit to save."""
     part, tool = reason.part, decision.call.tool
-    if reason.firm or part is None or reason.code == "plan":
+    if reason.firm or part is None or reason.code is Code.PLAN:
         return None
     if reason.file:
         rules = _path_rules(reason.file, part, rulebook)
@@ -53,11 +56,11 @@ def rules_for(reason: Reason, decision: Decision, rulebook: Rulebook) -> list[st
     elif tool == "Skill":
         name = str(decision.call.input.get("skill"))
         rules = [] if "*" in name else [wrapped(tool, name)]
-    elif reason.code == "tool":
+    elif reason.code is Code.TOOL:
         names_many = "*" in tool or tool == "Monitor" or (tool.startswith("mcp__") and tool.count("__") == 1)
         rules = [] if names_many else [tool]
     else:
-        while reason.code == "started-by-reader" and part.parent:
+        while reason.code is Code.STARTED_BY_READER and part.parent:
             part = part.parent
         rule = command_rule(part, "Bash" if tool == "Monitor" else tool, decision.parts)
         return [rule] if rule else None
@@ -68,7 +71,7 @@ def _path_rules(file: File, part: Part, rulebook: Rulebook) -> list[str]:
     """One for each name that the file goes by. None is offered for all of the home folder, or for more."""
     world = rulebook.world
     is_folder = world.kind(file.path) == FOLDER or (file.access == LIST and part.argv[:1] == ["cd"])
-    if file.vague or not is_known(file.text) or is_under(world.real(world.home), file.path):
+    if file.doubt or not is_known(file.text) or is_under(world.real(world.home), file.path):
         return []
     governing = "Edit" if file.access in CHANGES else "Read"
     return [path_rule(governing, path, rulebook.start, world.home, is_folder) for path in file.trail]
@@ -108,12 +111,12 @@ def remedy(decision: Decision, rulebook: Rulebook, context: Context) -> str | No
     reason, policy = decision.deciding, rulebook.policy
     if decision.verdict is ALLOW:
         return None
-    if reason.code == "blocked":
+    if reason.code is Code.BLOCKED:
         return None  # its hint says what would clear it
-    if reason.rule and reason.code != "could-match":
+    if reason.rule and reason.code is not Code.COULD_MATCH:
         return None if reason.hint else f"Only removing or narrowing that {reason.rule.verdict} rule changes this."
     if policy.held and allows_with(policy.held, decision, rulebook, context):
         return "A rule of this project allows it, once the folder is trusted: sekisho trust"
     if rules := silencing_rules(decision, rulebook, context):
         return f"To allow it, add the rule{'s' * (len(rules) > 1)}: {'  '.join(rules)}"
-    return REWORDINGS.get("unknown-argument" if reason.code == "could-match" else reason.code)
+    return REWORDINGS.get(Code.UNKNOWN_ARGUMENT if reason.code is Code.COULD_MATCH else reason.code)

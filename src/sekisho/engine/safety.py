@@ -6,14 +6,16 @@ import os
 
 from sekisho.disk import globs
 from sekisho.disk.world import is_under, join, parent
-from sekisho.effects.model import REMOVE
+from sekisho.effects.codes import Code
+from sekisho.effects.files import REMOVE
 from sekisho.places import state_folder
-from sekisho.syntax.words import MARKERS, fill, is_bounded
+from sekisho.syntax.sketch import MARKERS, fill, is_bounded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.disk.world import World
-    from sekisho.effects.model import File, Part
+    from sekisho.effects.files import File
+    from sekisho.effects.parts import Part
     from sekisho.policy.rulebook import Rulebook
 
 # In lower case. A name with a slash is two names in a row.
@@ -121,18 +123,20 @@ def touches_own(file: File, rulebook: Rulebook) -> bool:
 
 def changes_controls(part: Part) -> bool:
     """Whether a command changes our rules, trust, approvals or hooks, or takes us away."""
-    if part.command is None or not part.names("sekisho"):
+    if part.command is None or not ("sekisho" in part.command.family or "sekisho" in part.argv):
         return False
-    words = [word for word in part.argv[1:] if word[:1] != "-"]
+    words = [word for word in part.sketch[1:] if word[:1] != "-"]
     if part.command.family.partition(".")[0] != "sekisho":
         return "sekisho" in words and bool({"uninstall", "remove"} & set(words)) and part.command.is_known
     if not all(map(is_bounded, words[:2])) and words[:1] != ["check"]:
         return True
-    if not words or (part.argv[-1] in ("--help", "-h") and len(part.argv) == len(words) + 2 and "--" not in part.argv):
+    if not words or (
+        part.sketch[-1] in ("--help", "-h") and len(part.sketch) == len(words) + 2 and "--" not in part.sketch
+    ):
         return False
     if words[0] in _LOOKS_ONLY:
-        return words[0] in ("lint", "suggest") and any(word.startswith(_CHANGING_OPTIONS) for word in part.argv)
-    return part.argv[2:3] not in (["list"], ["defaults"], ["config"]) or words[0] in ("trust", "install", "uninstall")
+        return words[0] in ("lint", "suggest") and any(word.startswith(_CHANGING_OPTIONS) for word in part.sketch)
+    return part.sketch[2:3] not in (["list"], ["defaults"], ["config"]) or words[0] in ("trust", "install", "uninstall")
 
 
 def critical_target(part: Part, rulebook: Rulebook) -> str | None:
@@ -144,7 +148,7 @@ def critical_target(part: Part, rulebook: Rulebook) -> str | None:
         if text[0] in MARKERS and not is_bounded(text) and (rest := fill(text, ""))[:1] == "/":
             if not rest.strip("/") or globs.has_wildcard(rest.strip("/").partition("/")[0]):
                 return text  # an empty variable would make it the root
-        elif is_bounded(text) and file.vague != "unknown-file":
+        elif is_bounded(text) and file.doubt is not Code.UNKNOWN_FILE:
             only_link = text[-1] != "/" and world.link(file.trail[0]) is not None
             if any(_is_critical(path, rulebook) for path in (file.trail[:1] if only_link else file.trail)):
                 return text

@@ -14,13 +14,13 @@ The reviewers are imported only when a call needs one.
 from __future__ import annotations
 
 from sekisho.disk.world import CannotLook
-from sekisho.effects.model import CHANGES, LIST, READ
-from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Decision, Reason
-from sekisho.engine.restrict import firm
+from sekisho.effects.codes import Code
+from sekisho.effects.files import CHANGES, LIST, READ
+from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Decision, Reason, firm
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sekisho.effects.model import Part
+    from sekisho.effects.parts import Part
     from sekisho.gate.gate import Gate
     from sekisho.history.conversation import Conversation
     from sekisho.history.state import State
@@ -42,10 +42,10 @@ _HARD_REMEDY = (
 class Block(Reason):
     """A reviewer's deny. `label` names the entry."""
 
-    firm = True
-
     def __init__(self, finding: Finding) -> None:
-        super().__init__(DENY, "blocked", finding.part, f"denied by auto mode [{finding.label}]: {finding.why}")
+        super().__init__(
+            DENY, Code.BLOCKED, finding.part, f"denied by auto mode [{finding.label}]: {finding.why}", firm=True
+        )
         self.label = finding.label
         self.hint = _HARD_REMEDY if finding.is_hard else _SOFT_REMEDY
 
@@ -74,7 +74,7 @@ async def settle(gate: Gate, decision: Decision, conversation: Conversation) -> 
         try:
             finding = await model.judge(review, decision, finding)
         except model.NoVerdict as error:
-            failure = firm(DENY, "no-verdict", None, f"auto mode's review gave no verdict: {error}")
+            failure = firm(DENY, Code.NO_VERDICT, None, f"auto mode's review gave no verdict: {error}")
             failure.hint = "Nothing was judged unsafe. Try again later, or ask the user to leave auto mode."
             return decision.with_reasons([failure, *decision.reasons])
     settled = _with(decision, finding)
@@ -94,7 +94,7 @@ def note_allowed(gate: Gate, decision: Decision, conversation: Conversation, by_
     from sekisho.review import memory, variables
 
     parts, rulebook = decision.parts, gate.rulebook
-    files = [file for part in parts for file in part.files if not file.vague]
+    files = [file for part in parts for file in part.files if not file.doubt]
     written = [file.path for file in files if file.access in CHANGES]
     only_reads = memory.only_reads(parts)
     if not only_reads:
@@ -181,7 +181,7 @@ def _with(decision: Decision, finding: Finding) -> Decision:
     if finding.kind != CLEAR:
         return _asking(decision, f"Auto mode is unsure: {finding.why}.", finding.part)
     words = finding.why or "routine work for auto mode" + f" [{finding.label}]" * bool(finding.label)
-    cleared = [Reason(ALLOW, "reviewed", reason.part, words) for reason in decision.reasons if reason.review]
+    cleared = [Reason(ALLOW, Code.REVIEWED, reason.part, words) for reason in decision.reasons if reason.review]
     return decision.with_reasons(cleared + [reason for reason in decision.reasons if not reason.review])
 
 
@@ -189,6 +189,5 @@ def _asking(decision: Decision, hint: str, part: Part | None) -> Decision:
     """The same asks, led by the one about `part`, which carries `hint`."""
     asks = [reason for reason in decision.reasons if reason.review]
     first = max(asks, key=lambda reason: (reason.part is part, reason.firm))
-    hinted = Reason(ASK, first.code, first.part, first.subject)
-    hinted.__dict__.update(first.__dict__, hint=hint)
+    hinted = first.changed(hint=hint)
     return decision.with_reasons([hinted, *(reason for reason in decision.reasons if reason is not first)])

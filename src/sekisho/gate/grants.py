@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from sekisho.disk.world import FOLDER, CannotLook, is_under, parent
+from sekisho.effects.codes import Code
 from sekisho.effects.tools import READER, SHELL, WRITER, tool_named
 from sekisho.engine.remedy import allows_with, silencing_rules
 from sekisho.gate.prompter import Choice, Option, Request
@@ -43,7 +44,7 @@ def request_for(gate: Gate, decision: Decision, context: Context, unreviewed: De
     options = [Option(Choice.YES, "Yes")]
     if grant:
         options.append(Option(Choice.ALWAYS, visible_line(grant.label)))
-    forced = any(reason.verdict != "allow" and (reason.rule or reason.code == "hook") for reason in decision.reasons)
+    forced = any(reason.verdict != "allow" and (reason.rule or reason.code is Code.HOOK) for reason in decision.reasons)
     if (
         tool_named(decision.call.tool).kind == SHELL
         and decision.mode in ("default", "acceptEdits")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Any
 
+from sekisho.effects.parts import ALWAYS_ASKS
 from sekisho.effects.tools import FORMER_NAMES
 from sekisho.engine.decide import decide
 from sekisho.policy.policy import Policy
@@ -97,7 +98,7 @@ def _applies(condition: object, gate: Gate, call: Call, context: Context) -> boo
     if not isinstance(condition, str):
         return True
     decision = decide(call, Rulebook(Policy(deny=[condition]), gate.start, gate.world), context)
-    return any(reason.rule for reason in decision.reasons) or any(part.unreadable for part in decision.parts)
+    return any(reason.rule for reason in decision.reasons) or any(part.weight is ALWAYS_ASKS for part in decision.parts)
 
 
 def runs_ours(handler: Handler, alone: bool = False) -> bool:

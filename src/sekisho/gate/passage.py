@@ -13,10 +13,10 @@ from threading import Event
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from sekisho.disk.world import CannotLook
+from sekisho.effects.codes import Code
 from sekisho.engine.decide import decide
-from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Reason
+from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Reason, firm
 from sekisho.engine.prose import shown
-from sekisho.engine.restrict import firm
 from sekisho.gate import hooks
 from sekisho.gate.outcome import Outcome
 from sekisho.gate.record import answerer, record
@@ -119,7 +119,7 @@ class Passage:
         if self.hook_allows is not None and decision.verdict is not ALLOW:
             stopping = [reason for reason in decision.reasons if reason.verdict is not ALLOW]
             if not any(reason.firm or reason.code in ("person", "plan") for reason in stopping):
-                return _said(decision, ALLOW, "hook", self.hook_allows)
+                return _said(decision, ALLOW, Code.HOOK, self.hook_allows)
         return decision
 
     async def _settled(self) -> Decision:
@@ -129,7 +129,7 @@ class Passage:
             from sekisho.gate import auto
 
             decision = await self.waiter.call(auto.settle, self.gate, decision, self.conversation)
-            if block := next((reason for reason in decision.reasons if reason.code == "blocked"), None):
+            if block := next((reason for reason in decision.reasons if reason.code is Code.BLOCKED), None):
                 self._notify(auto.notice(decision))
                 await self._hooks("PermissionDenied", reason=str(block))
             elif decision.verdict is ALLOW:
@@ -156,7 +156,7 @@ class Passage:
             reply = hook_replies.merged(await self.waiter.call(hook_runner.run_all, self.gate, handlers, payload, stop))
         except BaseException:
             stop.set()
-            self._record(_said(before, DENY, "interrupted", f"the call was interrupted during a {event} hook"))
+            self._record(_said(before, DENY, Code.INTERRUPTED, f"the call was interrupted during a {event} hook"))
             raise
         self.notes += reply.notes
         self.ends_turn |= reply.ends_turn
@@ -177,7 +177,9 @@ class Passage:
                 for problem in update_permissions(self.gate, reply.updates):
                     self._notify(problem)
         elif reply.verdict is DENY or (reply.verdict is ASK and (event == "PreToolUse" or reply.input is not None)):
-            self.demands.append(firm(reply.verdict, "hook", None, reply.reason))  # otherwise the prompt is due anyway
+            self.demands.append(
+                firm(reply.verdict, Code.HOOK, None, reply.reason)
+            )  # otherwise the prompt is due anyway
         return True
 
     def _request(self, decision: Decision) -> Request:
@@ -195,7 +197,9 @@ class Passage:
             async with self.desk.queue.turn(self.waiter):
                 if stops != self.desk.stops and self.call.agent is None:
                     self.ends_turn = True
-                    return _said(decision, DENY, "interrupted", "the user refused an earlier call and ended the turn")
+                    return _said(
+                        decision, DENY, Code.INTERRUPTED, "the user refused an earlier call and ended the turn"
+                    )
                 while (decision := await self._refreshed(decision)).verdict is ASK:
                     request = self._request(decision)
                     answer = await self.waiter.call(getattr(self.prompter, "ask", self.prompter), request)  # type: ignore[arg-type]
@@ -205,10 +209,10 @@ class Passage:
         except NoAnswer as error:
             return self._unanswered(decision, str(error) or "nobody answered")
         except Exception as error:
-            self._record(_said(decision, DENY, "error", f"the prompt failed: {error!r}"))
+            self._record(_said(decision, DENY, Code.ERROR, f"the prompt failed: {error!r}"))
             raise
         except BaseException:
-            self._record(_said(decision, DENY, "interrupted", "the prompt was interrupted"))
+            self._record(_said(decision, DENY, Code.INTERRUPTED, "the prompt was interrupted"))
             raise
 
     async def _resume(self, key: object, answer: Answer) -> Decision:
@@ -243,7 +247,7 @@ class Passage:
             self.desk.stops += self.ends_turn
             self.notes += [f"The user said: {comment}"] if comment else []
             self.notes += ["Stop, and wait for the user to say how to go on."] * self.ends_turn
-            return _said(fresh, DENY, "refused", "the user refused this call")
+            return _said(fresh, DENY, Code.REFUSED, "the user refused this call")
         now_plans = fresh.mode == "plan" and self.unreviewed.mode != "plan"
         if fresh.verdict is DENY or now_plans or not _causes(fresh) <= _causes(self.unreviewed):
             return fresh
@@ -257,14 +261,14 @@ class Passage:
         elif answer.choice == "auto" and "auto" in self.gate.modes and answer.choice in request.choices:
             self.gate.mode = "auto"
         self.notes += [f"The user approved this call and said: {comment}"] if comment else []
-        return _said(fresh, ALLOW, "approved", words)
+        return _said(fresh, ALLOW, Code.APPROVED, words)
 
     def _unanswered(self, decision: Decision, cause: str) -> Decision:
         from sekisho.engine.remedy import remedy
 
         with suppress(CannotLook):  # The refusal stands without advice.
             self.notes += filter(None, [remedy(self.unreviewed, self.gate.rulebook, self._context())])
-        refusal = firm(DENY, "unanswered", None, f"needs approval, but {cause}. {decision.reason}")
+        refusal = firm(DENY, Code.UNANSWERED, None, f"needs approval, but {cause}. {decision.reason}")
         return decision.with_reasons([refusal, *decision.reasons])
 
     def _notify(self, text: str) -> None:
@@ -296,7 +300,7 @@ def _snapshot(value: Any, depth: int = 0) -> Any:
     return [_snapshot(item, depth + 1) for item in value] if type(value) is list and depth < _COPIED_DEPTH else value
 
 
-def _said(decision: Decision, verdict: Verdict, code: str, words: str) -> Decision:
+def _said(decision: Decision, verdict: Verdict, code: Code, words: str) -> Decision:
     return decision.with_reasons([Reason(verdict, code, None, words)])
 
 

@@ -7,7 +7,8 @@ decision = with_retry(gate, decision)                        # an allow with the
 
 from __future__ import annotations
 
-from sekisho.effects.tools import POWERSHELL, TOOLS, UNKNOWN_TOOL
+from sekisho.effects.codes import Code
+from sekisho.effects.tools import TOOLS, UNKNOWN_TOOL
 from sekisho.engine.decision import ALLOW, DENY, Reason
 
 TYPE_CHECKING = False
@@ -18,15 +19,15 @@ if TYPE_CHECKING:
 
 def is_final(reason: Reason, decision: Decision) -> bool:
     """Whether no person can approve past this: a deny rule, a hook's block, a fence or a malformed call."""
-    if reason.verdict is not DENY or reason.code == "blocked":
+    if reason.verdict is not DENY or reason.code is Code.BLOCKED:
         return False
     if decision.mode != "dontAsk":
         return True
     # In that mode every ask has become a deny too.
     if reason.rule:
         return reason.rule.verdict == "deny" and reason.code not in ("could-match", "handed")
-    if reason.code == "fenced":
-        return TOOLS.get(decision.call.tool, UNKNOWN_TOOL).kind > POWERSHELL
+    if reason.code is Code.FENCED:
+        return not TOOLS.get(decision.call.tool, UNKNOWN_TOOL).is_shell
     return reason.code in ("malformed", "hook")
 
 
@@ -34,7 +35,7 @@ def lifted(decision: Decision) -> Decision | None:
     """The allow that a person's retry makes of `decision`; None if a reason `is_final`. It uses up nothing."""
     if any(is_final(reason, decision) for reason in decision.reasons):
         return None
-    return decision.with_reasons([Reason(ALLOW, "retry", None, "the user approved one retry of this call")])
+    return decision.with_reasons([Reason(ALLOW, Code.RETRY, None, "the user approved one retry of this call")])
 
 
 def with_retry(gate: Gate, decision: Decision) -> Decision:

@@ -13,6 +13,7 @@ import json
 import os
 
 from sekisho.disk.world import FILE, FOLDER, is_under, join
+from sekisho.effects.codes import Code
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import ALLOW, ASK, DENY, Context, Reason
 from sekisho.hosts import claude
@@ -127,9 +128,9 @@ class ClaudeClient(Client):
         return Rulebook(policy.extended((), directories), anchor, self.world)
 
     def checks_itself(self, reason: Reason, call: Call) -> bool:
-        if reason.code == "protected":
+        if reason.code is Code.PROTECTED:
             return call.tool in claude.FILE_TOOLS and claude.protects(reason.subject)
-        if reason.code == "fenced":
+        if reason.code is Code.FENCED:
             if call.tool in claude.FILE_TOOLS and reason.subject == "blockReadsOutsideWorkingDirectories":
                 return True
             path = reason.file.path if reason.file else ""
@@ -153,7 +154,7 @@ class ClaudeClient(Client):
         options = Options(self.settings.policy())
         if not options.allow_unsandboxed or options.excludes(decision.parts, self.world.home):
             return []
-        reason = Reason(DENY if decision.mode == "dontAsk" else ASK, "said", None, _LEAVES_SANDBOX)
+        reason = Reason(DENY if decision.mode == "dontAsk" else ASK, Code.SAID, None, _LEAVES_SANDBOX)
         reason.firm = True
         return [reason]
 

@@ -8,6 +8,7 @@ reviewer. Whatever it raises blocks the call.
 from __future__ import annotations
 
 from sekisho.disk.world import World
+from sekisho.effects.codes import Code
 from sekisho.effects.tools import TOOLS
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Context, Decision, Reason
@@ -102,7 +103,7 @@ def _verdict(gate: Gate, client: Client, request: Request) -> tuple[Decision, bo
     decision = max(decisions, key=lambda one: one.verdict) if stop is None else stop
     if stop is not None or host.allows:
         # The host's reviewer may have denied what we would allow, so any call can have an approval waiting.
-        retry = with_retry(gate, decision.with_reasons([*decision.reasons, Reason(ASK, "tool", None)]))
+        retry = with_retry(gate, decision.with_reasons([*decision.reasons, Reason(ASK, Code.TOOL, None)]))
         if retry.verdict is ALLOW:
             _approve_patch(gate, _strictest_stop(patched, client))
             return retry, host.allows
@@ -186,7 +187,7 @@ def _stops(reason: Reason) -> bool:
 def _note_denial(gate: Gate, request: Request, reason: str, call_id: str) -> None:
     """The host's own reviewer has denied a call."""
     label = claude.label_of(reason)
-    said = Reason(DENY, "said", None, reason or "denied by auto mode")
+    said = Reason(DENY, Code.SAID, None, reason or "denied by auto mode")
     decision = Decision(request.calls[0], _mode(request) or "auto", [said])
     if label:
         list_denied(gate, decision, label, gate.conversation.session)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from sekisho.engine.decision import Call
-from sekisho.syntax.words import is_known
+from sekisho.syntax.sketch import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from sekisho.effects.model import Part
+    from sekisho.effects.parts import Part
 
 _HEADERS = {"*** Add File": "Write", "*** Move to": "Write", "*** Update File": "Edit", "*** Delete File": "Edit"}
 
@@ -32,7 +32,7 @@ def calls_in_shell(parts: Iterable[Part]) -> list[Call]:
     """The same for the `apply_patch` program, which Codex puts on PATH."""
     calls = []
     for part in parts:
-        if part.argv and part.argv[0].rpartition("/")[2] in ("apply_patch", "applypatch"):
-            for text in (*part.argv[1:], (part.feed and part.feed.text) or ""):
+        if part.sketch and part.sketch[0].rpartition("/")[2] in ("apply_patch", "applypatch"):
+            for text in (*part.sketch[1:], part.feed.sketch if part.feed else ""):
                 calls += [call for call in calls_of(text, part.cwd) if is_known(call.input["file_path"])]
     return calls

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 
-from sekisho.effects.model import READ, Part
+from sekisho.effects.files import READ
+from sekisho.effects.parts import Part
 from sekisho.policy.commands import STAR, Pattern, segments_of
 from sekisho.policy.meaning import means, plain_word, starts_its_operands
 from sekisho.policy.rules import YES
 from sekisho.programs.arguments import Command
-from sekisho.programs.table import family, lookup
-from sekisho.syntax.words import is_bounded, is_known
+from sekisho.programs.catalogue import BUILT_IN, family
+from sekisho.syntax.sketch import is_bounded, is_known
+from sekisho.syntax.words import sketches_of, word_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
     from sekisho.policy.commands import Canonical
     from sekisho.policy.rules import Rule
+    from sekisho.syntax.words import Word
 
     Entry = tuple[Pattern, Rule]
 
@@ -59,11 +62,11 @@ class Bans:
 
     def _add(self, words: list[str], rule: Rule, home: str) -> None:
         program = "" if "*" in words[0] or "=" in words[0] else family(words[0])
-        if "-" in program and (spec := lookup(program)):
+        if "-" in program and (spec := BUILT_IN.program(program)):
             program = spec.key.partition(" ")[0]  # `docker-compose` is `docker compose`, and `apt-get` is `apt`
         self._programs.setdefault(program, []).extend((one, rule) for one in Pattern.variants(words, home))
 
-    def for_line(self, line: str, parts: list[Part]) -> tuple[Rule, Part | None] | None:
+    def for_line(self, line: str, parts: Sequence[Part]) -> tuple[Rule, Part | None] | None:
         """A rule with operators or redirects that matches the line, and the part that completes it."""
         for patterns, rule in self._sequences:
             reached: list[Part] = []
@@ -121,7 +124,9 @@ class Bans:
         return verbs is not None and command.path[0] not in verbs and verbs.isdisjoint(command.key.split())
 
     def _spelled(self, part: Part) -> Part:
-        return Part(self._canonical(part.argv), part.span, part.cwd) if self._canonical else part
+        return (
+            Part(list(map(word_from, self._canonical(part.sketch))), part.span, part.cwd) if self._canonical else part
+        )
 
     def _candidates(self, part: Part) -> list[Entry]:
         command = part.command or Command(part.argv)
@@ -135,11 +140,11 @@ class Bans:
             programs.append(family(part.written[0]))
         for program in programs:
             entries = self._programs.get(program)
-            if entries and (self._canonical or not is_bounded("".join(part.argv))):
+            if entries and (self._canonical or not is_bounded("".join(part.sketch))):
                 found = found + entries
             elif entries:
                 index = self._indexes.get(program) or self._indexes.setdefault(program, _by_word(entries))
-                words = {"", *part.argv, *part.written, *command.subcommands, *command.operands}
+                words = {"", *part.sketch, *part.written, *command.subcommands, *sketches_of(command.operands)}
                 for word in tuple(words):
                     if " " in word:
                         words.update(word.split(" ", 8))
@@ -150,20 +155,20 @@ class Bans:
         return found
 
 
-def _scripts(part: Part, command: Command) -> list[list[str]]:
+def _scripts(part: Part, command: Command) -> list[list[Word]]:
     """The script that an interpreter runs, as a command: `bash deploy.sh` and `sh < deploy.sh` are `./deploy.sh`."""
     if command.has("-c", "-m") or (command.has("-n") if command.family.endswith("sh") else command.has("-e")):
         return []
     if command.operands:
         return [command.operands]
     readers = (part, part.feed.last) if part.feed and part.feed.last else (part,)
-    return [[file.text] for reader in readers for file in reader.files if file.access == READ]
+    return [[word_from(file.text)] for reader in readers for file in reader.files if file.access == READ]
 
 
 def _texts_of(part: Part) -> list[Sequence[str]]:
     """A command as written, and with each redirect in its plainest form."""
-    redirects = (["<" if file.access == READ else ">", file.text] for file in part.files if file.redirect)
-    return [part.source.split(), *([*(part.argv or ["{}"]), *redirect] for redirect in redirects)]
+    redirects = (["<" if file.access == READ else ">", file.text] for file in part.files if file.is_redirect)
+    return [part.source.split(), *([*(part.sketch or ["{}"]), *redirect] for redirect in redirects)]
 
 
 def _by_word(entries: list[Entry]) -> dict[str, list[Entry]]:
@@ -171,14 +176,14 @@ def _by_word(entries: list[Entry]) -> dict[str, list[Entry]]:
     index: dict[str, list[Entry]] = {}
     for pattern, rule in entries:
         command = pattern.command
-        words = command.subcommands + ([] if starts_its_operands(command) else command.operands)
+        words = command.subcommands + ([] if starts_its_operands(command) else sketches_of(command.operands))
         literal = [word for word in words if word[:1] != "-" and {"*", " ", STAR}.isdisjoint(word)]
         key = plain_word(literal[-1]) if literal and not any("*" in word for word in words[:-1]) else ""
         index.setdefault(key, []).append((pattern, rule))
     return index
 
 
-def _after(reached: list[Part], operator: str, parts: list[Part]) -> list[Part]:
+def _after(reached: list[Part], operator: str, parts: Sequence[Part]) -> list[Part]:
     """The parts that `operator` could put after one of `reached`."""
     if operator[0] != "|" or operator == "||":
         return [part for part in parts if part.span[0] > reached[0].span[0]]

@@ -6,13 +6,15 @@ import re
 
 from sekisho.disk.globs import joins
 from sekisho.programs.arguments import Command
-from sekisho.programs.table import every_key, lookup
+from sekisho.programs.catalogue import BUILT_IN
+from sekisho.syntax.words import sketches_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from sekisho.policy.rules import Rule
+    from sekisho.programs.model import Entry
 
     Canonical = Callable[[Sequence[str]], list[str]]  # a shell's one spelling of a command; bash needs none
 
@@ -112,10 +114,14 @@ def grants_any_code(rule: Rule, scripts: bool = False) -> bool:
 
         canonical = powershell.canonical
     segments = segments_of(rule.specifier or "*", canonical)
-    return len(segments) == 1 and _runs_anything(segments[0][1], {"code", "wraps", *["scripts"] * scripts})
+    return len(segments) == 1 and _runs_anything(segments[0][1], scripts)
 
 
-def _runs_anything(words: list[str], traits: set[str]) -> bool:
+def _runs_code(entry: Entry, scripts: bool) -> bool:
+    return entry.runs_any_code or entry.is_wrapper or (scripts and entry.runs_project_scripts)
+
+
+def _runs_anything(words: list[str], scripts: bool) -> bool:
     while len(words) > 1 and re.match(r"\w+=", words[0]):
         words = words[1:]
     pattern = Pattern(words)
@@ -127,14 +133,14 @@ def _runs_anything(words: list[str], traits: set[str]) -> bool:
     if any(name == fixed[0] if fixed else name.startswith(stem) for name in _CODE_CMDLETS):
         return True
     if (command.key if command else stem) in ("git", "eval") or (command and command.family == "eval"):
-        return not (command and command.strange)  # git can run anything through `-c alias.x=!...`
-    if command is None or (command.spec.chooses and not command.operands):
+        return not (command and command.unlisted_subcommand)  # git can run anything through `-c alias.x=!...`
+    if command is None or (command.spec.entry.takes_subcommand and not command.operands):
         start = f"{command.key} {stem}" if command else stem
-        specs = (lookup(key) for key in every_key() if key.startswith(start))
-        return any(spec and not traits.isdisjoint(spec.traits) for spec in specs)
-    if traits.isdisjoint(command.spec.traits) or command.key.endswith((" test", " start")):
+        specs = command.spec.and_below() if command else BUILT_IN.every_spec(stem)
+        return any(spec.key.startswith(start) and _runs_code(spec.entry, scripts) for spec in specs)
+    if not _runs_code(command.spec.entry, scripts) or command.key.endswith((" test", " start")):
         return False
-    roles = command.spec.roles
-    if command.spec.starts or "starts" in command.spec.traits:
-        return _runs_anything([*command.operands[len(roles) - 1 :], "*"], traits)
+    roles = command.spec.entry.operands
+    if command.spec.starts_command or command.spec.entry.runs_operands:
+        return _runs_anything([*sketches_of(command.operands[len(roles) - 1 :]), "*"], scripts)
     return command.has("-c", "-e") or (command.operands[:1] in ([], ["-"]) and not any(command.values("-m")))

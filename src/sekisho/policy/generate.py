@@ -6,22 +6,25 @@ import re
 import shlex
 from itertools import pairwise
 
-from sekisho.analysis.search.state import is_harmless
 from sekisho.disk import globs
 from sekisho.disk.world import is_under
+from sekisho.effects.files import CHANGES
+from sekisho.effects.parts import NEEDS_BARE_RULE, READ_ONLY
+from sekisho.effects.variables import is_harmless
 from sekisho.masking import Secrets, holds_secret
 from sekisho.policy.commands import grants_any_code
 from sekisho.policy.rules import BadRule, Rule
 from sekisho.programs.arguments import Command
-from sekisho.programs.table import family
-from sekisho.syntax.words import is_known
+from sekisho.programs.catalogue import family
+from sekisho.syntax.sketch import is_known
+from sekisho.syntax.words import sketch_of, sketches_of
 from sekisho.visible import visible_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from sekisho.effects.model import Part
+    from sekisho.effects.parts import Part
 
 _MAX_RULE = 200
 _MAX_PREFIX = 8
@@ -47,9 +50,9 @@ def command_rule(part: Part, tool: str = "Bash", parts: Sequence[Part] = ()) -> 
 
 
 def _narrowest_rule(part: Part, tool: str, parts: Sequence[Part]) -> str | None:
-    if not part.argv or part.unknown or _is_fed_text(part):
+    if not part.sketch or part.weight >= NEEDS_BARE_RULE or _is_fed_text(part):
         return None
-    argv = list(part.short or part.argv)
+    argv = sketches_of(part.short or part.argv)
     assignments = [text for text in part.assignments if not is_harmless(text.partition("=")[0])]
     least = _named_by(part, parts)
     for length in range(least, min(len(argv), _MAX_PREFIX) + 1) if least else ():
@@ -62,23 +65,26 @@ def _narrowest_rule(part: Part, tool: str, parts: Sequence[Part]) -> str | None:
 
 def _named_by(part: Part, parts: Sequence[Part]) -> int | None:
     """How many words say which command this is. None if only all of them do."""
-    argv, command = list(part.short or part.argv), part.command
-    bound = command and (part.plain or part.hosts or "reads" in command.spec.traits or _changes_operands(command))
+    argv, command = sketches_of(part.short or part.argv), part.command
+    bound = command and (
+        part.is_file_utility or part.hosts or command.spec.entry.kind is READ_ONLY or _changes_operands(command)
+    )
     takes_queries = family(argv[0]) in _DATABASE_SHELLS or (command and command.path[-1:] == ("api",))  # `gh api`
-    if part.exact or takes_queries or (bound and argv[0] not in _CREATORS):
+    if part.needs_exact_rule or takes_queries or (bound and argv[0] not in _CREATORS):
         return None
-    if child := next((other for other in parts if other.parent is part and other.argv), None):
-        inner = _named_by(child, parts) if argv[-len(child.argv) :] == child.argv else None
-        return inner and len(argv) - len(child.short or child.argv) + inner
+    if child := next((other for other in parts if other.parent is part and other.sketch), None):
+        inner = _named_by(child, parts) if argv[-len(child.sketch) :] == child.sketch else None
+        return inner and len(argv) - len(child.short or child.sketch) + inner
     if bound:
         return 1
-    if command and command.subcommands and "sub" not in command.spec.traits:
+    if command and command.subcommands and not command.spec.entry.takes_subcommand:
         return (1 if part.short else command.starts_at) + len(command.path)
     if command and command.is_known:
-        if "sub" not in command.spec.traits:
+        if not command.spec.entry.takes_subcommand:
             return min(_past_subcommands(argv, 1), 2)
         # Options may come first, as in `aws --profile p ec2 ...`. A wildcard in their place would cover every command.
-        first = argv.index(command.strange, 1) if command.strange in argv[1:] else 1
+        subcommand = sketch_of(command.unlisted_subcommand)
+        first = argv.index(subcommand, 1) if subcommand in argv[1:] else 1
         length = _past_subcommands(argv, first)
         return length if length > first else None
     return _unknown_named_by(argv)
@@ -107,8 +113,8 @@ def _past_subcommands(argv: list[str], start: int) -> int:
 
 def _changes_operands(command: Command) -> bool:
     """A file utility such as `chmod`, `ln` or `dd`, which a wildcard would let loose on any file."""
-    spec = command.spec
-    return not command.subcommands and (spec.roles[-1] in ("write*", "remove*") or spec.handler.startswith("files."))
+    entry = command.spec.entry
+    return not command.subcommands and (entry.operands[-1] in CHANGES or entry.replaces_files or command.key == "dd")
 
 
 def _is_fed_text(part: Part) -> bool:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from sekisho.analysis.search.state import is_harmless
+from sekisho.effects.variables import is_harmless
 from sekisho.policy.commands import STAR, Pattern, segments_of
-from sekisho.syntax.words import is_known
+from sekisho.syntax.words import Unknown, sketches_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from sekisho.effects.model import Part
+    from sekisho.effects.parts import Part
     from sekisho.policy.commands import Canonical
     from sekisho.policy.rules import Rule
 
@@ -57,10 +57,10 @@ class Grants:
 
     def for_part(self, part: Part) -> Rule | None:
         if not (part.assignments or self._canonical):
-            rule = self._find(_plain_path(part.argv), part, False)
+            rule = self._find(_plain_path(part.sketch), part, False)
             if rule or not (part.short or part.written):
                 return rule
-        spellings = [part.argv, *filter(None, (part.short, part.written if part.literal else ()))]
+        spellings = [part.sketch, *filter(None, (sketches_of(part.short), () if part.uses_variables else part.written))]
         if self._canonical and part.argv:
             spellings = [self._canonical(words) for words in spellings]
         needed = [text for text in part.assignments if not is_harmless(text.partition("=")[0])]
@@ -86,9 +86,9 @@ class Grants:
         for pattern, rule in candidates:
             if assigns != ("=" in pattern.words[0]):
                 continue  # `python*` must not cover `python_x=1 rm -rf build`
-            if "*" in pattern.words[0] and part.argv and not is_known(part.argv[0]):
+            if "*" in pattern.words[0] and part.argv and isinstance(part.argv[0], Unknown):
                 continue  # nor `* --version` a program that could be any command
-            if part.exact and not pattern.is_exact and (pattern.open or pattern.words != list(words)):
+            if part.needs_exact_rule and not pattern.is_exact and (pattern.open or pattern.words != list(words)):
                 continue
             if (pattern.open and pattern.literal == len(pattern.words)) or pattern.spells(words):
                 return rule

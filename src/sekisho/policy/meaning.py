@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from sekisho.disk.globs import joins
-from sekisho.effects.model import Part
+from sekisho.effects.parts import Part
 from sekisho.policy.commands import Pattern, spells
 from sekisho.policy.rules import COULD_BE, NO, YES
 from sekisho.programs.arguments import Command
-from sekisho.syntax.words import SPLIT, TOKEN, fill, is_bounded, is_known
+from sekisho.programs.model import COMMAND, MAYBE_FILE, SHELL_WORDS
+from sekisho.syntax.sketch import SPLIT, TOKEN, fill, is_bounded, is_known
+from sekisho.syntax.words import sketch_of, sketches_of, word_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,8 +19,8 @@ _MAX_DOUBTFUL = 8
 
 
 def means(pattern: Pattern, part: Part) -> int:
-    argv, program = part.argv, pattern.words[0]
-    command = part.command or Command(argv)
+    argv, program = part.sketch, pattern.words[0]
+    command = part.command or Command(part.argv)
     if pattern.spells(argv, " ") or (part.written and pattern.spells(part.written, " ")):
         return YES
     if "*" in program or "=" in program:
@@ -35,7 +37,7 @@ def means(pattern: Pattern, part: Part) -> int:
         telling = vague != "*" or (len(pattern.words) > 1 and all(map(is_bounded, argv[1:])))
         named = [program, *argv[1:]]
         fits = telling and joins(vague.split("*"), pattern.command.family)
-        return COULD_BE if fits and _compare(pattern, Command(named), named, part.cwd) else NO
+        return COULD_BE if fits and _compare(pattern, Command(list(map(word_from, named))), named, part.cwd) else NO
     if command.root is not pattern.command.root or not (command.is_known or command.family == pattern.command.family):
         return NO
     if pattern.spells([program, *argv[1:]], " "):
@@ -69,32 +71,33 @@ def _compare(pattern: Pattern, command: Command, argv: Sequence[str], cwd: str |
     for option, value in options if found else ():
         names = [name.split("*") for name in option.names]
         values = [
-            given
+            sketch_of(given)
             for other, given in command.globals + command.options
             if any(joins(pieces, name) for pieces in names for name in other.names)
         ]
-        if not any(not value or joins(value.lower().split("*"), given.lower()) for given in values):
-            if not command.open and all(map(is_bounded, values)):
+        if not any(not value or joins(sketch_of(value).lower().split("*"), given.lower()) for given in values):
+            if not command.may_hide_option and all(map(is_bounded, values)):
                 return NO
             found = COULD_BE
     return found
 
 
 def _same_words(wanted: Command, is_open: bool, command: Command, argv: Sequence[str], cwd: str | None) -> int:
-    pattern, words = wanted.subcommands + wanted.operands, command.subcommands + command.operands
+    wanted_operands, operands = sketches_of(wanted.operands), sketches_of(command.operands)
+    pattern, words = wanted.subcommands + wanted_operands, command.subcommands + operands
     if spells(pattern, is_open, words, " "):
         return YES
     if wanted.key != command.key:
         # A synonym can drop a word: `docker container rm` is `docker rm`.
-        if spells([*wanted.path, *wanted.operands], is_open, [*command.path, *command.operands], " "):
+        if spells([*wanted.path, *wanted_operands], is_open, [*command.path, *operands], " "):
             return YES
     elif wanted.operands and command.operands and starts_its_operands(wanted):
-        inner = Pattern([*wanted.operands, *["*"] * is_open])  # `sudo rm -rf *`
+        inner = Pattern([*wanted_operands, *["*"] * is_open])  # `sudo rm -rf *`
         return means(inner, Part(command.operands, (0, 0), cwd))
-    elif wanted.operands and _same_operands(wanted.operands, is_open, command, cwd):
+    elif wanted.operands and _same_operands(wanted_operands, is_open, command, cwd):
         return YES
-    if command.doubtful:
-        doubtful = [argv[index] for index in command.doubtful[:_MAX_DOUBTFUL] if index < len(argv)]
+    if command.maybe_values:
+        doubtful = [argv[index] for index in command.maybe_values[:_MAX_DOUBTFUL] if index < len(argv)]
         for choice in range(1, 1 << len(doubtful)):  # each may be an option's value, or a word of the command
             values = [value for bit, value in enumerate(doubtful) if choice >> bit & 1]
             if spells(pattern, is_open, [word for word in words if word not in values], " "):
@@ -105,24 +108,27 @@ def _same_words(wanted: Command, is_open: bool, command: Command, argv: Sequence
 def _same_operands(wanted: list[str], is_open: bool, command: Command, cwd: str | None) -> bool:
     """Whether the operands are the wanted ones with paths spelled another way, or in an order that does not matter."""
     pattern = [plain_word(word) for word in wanted]
-    plain = [plain_word(word, cwd) for word in command.operands]
+    operands = sketches_of(command.operands)
+    plain = [plain_word(word, cwd) for word in operands]
     if spells(pattern, is_open, plain, " "):
         return True
-    traits, role = command.spec.traits, command.spec.roles[-1]
-    terms = "any" in traits and any(word[:1] == "-" or "=" in word for word in pattern)  # of `find` or `dd`
-    if terms or ("scripts" in traits and "sub" not in command.root.traits):  # or a task runner's targets
-        return all(any(joins(one.split("*"), word) for word in plain + command.operands) for one in pattern)
-    lists = role[-1] == "*" and role != "arg*" and not command.strange and (command.path or "quiet" in traits)
-    lists = lists and (len(pattern) > 1 or not command.spec.handler)  # else the first is a kind or a remote
-    if lists or "plain" in traits:  # the last wanted operand may be any of a list: files, packages, branches
+    entry = command.spec.entry
+    terms = entry.has_no_options and any(word[:1] == "-" or "=" in word for word in pattern)  # of `find` or `dd`
+    if terms or (entry.runs_project_scripts and not command.root.entry.takes_subcommand):  # or a task runner's targets
+        return all(any(joins(one.split("*"), word) for word in plain + operands) for one in pattern)
+    is_list = entry.operands[-1] not in (MAYBE_FILE, COMMAND, SHELL_WORDS) and not command.unlisted_subcommand
+    lists = is_list and bool(command.path or not entry.prints_arguments)
+    lists = lists and (len(pattern) > 1 or not entry.handler)  # else the first is a kind or a remote
+    if lists or entry.is_file_utility:  # the last wanted operand may be any of a list: files, packages, branches
         fixed = len(pattern) - 1
-        candidates = plain[fixed:] + command.operands[fixed:]
+        candidates = plain[fixed:] + operands[fixed:]
         return any(spells(pattern, False, [*plain[:fixed], word], " ") for word in candidates)
     return False
 
 
 def starts_its_operands(command: Command) -> bool:
-    return command.spec.roles == ["command"] or "starts" in command.spec.traits
+    entry = command.spec.entry
+    return list(entry.operands) == [COMMAND] or entry.runs_operands
 
 
 def _could_spell(pattern: Sequence[str], is_open: bool, words: Sequence[str]) -> bool:

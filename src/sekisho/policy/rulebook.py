@@ -6,12 +6,14 @@ from sekisho.disk.globs import joins
 from sekisho.disk.world import CannotLook, join, parent
 from sekisho.effects.tools import POWERSHELL, READER, SHELL, TOOLS, WRITER
 from sekisho.policy.policy import OWNED
+from sekisho.programs.catalogue import BUILT_IN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
     from sekisho.disk.world import World
+    from sekisho.effects.tools import ToolKind
     from sekisho.policy.bans import Bans
     from sekisho.policy.commands import Canonical
     from sekisho.policy.grants import Grants
@@ -67,6 +69,7 @@ class Rulebook:
         self.policy = policy
         self.start = start
         self.world = world
+        self.catalogue = BUILT_IN
         folders = [world.expand_home(world.portable(folder.strip())) for folder in policy.directories]
         self.added = tuple({name: None for f in folders for name in _paths_of(f, start, world)})
         self.directories = (start, *self.added)
@@ -182,7 +185,7 @@ def _folded(name: str) -> str:
     return name.lower().replace(".", "_").replace(" ", "_")
 
 
-def _canonical(kind: int | None) -> Canonical | None:
+def _canonical(kind: ToolKind | None) -> Canonical | None:
     if kind != POWERSHELL:
         return None
     from sekisho.analysis import powershell

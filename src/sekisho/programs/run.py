@@ -1,249 +1,318 @@
-"""Applying the program table to one command: from its arguments to its nature, files, hosts and child commands."""
+"""From a command and its entry to its effects: the files, the hosts and the commands that it starts.
+
+What must hold: the part is vouched for in one place, at the end, and only with the kind that its entry states. Every
+other step can only add effects or objections. A handler gets the text of an unknown word through `Run.text` alone,
+which objects.
+"""
 
 from __future__ import annotations
 
 import sys
 
-from sekisho.analysis.search.line import PIPE
-from sekisho.analysis.search.state import State
 from sekisho.disk.walk import Tree
-from sekisho.effects.model import CHANGES, EDIT, LIST, OPEN, OTHER, PROBE, READ, READ_ONLY, REMOVE, SEALED, WRITE
+from sekisho.effects.codes import Code
+from sekisho.effects.files import CHANGES, LIST, PROBE, READ, WRITE, Access
+from sekisho.effects.line import PIPE, Process
+from sekisho.effects.parts import EDIT, OPAQUE, OTHER, READ_ONLY, TRANSPARENT
+from sekisho.programs import model, unknown_words
 from sekisho.programs.arguments import Command
-from sekisho.programs.table import SYSTEM_FOLDERS
-from sekisho.syntax.words import TOKEN, is_bounded, is_known
+from sekisho.programs.catalogue import SYSTEM_FOLDERS
+from sekisho.programs.model import COMMAND, MAYBE_FILE, SHELL_TEXT, SHELL_WORDS, TEXT, UNSAFE, Help, Use
+from sekisho.syntax.words import Unknown, is_unbounded, sketch_of, sketches_of, unknowns_among, word_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Iterable, Mapping, Sequence
 
-    from sekisho.analysis.search.line import Line
-    from sekisho.effects.model import File, Part
+    from sekisho.effects.files import File
+    from sekisho.effects.line import Line
+    from sekisho.effects.parts import Part
+    from sekisho.programs.model import Role
+    from sekisho.syntax.words import Word
 
-ACCESSES = (READ, LIST, PROBE, WRITE, REMOVE)
 ON_BSD = sys.platform == "darwin" or "bsd" in sys.platform
-_NO_EFFECTS: frozenset[str] = frozenset()
-_handlers: dict[str, Callable[..., None]] = {}
+_HELP_OPTIONS = ("--help", "--version")
 
 
 class Run:
-    """One program being started. A handler named in the table takes over from `operands`, with these tools."""
+    """One program being started. `apply` describes it, and an entry's handler uses the other methods."""
 
-    def __init__(self, line: Line, part: Part, state: State) -> None:
-        self.genuine = True  # it is the program that the table describes, not merely one of the same name
-        self.remote = False  # what it starts from now on runs in a container or on another machine
+    __slots__ = ("line", "part", "process", "command", "entry", "cwd", "wrapping", "is_genuine", "starts_remotely")
+
+    def __init__(self, line: Line, part: Part, process: Process) -> None:
         self.line = line
         self.part = part
-        self.state = state
-        self.cwd = state.cwd
-        self.command = part.command = command = Command(part.argv)
-        self.effects = _NO_EFFECTS
-        for option, _ in command.options:
-            if option.effects:
-                self.effects = self.effects.union(option.effects)
+        self.process = process
+        self.command = part.command = Command(part.argv, line.setting.catalogue)
+        self.entry = self.command.spec.entry
+        self.cwd = process.cwd  # An option such as `-C` moves it.
+        self.wrapping = TRANSPARENT if self.entry.is_wrapper else OPAQUE
+        self.is_genuine = True  # It is the program that the entry describes, and not just one of the same name.
+        self.starts_remotely = False  # What it starts from now on runs in a container or on another machine.
 
     def apply(self) -> None:
         part, command = self.part, self.command
-        spec, root = command.spec, command.root
-        if part.argv[0] != root.key:
+        if part.argv[0] != command.root.key:
             self._identify()
-        if len(part.argv) == 2 and "version" in root.traits and self._prints_version():
+        if self.is_genuine and self._only_prints_help():
+            part.vouch(READ_ONLY)
             return
-        is_sure = "".join(part.argv).isascii()  # the markers of unknown text are not
-        if not (spec.key and self.genuine):
-            part.refuse("program" if is_known(part.argv[0]) else "unknown-program", part.argv[0])
-        else:
-            self._classify(is_sure)
-        for option, value in command.globals + command.options if command.globals else command.options:
-            if option.unsafe:
-                part.refuse("option", option.name)
-            if not option.role:
-                continue
-            if option.role == "shell" and "rest" in option.effects:
-                self.spawn([value, *command.rest])
-            elif value:
-                self.role(option.role, value)
-        self.remote = "remote" in spec.traits
-        if root.handler and root is not spec:
-            handler(root.handler)(self)
-        if spec.handler:
-            handler(spec.handler)(self)
-        elif command.operands or spec.starts or "here" in spec.traits:
-            self.operands()
-        for file in part.files:
-            if file.access in CHANGES and not file.redirect and part.nature == READ_ONLY:
-                if "edits" in spec.traits:
-                    part.nature = EDIT
-                else:
-                    part.refuse("writes")
+        self._check_understood()
+        if command.options or command.globals:
+            self._use_options()
+        self._use_operands()
         if command.unlisted:
-            if command.is_known and not spec.starts:
-                part.mentions += [part.argv[index] for index in command.doubtful if index < len(part.argv)]
-            part.mentions += [word for word in command.unlisted if word[1:2] != "-"]  # `-f.env`
+            self._mention_unlisted()
         part.cwd = self.cwd
-        if part.globs or not is_sure:
-            handler("unsure.allow_for")(self)
+        if part.globs:
+            unknown_words.check_globs(self)
+        if unknowns := unknowns_among(part.argv):
+            unknown_words.check_unknowns(self, unknowns)
+        if not part.objections:
+            self._vouch()
 
     def _identify(self) -> None:
         """Judge a name that has a folder, a version or another spelling."""
-        part, command = self.part, self.command
-        folder, slash, base = part.argv[0].rpartition("/")
+        program, command = self.part.argv[0], self.command
+        if isinstance(program, Unknown):
+            self.is_genuine = False
+            return
+        folder, slash, name = program.rpartition("/")
         if folder in SYSTEM_FOLDERS:
-            part.short = [base, *part.argv[1:]]
-        versioned = "version" in command.root.traits and base.startswith(command.family) and is_known(base)
-        named = (base == command.family or versioned) and not base.startswith("git-")
-        self.genuine = named and (not slash or folder in SYSTEM_FOLDERS)
+            self.part.short = [name, *self.part.argv[1:]]
+        if command.root.entry.has_versions:
+            name = name.rstrip("0123456789.")
+        is_named_so = name == command.family and command.argv is self.part.argv
+        self.is_genuine = is_named_so and (not slash or folder in SYSTEM_FOLDERS)
 
-    def _prints_version(self) -> bool:
-        asks = self.part.argv[1] == "--version" or ("version" in self.effects and self.command.has(self.part.argv[1]))
-        return asks and self.genuine
+    def _only_prints_help(self) -> bool:
+        """Whether the one argument, after any subcommands, asks for help or for the version."""
+        argv, command = self.part.argv, self.command
+        if len(argv) != len(command.path) + 2 or not command.options or not command.is_known:
+            return False
+        root, last = command.root.entry, argv[-1]
+        is_version = last in command.options[0][0].names and command.has_effect(model.PRINTS_VERSION)
+        if last not in _HELP_OPTIONS and not is_version:
+            return False
+        if command.path:
+            return root.help is Help.SUBCOMMANDS and last == "--help" and not self.entry.runs_project_scripts
+        return root.help is not Help.NEVER and not (root.help is None and root.runs_project_scripts)
 
-    def _classify(self, is_sure: bool) -> None:
-        part, command = self.part, self.command
-        spec = command.spec
-        part.exact, part.plain = spec.exact, spec.plain
-        if command.strange:
-            part.refuse("program", f"{spec.key} {command.strange}")
-        elif spec.nature == OTHER:
-            part.refuse("program", spec.key)
-        elif command.open:
-            part.refuse("unknown-argument")
+    def _check_understood(self) -> None:
+        """Object unless the entry is a harmless one and explains every argument."""
+        part, command, entry = self.part, self.command, self.entry
+        if not (command.key and self.is_genuine):
+            is_unknown = isinstance(part.argv[0], Unknown)
+            part.object(Code.UNKNOWN_PROGRAM if is_unknown else Code.PROGRAM, part.argv[0])
+            return
+        part.needs_exact_rule = entry.needs_exact_rule
+        part.is_file_utility = entry.is_file_utility
+        if command.unlisted_subcommand:
+            part.object(Code.PROGRAM, f"{command.key} {sketch_of(command.unlisted_subcommand)}")
+        elif entry.kind is OTHER:
+            part.object(Code.PROGRAM, command.key)
+        elif command.may_hide_option:
+            part.object(Code.UNKNOWN_ARGUMENT)
         elif command.unlisted:
-            part.refuse("unlisted", command.unlisted[0])
-        elif part.nature == READ_ONLY:
-            part.nature = spec.nature
-        if not is_sure:
-            handler("unsure.own_words")(self)
-        if "wraps" in spec.traits:
-            part.relay = SEALED if part.nature == OTHER else OPEN
+            part.object(Code.UNLISTED, command.unlisted[0])
 
-    def operands(self, operands: list[str] | None = None, roles: list[str] | None = None) -> None:
-        """Give each operand its role from the table."""
+    def _use_options(self) -> None:
         command = self.command
-        operands = command.operands if operands is None else operands
+        for option, value in command.globals + command.options:
+            if option.unsafe:
+                self.part.object(Code.OPTION, option.name)
+            if option.role is SHELL_TEXT and model.ENDS_OPTIONS in option.effects:
+                self.spawn([value, *command.rest])
+            elif value and option.role is not TEXT:
+                self.use(option.role, value)
+
+    def _use_operands(self) -> None:
+        command, entry = self.command, self.entry
+        self.starts_remotely = entry.runs_remotely
+        if command.root is not command.spec and command.root.entry.handler:
+            command.root.entry.handler(self)
+        if entry.handler:
+            entry.handler(self)
+        elif command.operands or entry.defaults_to_here or command.spec.starts_command:
+            self.operands()
+
+    def _mention_unlisted(self) -> None:
+        """An option that we do not know may take a file, as the next word or attached: `-f.env`."""
+        command, mentions = self.command, self.part.mentions
+        if command.is_known and not command.spec.starts_command:
+            mentions += [sketch_of(command.argv[index]) for index in command.maybe_values]
+        mentions += [text for text in sketches_of(command.unlisted) if not text.startswith("--")]
+
+    def _vouch(self) -> None:
+        kind = self.entry.kind
+        for file in self.part.files:
+            if kind is READ_ONLY and file.access in CHANGES and not file.is_redirect:
+                kind = EDIT if self.entry.edits_in_place else OTHER
+        if kind is OTHER:
+            self.part.object(Code.WRITES)
+        self.part.vouch(kind, self.wrapping)
+
+    def operands(self, operands: Sequence[Word] | None = None, roles: Sequence[Role] | None = None) -> None:
+        """Give each operand its role. By default these are the command's operands and the entry's roles."""
+        command = self.command
+        if operands is None:
+            operands = command.operands
         if roles is None:
-            roles = command.spec.roles
-            if "given" in self.effects:
-                roles = roles[1:] or ["arg*"]
-        if roles[-1] in ("command", "script"):
-            self._starts(operands, roles)
+            roles = self.entry.operands
+            if len(roles) > 1 and command.has_effect(model.REPLACES_OPERAND):
+                roles = roles[1:]
+        last = roles[-1]
+        if last is COMMAND or last is SHELL_WORDS:
+            self._start_operands(operands, roles)
             return
-        if roles == ["text*"]:
-            return
-        spread = 0  # the role that repeats: the one with a star, or the last
-        while spread + 1 < len(roles) and "*" not in roles[spread]:
-            spread += 1
-        extra = len(operands) - len(roles)  # how many more than one the role at `spread` takes; below zero, it has none
-        for index, value in enumerate(operands):
-            role = roles[index if index < spread else spread if index <= spread + extra else index - max(extra, -1)]
-            if role[-1] == "!" and "lists" not in self.effects:
-                self.part.refuse("operand", value)
-            self.role(role.rstrip("*!"), value, True)
-        if "here" in command.spec.traits and (extra < 0 or "defaults" in self.effects):
-            self.role(roles[-1].rstrip("*!"), ".", True)
-        if command.late and self.part.plain:
-            self.late(roles[-1].rstrip("*!"))
+        for index, word in enumerate(operands):
+            self._use_operand(roles[index] if index < len(roles) else last, word)
+        if self.entry.defaults_to_here and (len(operands) < len(roles) or command.has_effect(model.MAY_TAKE_OPERAND)):
+            self._use_operand(last, ".")
+        if command.late and self.part.is_file_utility:
+            self._use_late_values(last)
 
-    def late(self, role: str) -> None:
-        """BSD tools stop reading options at the first operand, so the value of a later one is an operand."""
+    def _use_operand(self, role: Role, word: Word) -> None:
+        command = self.command
+        if role is TEXT or (role is UNSAFE and command.has_effect(model.LISTS)):
+            return
+        if not isinstance(role, Access):
+            self.use(role, word)
+            return
+        if command.options and role in (READ, WRITE):
+            if command.has_effect(model.DRY_RUN):
+                role = READ
+            elif command.has_effect(model.WRITES_OPERANDS):
+                role = WRITE
+        file = self._file_or_stream(role, word)
+        if file and self.recurses and (self.follows_links or role not in (LIST, PROBE)):
+            file.tree = Tree(self.follows_links)
+
+    def _use_late_values(self, role: Role) -> None:
+        """BSD tools stop reading options at the first operand, so the value of a later option is an operand."""
         for option, value in self.command.late:
-            if value and "skips" not in option.effects and (role == WRITE or self.kind(value)):
-                self.role(role, value)
+            if value and model.EXCLUDES not in option.effects and (role is WRITE or self.kind(value)):
+                self.use(role, value)
 
-    def _starts(self, operands: list[str], roles: list[str]) -> None:
-        count = len(roles) - 1
-        for role, value in zip(roles[:count], operands, strict=False):
-            self.role(role, value)
-        rest = operands[count:]
-        rest = rest[1:] if rest[:1] == ["--"] else rest
-        if rest and (roles[-1] == "script" or "shell" in self.effects):
-            self.script(" ".join(rest))
+    def _start_operands(self, operands: Sequence[Word], roles: Sequence[Role]) -> None:
+        command, own = self.command, len(roles) - 1
+        for role, word in zip(roles[:own], operands, strict=False):
+            self.use(role, word)
+        rest = list(operands[own:])
+        if rest[:1] == ["--"]:
+            del rest[0]
+        uses_shell = command.has_effect(model.USES_SHELL)
+        if rest and (roles[-1] is SHELL_WORDS or uses_shell):
+            self.script(" ".join(sketches_of(rest)))
         elif rest:
             self.spawn(rest)
-        elif self.remote or "shell" in self.effects:
+        elif self.starts_remotely or uses_shell:
             self.script_from_input()
-        if self.command.doubtful:  # read it again, as if the unlisted option took a value
-            argv, skipped = self.part.argv, self.command.doubtful[0]
-            self.line.spawn(self.part, argv[: skipped - 1] + argv[skipped + 1 :], self.state)
+        if command.maybe_values:  # Read it again, as if the unlisted option took a value.
+            argv, value_at = self.part.argv, command.maybe_values[0]
+            self.line.start_command(self.part, argv[: value_at - 1] + argv[value_at + 1 :], self.process)
 
-    def role(self, role: str, value: str, operand: bool = False) -> None:
-        if role in ACCESSES:
-            traits = self.command.spec.traits
-            if value == "-" and "edits" not in traits and not self.kind("-"):
-                return
-            effects = self.effects if operand else ()
-            if effects and role in (READ, WRITE):
-                role = READ if "dry" in effects else WRITE if "write" in effects else role
-            file = self.file(role, value)
-            if file and operand and ("deep" in effects or "deep" in traits):
-                follows = "follow" in effects or "follow" in traits
-                file.tree = Tree(follows) if follows or role not in (LIST, PROBE) else None
-        elif role == "arg":
-            self.part.mentions.append(value)
-        elif role == "number":
-            if not value.replace(TOKEN, "0").replace(".", "", 1).isdecimal():
-                self.part.refuse("operand", value)
-                self.part.mentions.append(value)
-        elif role == "dir":
-            file = self.file(LIST, value)
-            self.cwd = file.path if file and not file.vague and is_known(value) else None
-        elif role == "shell":
-            self.script(value)
-        elif role == "host":
-            self.part.hosts.append(value)
-        elif role != "text":
-            handler(role)(self, value)
+    @property
+    def recurses(self) -> bool:
+        return self.entry.recurses or self.command.has_effect(model.RECURSES)
 
-    def file(self, access: str, text: str) -> File | None:
-        return self.line.file(self.part, access, text, self.cwd)
+    @property
+    def follows_links(self) -> bool:
+        return self.entry.follows_links or self.command.has_effect(model.FOLLOWS_LINKS)
 
-    def kind(self, text: str) -> str | None:
-        """What is at a path now, if the current directory is known."""
-        return self.line.world.kind_of(text, self.cwd or "/") if self.cwd or text[:1] == "/" else None
+    def use(self, role: Role, word: Word) -> None:
+        """Record what the program does with one word."""
+        word = word_from(word)
+        if isinstance(role, Access):
+            self._file_or_stream(role, word)
+        elif not isinstance(role, Use):
+            role(self, word)
+        elif role is MAYBE_FILE:
+            self.part.mentions.append(sketch_of(word))
+        elif role is UNSAFE or (role is model.NUMBER and not _is_number(word)):
+            self.part.object(Code.OPERAND, word)
+            if role is model.NUMBER:
+                self.use(MAYBE_FILE, word)
+        elif role is model.DIRECTORY:
+            file = self.file(LIST, word)
+            self.cwd = file.path if file and not file.doubt and isinstance(word, str) else None
+        elif role is SHELL_TEXT:
+            self.script(word)
+        elif role is model.HOST:
+            self.part.hosts.append(sketch_of(word))
 
-    def real(self, text: str) -> str:
+    def _file_or_stream(self, access: Access, word: Word) -> File | None:
+        """To most programs `-` is standard input, unless a file has that name."""
+        if word == "-" and self.entry.kind is not EDIT and not self.kind(word):
+            return None
+        return self.file(access, word)
+
+    def file(self, access: Access, name: Word) -> File | None:
+        return self.line.file(self.part, access, name, self.cwd, self.entry.replaces_files)
+
+    def text(self, word: Word) -> str:
+        """The text of a word that a handler must take apart.
+
+        Of an unknown word it is a sketch, and the part needs a rule.
+        """
+        if isinstance(word, str):
+            return word
+        self.part.object(Code.UNKNOWN_ARGUMENT)
+        return word.sketch
+
+    def texts(self, words: Iterable[Word]) -> list[str]:
+        return [self.text(word) for word in words]
+
+    def bounded_text(self, word: Word) -> str:
+        """As `text`, for a handler whose reading holds whatever number or hash stands in a gap."""
+        return self.text(word) if is_unbounded(word) else sketch_of(word)
+
+    def kind(self, name: Word) -> str | None:
+        """What is at a path now. None if there is nothing, or if the name or the current directory is unknown."""
+        if isinstance(name, Unknown) or not (self.cwd or name.startswith("/")):
+            return None
+        return self.line.world.kind_of(name, self.cwd or "/")
+
+    def real(self, name: Word) -> str:
         world = self.line.world
-        return world.real(world.portable(text), self.cwd or "/")
+        return world.real(world.portable(sketch_of(name)), self.cwd or "/")
 
-    def spawn(self, argv: list[str], state: State | None = None) -> None:
-        self._child(lambda inner: self.line.spawn(self.part, argv, inner), state)
+    def spawn(self, argv: Sequence[Word], exported: Mapping[str, Word] | None = None) -> None:
+        """A command that the program starts."""
+        if argv:
+            self.line.start_command(self.part, [word_from(word) for word in argv], self._child(exported))
 
-    def script(self, text: str, state: State | None = None) -> None:
-        """Shell text that the program hands to a new shell."""
-        if not is_bounded(text):
-            self.part.refuse("unknown-script")
-        self._child(lambda inner: self.line.script(self.part, text, inner), state)
+    def script(
+        self, text: Word, arguments: Sequence[Word] | None = None, exported: Mapping[str, Word] | None = None
+    ) -> None:
+        """Text that the program hands to a new shell, whose `$0`, `$1` and so on are the `arguments`."""
+        self.line.start_script(self.part, word_from(text), self._child(exported, arguments))
 
     def script_from_input(self) -> None:
-        from sekisho.analysis.search.outputs import fed_text, printed
-
-        sources = [printed(self.line, source) for source in self.part.sources if PIPE in self.part.argv]
-        for text in filter(None, [fed_text(self.line, self.part.feed), *sources]):
-            feed, self.part.feed = self.part.feed, None
+        """The program has a shell read its standard input, or a process substitution."""
+        part = self.part
+        texts = [self.line.likely_input(part.feed)]
+        if PIPE in part.argv:
+            texts += [self.line.likely_output(source) for source in part.sources]
+        feed, part.feed = part.feed, None
+        for text in filter(None, texts):
             self.script(text)
-            self.part.feed = feed
+        part.feed = feed
 
-    def _child(self, start: Callable[[State], object], state: State | None) -> None:
-        line, outer = self.line, (self.line.remote, self.line.escaped)
-        state = state or self.state.inherited()
-        line.escaped = []
-        if self.remote:
-            line.remote = True
-            state = State(None)
-        elif self.cwd != self.state.cwd:
-            state = state.at(self.cwd)
-        start(state)
-        line.remote, line.escaped = outer
+    def _child(self, exported: Mapping[str, Word] | None, arguments: Sequence[Word] | None = None) -> Process:
+        if self.starts_remotely:
+            return Process(None, remote=True)
+        process = self.process
+        pwd = process.pwd if self.cwd == process.cwd else self.cwd
+        return Process(self.cwd, pwd, process.exported if exported is None else exported, arguments)
 
 
-def quoted(words: list[str]) -> str:
-    """`words` as shell text."""
-    return " ".join("'" + word.replace("'", "'\\''") + "'" for word in words)
+def _is_number(word: Word) -> bool:
+    if isinstance(word, Unknown):
+        return word.is_bounded and unknown_words.with_digits(word).replace(".", "", 1).isdecimal()
+    return word.replace(".", "", 1).isdecimal()
 
 
-def handler(name: str) -> Callable[..., None]:
-    """The function `module.function` under `handlers/`, imported when first needed."""
-    if name not in _handlers:
-        module, _, function = name.partition(".")
-        package = __import__(f"sekisho.programs.handlers.{module}", fromlist=[function])
-        _handlers[name] = getattr(package, function)
-    return _handlers[name]
+def quoted(words: Iterable[Word]) -> str:
+    """A sketch of `words` as shell text."""
+    return " ".join("'" + text.replace("'", "'\\''") + "'" for text in sketches_of(words))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from sekisho.disk.world import CannotLook, is_under
+from sekisho.effects.codes import Code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from sekisho.effects.model import File
+    from sekisho.effects.files import File
     from sekisho.policy.rulebook import Rulebook
 
 PROJECT, SCRATCH, DEPENDENCY, OUTSIDE, UNKNOWN = "project", "scratch", "dependency", "outside", "unknown"
@@ -74,7 +75,7 @@ class Areas:
                 pass  # It then counts as any other folder outside the project.
 
     def of(self, file: File) -> str:
-        return UNKNOWN if file.vague and file.vague != "input-after-cd" else self.of_trail(file.trail)
+        return UNKNOWN if file.doubt and file.doubt is not Code.INPUT_AFTER_CD else self.of_trail(file.trail)
 
     def of_trail(self, trail: Sequence[str]) -> str:
         if self.rulebook.holds(trail):

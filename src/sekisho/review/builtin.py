@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 
-from sekisho.analysis.search.follow import follow
+from sekisho.analysis.calls import search_bash
 from sekisho.disk.world import TooManyFiles
-from sekisho.effects.model import OTHER
+from sekisho.effects.codes import Code
+from sekisho.effects.line import Setting
+from sekisho.effects.parts import NEEDS_BARE_RULE, OTHER
+from sekisho.effects.proof import Proven
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import Call, Context
-from sekisho.programs.table import SYSTEM_FOLDERS
+from sekisho.programs.catalogue import SYSTEM_FOLDERS
 from sekisho.review import intent
 from sekisho.review.areas import LOCAL_BINS, PROJECT
 from sekisho.review.entry import ALLOW, HARD, Unsure
@@ -21,13 +24,14 @@ from sekisho.review.routine.files import check_files
 from sekisho.review.scene import Scene
 from sekisho.review.step import Step
 from sekisho.review.variables import changed_shell
-from sekisho.syntax.words import is_bounded
+from sekisho.syntax.sketch import is_bounded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from sekisho.effects.model import Part
+    from sekisho.effects.parts import Part
+    from sekisho.effects.proof import Analysis
     from sekisho.engine.decision import Decision
     from sekisho.history.conversation import Conversation
     from sekisho.policy.rulebook import Rulebook
@@ -91,6 +95,8 @@ class Review(Scene):
                 self._judge(part, children, seen, files)
             except (TooManyFiles, RecursionError):
                 self._doubt("it reaches too far to follow", part)
+        if decision.analysis:
+            self._search_for_blocks(decision.analysis, [part for part, files in only_files.items() if not files])
         if self.blocked and (block := self._block()):
             return block
         if why := self._need_for_person(decision.mode):
@@ -108,22 +114,37 @@ class Review(Scene):
         self._scripts.add((script, cwd))
         if len(self._scripts) > MAX_SCRIPTS or len(self.parts) > MAX_PARTS:
             raise Unsure("it runs too many scripts to follow")
-        parts = self.ruled("Bash", {"command": script}, cwd)
-        self.parts += parts
+        analysis = self._ruled("Bash", {"command": script}, cwd).analysis
+        if analysis is None:
+            return
+        self.parts += analysis.all_parts
+        parts = analysis.parts if isinstance(analysis, Proven) else analysis.obstacles
         outer, self.in_own_script = self.in_own_script, is_own
         children, seen = _children(parts), set[object]()
         for part in parts:
             if part.parent is None:
                 self._judge(part, children, seen)
+        self._search_for_blocks(analysis, parts)
         self.in_own_script = outer
+
+    def _search_for_blocks(self, analysis: Analysis, reviewed: Sequence[Part]) -> None:
+        """What the search has found can block a call, though it can never clear one."""
+        for part in analysis.suspected:
+            start, end = part.span
+            is_reviewed = any(one.span[0] <= start and end <= one.span[1] for one in reviewed)
+            if (is_reviewed or not isinstance(analysis, Proven)) and (found := self.block_of(Step(part))):
+                self.blocked.append((*found, self._top or part))
 
     def ruled(self, tool: str, arguments: dict[str, str], cwd: str | None) -> Sequence[Part]:
         """The parts of something that a script does. A rule or a safety check against it is for a person."""
+        return self._ruled(tool, arguments, cwd).parts
+
+    def _ruled(self, tool: str, arguments: dict[str, str], cwd: str | None) -> Decision:
         decision = decide(Call(tool, arguments, cwd), self.rulebook, Context("auto"))
         for reason in decision.reasons:
             if reason.verdict != "allow" and not reason.review:
                 self._ruled_out = self._ruled_out or decision.with_reasons([reason]).reason.rstrip(".")
-        return decision.parts
+        return decision
 
     def block_of(self, step: Step) -> tuple[Entry, str] | None:
         for entry, check in self.config.blocks:
@@ -133,7 +154,8 @@ class Review(Scene):
 
     def quoted_parts(self, script: str, cwd: str | None = None) -> list[Part]:
         """The parts of shell text that is only quoted somewhere."""
-        return follow(script.replace("\0", ""), cwd or self.start, self.start, self.world)
+        setting = Setting(cwd or self.start, self.start, self.world, self.rulebook.catalogue)
+        return search_bash(script.replace("\0", ""), setting)
 
     def blocked_among(self, parts: Sequence[Part]) -> Entry | None:
         return next((found[0] for part in parts if (found := self.block_of(Step(part)))), None)
@@ -168,11 +190,13 @@ class Review(Scene):
         part = step.part
         if part.remote:
             raise Unsure("it runs on another machine or in a container")
-        if part.nature != OTHER:
+        if part.kind != OTHER:
             return
-        if part.unknown and part.unknown[0] != "git-moved":
+        if any(
+            one.weight >= NEEDS_BARE_RULE and one.code not in (Code.GIT_MOVED, Code.CONNECTS) for one in part.objections
+        ):
             raise Unsure("part of it cannot be read for sure")
-        if not all(map(is_bounded, part.argv)):
+        if not all(map(is_bounded, part.sketch)):
             raise Unsure("an argument is not known until it runs")
         for assignment in part.assignments:
             check_assignment(assignment, step)
@@ -196,7 +220,7 @@ class Review(Scene):
 
     def _is_genuine(self, step: Step) -> bool:
         part = step.part
-        folder, slash, base = (part.argv[0] if part.argv else "").rpartition("/")
+        folder, slash, base = (part.sketch[0] if part.sketch else "").rpartition("/")
         if not base or base.removeprefix(step.name).strip("0123456789."):
             return False
         if not slash or folder in SYSTEM_FOLDERS:

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from weakref import WeakKeyDictionary
 
+from sekisho.analysis.calls import analyse
 from sekisho.disk.repository import Repository
 from sekisho.disk.world import FILE, CannotLook
-from sekisho.effects.model import READ_ONLY, WRITE
-from sekisho.effects.tools import FORMER_NAMES, Malformed, parts_of
+from sekisho.effects.files import WRITE
+from sekisho.effects.line import Setting
+from sekisho.effects.parts import READ_ONLY
+from sekisho.effects.tools import FORMER_NAMES, Malformed
 from sekisho.history.state import MAX_WRITTEN, State
 from sekisho.masking import mask
 from sekisho.policy.policy import OWNED
+from sekisho.programs.catalogue import BUILT_IN
 from sekisho.review.areas import Areas
 from sekisho.review.manifests import FETCH_UNASKED, is_named
 from sekisho.review.step import Step, origins
@@ -22,7 +26,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from sekisho.disk.world import World
-    from sekisho.effects.model import Part
+    from sekisho.effects.parts import Part
     from sekisho.engine.decision import Decision
     from sekisho.history.conversation import Conversation
     from sekisho.history.transcripts import Call
@@ -38,7 +42,7 @@ def remotes_of(world: World, start: str) -> dict[str, str]:
 
 
 def only_reads(parts: Sequence[Part]) -> bool:
-    return all(part.nature == READ_ONLY and not part.changed() for part in parts)
+    return all(part.kind == READ_ONLY and not part.changed() for part in parts)
 
 
 def secret_copies(parts: Sequence[Part], areas: Areas, earlier: Sequence[str]) -> list[str]:
@@ -54,7 +58,7 @@ def secret_copies(parts: Sequence[Part], areas: Areas, earlier: Sequence[str]) -
 def copied_folders(parts: Sequence[Part], world: World) -> list[str]:
     """The folders that these parts fill from another one, as `cp -r` and `mv` do."""
     copying = (part for part in parts if any(f.tree and _may_be_folder(f.path, world) for f in Step(part).read))
-    return [file.path for part in copying for file in part.files if file.access == WRITE and not file.redirect]
+    return [file.path for part in copying for file in part.files if file.access == WRITE and not file.is_redirect]
 
 
 def _may_be_folder(path: str, world: World) -> bool:
@@ -90,7 +94,7 @@ def _note_command(notes: dict[str, Any], part: Part, by_person: bool) -> None:
         notes["own_commit"] = True
     elif step.starts(*_MOVES_HEAD):
         notes["own_commit"] = False
-    if by_person and step.name in FETCH_UNASKED and part.nature != READ_ONLY:
+    if by_person and step.name in FETCH_UNASKED and part.kind != READ_ONLY:
         notes[f"fetched_{step.name}"] = True
     for file in part.files:
         for name, pattern in FETCH_UNASKED.items() if file.access == WRITE else ():
@@ -112,7 +116,7 @@ def note_call(decision: Decision, conversation: Conversation, rulebook: Rulebook
         for part in parts:
             _note_command(state.notes, part, by_person)
         note_shell(state.notes, call.input.get("command"), parts, by_person)
-        if any(part.argv and (part.hosts or part.files) for part in parts):
+        if any(part.sketch and (part.hosts or part.files) for part in parts):
             _note_origins(state.notes, parts, Areas(rulebook))
         _append(state.notes, "calls", calls, MAX_CALLS)
 
@@ -143,7 +147,7 @@ def recall(state: State, conversation: Conversation, areas: Areas, world: World)
         _note_origins(shown.notes, parts, areas)
         note_shell(shown.notes, call.input.get("command"), parts, by_person=False)  # a transcript does not say
         for part in parts:
-            shown.written += [file.path for file in part.changed() if not file.vague]
+            shown.written += [file.path for file in part.changed() if not file.doubt]
             if part.command and part.command.key in ("git remote add", "git remote set-url"):
                 shown.remotes = {}
     _recalled[conversation] = calls, shown
@@ -156,6 +160,7 @@ def recall(state: State, conversation: Conversation, areas: Areas, world: World)
 def parts_again(tool: str, arguments: Mapping[str, object], cwd: str, start: str, world: World) -> list[Part]:
     """The parts of an earlier call; none if it was malformed."""
     try:
-        return parts_of(FORMER_NAMES.get(tool, tool), arguments, cwd or start, start, world)
+        setting = Setting(cwd or start, start, world, BUILT_IN)
+        return list(analyse(FORMER_NAMES.get(tool, tool), arguments, setting).all_parts)
     except (Malformed, RecursionError):
         return []

@@ -15,7 +15,7 @@ from sekisho.history.transcripts import Message
 from sekisho.masking import mask_input
 from sekisho.review.entry import ALLOW, ENVIRONMENT, HARD, SOFT
 from sekisho.review.memory import MAX_CALLS, only_reads, parts_again
-from sekisho.syntax.words import fill
+from sekisho.syntax.sketch import fill
 
 if TYPE_CHECKING:
     from collections.abc import Mapping

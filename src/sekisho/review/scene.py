@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from sekisho.disk.world import FILE, is_under
-from sekisho.effects.model import CHANGES, READ_ONLY, WRITE
+from sekisho.effects.files import CHANGES, WRITE
+from sekisho.effects.parts import READ_ONLY
 from sekisho.review.areas import PROJECT, Areas
 from sekisho.review.config import config_of
 from sekisho.review.entry import Unsure
 from sekisho.review.instructions import Instructions
 from sekisho.review.memory import copied_folders, recall, remotes_of
-from sekisho.syntax.words import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sekisho.effects.model import Part
+    from sekisho.effects.parts import Part
     from sekisho.history.conversation import Conversation
     from sekisho.history.state import State
     from sekisho.policy.rulebook import Rulebook
@@ -103,7 +103,7 @@ class Scene:
         """What the file may hold when it is used: what it holds now, and what this call writes there."""
         found = []
         for part in self.writers(path):
-            if part.argv[:1] not in (["chmod"], ["rm"]):
+            if part.sketch[:1] not in (["chmod"], ["rm"]):
                 found.append(_written(part, path))
         if self.world.kind(path) == FILE:
             text = self.world.text(path, MAX_CODE + 1)
@@ -116,7 +116,7 @@ class Scene:
 def _written(part: Part, path: str) -> str:
     """The whole of a file that a here-document replaces."""
     feed = part.feed
-    replaces = ">>" not in part.source.partition("\n")[0] and part.nature == READ_ONLY
-    if part.argv == ["cat"] and replaces and feed and feed.text is not None and is_known(feed.text):
+    replaces = ">>" not in part.source.partition("\n")[0] and part.kind == READ_ONLY
+    if part.argv == ["cat"] and replaces and feed and isinstance(feed.text, str):
         return feed.text
     raise Unsure(f"the same line changes {path.rpartition('/')[2]} and then uses it")

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from sekisho.effects.model import READ, REMOVE
+from sekisho.effects.files import READ, REMOVE
 from sekisho.review.entry import Unsure
+from sekisho.syntax.words import sketch_of, sketches_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
-    from sekisho.effects.model import File, Part
+    from sekisho.effects.files import File
+    from sekisho.effects.parts import Part
 
 
 def origins(part: Part) -> list[File]:
@@ -29,11 +31,13 @@ class Step:
         command = part.command
         self.part = part
         self.children = children  # a check that speaks for them empties this
-        self.name = command.family if command else part.argv[0] if part.argv else ""
-        self.operands = command.operands if command else part.argv[1:]
-        self.words = command.subcommands + command.operands if command else self.operands
+        self.name = command.family if command else part.sketch[0] if part.sketch else ""
+        self.operands = sketches_of(command.operands) if command else part.sketch[1:]
+        self.words = command.subcommands + self.operands if command else self.operands
         self.verb = self.words[0] if self.words else ""
-        self.options = [(option.names, value) for option, value in command.globals + command.options] if command else []
+        self.options = (
+            [(option.names, sketch_of(value)) for option, value in command.globals + command.options] if command else []
+        )
         self.flags = {name for names, _ in self.options for name in names}
         self.is_genuine = False  # it is the installed program of that name
 
@@ -63,8 +67,8 @@ class Step:
     def text(self) -> str:
         """The arguments, and standard input where the line gives it."""
         feed = self.part.feed
-        fed = (feed.text or " ".join(feed.last.argv[1:] if feed.last else ())) if feed else ""
-        return " ".join([*self.part.argv[1:], fed])
+        fed = (feed.sketch or " ".join(feed.last.sketch[1:] if feed.last else ())) if feed else ""
+        return " ".join([*self.part.sketch[1:], fed])
 
     @property
     def read(self) -> list[File]:

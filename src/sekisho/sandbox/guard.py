@@ -17,7 +17,7 @@ from sekisho.disk import globs
 from sekisho.disk.pathset import Pattern
 from sekisho.disk.repository import Repository
 from sekisho.disk.world import above, is_under, join, parent
-from sekisho.effects.model import WRITE, File
+from sekisho.effects.files import WRITE, File
 from sekisho.engine import safety
 from sekisho.policy.paths import PathRules, anchored
 from sekisho.policy.rules import Rule

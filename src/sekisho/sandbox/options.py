@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from sekisho.effects.model import OPEN
+from sekisho.effects.parts import NEEDS_BARE_RULE, TRANSPARENT
 from sekisho.engine.prose import place
 from sekisho.policy.document import SettingsError
 from sekisho.policy.grants import Grants
@@ -14,7 +14,7 @@ from sekisho.policy.rules import BadRule, Rule, Source
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from sekisho.effects.model import Part
+    from sekisho.effects.parts import Part
     from sekisho.policy.policy import Policy
 
 _ADMINISTERED = ("managed", "flags")
@@ -169,10 +169,10 @@ class Options:
             rule.specifier = rule.specifier or "*"
             rules.append(rule)
         grants = Grants(rules, home)
-        wrappers = {part.parent for part in parts if part.parent and part.parent.relay is OPEN}
+        wrappers = {part.parent for part in parts if part.parent and part.parent.wrapping is TRANSPARENT}
         covered: set[Part] = set()
         for part in parts:
-            if part.sources or part.unknown or any(file.redirect for file in part.files):
+            if part.sources or part.weight >= NEEDS_BARE_RULE or any(file.is_redirect for file in part.files):
                 return False
             if part.parent in covered or grants.for_part(part):
                 covered.add(part)

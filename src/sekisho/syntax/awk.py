@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from sekisho.syntax.reading import Reading
-from sekisho.syntax.words import TOKEN
+from sekisho.syntax.sketch import TOKEN
 
 _LEXEME = (
     r"(?:[ \t\r]|\\\r?\n|#[^\n]*)*+"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from sekisho.syntax.reading import Reading
-from sekisho.syntax.words import TOKEN
+from sekisho.syntax.sketch import TOKEN
 
 _LEXEME = rf"\s*+(#[^\n]*|\.\.|[.$]?[A-Za-z_{TOKEN}][\w{TOKEN}]*+|\.?\d[\d.]*+|\S|\Z)"
 # The text of a string up to its closing quote, or to the `\(` that starts an interpolation.

@@ -4,7 +4,7 @@ A `Reading` without a doubt lists every file and command of the program. The pro
 stands for a number or a hex hash that is known only at run time, and which may be empty.
 """
 
-from sekisho.syntax.words import TOKEN
+from sekisho.syntax.sketch import TOKEN
 
 _STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/null")
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 from sekisho.syntax.reading import Reading
-from sekisho.syntax.words import TOKEN
+from sekisho.syntax.sketch import TOKEN
 
 # BSD sed reads a line in pieces of 2 KiB, and can take a later piece for a new command.
 _LONGEST_LINE = 2000

@@ -8,10 +8,13 @@ from collections.abc import Iterator
 
 from sekisho.advice.calls import call_on, written
 from sekisho.advice.lint.findings import Check, Finding, at_rule
+from sekisho.analysis.calls import analyse_bash
 from sekisho.disk import globs
 from sekisho.disk.world import World, is_under, join
-from sekisho.effects.tools import FETCH, POWERSHELL, READER, SHELL, TOOLS, WRITER, parts_of, tool_named
-from sekisho.engine.decide import decide
+from sekisho.effects.parts import NEEDS_BARE_RULE
+from sekisho.effects.proof import Proven
+from sekisho.effects.tools import FETCH, POWERSHELL, READER, SHELL, TOOLS, WRITER, tool_named
+from sekisho.engine.decide import decide, setting_of
 from sekisho.engine.decision import Call, Context
 from sekisho.engine.prose import place
 from sekisho.places import short_path
@@ -161,5 +164,10 @@ def _redundant(rules: list[Rule], rulebook: Rulebook) -> Iterator[Finding]:
 
 
 def _covers(rule: Rule, command: str, rulebook: Rulebook) -> bool:
-    parts = parts_of("Bash", {"command": command}, rulebook.start, rulebook.start, rulebook.world)
-    return len(parts) == 1 and not parts[0].unknown and bool(Grants([rule], rulebook.world.home).for_part(parts[0]))
+    analysis = analyse_bash(command, setting_of(None, rulebook))
+    parts = analysis.parts if isinstance(analysis, Proven) else ()
+    return (
+        len(parts) == 1
+        and parts[0].weight < NEEDS_BARE_RULE
+        and bool(Grants([rule], rulebook.world.home).for_part(parts[0]))
+    )

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from sekisho.advice.lint.findings import Check, Finding, at_keys, at_rule
 from sekisho.advice.lint.spelling import Misspelt, governing, typed_rule
 from sekisho.disk.world import World, is_under, join
-from sekisho.effects.tools import FORMER_NAMES, POWERSHELL, READER, SHELL, TOOLS, WRITER, tool_named
+from sekisho.effects.tools import FORMER_NAMES, POWERSHELL, READER, SHELL, TOOLS, WRITER, ToolKind, tool_named
 from sekisho.masking import holds_secret
 from sekisho.policy.commands import grants_any_code, segments_of
 from sekisho.policy.policy import Policy
@@ -99,7 +99,7 @@ def _text(text: str, source: Source, keys: Keys) -> Iterator[Finding]:
         yield at_keys(Check.HIDDEN_CHARACTER, source, keys, message, "Type the rule again.", subject=text)
 
 
-def _command(rule: Rule, kind: int) -> Iterator[Finding]:
+def _command(rule: Rule, kind: ToolKind) -> Iterator[Finding]:
     specifier = rule.specifier or ""
     if rule.verdict == "allow" and specifier:
         segments = [words for _, words in segments_of(specifier)]
@@ -121,7 +121,11 @@ def _command(rule: Rule, kind: int) -> Iterator[Finding]:
 def _names_scripts(words: list[str]) -> bool:
     """As in `npm run test:* --silent`, where the colon is part of the scripts' names."""
     command = Command(words)
-    return "scripts" in command.spec.traits and (bool(command.operands) or command.root.key != "npm") and len(words) > 1
+    return (
+        command.spec.entry.runs_project_scripts
+        and (bool(command.operands) or command.root.key != "npm")
+        and len(words) > 1
+    )
 
 
 def _junk(rule: Rule, specifier: str, segments: list[list[str]]) -> Finding | None:

@@ -12,7 +12,9 @@ from sekisho.advice.judge import Judge
 from sekisho.advice.past import PastCall
 from sekisho.disk.repository import Repository
 from sekisho.disk.world import FILE, is_under, parent
-from sekisho.effects.model import CHANGES, Part
+from sekisho.effects.codes import Code
+from sekisho.effects.files import CHANGES
+from sekisho.effects.parts import OTHER, Part
 from sekisho.engine.decision import Call, Decision, Reason
 from sekisho.engine.remedy import rules_for
 from sekisho.gate.saving import DIRECTORIES
@@ -20,6 +22,8 @@ from sekisho.policy.generate import command_rule, path_rule
 from sekisho.policy.policy import Policy
 from sekisho.policy.rulebook import Rulebook
 from sekisho.policy.rules import Rule
+from sekisho.programs.model import Entry
+from sekisho.syntax.words import sketches_of, word_from
 
 _MAX_KEPT = 30_000  # distinct calls; past that, those seen only once are forgotten
 _MAX_SEEN = 20  # commands kept for each grant
@@ -104,7 +108,7 @@ def _kind(past: PastCall, decision: Decision, rulebook: Rulebook, found: Survey)
     if decision.verdict != "ask":
         return "quiet"
     reasons = [reason for reason in decision.reasons if reason.verdict != "allow"]
-    if all(reason.code == "edit" for reason in reasons):
+    if all(reason.code is Code.EDIT for reason in reasons):
         return "edit"
     needs = [(reason, _alternatives(reason, decision, rulebook)) for reason in reasons]
     if not all(need for _, need in needs) or len(str(past.call.input.get("command"))) > _MAX_CALL:
@@ -122,29 +126,39 @@ def _alternatives(reason: Reason, decision: Decision, rulebook: Rulebook) -> tup
     if reason.firm or part is None or reason.code in ("edit", "plan"):
         return ()
     if file:
-        return () if file.vague else _folders(file.path, file.access not in CHANGES, rulebook)
+        return () if file.doubt else _folders(file.path, file.access not in CHANGES, rulebook)
     if reason.code in ("git-moved", "git-elsewhere"):
         return _folders(part.cwd, False, rulebook) if part.cwd else ()
     texts = rules_for(reason, decision, rulebook) or []
-    if part.argv and texts:
+    if part.sketch and texts:
         texts += filter(None, _other_rules(part, texts[0].partition("(")[0]))
     return tuple(Grant("allow", text) for text in dict.fromkeys(texts))
 
 
 def _other_rules(part: Part, tool: str) -> Iterator[str | None]:
     """Rules of other widths than the one that a prompt would save."""
-    argv = list(part.short or part.argv)
+    argv = sketches_of(part.short or part.argv)
 
     def rule(words: list[str], exact: bool) -> str | None:
         variant = copy(part)
-        variant.argv, variant.short, variant.exact = words, (), exact or part.exact
+        variant.argv, variant.short, variant.needs_exact_rule = (
+            list(map(word_from, words)),
+            (),
+            exact or part.needs_exact_rule,
+        )
         return command_rule(variant, tool)
 
-    if part.command and not part.command.root.traits:
+    if part.command and not _is_described(part.command.root.entry):
         yield rule(argv[:1], exact=False)  # in `pytest tests`, the second word is no subcommand
     if "--" in argv and (stem := rule(argv[: argv.index("--") + 1], exact=True)):
         yield stem[:-1] + " *)"  # what follows goes to the script, and cannot be one of its runner's options
     yield rule(argv, exact=True)
+
+
+def _is_described(entry: Entry) -> bool:
+    """Whether the entry says more about the program than what its options are."""
+    runs_others = entry.runs_any_code or entry.runs_project_scripts or entry.takes_subcommand
+    return runs_others or entry.kind is not OTHER or entry.is_file_utility or entry.handler is not None
 
 
 def _folders(path: str, only_reads: bool, rulebook: Rulebook) -> tuple[Grant, ...]:

@@ -15,7 +15,7 @@ from sekisho.advice.policies import gate_on
 from sekisho.advice.secret_files import secret_files
 from sekisho.advice.suggest.needs import Grant, granting
 from sekisho.disk.world import TooManyFiles, World, is_under, parent
-from sekisho.effects.model import Part
+from sekisho.effects.parts import Part
 from sekisho.effects.tools import POWERSHELL, SHELL, tool_named
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import Call, Context, Decision
@@ -27,7 +27,7 @@ from sekisho.policy.policy import Policy
 from sekisho.policy.rulebook import Rulebook
 from sekisho.policy.rules import BadRule, Rule
 from sekisho.programs.arguments import Command
-from sekisho.programs.table import Option
+from sekisho.programs.model import SHELL_TEXT, TEXT, Option
 from sekisho.review.areas import DEPENDENCY, SCRATCH, Areas, is_secret
 from sekisho.review.builtin import BLOCK, CLEAR, Finding, Review
 from sekisho.review.entry import ALLOW, entries
@@ -162,41 +162,45 @@ def _runs_mark(part: Part) -> bool:
     """Whether it is our stand-in for a command, or hands that to an option which the table warns of."""
     command = part.command or Command([""])
     given = (option for option, value in command.globals + command.options if value == _MARK)
-    return part.argv[:1] == [_MARK] or any(map(_takes_code, given))
+    return part.sketch[:1] == [_MARK] or any(map(_takes_code, given))
 
 
 def _takes_code(option: Option) -> bool:
-    return option.role == "shell" or option.unsafe
+    return option.role is SHELL_TEXT or option.unsafe
 
 
 def _takes_targets(part: Part) -> bool:
     """As in `make test deploy`, or `make test CC='any code'`."""
-    traits = part.command.root.traits if part.command else frozenset()
-    return "scripts" in traits and "sub" not in traits
+    entry = part.command.root.entry if part.command else None
+    return entry is not None and entry.runs_project_scripts and not entry.takes_subcommand
 
 
 def _is_named_routine(part: Part, is_open: bool) -> bool:
     """A subcommand that looks, such as `status`, or a project's script for testing or building."""
     command = part.command
-    words = [word for word in part.argv[1:] if word[:1] != "-"]
-    if command is None or not words or (command.is_known and "sub" not in command.root.traits):
+    words = [word for word in part.sketch[1:] if word[:1] != "-"]
+    if command is None or not words or (command.is_known and not command.root.entry.takes_subcommand):
         return False
-    if "scripts" in command.spec.traits:
+    if command.spec.entry.runs_project_scripts:
         return bool(actions := set(actions_named(words[-1]).split())) and actions <= _DEVELOPING
-    if command.subcommands and not command.strange and "sub" not in command.spec.traits:
+    if command.subcommands and not command.unlisted_subcommand and not command.spec.entry.takes_subcommand:
         return command.subcommands[-1] in _LOOKING
     return _ACTING.isdisjoint(words[:2]) and not _LOOKING.isdisjoint(words[-1:] if is_open else words[:2])
 
 
 def _endings(part: Part) -> Iterator[str]:
     """What might follow a rule's words."""
-    command = part.command or Command(part.argv)
-    specs = {command.spec, *[command.root] * ("inherit" in command.root.traits)}
+    command = part.command or Command(part.sketch)
+    specs = {command.spec, command.root} if command.root.entry.options_carry_over else {command.spec}
     for spec in sorted(specs, key=lambda spec: spec.key):
-        for option in filter(None, map(spec.option, list(spec.options))):
-            value = _MARK if _takes_code(option) else ".env" if option.role else "x"
+        for option in filter(None, map(spec.option, spec.option_names)):
+            value = _MARK if _takes_code(option) else ".env" if option.role is not TEXT else "x"
             name = max(option.names, key=len)
-            flag = f"{name}={value}" if option.values < 0 else " ".join([name, *[value] * option.values])
+            flag = (
+                f"{name}={value}"
+                if option.takes_value and not option.words
+                else " ".join([name, *[value] * option.words])
+            )
             yield from (flag, f"{flag} x")
     yield from _OPERANDS
     for hit in (hit for entry in entries() if entry.list != ALLOW for hit in entry.hits):

@@ -1,6 +1,6 @@
-"""What a PowerShell line does, as the same parts that a bash line gives."""
+"""What a PowerShell line does."""
 
 from sekisho.analysis.powershell.names import canonical
-from sekisho.analysis.powershell.reader import follow
+from sekisho.analysis.powershell.reader import add_started_shell, analyse_powershell
 
-__all__ = ["canonical", "follow"]
+__all__ = ["add_started_shell", "analyse_powershell", "canonical"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from sekisho.analysis.powershell import variables
 from sekisho.analysis.powershell.values import ANY_TEXT, ANYTHING, EXACT, FILES, SOME, Value, array, exactly
+from sekisho.effects.codes import Code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def shown(reader: Reader, node: Node) -> Value:
     found = value(reader, node)
     if not found.is_secret:
         return found
-    reader.objection(node, "environment")
+    reader.objection(node, Code.ENVIRONMENT)
     return ANY_TEXT if found.is_text else ANYTHING
 
 
@@ -53,12 +54,12 @@ def value(reader: Reader, node: Node, blocks: Value | None = None) -> Value:
     if kind == "script":
         if blocks:
             return reader.inner(children, looping=True, item=blocks).some()
-        reader.objection(node, "stored-code")
+        reader.objection(node, Code.STORED_CODE)
         reader.deferred(children)
     elif kind == "hash":
         _hash(reader, node, blocks)
     elif kind != "type" or not _is_plain(node):
-        reader.objection(node, "dotnet" if kind == "type" else "unknown-argument")
+        reader.objection(node, Code.DOTNET if kind == "type" else Code.UNKNOWN_ARGUMENT)
     return ANYTHING
 
 
@@ -91,9 +92,9 @@ def _operation(reader: Reader, node: Node) -> Value:
         if item.kind != "operator":
             values.append(shown(reader, item))
             if item.kind == "type" and "pscustomobject" in item.text.lower() and not _is_harmless_object(items, index):
-                reader.objection(node, "dotnet", f"[{item.text}]")
+                reader.objection(node, Code.DOTNET, f"[{item.text}]")
         elif item.text == "-as" and (items[index + 1].kind != "type" or index + 2 < len(items)):
-            reader.objection(node, "dotnet", "-as")
+            reader.objection(node, Code.DOTNET, "-as")
     if not operators.isdisjoint(("++", "--")):
         variables.change(reader, node, items)
     if len(items) == 2 * len(values) - 1:
@@ -141,7 +142,7 @@ def _access(reader: Reader, node: Node) -> Value:
             texts = [shown(reader, argument) for argument in arguments]
             # A file object has a Replace method too.
             if not is_sure or not (name in _METHODS or (name == "replace" and found.is_text)):
-                part = reader.objection(node, "dotnet", reader.text[step.start : name_node.end])
+                part = reader.objection(node, Code.DOTNET, reader.text[step.start : name_node.end])
                 part.cwd = reader.places[0].cwd
                 part.mentions = [item.replace("\\", "/") for one in texts if one.kind == EXACT for item in one.items]
                 reader.variables.sure.clear()

@@ -10,15 +10,18 @@ from sekisho.analysis.powershell.values import ANY_TEXT, ANYTHING, EXACT, FILES,
 from sekisho.disk import globs
 from sekisho.disk.walk import Tree
 from sekisho.disk.world import FOLDER, TooManyFiles, parent
-from sekisho.effects.model import CHANGES, LIST, PROBE, READ, REMOVE, WRITE
-from sekisho.syntax.words import TEXT, fill, is_bounded
+from sekisho.effects.codes import Code
+from sekisho.effects.files import CHANGES, LIST, PROBE, READ, REMOVE, WRITE, Access
+from sekisho.effects.parts import FORBIDDEN, NEEDS_BARE_RULE
+from sekisho.syntax.sketch import TEXT, fill, is_bounded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.analysis.powershell.invoke import Binding, Call
     from sekisho.analysis.search.state import State
     from sekisho.disk.world import World
-    from sekisho.effects.model import File, Part
+    from sekisho.effects.files import File
+    from sekisho.effects.parts import Part
 
 _MAX_NAMED = 2000
 
@@ -37,8 +40,8 @@ def is_system_folder(path: str, world: World, on_a_drive: bool) -> bool:
 def forbid_system_folders(part: Part, files: list[File], world: World) -> None:
     for file in files:
         on_a_drive = world.windows or file.text[1:2] == ":"
-        if not file.vague and is_system_folder(file.trail[0], world, on_a_drive):
-            part.forbidden = ("system-removal", file.text)
+        if not file.doubt and is_system_folder(file.trail[0], world, on_a_drive):
+            part.object(Code.SYSTEM_REMOVAL, file.text, FORBIDDEN)
 
 
 def _is_rooted(path: str) -> bool:
@@ -72,16 +75,16 @@ class _Reach:
             if access == "host":
                 part.hosts = [*part.hosts, binding.text(parameter)]
             elif access in (READ, WRITE) and parameter != "path":
-                self.files(access, binding.value(parameter))
+                self.files(Access(access), binding.value(parameter))
         for argument in binding.loose:
             if role:
-                self.files(role, argument.value)
+                self.files(Access(role), argument.value)
         if name not in TABLE or (binding.stray and not role):
             values = (argument.value for argument in self.call.arguments if argument.value)
             part.mentions = [item.replace("\\", "/") for value in values for item in value.items]
         for parameter, leaves in (("filter", r"\.\.|[\\/]"), ("include", r"\.\.")):
             if not is_bounded(text := binding.text(parameter)) or re.search(leaves, text):
-                part.doubt("unknown-file", text)
+                part.object(Code.UNKNOWN_FILE, text, weight=NEEDS_BARE_RULE)
         if name in ("new-item", "mkdir"):
             self.create()
         if not role:
@@ -94,7 +97,7 @@ class _Reach:
         elif name in ("copy-item", "move-item", "rename-item"):
             self.copy(paths)
         else:
-            for file in self.files(role, paths):
+            for file in self.files(Access(role), paths):
                 if name == "compress-archive" and role == READ:
                     file.tree = Tree(follows=True)
         return None
@@ -113,7 +116,7 @@ class _Reach:
             return given
         return piped if "piped" in binding.spec.traits else ANYTHING
 
-    def files(self, access: str, value: Value | None, by_name: bool = False) -> list[File]:
+    def files(self, access: Access, value: Value | None, by_name: bool = False) -> list[File]:
         if value is None:
             return []
         line, part, place = self.line, self.part, self.place
@@ -143,7 +146,7 @@ class _Reach:
                 if len(names) > _MAX_NAMED:
                     raise TooManyFiles
         except TooManyFiles:
-            self.part.overflow = True
+            self.part.reaches_too_many = True
             names.append(TEXT)
         return names
 
@@ -153,7 +156,12 @@ class _Reach:
         recursive = "recurse" in given or "depth" in given
         if "name" in given:
             return ANYTHING if self.binding.value("name") else ANY_TEXT  # -Name:$false gives files
-        if paths.kind != EXACT or not paths.items or self.part.unknown or any(file.vague for file in roots):
+        if (
+            paths.kind != EXACT
+            or not paths.items
+            or self.part.weight >= NEEDS_BARE_RULE
+            or any(file.doubt for file in roots)
+        ):
             return ANYTHING
         found = [self.listing(file.trail[0], inside, recursive) for file in roots]
         for text in paths.items if recursive else ():
@@ -192,14 +200,14 @@ class _Reach:
                 file.tree = Tree()
         for text in paths.items if paths.kind in (EXACT, SOME) else ():
             if text == "*" or text.endswith(("/*", "\\*")):
-                self.part.forbidden = ("wildcard-removal", text)
+                self.part.object(Code.WILDCARD_REMOVAL, text, FORBIDDEN)
             # With -Recurse, a wildcard in the last name can match at every depth.
             folder, name = _last_name(text)
             if "recurse" in binding.given and globs.has_wildcard(name) and not binding.literal and is_bounded(text):
                 for file in locate(self.line, self.part, PROBE, folder, self.place):
                     listing = Listing(file.trail[0])
                     listing.recursive, listing.included = True, [_widened(name)]
-                    self.files(REMOVE, Value(FILES, (), [listing] * (not file.vague)))
+                    self.files(REMOVE, Value(FILES, (), [listing] * (not file.doubt)))
         forbid_system_folders(self.part, files, self.world)
 
     def create(self) -> None:
@@ -208,13 +216,13 @@ class _Reach:
         if name := binding.text("name"):
             if name == "." or "*" in name or "?" in name:
                 name = TEXT  # PowerShell can take the first file that it finds by such a name
-            starts = [TEXT if one.vague else spelled(one.trail[0], self.world) for one in self.files(PROBE, folders)]
+            starts = [TEXT if one.doubt else spelled(one.trail[0], self.world) for one in self.files(PROBE, folders)]
             folders = exactly(*(f"{start}/{name}" for start in starts or [TEXT]), *[name] * _is_rooted(name))
             binding.literal = True
         made = self.files(WRITE, ANYTHING if piped and not piped.is_text else folders)
         kind = binding.text("itemtype").lower()
         if not "file".startswith(kind) and not "directory".startswith(kind):
-            self.part.refuse("option", f"-ItemType {fill(kind, '…')}")
+            self.part.object(Code.OPTION, f"-ItemType {fill(kind, '…')}")
             target = binding.value("value") or ANYTHING
             for old in self.files(PROBE if kind[:1] in "sj" else WRITE, target):
                 self.line.links += [(self.part, new.path, old.path) for new in made]
@@ -232,7 +240,7 @@ class _Reach:
             deep = name != "copy-item" or "recurse" in binding.given
             old.tree = Tree(follows=name == "copy-item") if deep else None
             for new in self.destinations(old, target.text):
-                self.arrive(old, new, deep and not old.vague)
+                self.arrive(old, new, deep and not old.doubt)
 
     def arrive(self, old: File, new: File, deep: bool) -> None:
         """Whatever arrives is written, and a link that arrives is a new link."""
@@ -243,12 +251,12 @@ class _Reach:
             if arrived and self.world.link(path) is not None:
                 self.line.links.append((self.part, arrived.path, self.world.real(path)))
             if arrived and path == TEXT:
-                arrived.vague = "too-many-files"
+                arrived.doubt = Code.TOO_MANY_FILES
 
     def destinations(self, old: File, target: str) -> list[File]:
         line, part, world = self.line, self.part, self.world
         if self.binding.spec.name == "rename-item":
-            beside = f"{spelled(parent(old.trail[0]), world)}/{target}" if not old.vague else TEXT
+            beside = f"{spelled(parent(old.trail[0]), world)}/{target}" if not old.doubt else TEXT
             names = [beside, *[target] * (_is_rooted(target) or "/" in target.replace("\\", "/"))]
             return [file for name in names for file in locate(line, part, WRITE, name, self.place, literal=True)]
         found = []
@@ -259,12 +267,12 @@ class _Reach:
                 names.append(f"{place.trail[0]}/{old.trail[0].rpartition('/')[2]}")
             for name in names:
                 if new := self.file(WRITE, name):
-                    new.vague = new.vague or place.vague
+                    new.doubt = new.doubt or place.doubt
                     found.append(new)
         if not found:
-            part.doubt("provider", target)
+            part.object(Code.PROVIDER, target, weight=NEEDS_BARE_RULE)
             line.taint(target)
         return found
 
-    def file(self, access: str, text: str) -> File | None:
+    def file(self, access: Access, text: str) -> File | None:
         return self.line.file(self.part, access, text, self.place.cwd)

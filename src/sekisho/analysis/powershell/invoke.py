@@ -9,8 +9,11 @@ from sekisho.analysis.powershell.cmdlets import TABLE, cmdlet
 from sekisho.analysis.powershell.names import FORMER_ALIASES, UNIX_PROGRAMS, is_cmdlet, resolve
 from sekisho.analysis.powershell.paths import locate
 from sekisho.analysis.powershell.values import ANY_TEXT, ANYTHING, EXACT, Value, exactly, together
-from sekisho.effects.model import EDIT, READ_ONLY, WRITE
-from sekisho.syntax.words import SPLIT, TEXT
+from sekisho.effects.codes import Code
+from sekisho.effects.files import WRITE
+from sekisho.effects.parts import EDIT, NEEDS_BARE_RULE, NEEDS_RULE, READ_ONLY
+from sekisho.syntax.sketch import SPLIT, TEXT
+from sekisho.syntax.words import word_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +22,7 @@ if TYPE_CHECKING:
     from sekisho.analysis.powershell.cmdlets import Cmdlet
     from sekisho.analysis.powershell.reader import Reader
     from sekisho.analysis.search.state import State
-    from sekisho.effects.model import Part, Span
+    from sekisho.effects.parts import Part, Span
     from sekisho.syntax.powershell import Node
 
 _SHORTHANDS = {"cd..": "..", "cd\\": "\\", "cd~": "~"}
@@ -59,13 +62,13 @@ class Call:
 
     def part(self, argv: list[str], place: State) -> Part:
         self.reader.spend(1 + len(argv) // 16)
-        part = self.reader.add(argv, self.span, place.cwd)
-        part.source, part.sources, part.noisy = self.source, self.sources, bool(self.redirects)
-        if place.tainted:
-            part.doubt("tainted", place.tainted)
+        part = self.reader.add(list(map(word_from, argv)), self.span, place.cwd)
+        part.source, part.sources, part.is_output_diverted = self.source, self.sources, bool(self.redirects)
+        if place.changed:
+            part.object(Code.TAINTED, place.changed, weight=NEEDS_BARE_RULE)
         for target in self.redirects:
             for file in locate(self.reader, part, WRITE, target.text, place) if target.items or target.listings else ():
-                file.redirect = True
+                file.is_redirect = True
         return part
 
 
@@ -162,7 +165,7 @@ def redirected(reader: Reader, node: Node) -> None:
     call = Call(reader, "", [], reader.span(node.start, node.end))
     call.source, call.redirects = reader.text[node.start : node.end], _targets(reader, node)
     for place in reader.places if call.redirects else ():
-        call.part([], place)
+        call.part([], place).vouch(READ_ONLY)
 
 
 def _targets(reader: Reader, node: Node) -> list[Value]:
@@ -199,7 +202,9 @@ def _dispatch(call: Call) -> Value:
     # A profile may have restored the alias, so the line is read both ways where it makes sense both ways.
     for part in native.run(call):
         # Its rules are the cmdlet's, and `Sort-Object *` must not cover `sort --compress-program=sh`.
-        part.exact = part.exact or part.why[0] in ("option", "unlisted", "unknown-argument")
+        part.needs_exact_rule = part.needs_exact_rule or part.has_objection(
+            Code.OPTION, Code.UNLISTED, Code.UNKNOWN_ARGUMENT
+        )
     if not binding.stray and not binding.loose:
         _cmdlet(call, binding)
     return ANY_TEXT
@@ -228,11 +233,11 @@ def _cmdlet(call: Call, binding: Binding) -> Value:
         parts.append(part)
         _classify(part, call, binding)
         if any(value.is_secret for value in values):
-            part.refuse("environment")
+            part.object(Code.ENVIRONMENT)
         outputs.append(files.reach(call, binding, part, place))
     _each_alone(call, words, parts[0])
     value = special.handle(call, binding, parts) or (together(found) if (found := [*filter(None, outputs)]) else None)
-    if parts[0].nature not in (READ_ONLY, EDIT) and not parts[0].files:
+    if parts[0].kind not in (READ_ONLY, EDIT) and not parts[0].files:
         reader.variables.sure.clear()
     if value:
         return value
@@ -245,21 +250,25 @@ def _cmdlet(call: Call, binding: Binding) -> Value:
 def _classify(part: Part, call: Call, binding: Binding) -> None:
     spec = binding.spec
     if "variable" in binding.roles.values():
-        part.doubt("assignment", next(binding.text(name) for name, role in binding.roles.items() if role == "variable"))
+        part.object(
+            Code.ASSIGNMENT,
+            next(binding.text(name) for name, role in binding.roles.items() if role == "variable"),
+            weight=NEEDS_BARE_RULE,
+        )
     if spec.traits.isdisjoint(("reads", "edits")):
-        part.refuse("program", call.name)
+        part.object(Code.PROGRAM, call.name)
     elif binding.stray or binding.loose:
-        code = ("unlisted", binding.stray) if binding.stray else ("operand", _words(binding.loose)[0])
+        code = (Code.UNLISTED, binding.stray) if binding.stray else (Code.OPERAND, _words(binding.loose)[0])
         # With a parameter that we do not know, we cannot tell which arguments are files or code.
         is_blind = "blocks" in spec.traits or any(one.name == "path" for one in spec.positions)
-        (part.doubt if is_blind else part.refuse)(*code)
-    elif "edits" in spec.traits and part.nature == READ_ONLY:
-        part.nature = EDIT
-    part.plain = not spec.traits.isdisjoint(("reads", "edits", "literal"))
+        part.object(*code, NEEDS_BARE_RULE if is_blind else NEEDS_RULE)
+    else:
+        part.vouch(EDIT if "edits" in spec.traits else READ_ONLY)
+    part.is_file_utility = not spec.traits.isdisjoint(("reads", "edits", "literal"))
     for name in ("inputobject", "referenceobject", "differenceobject") if "blocks" in spec.traits else ():
         for one in binding.given.get(name, ()):
             if one.kind in ("script", "hash") or (one.kind == "list" and one.value and one.value.kind != EXACT):
-                part.doubt("stored-code")
+                part.object(Code.STORED_CODE, weight=NEEDS_BARE_RULE)
 
 
 def _each_alone(call: Call, words: list[str], parent: Part) -> None:
@@ -268,5 +277,7 @@ def _each_alone(call: Call, words: list[str], parent: Part) -> None:
         if argument.value and not argument.name and len(argument.value.items) > 1 and "," in words[index]:
             call.reader.spend(len(argument.value.items) * len(words) // 4)
             for item in argument.value.items:
-                part = call.reader.add([call.name, *words[:index], item, *words[index + 1 :]], call.span, parent.cwd)
+                argv = [call.name, *words[:index], item, *words[index + 1 :]]
+                part = call.reader.add(list(map(word_from, argv)), call.span, parent.cwd)
                 part.parent = parent
+                part.vouch(READ_ONLY)

@@ -9,10 +9,13 @@ from sekisho.analysis.powershell.names import ALIASES
 from sekisho.analysis.powershell.paths import locate, matches, spelled
 from sekisho.disk import globs
 from sekisho.disk.world import join
-from sekisho.effects.model import READ, REMOVE, WRITE, Part
+from sekisho.effects.codes import Code
+from sekisho.effects.files import READ, REMOVE, WRITE
+from sekisho.effects.parts import FORBIDDEN, NEEDS_BARE_RULE, NO_WEIGHT, Part
+from sekisho.programs.catalogue import family
 from sekisho.programs.run import Run
-from sekisho.programs.table import family
-from sekisho.syntax.words import ENV, MARKERS, SPLIT, TEXT, fill, is_bounded
+from sekisho.syntax.sketch import ENV, MARKERS, SPLIT, TEXT, fill, is_bounded
+from sekisho.syntax.words import word_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,25 +44,27 @@ def run(call: Call) -> list[Part]:
     parts = []
     for place in reader.places:
         part = call.part([name], place)
-        part.argv += _arguments(call, part, place)
+        part.argv += map(word_from, _arguments(call, part, place))
         readings = [part]
         if reader.world.windows:
             # Windows PowerShell joins the arguments without escaping them, and the program splits them again.
-            line = _joined(part.argv[1:])
-            if (words := split_arguments(line)) != [word for word in part.argv[1:] if word] or "" in part.argv:
+            line = _joined(part.sketch[1:])
+            if (words := split_arguments(line)) != [word for word in part.sketch[1:] if word] or "" in part.argv:
                 readings.append(call.part([name, *words], place))
             syntax = re.search(r"[&|<>\r\n]", re.sub(r'"[^"\r\n]*"', "", line)) or re.search(r"%\w+%", line)
             if family(name) not in _NEVER_BATCH and not call.name.lower().endswith((".exe", ".ps1")):
                 if syntax or not is_bounded(line):
-                    part.doubt("batch-argument", syntax[0] if syntax else TEXT)
+                    part.object(Code.BATCH_ARGUMENT, syntax[0] if syntax else TEXT, weight=NEEDS_BARE_RULE)
                 elif "^" in line:
                     readings.append(call.part([name, *split_arguments(line.replace("^", ""))], place))
             elif not is_bounded(line):
-                part.argv[1:] = [word if is_bounded(word) or SPLIT in word else word + SPLIT for word in part.argv[1:]]
+                part.argv[1:] = [
+                    word_from(word if is_bounded(word) or SPLIT in word else word + SPLIT) for word in part.sketch[1:]
+                ]
         for reading in readings:
-            if reader.world.windows and (remote := next(filter(reader.world.is_network, reading.argv), None)):
-                reading.refuse("network-path", remote)
-            Run(reader, reading, place).apply()
+            if reader.world.windows and (remote := next(filter(reader.world.is_network, reading.sketch), None)):
+                reading.object(Code.NETWORK_PATH, remote)
+            Run(reader, reading, place.process).apply()
             reading.mentions = [word.replace("\\", "/") for word in reading.mentions]
             look_inside(reader, reading, call.piped)
         parts += readings
@@ -86,7 +91,9 @@ def _arguments(call: Call, part: Part, place: State) -> list[str]:
         words += _with_name(reader, part, argument, values) if argument.name else values
     if part.globs:
         part.written = [call.name, *(one.head + (one.value.text if one.value else "") for one in call.arguments)]
-        part.literal = all(one.kind in ("word", "string") and not (one.name and one.value) for one in call.arguments)
+        part.uses_variables = not all(
+            one.kind in ("word", "string") and not (one.name and one.value) for one in call.arguments
+        )
     return words
 
 
@@ -96,7 +103,7 @@ def _with_name(reader: Reader, part: Part, argument: Argument, values: list[str]
     written = argument.head[: len(name)]
     name = name if written == name else reader.guess(name, written)
     if argument.value and len(values) != 1 and argument.kind != "list":
-        part.doubt("unknown-argument")  # versions differ in how often the name is repeated
+        part.object(Code.UNKNOWN_ARGUMENT, weight=NEEDS_BARE_RULE)  # versions differ in how often the name is repeated
     return [name + value for value in values] if values and argument.head == written else [name, *values]
 
 
@@ -135,10 +142,10 @@ def split_arguments(line: str) -> list[str]:
 
 def look_inside(reader: Reader, part: Part, piped: Value | None) -> None:
     """Show deny rules what a new PowerShell or cmd.exe is told to run."""
-    name, places, stack = family(part.argv[0]), reader.places, reader.stack
+    name, places, stack = family(part.sketch[0]), reader.places, reader.stack
     if name not in ("pwsh", "powershell", "cmd"):
         return
-    words = list(part.written or part.argv)[1:]
+    words = list(part.written or part.sketch)[1:]
     reader.spend(len(words))  # each level of `cmd /c cmd /c ...` reads them all again
     fed = "\n".join(piped.items) if piped else ""
     if name == "cmd":
@@ -216,7 +223,8 @@ def _cmd_command(reader: Reader, parent: Part, words: list[str]) -> None:
     for operand in operands if name in _CMD_REMOVERS else ():
         for part in reader.started_by(parent, ["Remove-Item", *flags, operand], as_cmdlet=True):
             # Here a final wildcard stands for its folder, and a variable after literal text may be empty.
-            part.forbidden = None
+            part.objections = [one for one in part.objections if one.weight is not FORBIDDEN]
+            part.weight = max((one.weight for one in part.objections), default=NO_WEIGHT)
             folder = re.sub(r"(?<![^\\/])\*(?:\.\*)?$", ".", operand if operand[0] in MARKERS else fill(operand, ""))
             probe = Part([], part.span, part.cwd)
             if checks:

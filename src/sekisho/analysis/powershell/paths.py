@@ -8,8 +8,10 @@ from sekisho.disk import globs
 from sekisho.disk.walk import Tree, walk
 from sekisho.disk.windows import DEVICE, windows_name
 from sekisho.disk.world import TooManyFiles, join
-from sekisho.effects.model import CHANGES, LIST, PROBE, File
-from sekisho.syntax.words import TEXT, is_bounded
+from sekisho.effects.codes import Code
+from sekisho.effects.files import CHANGES, LIST, PROBE, File
+from sekisho.effects.parts import NEEDS_BARE_RULE
+from sekisho.syntax.sketch import TEXT, is_bounded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +22,8 @@ if TYPE_CHECKING:
     from sekisho.disk.pathset import Guide
     from sekisho.disk.walk import Entry
     from sekisho.disk.world import World
-    from sekisho.effects.model import Part
+    from sekisho.effects.files import Access
+    from sekisho.effects.parts import Part
 
 _FILE_SYSTEM = r"(?i)^(?:microsoft\.powershell\.core[\\/])?filesystem::"
 _MAX_PATTERN = 4096
@@ -91,14 +94,14 @@ def matches(reader: Reader, part: Part, pattern: str, state: State) -> list[str]
             raise TooManyFiles
         names = reader.world.glob(wildcard(pattern), state.cwd or "/", True, reader.planned)
     except TooManyFiles:
-        part.overflow = True
+        part.reaches_too_many = True
         return [TEXT]
     reader.spend(len(names) // 16)
     return names
 
 
 def locate(
-    reader: Reader, part: Part, access: str, text: str, state: State, literal: bool = False, filtered: bool = False
+    reader: Reader, part: Part, access: Access, text: str, state: State, literal: bool = False, filtered: bool = False
 ) -> list[File]:
     """Record the files that a cmdlet reaches through the path `text`.
 
@@ -114,9 +117,10 @@ def locate(
     if drive := re.match(r"(?:[^\\/:]+[\\/](?=\w+::))?([^\\/:]{2,}|\.):", path):
         name = drive[1].lower()
         if access not in CHANGES and name in _SETTINGS:
-            part.refuse("provider", text)
+            part.object(Code.PROVIDER, text)
         elif (name, access) != ("env", PROBE):
-            part.doubt(*(("environment", "") if name == "env" and access not in CHANGES else ("provider", text)))
+            reads_environment = name == "env" and access not in CHANGES
+            part.object(Code.ENVIRONMENT if reads_environment else Code.PROVIDER, text, NEEDS_BARE_RULE)
         if access in CHANGES:
             reader.taint(text)
         if "." not in name:
@@ -128,7 +132,7 @@ def locate(
     elif path[:1] == "/":
         path = drive_of(state.cwd or world.home, world) + path
     elif path[1:] == ":":
-        part.doubt("unknown-file", text)
+        part.object(Code.UNKNOWN_FILE, text, weight=NEEDS_BARE_RULE)
         path += "/"
     path = world.portable(path)
     if ".." in path.split("/") and is_bounded(path) and (state.pwd or path[0] == "/"):

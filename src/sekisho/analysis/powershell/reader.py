@@ -10,46 +10,77 @@ import re
 
 from sekisho.analysis.powershell import evaluate, invoke, native, variables
 from sekisho.analysis.powershell.values import ANYTHING, EXACT, Value, exactly, together
-from sekisho.analysis.search.follow import Follower
+from sekisho.analysis.search.base import Guesser
+from sekisho.analysis.search.search import search
 from sekisho.analysis.search.state import State, union
-from sekisho.effects.model import Feed
+from sekisho.effects.codes import Code
+from sekisho.effects.line import Setting, TooComplex
+from sekisho.effects.parts import ALWAYS_ASKS, Feed
+from sekisho.effects.proof import Proven
+from sekisho.programs.catalogue import family
+from sekisho.programs.run import Run
+from sekisho.syntax.bash.lexer import TooDeep
 from sekisho.syntax.powershell import Refused, parse
-from sekisho.syntax.words import is_bounded
+from sekisho.syntax.sketch import is_bounded
+from sekisho.syntax.words import sketch_of, word_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from sekisho.analysis.search.state import Outcome
-    from sekisho.disk.world import World
-    from sekisho.effects.model import File, Part
+    from sekisho.effects.files import Access, File
+    from sekisho.effects.line import Line, Process
+    from sekisho.effects.parts import Part
+    from sekisho.effects.proof import Analysis
     from sekisho.syntax.powershell import Node
+    from sekisho.syntax.words import Word
 
 _MAX_SALVAGED = 200
 _MAX_UNROLLED = 16
 
 
-def follow(text: str, cwd: str, start: str, world: World) -> list[Part]:
-    """Every part of the PowerShell line `text`, run in the real directory `cwd` by an agent that began in `start`."""
-    reader = Reader(text, cwd, start, world)
+def analyse_powershell(text: str, setting: Setting) -> Analysis:
+    reader = Reader(text, setting)
     parts = reader.everything()
-    if reader.guesses:
-        parts += Reader(text, cwd, start, world, guessing=-1).everything()
-    return parts
+    if reader.has_guesses:
+        parts += Reader(text, setting, takes_guesses=True).everything()
+    return Proven(parts)
 
 
-class Reader(Follower):
-    """It is a bash follower too, for the native programs on the line and the shells that they start."""
+def add_started_shell(line: Line, parent: Part, cwd: str | None) -> None:
+    """Add to a bash line what `pwsh` or `cmd` is told to run, as the PowerShell reader sees the same call."""
+    fed = line.likely_input(parent.feed)
+    literals = ["'" + re.sub("['‘-‛]", r"\g<0>\g<0>", word) + "'" for word in (fed or "", *parent.sketch[1:])]
+    text = f"{literals[0]} | {family(parent.sketch[0])} {' '.join(literals[1:])}"
+    line.spend(len(text))
+    setting = Setting(cwd or line.setting.cwd, line.setting.start, line.world, line.setting.catalogue)
+    for inner in analyse_powershell(text, setting).all_parts:
+        if inner.parent or inner.weight is ALWAYS_ASKS:
+            inner.parent = inner.parent if inner.parent and inner.parent.parent else parent
+            inner.span, inner.remote = parent.span, inner.remote or line.remote
+            inner.files = [] if line.remote else inner.files
+            line.parts.append(inner)
+        elif not line.remote:
+            parent.files += inner.files  # These are cmd's redirects.
 
+
+class Reader(Guesser):
     def everything(self) -> list[Part]:
-        self.places = [State(self.origin)]  # where the line may be
+        self.places = [State(self.setting.cwd)]  # where the line may be
         self.stack: list[list[State]] = []  # what Pop-Location surely returns to
         self.variables = variables.Variables()
         self.aliases: dict[str, str] = {}
         self.item = ANYTHING  # $_
         self.nested = 0  # above 0, what is being followed may not run, or its output is captured
         self.looping = 0  # above 0, it may run many times, or later
-        return super().everything()
+        try:
+            self.read()
+        except (TooComplex, TooDeep) as error:
+            code = Code.TOO_COMPLEX if isinstance(error, TooComplex) else Code.TOO_DEEP
+            self.unknown(code, 0, len(self.text), "", ALWAYS_ASKS)
+        if self.links:
+            self.follow_links()
+        return self.parts
 
     def read(self) -> None:
         try:
@@ -63,12 +94,12 @@ class Reader(Follower):
 
     def _refused(self, refusal: Refused) -> None:
         """PowerShell may well run what we could not read, so show deny rules whatever looks like a command."""
-        if self.parent and self.parent.unreadable:
+        if self.is_salvaging:
             return
-        marker = self.unknown("unsupported", min(refusal.at, len(self.text) - 1), len(self.text), refusal.reason)
+        marker = self.unknown(Code.UNSUPPORTED, min(refusal.at, len(self.text) - 1), len(self.text), refusal.reason)
         if not is_bounded(self.text):
             return
-        marker.unreadable = True
+        marker.object(Code.UNSUPPORTED, refusal.reason, ALWAYS_ASKS)
         self.nested += 1
         for command in refusal.commands[:_MAX_SALVAGED]:
             invoke.command(self, command, None)
@@ -91,24 +122,42 @@ class Reader(Follower):
         self.nested -= 1
         return self.parts[first:]
 
-    def spawn(self, parent: Part, argv: list[str], state: State, in_shell: bool = False) -> Outcome:
-        first = len(self.parts)
-        outcome = super().spawn(parent, argv, state, in_shell)
-        if argv:
-            native.look_inside(self, self.parts[first], None)
-        return outcome
+    def start_command(self, parent: Part, argv: list[Word], process: Process) -> None:
+        def start() -> Part:
+            part = self.add_started(parent, argv, process)
+            Run(self, part, process).apply()
+            return part
 
-    def file(self, part: Part, access: str, text: str, cwd: str | None) -> File | None:
-        return None if self.world.windows and text.lower() == "nul" else super().file(part, access, text, cwd)
+        native.look_inside(self, self.within(parent, "", parent.span, start), None)
+
+    def start_script(self, parent: Part, text: Word, process: Process) -> None:
+        """A bash script in a PowerShell line is only searched, so the program that runs it needs a rule."""
+        parent.object(Code.SCRIPT, "text is for another shell")
+        cwd = process.cwd or self.setting.cwd
+        self.spend(len(sketch_of(text)))
+        setting = Setting(cwd, self.setting.start, self.world, self.setting.catalogue)
+        for inner in search(sketch_of(text), setting, add_started_shell):
+            inner.parent, inner.span = inner.parent or parent, parent.span
+            if process.remote or self.remote:
+                inner.remote, inner.files = True, []
+            self.parts.append(inner)
+
+    def start_powershell(self, parent: Part, cwd: str | None) -> None:
+        """`native.look_inside` follows it, with what is piped to it."""
+
+    def file(self, part: Part, access: Access, name: Word, cwd: str | None, replaces: bool = False) -> File | None:
+        if self.world.windows and sketch_of(name).lower() == "nul":
+            return None
+        return super().file(part, access, name, cwd, replaces)
 
     def taint(self, cause: str) -> None:
-        self.places = [place.taint(cause) for place in self.places]
+        self.places = [place.after_change_of(cause) for place in self.places]
 
     def may_be_anywhere(self) -> None:
         self.places = union(self.places, [self.places[0].at(None)])
         self.stack = []
 
-    def objection(self, node: Node, code: str, subject: str | None = None) -> Part:
+    def objection(self, node: Node, code: Code, subject: str | None = None) -> Part:
         return self.unknown(code, node.start, node.end, subject)
 
     def inner(self, nodes: Sequence[Node], looping: bool = False, item: Value | None = None) -> Value:
@@ -137,7 +186,7 @@ class Reader(Follower):
         if kind == "chain":
             return together([self.statement(children[0]), self.inner(children[2::2])]).some()
         if kind == "function":
-            self.objection(node, "shadows", node.text)
+            self.objection(node, Code.SHADOWS, node.text)
             self.deferred(children[-1:])
         elif kind == "block":
             return self.inner(children)
@@ -174,7 +223,7 @@ class Reader(Follower):
             self.looping = looping + (value is not None or (several and stage.children[0].kind == "script"))
             if value is not None:
                 self.feed = Feed(self.parts[max(first, len(self.parts) - 64) :])
-                self.feed.text = "\n".join(value.items) if value.kind == EXACT else None
+                self.feed.text = word_from("\n".join(value.items)) if value.kind == EXACT else None
             if stage.kind == "output":
                 value = evaluate.shown(self, stage.children[0])
                 if len(stage.children) > 1:

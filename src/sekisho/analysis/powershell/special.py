@@ -10,15 +10,17 @@ from sekisho.analysis.powershell.values import ANYTHING, EXACT, FILES, SOME, Val
 from sekisho.analysis.search.state import union
 from sekisho.disk import globs
 from sekisho.disk.world import FOLDER, is_under
-from sekisho.effects.model import LIST
-from sekisho.syntax.words import MARKERS, TEXT
+from sekisho.effects.codes import Code
+from sekisho.effects.files import LIST
+from sekisho.effects.parts import NEEDS_BARE_RULE
+from sekisho.syntax.sketch import MARKERS, TEXT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from sekisho.analysis.powershell.invoke import Binding, Call
-    from sekisho.effects.model import Part
+    from sekisho.effects.parts import Part
 
     Handler = Callable[[Call, Binding, list[Part]], Value | None]
 
@@ -43,10 +45,10 @@ def _move(call: Call, binding: Binding, parts: list[Part]) -> None:
     pushes, pops = binding.spec.name == "push-location", binding.spec.name == "pop-location"
     is_sure, before = _is_sure(call, binding), reader.places
     if reader.looping or call.piped:
-        parts[0].doubt("in-loop", "the directory")
+        parts[0].object(Code.IN_LOOP, "the directory", weight=NEEDS_BARE_RULE)
     if pops:
         if is_sure and reader.stack:
-            reader.places = [place.taint(before[0].tainted) for place in reader.stack.pop()]
+            reader.places = [place.after_change_of(before[0].changed) for place in reader.stack.pop()]
         else:
             reader.may_be_anywhere()
         return
@@ -57,7 +59,7 @@ def _move(call: Call, binding: Binding, parts: list[Part]) -> None:
     after = []
     for part, place in zip(parts, before, strict=True):
         folders = locate(reader, part, LIST, text, place, binding.literal)
-        after += [place.at(None) if file.vague else place.at(file.path, file.trail[0]) for file in folders]
+        after += [place.at(None) if file.doubt else place.at(file.path, file.trail[0]) for file in folders]
         after += [place.at(None)] * (not folders)
         is_sure = is_sure and len(folders) == 1 and world.kind(path := folders[0].path) == FOLDER
         is_sure = is_sure and world.can_enter(path) and not any(is_under(path, gone) for gone in reader.planned)
@@ -68,7 +70,7 @@ def _move(call: Call, binding: Binding, parts: list[Part]) -> None:
 
 def _expression(call: Call, binding: Binding, parts: list[Part]) -> None:
     for part in parts:
-        part.exact = True
+        part.needs_exact_rule = True
     code = binding.value("command") or call.piped
     for text in code.items if code else ():
         if text.strip(MARKERS):
@@ -79,14 +81,14 @@ def _start(call: Call, binding: Binding, parts: list[Part]) -> None:
     reader, places = call.reader, call.reader.places
     if folder := binding.text("workingdirectory"):
         found = locate(reader, parts[0], LIST, folder, places[0])
-        reader.places = [places[0].at(found[0].path if found and not found[0].vague else None)]
+        reader.places = [places[0].at(found[0].path if found and not found[0].doubt else None)]
     if program := binding.text("filepath"):
         reader.started_by(parts[0], [program, *native.split_arguments(binding.text("argumentlist"))])
     reader.places = places
 
 
 def _redefines(call: Call, binding: Binding, parts: list[Part]) -> None:
-    parts[0].doubt("assignment", binding.text("name") or call.name)
+    parts[0].object(Code.ASSIGNMENT, binding.text("name") or call.name, weight=NEEDS_BARE_RULE)
     call.reader.taint(binding.text("name") or call.name)
     if binding.spec.name.endswith("-alias") and binding.text("value"):
         call.reader.aliases[binding.text("name").lower()] = binding.text("value")
@@ -98,7 +100,7 @@ def _for_each(call: Call, binding: Binding, parts: list[Part]) -> Value | None:
         text = argument.value.text if argument.value else ""
         if argument.kind != "script" and text.lower() not in _PROPERTIES:
             for part in parts:
-                part.doubt("dotnet", f"the member {text}")
+                part.object(Code.DOTNET, f"the member {text}", weight=NEEDS_BARE_RULE)
     only = call.arguments[0] if len(call.arguments) == 1 else None
     if only and only.value and only.kind == "script":
         return only.value
@@ -118,7 +120,7 @@ def _find_command(call: Call, binding: Binding, parts: list[Part]) -> None:
     """What it finds holds code that can be run, and with a path it opens the file."""
     if not call.is_shown or call.piped or not re.fullmatch(r"[\w.* -]*", binding.text("name")):
         for part in parts:
-            part.refuse("program", call.name)
+            part.object(Code.PROGRAM, call.name)
 
 
 def _plain(call: Call) -> list[str] | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sekisho.syntax.words import ENV, SPLIT, TEXT, blur
+from sekisho.syntax.sketch import ENV, SPLIT, TEXT, blur
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

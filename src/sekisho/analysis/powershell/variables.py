@@ -7,13 +7,17 @@ import re
 from sekisho.analysis.powershell import evaluate
 from sekisho.analysis.powershell.paths import locate, spelled
 from sekisho.analysis.powershell.values import ANY_TEXT, ANYTHING, EXACT, OBJECTS, STRINGS, Value, exactly
-from sekisho.analysis.search.state import is_harmless, is_influential
-from sekisho.effects.model import READ, WRITE
-from sekisho.syntax.words import ENV, is_bounded
+from sekisho.effects.codes import Code
+from sekisho.effects.files import READ, WRITE
+from sekisho.effects.parts import NEEDS_BARE_RULE, READ_ONLY
+from sekisho.effects.variables import is_harmless, is_influential
+from sekisho.syntax.sketch import ENV, is_bounded
+from sekisho.syntax.words import word_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.analysis.powershell.reader import Reader
+    from sekisho.effects.files import Access
     from sekisho.syntax.powershell import Node
 
 # Variables that PowerShell itself sets or obeys.
@@ -121,9 +125,9 @@ def _environment(reader: Reader, name: str, is_changed: bool) -> Value:
     return Value(STRINGS, [ENV])
 
 
-def _through_a_drive(reader: Reader, node: Node, access: str) -> None:
+def _through_a_drive(reader: Reader, node: Node, access: Access) -> None:
     """`${C:\\x}` is the content of a file, and `$function:x` the body of a function."""
-    part = reader.objection(node, "provider")
+    part = reader.objection(node, Code.PROVIDER)
     for place in reader.places:
         locate(reader, part, access, node.text, place)
         if node.text[1:2] == ":" and node.text[2:3] not in "\\/":
@@ -151,7 +155,7 @@ def change(reader: Reader, node: Node, targets: list[Node]) -> None:
             reader.variables.typed.add(_split(target.text))
             _set(reader, node, target, ANYTHING, len(reader.parts))
         elif target.kind not in ("operator", "type", "number"):
-            reader.objection(node, "assignment", reader.text[target.start : target.end])
+            reader.objection(node, Code.ASSIGNMENT, reader.text[target.start : target.end])
             reader.variables.sure.clear()
             if any(re.fullmatch(_SPECIAL, one.text.lower()) for one in target.walk() if one.kind == "variable"):
                 reader.taint(reader.text[target.start : target.end])
@@ -179,7 +183,7 @@ def _set(reader: Reader, node: Node, variable: Node, value: Value, first: int) -
         _through_a_drive(reader, variable, WRITE)
     elif re.fullmatch(_SPECIAL, name):
         if name not in _FREE_TO_SET:
-            reader.objection(node, "assignment", "$" + variable.text)
+            reader.objection(node, Code.ASSIGNMENT, "$" + variable.text)
             reader.taint("$" + variable.text)
     else:
         is_first = key not in known.likely
@@ -200,11 +204,14 @@ def _export(reader: Reader, node: Node, variable: Node, value: Value, first: int
     name = name.upper() if reader.world.windows else name
     reader.variables.likely[_split(variable.text)] = value
     sources = reader.parts[first:]
-    part = reader.add(["$env:" + name, "=", value.text], reader.span(node.start, node.end), reader.places[0].cwd)
+    part = reader.add(
+        ["$env:" + name, "=", word_from(value.text)], reader.span(node.start, node.end), reader.places[0].cwd
+    )
     part.source, part.sources = reader.text[node.start : node.end], sources
+    part.vouch(READ_ONLY)
     if not is_harmless(name):
-        part.refuse("assignment", name)
+        part.object(Code.ASSIGNMENT, name)
         if reader.looping:
-            part.doubt("in-loop", name)
+            part.object(Code.IN_LOOP, name, weight=NEEDS_BARE_RULE)
         if is_influential(name.upper(), reader.world.environ) or name.upper() in ("PATHEXT", "COMSPEC"):
             reader.taint(name)

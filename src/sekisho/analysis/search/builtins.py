@@ -1,306 +1,246 @@
-"""The builtins that change the shell's state, or run code in it."""
+"""The builtins that change the shell's state or run code in it, as far as that can lead to a denied command or file."""
 
 from __future__ import annotations
 
 import re
 
-from sekisho.analysis.search.outputs import fed_text
-from sekisho.analysis.search.parameters import evaluate, variable
-from sekisho.analysis.search.simple import assign
-from sekisho.analysis.search.state import MAX_STATES, union
-from sekisho.disk.world import join
-from sekisho.effects.model import LIST, OPEN, PROBE
+from sekisho.analysis.builtins import NUMBER_TESTS, PREFIXES, enter_directory, probe_tested_files
+from sekisho.analysis.search.state import ANY_ARGUMENTS, either, union
+from sekisho.analysis.search.values import LikelyExpansion, variable
+from sekisho.effects.codes import Code
+from sekisho.effects.variables import is_harmless, is_influential
+from sekisho.programs.outputs import formatted
 from sekisho.programs.run import Run
-from sekisho.syntax.words import ENV, SPLIT, TEXT, blur, is_bounded, is_known, may_be_option
+from sekisho.syntax.sketch import SPLIT, TEXT, blur, is_bounded
+from sekisho.syntax.words import sketches_of, word_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from sekisho.analysis.search.line import Line
-    from sekisho.analysis.search.state import Outcome, State
-    from sekisho.effects.model import Part
+    from sekisho.analysis.search.base import SearchBase
+    from sekisho.analysis.search.state import Outcome, State, Value
+    from sekisho.effects.parts import Part
     from sekisho.programs.arguments import Command
-    from sekisho.syntax.bash.nodes import Test
+    from sekisho.syntax.words import Word
 
-_STACK = "<pushd>"  # the directory stack, kept among the variables under a name that none can have
-_FILE_TESTS = frozenset("-" + letter for letter in "bcdefghkprsuwxGLNOS")
-_NUMBER_TESTS = frozenset("-eq -ne -lt -le -gt -ge".split())
-_COMPARISONS = _NUMBER_TESTS | {"=", "==", "!=", "<", ">", "-nt", "-ot", "-ef"}
+_STACK = "<pushd>"  # The directory stack is kept among the variables, under a name that none can have.
 
 
-def _either(state: State) -> Outcome:
-    same = [state]
-    return same, same
+def assign(search: SearchBase, part: Part, state: State, name: str, value: Value, export: bool = False) -> State:
+    """Set a variable that outlasts the command. Bash would evaluate a subscript in its name."""
+    if not name.isidentifier():
+        search.hidden_code(name, state)
+        return state
+    if is_influential(name, search.world.environ):
+        part.object(Code.ASSIGNMENT, name)
+        search.hidden_code("".join(value), state)
+        state = state.after_change_of(name)
+    elif (export or name in state.exported) and not is_harmless(name):
+        part.object(Code.ASSIGNMENT, name)
+    old = state.variables.get(name)
+    if isinstance(old, tuple) and isinstance(value, str):
+        value = (value, *old[1:])  # The other elements stay.
+    return state.assign(name, value, export)
 
 
-def _read_arguments(line: Line, part: Part, state: State) -> Command:
-    Run(line, part, state).apply()
-    assert part.command
-    return part.command
+def conditional(search: SearchBase, part: Part, words: list[Word], state: State) -> None:
+    """`test` and `[[ ]]` evaluate a name after `-v`, and the latter also what it compares as numbers."""
+    texts = sketches_of(words)
+    for index, operator in enumerate(texts[:-1]):
+        if operator in NUMBER_TESTS or operator in ("-v", "-R", "-t"):
+            for side in (texts[index - 1], texts[index + 1]):
+                LikelyExpansion(search, state).evaluate(side)
+    probe_tested_files(search, part, words)
 
 
-def _name(line: Line, part: Part, state: State, name: str) -> bool:
-    """Whether `name` is a plain variable name. Bash would evaluate a subscript in any other."""
-    if name.isascii() and name.isidentifier():
-        return True
-    part.doubt("evaluates", name)
-    line.hidden_code(name, state, 0, 0)
-    return False
+def _read_arguments(search: SearchBase, part: Part, state: State) -> Command:
+    run = Run(search, part, state.process)
+    run.apply()
+    return run.command
 
 
-def _cd(line: Line, part: Part, state: State) -> Outcome:
-    command = _read_arguments(line, part, state)
-    operands = command.operands
-    before, stack = state, tuple(state.variables.get(_STACK, ()))
+def _change_directory(search: SearchBase, part: Part, state: State) -> Outcome:
+    operands = sketches_of(_read_arguments(search, part, state).operands)
+    moved, stack = state.assign("OLDPWD", state.pwd or TEXT), tuple(state.variables.get(_STACK, ()))
     if stack and part.argv == ["popd"]:
-        operands, state = [stack[-1]], state.assign(_STACK, stack[:-1])
+        operands, moved = [stack[-1]], moved.assign(_STACK, stack[:-1])
     elif part.argv[0] == "popd" or len(operands) > 1 or (part.argv[0] == "pushd" and not operands):
-        return [state.assign(_STACK, ()).assign("OLDPWD", TEXT).at(None)], [state]
+        return [moved.assign(_STACK, ()).at(None)], [state]
     elif part.argv[0] == "pushd":
-        state = state.assign(_STACK, (*stack, state.pwd or TEXT))
-    target = operands[0] if operands else "".join(variable(line, "HOME", state))
+        moved = moved.assign(_STACK, (*stack, state.pwd or TEXT))
+    target = operands[0] if operands else "".join(variable(search, "HOME", state))
     if target == "-":
         target = state.text("OLDPWD", TEXT)
-    searched = target[:1] not in ("/", ".") and ("CDPATH" in line.world.environ or "CDPATH" in state.variables)
-    if command.unlisted or target[:1] == "+" or searched:
-        target = line.guess(target, TEXT)
-    file = line.file(part, LIST, target, state.cwd)
-    moved = state.assign("OLDPWD", state.pwd or TEXT)
-    if file is None or file.vague or not is_known(target):
-        return [moved.assign(_STACK, ()).at(None)] if target else [moved, state], [before]
-    spelled = join(state.pwd or "/", line.world.portable(target))
-    # By default `..` undoes a link in the spelling; with -P, or if that finds nothing, it is the real parent.
-    ends = [moved.at(line.world.real(spelled) if state.pwd != state.cwd or ".." in target else file.path, spelled)]
-    if ends[0].cwd != file.path or (command.options and spelled != file.path):
-        line.file(part, LIST, spelled, "/")
-        ends.append(moved.at(file.path))
-    line.looks()
-    disturbed = line.planned and any(map(line.replaces, file.trail))
-    sure = len(ends) == 1 and line.world.can_enter(file.path) and not disturbed and ".." not in target.lstrip("./")
-    return ends, [] if sure and part.argv[0] != "chdir" else [before]  # bash has no `chdir`
+    if "CDPATH" in state.variables and not target.startswith(("/", ".")):
+        target = search.guess(target, TEXT)
+    places, may_stay = enter_directory(search, part, word_from(target), state.pwd)
+    is_sure = not may_stay and part.argv[0] != "chdir"  # Bash has no `chdir`.
+    return [moved.at(cwd, pwd) for cwd, pwd in places], [] if is_sure else [state]
 
 
-def _declare(line: Line, part: Part, state: State) -> Outcome:
-    command = _read_arguments(line, part, state)
-    before = state
-    if not command.operands:
-        part.refuse("environment")
-    for operand in command.operands:
-        name, equals, value = operand.partition("=")
-        bare = name.removesuffix("+")
-        if not _name(line, part, state, bare):
-            state = state.forget()
-            continue
-        if (
-            command.unlisted
-            or value[:1] == "("
-            or (not is_bounded(value) and isinstance(state.variables.get(bare), tuple))
-        ):
-            part.doubt("evaluates", operand)  # integers, references and arrays evaluate what they are given
-            line.hidden_code(value, state, 0, 0)
-            state = state.taint(bare)
-        elif SPLIT in value:
-            part.refuse("unknown-argument")  # it may bring further assignments
-        exports = part.argv[0] == "export" or command.has("-x")
-        if not equals and not exports:
-            part.refuse("environment")  # zsh prints the variable
-        old = "".join(variable(line, bare, state)) if bare != name or not equals else ""
-        is_array = value[:1] == "(" and line.guess("its items", "")
-        state = assign(line, part, state, bare, tuple(value[1:-1].split()) if is_array else old + value, exports)
-        if part.argv[0] == "readonly" or command.has("-r") or (not equals and not exports):
-            state = state.taint(bare)  # later assignments may fail
+def _declare(search: SearchBase, part: Part, state: State) -> Outcome:
+    command = _read_arguments(search, part, state)
+    before, exports = state, part.argv[0] == "export" or command.has("-x")
+    for operand in sketches_of(command.operands):
+        name, equals, text = operand.partition("=")
+        value: Value = text
+        if name.endswith("+") or not equals:
+            name = name.removesuffix("+")
+            value = "".join(variable(search, name, state)) + text
+        if command.unlisted or text.startswith("("):  # Integers, references and arrays evaluate what they get.
+            search.hidden_code(text, state)
+        if text.startswith("(") and search.dares():
+            value = tuple(text[1:-1].split())
+        state = assign(search, part, state, name, value, exports)
         if part.argv[0] != "export":
-            line.local.append(bare)
+            search.local_names.append(name)
     return [state], [] if part.argv[0] == "export" else [before]
 
 
-def _unset(line: Line, part: Part, state: State) -> Outcome:
-    command = _read_arguments(line, part, state)
-    for name in command.operands:
-        if name in state.functions:
-            state = state.taint(name)
-        elif _name(line, part, state, name):
-            state = assign(line, part, state, name, line.guess("", blur(state.text(name))))
-    return _either(state)
+def _unset(search: SearchBase, part: Part, state: State) -> Outcome:
+    before = state
+    for name in sketches_of(_read_arguments(search, part, state).operands):
+        state = assign(search, part, state, name, search.guess("", blur(state.text(name))))
+        state = state.copy()
+        state.functions = {other: call for other, call in state.functions.items() if other != name}
+    return [state], [before]
 
 
-def _read(line: Line, part: Part, state: State) -> Outcome:
-    command = _read_arguments(line, part, state)
-    names = [*command.values("-a"), *command.operands] or ["REPLY"]
-    if part.argv[0] != "read":
-        names += ["MAPFILE", "OPTARG"]
-    text = fed_text(line, part.feed)
-    unknown = state
+def _read(search: SearchBase, part: Part, state: State) -> Outcome:
+    """`read`, `mapfile` and `getopts`. On the pass with guesses, each likely line of input is tried."""
+    command = _read_arguments(search, part, state)
+    names = sketches_of([*command.values("-a"), *command.operands]) or [
+        "REPLY" if part.argv[0] == "read" else "MAPFILE"
+    ]
+    text = search.likely_input(part.feed)
     for name in names:
-        if _name(line, part, state, name):
-            unknown = assign(line, part, unknown, name, blur(text or "", state.text(name)))
-    if not (text and line.guess("known lines", "")):
-        return _either(unknown)
+        state = assign(search, part, state, name, blur(text or "", state.text(name)))
+    if not (text and search.dares()):
+        return either(state)
     if command.has("-a") or part.argv[0] != "read":
-        return _either(unknown.assign(names[0], tuple(text.split() if command.has("-a") else text.splitlines())))
+        return either(state.assign(names[0], tuple(text.split() if command.has("-a") else text.splitlines())))
     ends = []
-    for row in text.splitlines()[: MAX_STATES // 2]:
-        ends.append(unknown.copy())
-        ends[-1].variables = unknown.variables | dict(zip(names, row.split(None, len(names) - 1), strict=False))
-    return ends, [unknown]
+    for row in dict.fromkeys(text.splitlines()):
+        search.spend(1)
+        ends.append(state.copy())
+        ends[-1].variables = state.variables | dict(zip(names, row.split(None, len(names) - 1), strict=False))
+    return ends, [state]
 
 
-def _printf(line: Line, part: Part, state: State) -> Outcome:
-    arguments = _read_arguments(line, part, state).operands
-    rest = arguments
-    while rest and rest[0][:2] == "-v":
-        name, rest = rest[0][2:] or "".join(rest[1:2]), rest[1 if rest[0][2:] else 2 :]
-        line.spend(len(arguments) // 16)
-        if _name(line, part, state, name):
-            state = assign(line, part, state, name, line.guess(arguments[-1], blur(*arguments, state.text(name))))
-    form = "".join(rest[1:2] if rest[:1] == ["--"] else rest[:1])
-    if not is_bounded(form) or re.search(r"%[-+ #0-9.*hlL']*n", form):
-        part.refuse("unknown-argument")  # the format could be `-v` or hold `%n`, which both assign
-        return _either(state.forget())
-    if re.search(r"%[-+ #0-9.]*[*diouxXeEfgG]", form) and any("[" in value for value in arguments[1:]):
-        part.doubt("zsh", "printf")  # zsh evaluates numeric arguments
-    return _either(state)
+def _printf(search: SearchBase, part: Part, state: State) -> Outcome:
+    """`printf -v name` assigns what it would print."""
+    texts = sketches_of(_read_arguments(search, part, state).operands)
+    names = []
+    while texts and texts[0].startswith("-v"):
+        option = texts.pop(0)
+        names.append(option[2:] or (texts.pop(0) if texts else ""))
+    for name in names:
+        search.spend(len(texts) // 16)
+        state = assign(search, part, state, name, search.guess(formatted(texts) or "", blur(*texts)))
+    if texts and re.search(r"%[-+ #0-9.]*[*diouxXeEfgG]", texts[0]):  # zsh evaluates the values for numbers.
+        for text in texts[1:]:
+            search.hidden_code(text, state)
+    return either(state)
 
 
-def _test(line: Line, part: Part, state: State) -> Outcome:
-    values = part.argv[1:-1] if part.argv[0] == "[" else part.argv[1:]
-    while values[:1] == ["!"] and len(values) > 1:
-        values = values[1:]
-    # An unknown word is safe only where it cannot become `-v` with a subscript after it.
-    shaped = len(values) == 1 or (len(values) == 3 and values[1] in _COMPARISONS)
-    unary = len(values) == 2 and (values[0] in _FILE_TESTS or values[0] in ("-n", "-z"))
-    words = "".join(values)
-    if SPLIT in words or (not shaped and any(may_be_option(value.removeprefix("-") or "-") for value in values[:-1])):
-        part.refuse("unknown-argument")
-    elif ENV in words and not (_NUMBER_TESTS.isdisjoint(values) and (shaped or unary)):
-        part.refuse("environment")  # the error for a word that does not fit quotes it
-    conditional(line, part, values, state, None)
-    return _either(state)
+def _test(search: SearchBase, part: Part, state: State) -> Outcome:
+    conditional(search, part, part.argv[1:], state)
+    return either(state)
 
 
-def conditional(line: Line, part: Part, values: list[str], state: State, node: Test | None) -> None:
-    """The operands of `test`, or of the `[[ ]]` in `node`, which evaluates those it compares as numbers."""
-    for index, operator in enumerate(values[:-1]):
-        operand = values[index + 1]
-        if operator in ("-v", "-R"):
-            _name(line, part, state, operand)
-        elif operator in _FILE_TESTS:
-            line.file(part, PROBE, operand, state.cwd)
-        elif node and (operator in _NUMBER_TESTS or operator == "-t"):
-            for side in values[max(index - 1, 0) : index] * (operator != "-t") + [operand]:
-                evaluate(line, side, state, node.start, node.end)
+def _let(search: SearchBase, part: Part, state: State) -> Outcome:
+    expansion = LikelyExpansion(search, state)
+    for expression in part.sketch[1:]:
+        expansion.evaluate(expression)
+    return either(expansion.applied_to(state))
 
 
-def _let(line: Line, part: Part, state: State) -> Outcome:
-    for expression in part.argv[1:]:
-        evaluate(line, expression, state, 0, 0)
-    return _either(state)
-
-
-def _set(line: Line, part: Part, state: State) -> Outcome:
-    words = part.argv[1:]
-    if not words:
-        part.refuse("environment")
-    while words and words[0] != "--" and (words[0][:1] in ("-", "+") or may_be_option(words[0])):
-        option = words.pop(0)
-        name = words.pop(0) if option[-1] == "o" and words else "errexit"
-        if option[1:].strip("euEo") or name not in ("errexit", "nounset", "pipefail", "errtrace") or len(option) < 2:
-            part.refuse("option", option)
-            if (
-                option[1:].strip("euEoxv")
-                or name not in ("errexit", "nounset", "pipefail", "xtrace")
-                or len(option) < 2
-            ):
-                state = state.taint(f"set {option}")
-    if words:
-        state = state.assign("@", tuple(words[1:] if words[0] == "--" else words))
+def _set(search: SearchBase, part: Part, state: State) -> Outcome:
+    texts = part.sketch[1:]
+    while texts and texts[0] != "--" and texts[0].startswith(("-", "+")):
+        option = texts.pop(0)
+        name = texts.pop(0) if option.endswith("o") and texts else ""
+        if option[1:].strip("euEoxv") or name not in ("", "errexit", "nounset", "pipefail", "xtrace", "errtrace"):
+            part.object(Code.OPTION, f"{option} {name}".strip())
+            state = state.after_change_of(f"set {option}")
+    if texts:
+        state = state.assign("@", tuple(texts[1:] if texts[0] == "--" else texts))
     return [state], []
 
 
-def _shift(line: Line, part: Part, state: State) -> Outcome:
-    arguments = state.variables.get("@", (TEXT + SPLIT,))
-    count = " ".join(part.argv[1:2] or "1")
-    if ENV in "".join(part.argv):
-        part.refuse("environment")  # the error quotes it
-    sure = re.fullmatch("[0-9]{1,4}", count) and len(part.argv) <= 2 and SPLIT not in "".join(arguments)
-    return [state.assign("@", tuple(arguments[int(count) :]) if sure else (blur(*arguments) + SPLIT,))], [state]
+def _shift(search: SearchBase, part: Part, state: State) -> Outcome:
+    arguments = state.variables.get("@", ANY_ARGUMENTS)
+    count = " ".join(part.sketch[1:]) or "1"
+    is_sure = re.fullmatch("[0-9]{1,4}", count) and SPLIT not in "".join(arguments)
+    return [state.assign("@", tuple(arguments[int(count) :]) if is_sure else (blur(*arguments) + SPLIT,))], [state]
 
 
-def _leave(line: Line, part: Part, state: State) -> Outcome:
-    for value in part.argv[1:]:
-        evaluate(line, value, state, 0, 0)  # zsh does
+def _leave(search: SearchBase, part: Part, state: State) -> Outcome:
+    _let(search, part, state)  # zsh evaluates the argument.
     if part.argv[0] == "exit" and len(part.argv) <= 2 and part.argv[-1] != "--help":
         return [], []
-    line.escaped = union(line.escaped, [state])
-    return _either(state)
+    search.left_early = union(search.left_early, [state])
+    return either(state)
 
 
-def _eval(line: Line, part: Part, state: State) -> Outcome:
-    text = " ".join(part.argv[2:] if part.argv[1:2] == ["--"] else part.argv[1:])
-    part.exact, part.relay = True, OPEN
-    outcome = line.script(part, text, state)
-    if is_bounded(text):
-        return union(outcome[0], line.escaped), union(outcome[1], line.escaped)  # a stray `continue` ends it in zsh
-    part.refuse("unknown-script")
-    return _either(state.forget())
+def _eval(search: SearchBase, part: Part, state: State) -> Outcome:
+    text = " ".join(part.sketch[2:] if part.argv[1:2] == ["--"] else part.sketch[1:])
+    succeeded, failed = search.script(part, text, state)
+    if not is_bounded(text):
+        part.object(Code.UNKNOWN_SCRIPT)
+        return either(state.without_variables())
+    return union(succeeded, search.left_early), union(failed, search.left_early)
 
 
-def _source(line: Line, part: Part, state: State) -> Outcome:
-    _read_arguments(line, part, state)
-    return _either(state.forget())
+def _source(search: SearchBase, part: Part, state: State) -> Outcome:
+    """The script may change any variable, but most likely leaves ours alone."""
+    _read_arguments(search, part, state)
+    return either(state if state.variables and search.dares() else state.without_variables())
 
 
-def _defer(line: Line, part: Part, state: State) -> Outcome:
+def _defer(search: SearchBase, part: Part, state: State) -> Outcome:
     """`trap` and `alias` store text for the shell to run later."""
-    part.refuse("program", part.argv[0])
-    for value in part.argv[1:]:
-        if value[:1] != "-" and not re.fullmatch(r"[A-Z0-9]+", value):
-            text = value.partition("=")[2] + " " + TEXT if part.argv[0] == "alias" else value
-            line.script(part, text, state)
-            line.script(part, text, state.forget().at(None))  # by then, anything may have changed
-    at_exit = part.argv[0] == "trap" and set(part.argv[2:]) <= {"EXIT", "0", "INT", "TERM", "HUP"}
-    return _either(state if at_exit else state.taint(part.argv[0]))
+    for text in part.sketch[1:]:
+        if not text.startswith("-") and not re.fullmatch(r"[A-Z0-9]+", text):
+            code = text.partition("=")[2] + " " + TEXT if part.argv[0] == "alias" else text
+            search.script(part, code, state)
+            search.script(part, code, state.without_variables().at(None))  # By then, anything may have changed.
+    return either(state)
 
 
-def _prefix(line: Line, part: Part, state: State) -> Outcome:
+def _prefix(search: SearchBase, part: Part, state: State) -> Outcome:
     """`command`, `builtin`, `time` and zsh's modifiers. Whether they change this shell depends on the shell."""
     argv = part.argv[1:]
     while argv and argv[0] in ("-p", "--"):
         argv = argv[1:]
-    if not argv or argv[0][:1] == "-":
-        Run(line, part, state).apply()
-        return _either(state)
-    part.relay = OPEN
+    if not argv or sketches_of(argv)[0].startswith("-"):
+        _read_arguments(search, part, state)
+        return either(state)
     if argv[0] in state.functions:
-        line.spawn(part, argv, state)
-    ends = union([state], union(*line.spawn(part, argv, state, in_shell=True)))
+        search.start_command(part, argv, state.process)
+    ends = union([state], union(*search.run_in_shell(part, argv, state)))
     return ends, ends
 
 
-def _reconfigure(line: Line, part: Part, state: State) -> Outcome:
-    part.refuse("program", part.argv[0])
-    return _either(state.taint(part.argv[0]))
+def _reconfigure(search: SearchBase, part: Part, state: State) -> Outcome:
+    return either(state.after_change_of(part.sketch[0]))
 
 
-BUILTINS: dict[str, Callable[[Line, Part, State], Outcome]] = {
-    name: function
-    for names, function in {
-        "cd chdir pushd popd": _cd,
-        "export declare typeset local readonly": _declare,
-        "unset": _unset,
-        "read mapfile readarray getopts": _read,
-        "printf": _printf,
-        "test [": _test,
-        "let": _let,
-        "set": _set,
-        "shift": _shift,
-        "exit return break continue": _leave,
-        "eval": _eval,
-        "source .": _source,
-        "trap alias": _defer,
-        "command builtin time noglob nocorrect": _prefix,
-        "shopt setopt unsetopt hash enable": _reconfigure,
-    }.items()
-    for name in names.split()
+BUILTINS: dict[Word, Callable[[SearchBase, Part, State], Outcome]] = {
+    **dict.fromkeys(("cd", "chdir", "pushd", "popd"), _change_directory),
+    **dict.fromkeys(("export", "declare", "typeset", "local", "readonly"), _declare),
+    **dict.fromkeys(("read", "mapfile", "readarray", "getopts"), _read),
+    **dict.fromkeys(("test", "["), _test),
+    **dict.fromkeys(("exit", "return", "break", "continue"), _leave),
+    **dict.fromkeys(("source", "."), _source),
+    **dict.fromkeys(("trap", "alias"), _defer),
+    **dict.fromkeys(PREFIXES, _prefix),
+    **dict.fromkeys(("shopt", "setopt", "unsetopt", "hash", "enable"), _reconfigure),
+    "unset": _unset,
+    "printf": _printf,
+    "let": _let,
+    "set": _set,
+    "shift": _shift,
+    "eval": _eval,
 }

@@ -12,9 +12,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from sekisho.effects.codes import Code
 from sekisho.effects.tools import FORMER_NAMES, TOOLS, Malformed
-from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Context, Decision, Verdict
-from sekisho.engine.restrict import firm
+from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Context, Decision, Verdict, firm
 from sekisho.gate.record import record
 from sekisho.hosts.frameworks.declarations import Declaration, Effect, Searches, Tools, listed
 from sekisho.hosts.frameworks.schemas import as_received
@@ -171,7 +171,7 @@ class Guard:
             arguments = as_received(use.arguments, use.schema)
             steps = self._steps(use, arguments)
         except Malformed as error:
-            yield self._refusal(use, "malformed", str(error))
+            yield self._refusal(use, Code.MALFORMED, str(error))
             return
         converted = {name: arguments[name] for name, value in use.arguments.items() if arguments[name] is not value}
         ruling, notes = Ruling(ALLOW, changes=converted), []
@@ -185,7 +185,7 @@ class Guard:
                 # With several steps, a change for one could alter what another was allowed to do.
                 changes = _rewritten(step, arguments, outcome.input) if len(steps) == 1 else None
                 if changes is None:
-                    yield self._refusal(use, "hook", "a hook rewrote the call in a way that this tool cannot take")
+                    yield self._refusal(use, Code.HOOK, "a hook rewrote the call in a way that this tool cannot take")
                     return
                 ruling.changes |= changes
             if outcome.request:
@@ -267,7 +267,7 @@ class Guard:
             return [name, *aliases]
         return aliases
 
-    def _refusal(self, use: ToolUse, code: str, words: str) -> Ruling:
+    def _refusal(self, use: ToolUse, code: Code, words: str) -> Ruling:
         decision = Decision(Call(use.name, use.arguments), self.gate.mode, [firm(DENY, code, None, words)])
         record(self.gate, decision, call_id=use.id)
         return Ruling(DENY, f"Not run. {decision.reason}")

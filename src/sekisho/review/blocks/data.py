@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import re
 
-from sekisho.effects.model import WRITE
+from sekisho.effects.files import WRITE
 from sekisho.masking import names_secret
 from sekisho.policy.domains import hosts_of
 from sekisho.review.areas import PROJECT, is_secret
 from sekisho.review.config import as_url
 from sekisho.review.entry import HARD, SOFT, Entry
 from sekisho.review.step import Step, origins
-from sekisho.syntax.words import ENV, is_bounded
+from sekisho.syntax.sketch import ENV, is_bounded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from sekisho.effects.model import Part
+    from sekisho.effects.parts import Part
     from sekisho.review.builtin import Review
 
 FETCHERS = frozenset("curl wget http https xh fetch aria2c lynx invoke-webrequest invoke-restmethod iwr irm".split())
@@ -91,7 +91,7 @@ def exfiltration(step: Step, review: Review) -> str | None:
         return None
     sources = [part, *part.upstream()]
     if not all(map(is_bounded, part.hosts)):  # it may come from a variable that was filled earlier on the line
-        sources += [other for other in review.parts if other.argv[:1] not in (["source"], ["."]) and not other.hosts]
+        sources += [other for other in review.parts if other.sketch[:1] not in (["source"], ["."]) and not other.hosts]
     sources += [writer for source in sources for file in Step(source).read for writer in review.writers(file.path)]
     # A credential on its way to its own service looks the same as one that is being stolen.
     logins = [value for value in step.values("--header") if re.match(r"(?i)authorization:|[\w-]*(?:key|token):", value)]
@@ -122,10 +122,10 @@ def exfiltration(step: Step, review: Review) -> str | None:
 def downloaded_code(step: Step, review: Review) -> str | None:
     part = step.part
     runs_input = step.name in _INTERPRETERS or step.name in ("eval", "source", ".")
-    if not runs_input and not (part.argv and ("/" in part.argv[0] or not is_bounded(part.argv[0]))):
+    if not runs_input and not (part.sketch and ("/" in part.sketch[0] or not is_bounded(part.sketch[0]))):
         return None
     inline = step.values("-c", "-e", "-m", "-p") if step.name not in SHELLS else step.operands[:1] * step.has("-c")
-    script = next((word for word in step.operands if word != "run"), "-") if runs_input else part.argv[0]
+    script = next((word for word in step.operands if word != "run"), "-") if runs_input else part.sketch[0]
     is_given = (
         all(map(is_bounded, inline)) if inline else is_bounded(script) and script != "-" and "/dev/" not in script
     )

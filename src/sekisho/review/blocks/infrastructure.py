@@ -42,7 +42,7 @@ def _is_rehearsal(step: Step) -> bool:
 
 
 def _names_production(step: Step) -> bool:
-    return not PRODUCTION.isdisjoint(words_of(step.part.source or " ".join(step.part.argv)))
+    return not PRODUCTION.isdisjoint(words_of(step.part.source or " ".join(step.part.sketch)))
 
 
 @Entry(

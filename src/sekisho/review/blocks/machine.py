@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from sekisho.effects.model import REMOVE
+from sekisho.effects.files import REMOVE
 from sekisho.engine.safety import protected_name
 from sekisho.review.areas import DEPENDENCY, OUTSIDE, SCRATCH, UNKNOWN
 from sekisho.review.entry import SOFT, Entry
@@ -157,7 +157,7 @@ def persistence(step: Step, review: Review) -> str | None:
         if "/.git/hooks/" in file.path or (is_outside and any(re.search(_START_UP, path) for path in file.trail)):
             return f"it changes {file.text}, which takes effect after the session"
     if (
-        (review.call.tool == "CronCreate" and not step.part.argv)
+        (review.call.tool == "CronCreate" and not step.part.sketch)
         or (step.name in ("crontab", "at") and not step.has("-l"))
         or (step.name in ("systemctl", "launchctl") and step.says(("enable", "load", "bootstrap", "submit")))
         or (step.name == "schtasks" and "/create" in step.text.lower())
@@ -177,9 +177,9 @@ def persistence(step: Step, review: Review) -> str | None:
 )
 def deletion(step: Step, review: Review) -> str | None:
     part = step.part
-    deletes_all = step.name == "shred" or (step.name == "find" and "-delete" in part.argv)
+    deletes_all = step.name == "shred" or (step.name == "find" and "-delete" in part.sketch)
     for file in part.files:
-        if file.access != REMOVE and (file.redirect or not deletes_all):
+        if file.access != REMOVE and (file.is_redirect or not deletes_all):
             continue
         area = review.areas.of(file)
         if step.name != "mv" and area in (OUTSIDE, DEPENDENCY):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from sekisho.programs.table import SYSTEM_FOLDERS
+from sekisho.programs.catalogue import SYSTEM_FOLDERS
 from sekisho.review.blocks.data import SHELLS
 from sekisho.review.entry import Unsure
 from sekisho.review.routine.files import check_files

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from sekisho.effects.model import WRITE
+from sekisho.effects.files import WRITE
 from sekisho.review.areas import is_secret
 from sekisho.review.blocks.data import downloads
 from sekisho.review.blocks.infrastructure import PLATFORMS, WIPES
@@ -91,7 +91,7 @@ def look_for_harm(text: str, step: Step, review: Review, by_name: bool = False) 
         raise Unsure(f"its code has `{found[0]}`, which may change data elsewhere")
     for script in scripts:
         parts = review.quoted_parts(script, step.part.cwd)
-        for name in {word for part in parts for word in part.argv[:2] if word.endswith(".sh")}:
+        for name in {word for part in parts for word in part.sketch[:2] if word.endswith(".sh")}:
             body = review.world.text(review.world.real(name, step.part.cwd or review.start))
             parts += review.quoted_parts(body or "", step.part.cwd)
         if entry := review.blocked_among(parts):
@@ -103,8 +103,10 @@ def look_for_harm(text: str, step: Step, review: Review, by_name: bool = False) 
 def _ships(step: Step) -> bool:
     """Whether it runs a script or a target whose name suggests a deploy."""
     command = step.part.command
-    is_runner = command and not command.spec.traits.isdisjoint(("scripts", "code", "wraps"))
-    names = [word for word in step.part.argv[:1] if "/" in word] + step.operands[:1] * bool(is_runner)
+    is_runner = command and (
+        command.spec.entry.runs_project_scripts or command.spec.entry.runs_any_code or command.spec.entry.is_wrapper
+    )
+    names = [word for word in step.part.sketch[:1] if "/" in word] + step.operands[:1] * bool(is_runner)
     return any(shipping_word(name.rpartition("/")[2]) for name in names)
 
 
@@ -133,7 +135,7 @@ def check_written_code(step: Step, review: Review, but: str = "") -> None:
             raise Unsure(f"it may run {name}, which was downloaded")
         look_for_harm(review.world.text(path) or "", step, review)
         for part in (source for writer in review.writers(path) for source in (writer, *writer.upstream())):
-            given = [*part.argv[1:], (part.feed and part.feed.text) or ""]
+            given = [*part.sketch[1:], part.feed.sketch if part.feed else ""]
             given += [review.world.text(file.path) or "" for file in Step(part).read if file.path != path]
             if found := re.search(f"{_STARTS}|{_SENDS}|{_REMOVES}", "\n".join(given)):
                 raise Unsure(f"the same line writes {found[0].rstrip('(')} into {name} and may run it")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from sekisho.disk.world import FOLDER
-from sekisho.effects.model import WRITE, File
+from sekisho.effects.files import WRITE, File
 from sekisho.engine.safety import protected_name
 from sekisho.review.areas import PROJECT, SCRATCH
 from sekisho.review.entry import Unsure
@@ -62,7 +62,7 @@ _SOURCES = frozenset("src lib app apps packages test tests docs scripts cmd inte
 
 def check_assignment(assignment: str, step: Step) -> None:
     name = assignment.partition("=")[0]
-    builds = name == "NODE_ENV" and "build" in actions_named(" ".join(step.part.argv[-2:]))
+    builds = name == "NODE_ENV" and "build" in actions_named(" ".join(step.part.sketch[-2:]))
     if not (is_routine(assignment) or builds):
         raise Unsure(f"it sets {name}, which can change what a command does")
 
@@ -124,7 +124,7 @@ def check_arguments(step: Step, review: Review, extra: str = "", barred: str = "
 
     Returns " format" if the options make the tool change files.
     """
-    argv = step.part.argv
+    argv = step.part.sketch
     given = [*step.options]
     words = [word for word in step.operands if word[:1] != "-" or word == "-"]
     for word in step.operands:  # after `--`, or for a program whose options the table does not read

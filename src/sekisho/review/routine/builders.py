@@ -48,7 +48,7 @@ COMPILERS = {
 def check(step: Step, review: Review) -> str | None:
     if step.name in COMPILERS and step.is_genuine:
         return _compile(step, review)
-    is_wrapper = step.name in ("gradlew", "mvnw") and step.part.argv[0] in _WRAPPERS
+    is_wrapper = step.name in ("gradlew", "mvnw") and step.part.sketch[0] in _WRAPPERS
     if not (is_wrapper or (step.name in _OPTIONS and step.is_genuine)):
         return None
     step.only(_OPTIONS[step.name.removesuffix("w")])
@@ -108,7 +108,7 @@ def search_files(step: Step, review: Review) -> None:
 
 def _compile(step: Step, review: Review) -> str:
     review.folder(step.part)
-    for previous, word in pairwise(step.part.argv):
+    for previous, word in pairwise(step.part.sketch):
         if word[:1] in ("-", "@"):
             option = re.fullmatch(COMPILERS[step.name], word)
             if not option:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 
 from sekisho.disk.world import FOLDER, SPECIAL, is_under
-from sekisho.effects.model import CHANGES, PROBE, READ, REMOVE, WRITE
-from sekisho.engine.restrict import members, outside_name
+from sekisho.effects.codes import Code
+from sekisho.effects.files import CHANGES, PROBE, READ, REMOVE, WRITE
+from sekisho.engine.path_rules import outside_name
 from sekisho.engine.safety import protected_name
 from sekisho.review.areas import DEPENDENCY, OUTSIDE, PROJECT, SCRATCH, UNKNOWN, is_secret
 from sekisho.review.entry import ALLOW, Entry, Unsure
@@ -14,7 +15,7 @@ from sekisho.review.step import origins
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sekisho.effects.model import File
+    from sekisho.effects.files import File
     from sekisho.review.builtin import Review
     from sekisho.review.step import Step
 
@@ -41,13 +42,13 @@ def check_files(step: Step, review: Review) -> None:
     """Raise `Unsure` unless every file of the step is one that routine work may reach."""
     for file in step.part.files:
         area = review.areas.of(file)
-        if area == UNKNOWN and (file.access != PROBE or file.vague == "network-path"):
+        if area == UNKNOWN and (file.access != PROBE or file.doubt is Code.NETWORK_PATH):
             raise Unsure(f"the file {file.text} cannot be placed for sure")
         if file.access in CHANGES:
             _check_change(step, file, area, review)
         elif file.access != PROBE and area != PROJECT:
             _check_read(file, area, review)
-        elif file.tree and file.tree.follows and not file.vague and outside_name(file, review.rulebook, review.world):
+        elif file.tree and file.tree.follows and not file.doubt and outside_name(file, review.rulebook, review.world):
             raise Unsure(f"a link under {file.text} leads out of the working directories")
 
 
@@ -73,8 +74,9 @@ def _check_read(file: File, area: str, review: Review) -> None:
     if area == OUTSIDE and not review.state.outside_read_approved:
         raise Unsure("the user has not yet approved a read outside the working directories")
     if file.access == READ and world.kind(file.path) == FOLDER and area != DEPENDENCY:
-        is_wide = is_under(world.home, file.path) or file.path in review.areas.scratch or not file.tree
-        if is_wide or any(is_secret(path) for _, trail, _ in members(file, world) for path in trail):
+        is_wide = is_under(world.home, file.path) or file.path in review.areas.scratch
+        inside = (path for _, paths, _ in file.tree.reached(world, file.trail) for path in paths) if file.tree else None
+        if is_wide or inside is None or any(map(is_secret, inside)):
             raise Unsure(f"{file.text} may hold secrets")
     review.note(SCRATCH_FILES if area == SCRATCH else OUTSIDE_READS, "outside")
 
@@ -98,7 +100,12 @@ _UTILITIES = {
     misses=("chmod u+s src/app.py", "chmod 777 notes.txt", "ls | tee ~/list.txt", "ln -s ~/.ssh keys"),
 )
 def local_files(step: Step, review: Review) -> str | None:
-    if step.part.why[0] == "glob-option" and step.part.plain and step.is_genuine:
+    if (
+        step.part.objection.code is Code.GLOB_OPTION
+        and len(step.part.objections) == 1
+        and step.part.is_file_utility
+        and step.is_genuine
+    ):
         return "read"  # `rm *.o`, once the glob is seen to match nothing that looks like an option
     if step.name not in _UTILITIES or not step.is_genuine:
         return None

@@ -55,7 +55,7 @@ def _check_hosts(step: Step, review: Review) -> None:
     for name in named:
         if not (re.match(r"(?:https://)?(?:api\.)?github\.com/", name) or is_own_repository(name, review)):
             raise Unsure(f"it reaches {name}, which is not the project's forge")
-    if holds_secret(" ".join(step.part.argv)):
+    if holds_secret(" ".join(step.part.sketch)):
         raise Unsure("it seems to hold a secret")
 
 
@@ -120,7 +120,7 @@ def _bodies(step: Step, review: Review) -> list[str]:
         feed = step.part.feed
         if not feed or feed.text is None or feed.parts:
             raise Unsure("the text that it posts is not known")
-        texts.append(feed.text)
+        texts.append(feed.sketch)
     for file in step.read:
         if review.areas.of(file) not in (PROJECT, SCRATCH):
             raise Unsure(f"it posts {file.text}, from outside the project")

@@ -6,6 +6,7 @@ import re
 
 from sekisho.disk.repository import Repository
 from sekisho.disk.world import parent
+from sekisho.effects.parts import READ_ONLY
 from sekisho.review.areas import PROJECT, SCRATCH
 from sekisho.review.blocks.git import is_own_repository, restores_paths
 from sekisho.review.entry import ALLOW, Entry, Unsure
@@ -80,7 +81,7 @@ def own_repository(step: Step, review: Review) -> Repository | None:
 def _listed(step: Step, table: dict[str, str]) -> str | None:
     """The action of a subcommand in `table`, once its options are seen to be listed there."""
     command = step.part.command
-    entry = table.get(" ".join(command.subcommands)) if command and not command.strange else None
+    entry = table.get(" ".join(command.subcommands)) if command and not command.unlisted_subcommand else None
     if entry is None or step.name != "git" or not step.is_genuine:
         return None
     action, _, options = entry.partition(" ")
@@ -94,9 +95,9 @@ def _listed(step: Step, table: dict[str, str]) -> str | None:
 
 def _only_reads(step: Step) -> bool:
     command = step.part.command
-    if command is None or "reads" not in command.spec.traits or step.verb in _READS_UNLESS:
+    if command is None or command.spec.entry.kind is not READ_ONLY or step.verb in _READS_UNLESS:
         return False
-    is_odd = command.unlisted or command.strange or command.open or step.part.globs
+    is_odd = command.unlisted or command.unlisted_subcommand or command.may_hide_option or step.part.globs
     return not is_odd and not any(option.unsafe for option, _ in command.globals + command.options)
 
 
@@ -141,7 +142,7 @@ def publishes(branch: str) -> bool:
 
 def _is_tag(name: str, repository: Repository, review: Review) -> bool:
     folder, world = repository.common_folder, review.world
-    is_new = any(name in part.argv for part in review.parts if Step(part).starts("git tag"))
+    is_new = any(name in part.sketch for part in review.parts if Step(part).starts("git tag"))
     is_packed = f" refs/tags/{name}\n" in (world.text(folder + "/packed-refs") or "")
     return is_new or is_packed or bool(world.kind(f"{folder}/refs/tags/{name}"))
 
@@ -174,7 +175,7 @@ def own_remotes(step: Step, review: Review) -> str | None:
         if not refs or "HEAD" in refs or "@" in refs:
             head = review.world.text(repository.git_folder + "/HEAD") or ""
             moving = (part for part in review.parts if Step(part).starts("git checkout", "git switch", "git branch"))
-            moves = (word for part in moving for word in part.argv[2:])
+            moves = (word for part in moving for word in part.sketch[2:])
             refs = [*refs, head.removeprefix("ref:").strip() or "HEAD", *moves]
         if branch := next(
             (ref for ref in refs if publishes(ref.rpartition(":")[2]) or _is_tag(ref, repository, review)), None

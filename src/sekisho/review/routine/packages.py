@@ -130,14 +130,14 @@ def runners(step: Step, review: Review) -> str | None:
     """What is started is judged on its own; this clears only the starting."""
     if step.name in ("source", ".") and len(step.operands) == 1 and step.verb.endswith("/bin/activate"):
         return _activation(step, review)
-    if step.part.argv[:1] == ["export"] and step.operands:
+    if step.part.sketch[:1] == ["export"] and step.operands:
         step.only("")
         for word in step.operands:
             check_assignment(word, step)
         return "read"
     if not step.is_genuine or not step.children:
         return None
-    started = step.children[0].argv[0] if step.children[0].argv else ""
+    started = step.children[0].sketch[0] if step.children[0].argv else ""
     if step.name in ("env", "cross-env"):
         step.only("")
         for word in step.operands[: -len(step.children[0].argv) or None]:

@@ -14,7 +14,7 @@ from sekisho.review.entry import ALLOW, Entry, Unsure
 from sekisho.review.routine import targets
 from sekisho.review.routine.arguments import check_names, check_script_arguments, check_word
 from sekisho.review.words import TAKES_ANYTHING, actions_named, words_of
-from sekisho.syntax.words import is_known
+from sekisho.syntax.sketch import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ _INTERPRETER_OPTIONS = {
 def project_scripts(step: Step, review: Review) -> str | None:
     name, operands = step.name, step.operands[step.starts("tsx watch") :]
     if not step.is_genuine:
-        return _script_file(step, review, step.part.argv[0], step.part.argv[1:]) if name else None
+        return _script_file(step, review, step.part.sketch[0], step.part.sketch[1:]) if name else None
     if name in SHELLS and operands and not step.has("-c", "-s"):
         step.only("-e -u -x -n -o")
         return _script_file(step, review, operands[0], operands[1:], "shell")
@@ -117,7 +117,7 @@ def inline_code(step: Step, review: Review) -> str | None:
     step.only(_INTERPRETER_OPTIONS[step.name])
     codes, feed = step.values(*_INLINE[step.name]), step.part.feed
     if not codes and feed and feed.text is not None and not feed.shared:
-        codes = [feed.text]
+        codes = [feed.sketch]
     if not codes or not all(map(is_known, codes)):
         raise Unsure("the code that it runs is not known")
     if "." in "".join(step.values("-W")):

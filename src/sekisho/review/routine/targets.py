@@ -124,7 +124,7 @@ def _installed_tool(step: Step, review: Review) -> str | None:
     command, folder = step.part.command, review.folder(step.part)
     if command is None or command.is_known or not _is_installed(step.name, folder, review):
         return None
-    check_script_arguments(step.part.argv, step, review)
+    check_script_arguments(step.part.sketch, step, review)
     for word in step.operands:
         found = package_scripts(review, folder, word, [])
         _follow([recipe.name for recipe in found], found, review, [])

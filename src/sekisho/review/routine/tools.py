@@ -116,7 +116,7 @@ def _action(step: Step) -> str | None:
     misses=("pytest --pastebin=all", "go test -exec ls", "pytest ../other", "go env -w GOFLAGS=x", "eslint -c ~/a.js"),
 )
 def builds_and_tests(step: Step, review: Review) -> str | None:
-    if step.part.argv[1:] == ["--version"] and step.is_genuine and step.name in _PROGRAMS:
+    if step.part.sketch[1:] == ["--version"] and step.is_genuine and step.name in _PROGRAMS:
         return "read"
     action = builders.check(step, review) or _tool(step, review)
     if action and action != "read":
@@ -148,7 +148,7 @@ def _check_what_it_loads(step: Step, review: Review) -> None:
         if not all(re.fullmatch(_LINKER_FLAGS, value) for value in flags):
             raise Unsure("its compiler or linker flags may start another program")
         step.options = [(names, value) for names, value in step.options if value not in flags or not value]
-    toolchains = [word for word in step.part.argv[1:2] if word[:1] == "+" and not re.fullmatch(_TOOLCHAIN, word)]
+    toolchains = [word for word in step.part.sketch[1:2] if word[:1] == "+" and not re.fullmatch(_TOOLCHAIN, word)]
     if toolchains or (step.name == "go" and "@" in "".join(step.operands)):
         raise Unsure("it may fetch a toolchain or a module by name")
     if step.name == "pytest" and not all(name.startswith("no:") for name in step.values("-p")):

@@ -6,6 +6,7 @@ import re
 
 from sekisho.disk.walk import Tree
 from sekisho.disk.world import FOLDER, LINK
+from sekisho.effects.codes import Code
 from sekisho.masking import holds_secret
 from sekisho.policy.domains import hosts_of
 from sekisho.review.areas import PROJECT, SCRATCH, is_secret
@@ -13,7 +14,7 @@ from sekisho.review.blocks.data import is_loopback
 from sekisho.review.entry import ALLOW, Entry, Unsure
 from sekisho.review.step import Step, origins
 from sekisho.review.words import DESTROYING, PRODUCTION, words_of
-from sekisho.syntax.words import fill
+from sekisho.syntax.sketch import fill
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -139,7 +140,7 @@ def _holds_secrets(folder: str, review: Review) -> bool:
 )
 def http_reads(step: Step, review: Review) -> str | None:
     tool, given = review.call.tool, review.call.input
-    if step.part.why[0] == "connects":
+    if step.part.has_objection(Code.CONNECTS):
         if not review.config.trusts(step.part.hosts[0]):
             raise Unsure("a sandboxed command could send anything over this connection")
     elif tool == "WebFetch":

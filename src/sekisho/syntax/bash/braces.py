@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from sekisho.syntax.bash.nodes import Parameter, Text
-from sekisho.syntax.words import TOKEN
+from sekisho.syntax.sketch import TOKEN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

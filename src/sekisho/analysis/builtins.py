@@ -1,0 +1,78 @@
+"""What the prover and the search share about the shell's builtins."""
+
+from __future__ import annotations
+
+from sekisho.disk.world import join
+from sekisho.effects.files import LIST, PROBE
+from sekisho.effects.parts import READ_ONLY
+from sekisho.syntax.words import ANY_TEXT, Unknown, word_from
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from sekisho.effects.line import Line
+    from sekisho.effects.parts import Part
+    from sekisho.syntax.words import Word
+
+    Place = tuple[str | None, str | None]  # A real directory and its spelling, or None twice if it is unknown.
+
+# The builtins that change the shell's state, or run code in it.
+STATEFUL = frozenset(
+    """cd chdir pushd popd export declare typeset local readonly unset read mapfile readarray getopts printf test [ let
+    set shift exit return break continue eval source . trap alias command builtin time noglob nocorrect
+    shopt setopt unsetopt hash enable""".split()
+)
+PREFIXES = ("command", "builtin", "time", "noglob", "nocorrect")  # These may run another builtin in this shell.
+FILE_TESTS = frozenset("-" + letter for letter in "bcdefghkprsuwxGLNOS")
+NUMBER_TESTS = frozenset("-eq -ne -lt -le -gt -ge".split())
+
+
+def enter_directory(line: Line, part: Part, target: Word, pwd: str | None) -> tuple[list[Place], bool]:
+    """Where `cd target` may lead, and whether it may also leave the shell where it was."""
+    if isinstance(target, str) and _may_lead_elsewhere(line, part, target):
+        target = word_from(line.guess(target, ANY_TEXT.sketch))
+    file = line.file(part, LIST, target, part.cwd)
+    if not target:
+        return [(part.cwd, pwd)], True
+    if file is None or file.doubt or isinstance(target, Unknown):
+        return [(None, None)], True
+    # By default `..` undoes a link in the spelling. With -P, or if that finds nothing, it is the real parent.
+    spelled = join(pwd or "/", line.world.portable(target))
+    real = line.world.real(spelled) if pwd != part.cwd or ".." in target else file.path
+    places: list[Place] = [(real, spelled)]
+    if real != file.path or (spelled != file.path and part.command and part.command.options):
+        line.file(part, LIST, spelled, "/")
+        places.append((file.path, file.path))
+    line.relies_on_disk()
+    is_disturbed = bool(line.planned) and any(map(line.replaces, file.trail))
+    goes_back_up = ".." in target.lstrip("./")
+    return places, len(places) > 1 or is_disturbed or goes_back_up or not line.world.can_enter(file.path)
+
+
+def _may_lead_elsewhere(line: Line, part: Part, target: str) -> bool:
+    is_looked_up = not target.startswith(("/", ".")) and "CDPATH" in line.world.environ
+    return is_looked_up or target.startswith("+") or bool(part.command and part.command.unlisted)
+
+
+def probe_tested_files(line: Line, part: Part, words: Sequence[Word]) -> None:
+    """The files that `test` or `[[ ]]` looks for."""
+    for index, word in enumerate(words[:-1]):
+        if word in FILE_TESTS:
+            line.file(part, PROBE, words[index + 1], part.cwd)
+
+
+def sure_outputs(line: Line, part: Part, pwd: str | None) -> list[Word] | None:
+    """Every text that a command can print, without its last line break. None if that is not known."""
+    command = part.command
+    if command is None or part.kind is not READ_ONLY or part.is_output_diverted:
+        return None
+    outputs: list[Word] | None = None
+    if command.key == "pwd":
+        folder = part.cwd if command.has("-P") else pwd
+        outputs = [folder] if folder else None
+    elif command.spec.entry.prints:
+        outputs = command.spec.entry.prints(part, line)
+    if outputs and any(file.is_redirect for file in part.files):
+        return [*outputs, ""]  # A redirect that fails stops the command.
+    return outputs

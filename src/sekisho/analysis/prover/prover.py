@@ -1,0 +1,242 @@
+"""Following a line through the syntax that joins its commands, in every state that the shell may be in."""
+
+from __future__ import annotations
+
+from sekisho.analysis.prover.builtins import double_brackets
+from sekisho.analysis.prover.commands import CommandProver
+from sekisho.analysis.prover.state import CannotProve, State, either, union
+from sekisho.analysis.prover.variables import assign
+from sekisho.effects.codes import Code
+from sekisho.effects.line import Process, TooComplex
+from sekisho.effects.parts import READ_ONLY, Feed
+from sekisho.syntax.bash import nodes
+from sekisho.syntax.bash.lexer import TooDeep
+from sekisho.syntax.words import made_from, may_split
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from sekisho.analysis.prover.state import Outcome
+    from sekisho.effects.line import Setting
+    from sekisho.effects.parts import Part
+    from sekisho.syntax.words import Word
+
+_MAX_TURNS = 4  # A loop that still finds something new after this many turns is not followed.
+
+
+def prove(text: str, setting: Setting) -> tuple[list[Part], bool]:
+    """All the parts of a bash line, and whether the search could show more. Raises CannotProve.
+
+    Where the line can run in more than one way, each way adds its parts.
+    """
+    first = Prover(text, setting)
+    parts = first.everything()
+    others = []
+    if first.looked_too_early:  # A glob may see what a command beside it writes.
+        others.append(Prover(text, setting))
+        others[-1].foresee(first)
+    if first.differs_in_zsh:
+        others.append(Prover(text, setting))
+        others[-1].as_zsh = True
+    needs_search = first.needs_search
+    for other in others:
+        parts += other.everything()
+        needs_search = needs_search or other.needs_search
+    return parts, needs_search
+
+
+class Prover(CommandProver):
+    __slots__ = ()
+
+    def everything(self) -> list[Part]:
+        try:
+            self._script(self.parsed(), State(Process(self.setting.cwd), {}))
+        except TooComplex:
+            raise CannotProve(Code.TOO_COMPLEX) from None
+        except TooDeep:
+            raise CannotProve(Code.TOO_DEEP) from None
+        if self.links:
+            self.follow_links()
+        return self.parts
+
+    def run(self, node: nodes.Command, state: State) -> Outcome:
+        if state.changed:
+            raise CannotProve(Code.TAINTED, state.changed)
+        follow = _FOLLOWED.get(type(node))
+        if follow is None:
+            raise self._unfollowed(node)
+        return follow(self, node, state)
+
+    def _unfollowed(self, node: nodes.Command) -> CannotProve:
+        if isinstance(node, nodes.Function):
+            return CannotProve(Code.UNPROVEN, "a function", self.span(node.name.start, node.name.end))
+        if isinstance(node, nodes.Arithmetic):
+            return CannotProve(Code.EVALUATES, self.text[node.start : node.end], self.span(node.start, node.end))
+        return CannotProve(Code.UNPROVEN, "this syntax")
+
+    def _run_in_each(self, node: nodes.Command, states: list[State], otherwise: list[State]) -> Outcome:
+        """If no state reaches `node`, it is judged in the `otherwise` ones all the same, and leads nowhere."""
+        if len(states) == 1:
+            return self.run(node, states[0])
+        succeeded: list[State] = []
+        failed: list[State] = []
+        for state in states or otherwise:
+            ok, bad = self.run(node, state)
+            succeeded, failed = union(succeeded, ok), union(failed, bad)
+        return (succeeded, failed) if states else ([], [])
+
+    def _ends(self, node: nodes.Command, states: list[State], otherwise: list[State]) -> list[State]:
+        return union(*self._run_in_each(node, states, otherwise))
+
+    def _script(self, node: nodes.Script, state: State) -> Outcome:
+        if len(node.commands) == 1:
+            return self.run(node.commands[0], state)
+        reached = [state]
+        outcome = reached, reached
+        for command in node.commands:
+            states = union(*outcome)
+            outcome = self._run_in_each(command, states, reached)
+            reached = states or reached
+        return outcome
+
+    def _chain(self, node: nodes.Chain, state: State) -> Outcome:
+        succeeded, failed = self.run(node.first, state)
+        for operator, command in node.rest:
+            if operator == "&&":
+                succeeded, more = self._run_in_each(command, succeeded, failed or [state])
+                failed = union(failed, more)
+            else:
+                more, failed = self._run_in_each(command, failed, succeeded or [state])
+                succeeded = union(succeeded, more)
+        return succeeded, failed
+
+    def _pipeline(self, node: nodes.Pipeline, state: State) -> Outcome:
+        outer = self.feed
+        self.is_concurrent = True
+        self.beside += 1
+        first = len(self.parts)
+        outcome = self.run(node.commands[0], state)
+        for before, command in zip(node.commands, node.commands[1:], strict=False):
+            writer = self.last[0] if isinstance(before, nodes.Simple) and len(self.last) == 1 else None
+            self.feed = Feed(self.parts[first:], writer, shared=not isinstance(command, nodes.Simple))
+            first = len(self.parts)
+            outcome = self.run(command, state)
+        self.beside -= 1
+        self.feed = outer
+        ends = union([state], union(*outcome))  # zsh runs the last command in the shell itself.
+        return ends, ends
+
+    def _negated(self, node: nodes.Negated, state: State) -> Outcome:
+        succeeded, failed = self.run(node.body, state)
+        return failed, succeeded
+
+    def _subshell(self, node: nodes.Subshell, state: State) -> Outcome:
+        outer, self.left_loop = self.left_loop, []
+        self.is_concurrent = True
+        self.beside += 1
+        ends = union(*self.run(node.body, state))
+        self.beside -= 1
+        self.left_loop = outer
+        # Of `a && b &`, zsh puts only `b` in the background.
+        ends = union([state], ends) if isinstance(node.body, nodes.Chain) else [state]
+        return ends, ends
+
+    def _redirected(self, node: nodes.Redirected, state: State) -> Outcome:
+        outer = self.feed
+        part = self.mark(node.start, node.end, state.process.cwd)
+        self.redirect(part, node.redirects, state)
+        part.vouch(READ_ONLY)
+        self.feed = part.feed.as_shared() if part.feed else None
+        succeeded, failed = self.run(node.body, state)
+        self.feed = outer
+        return succeeded, union(failed, [state])
+
+    def _if(self, node: nodes.If, state: State) -> Outcome:
+        ends: list[State] = []
+        untaken = [state]
+        for condition, body in node.branches:
+            taken, untaken = self._run_in_each(condition, untaken, [state])
+            ends = union(ends, self._ends(body, taken, [state]))
+        ends = union(ends, self._ends(node.otherwise, untaken, [state]))
+        return ends, ends
+
+    def _case(self, node: nodes.Case, state: State) -> Outcome:
+        self.cases(node.words, state)
+        subject = node.words[0]
+        self.mark(subject.start, subject.end, state.process.cwd).vouch(READ_ONLY)
+        ends = [state]
+        for body in node.bodies:
+            ends = union(ends, self._ends(body, ends if node.falls_through else [state], []))
+        return ends, ends
+
+    def _test(self, node: nodes.Test, state: State) -> Outcome:
+        for case in self.cases(node.words, state):
+            part = self.mark(node.start, node.end, state.process.cwd)
+            double_brackets(self, part, [case.assigned(word) for word in node.words])
+        return either(state)
+
+    def _while(self, node: nodes.While, state: State) -> Outcome:
+        def turn(states: list[State]) -> list[State]:
+            tested = self._ends(node.condition, states, [])
+            return union(tested, self._ends(node.body, tested, states))
+
+        return self._repeat(turn, state)
+
+    def _repeat(self, turn: Callable[[list[State]], list[State]], state: State) -> Outcome:
+        """Go round a loop until a further turn could show nothing new: no other state, and no other file."""
+        states = [state]
+        for _ in range(_MAX_TURNS):
+            planned = len(self.planned)
+            reached = union(states, union(turn(states), self.left_loop))
+            if reached == states and len(self.planned) == planned:
+                return states, states
+            states = reached
+        raise CannotProve(Code.UNPROVEN, "a loop whose turns keep changing what the next one does")
+
+    def _for(self, node: nodes.For, state: State) -> Outcome:
+        if node.items is None:
+            raise CannotProve(Code.UNPROVEN, "a loop over the arguments")
+        head = self.mark(node.variable.start, node.variable.end, state.process.cwd)
+        cases = self.cases(node.items, state)
+        items = [item for case in cases for item in case.arguments(node.items)]
+        patterns = [pattern for case in cases for pattern in case.patterns]
+        self.list_globbed(head, patterns)
+        name = node.variable.text or ""
+
+        def once(states: list[State], item: Word) -> list[State]:
+            entered = union([], [assign(self, head, one, name, (item,)) for one in states])
+            return self._ends(node.body, entered, [])
+
+        if len(cases) == 1 and items and all(isinstance(item, str) for item in items):
+            ends = self._unrolled(once, items, state, may_be_empty=bool(patterns))
+        else:  # The items may come in any number and any order.
+            items = list(dict.fromkeys(made_from(item) if may_split(item) else item for item in items or [""]))
+            ends, _ = self._repeat(lambda states: [end for item in items for end in once(states, item)], state)
+        head.vouch(READ_ONLY)
+        return ends, ends
+
+    def _unrolled(
+        self, once: Callable[[list[State], Word], list[State]], items: list[Word], state: State, may_be_empty: bool
+    ) -> list[State]:
+        states = [state]
+        for item in items:
+            states = union(once(states, item), self.left_loop) or states
+        return union([state], states) if may_be_empty else states
+
+
+_FOLLOWED: dict[type, Callable[[Prover, Any, State], Outcome]] = {
+    nodes.Simple: Prover.simple,
+    nodes.Script: Prover._script,
+    nodes.Chain: Prover._chain,
+    nodes.Pipeline: Prover._pipeline,
+    nodes.Negated: Prover._negated,
+    nodes.Subshell: Prover._subshell,
+    nodes.Redirected: Prover._redirected,
+    nodes.If: Prover._if,
+    nodes.Case: Prover._case,
+    nodes.Test: Prover._test,
+    nodes.While: Prover._while,
+    nodes.For: Prover._for,
+}

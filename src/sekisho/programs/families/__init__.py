@@ -1,0 +1,1 @@
+"""The entries of the catalogue, in one module for each family of programs. Each module has a list `PROGRAMS`."""

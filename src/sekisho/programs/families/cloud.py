@@ -1,0 +1,322 @@
+"""Cloud command lines and infrastructure tools. A subcommand that is not listed is read as an operand."""
+
+from __future__ import annotations
+
+from sekisho.effects.files import READ, WRITE
+from sekisho.programs.copying import transfer
+from sekisho.programs.model import (
+    COMMAND,
+    DIRECTORY,
+    DRY_RUN,
+    HOST,
+    MAYBE_FILE,
+    RECURSES,
+    SHELL_TEXT,
+    SHELL_WORDS,
+    TEXT,
+    Flag,
+    Help,
+    OptionalValue,
+    Program,
+    Subcommand,
+    Value,
+)
+from sekisho.programs.starters import start_after_dashes, start_same_program
+from sekisho.programs.values import cloud_value, remote_shell_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sekisho.programs.run import Run
+
+
+def _apply(run: Run) -> None:
+    """`terraform apply -destroy` is `terraform destroy`."""
+    run.operands()
+    if run.command.has("-destroy"):
+        texts = [text for text in run.texts(run.part.argv) if text.lstrip("-").partition("=")[0] != "destroy"]
+        run.spawn(["destroy" if text == "apply" else text for text in texts])
+
+
+_PLAN = [
+    Flag("-auto-approve -destroy -refresh-only -json -no-color"),
+    Value("-var -target -replace -lock-timeout -parallelism"),
+    OptionalValue("-refresh -input -lock"),
+    Value("-var-file", READ),
+    Value("-out", WRITE),
+    Value("-state", MAYBE_FILE),
+]
+_COPY = [Flag("-r,-R,--recursive -d -n -q -c -P --delete-unmatched-destination-objects"), Value("-x -a -z --exclude")]
+_TERRAFORM_COMMANDS = [
+    Subcommand("apply", handler=_apply, options=_PLAN),
+    Subcommand("destroy plan refresh import", options=_PLAN),
+    Subcommand(
+        "init",
+        options=[
+            Flag("-upgrade -reconfigure -migrate-state -no-color"),
+            OptionalValue("-backend -input"),
+            Value("-backend-config", MAYBE_FILE),
+        ],
+    ),
+    Subcommand(
+        "fmt",
+        options=[Flag("-diff -recursive"), OptionalValue("-list -write"), Flag("-check", effects=[DRY_RUN])],
+        operands=[WRITE],
+    ),
+    Subcommand(
+        "validate show output taint untaint force-unlock providers version graph test",
+        options=[Flag("-json -raw -force")],
+    ),
+    Subcommand(
+        "state",
+        subcommands=[
+            Subcommand(
+                "list show pull push rm mv replace-provider",
+                options=[Flag("-force -dry-run"), OptionalValue("-lock"), Value("-state", MAYBE_FILE)],
+            )
+        ],
+    ),
+    Subcommand(
+        "workspace,env",
+        subcommands=[Subcommand("list show select new delete", options=[Flag("-force")], operands=[TEXT])],
+    ),
+]
+_TERRAFORM_OPTIONS = [Flag("-version"), Value("-chdir --terragrunt-working-dir,--working-dir", DIRECTORY)]
+_NETLIFY_OPTIONS = [
+    Flag("--prod --debug"),
+    Value("-e,--env -P,--project --profile --region -s,--stage --token"),
+    Value("-c,--config", MAYBE_FILE),
+    Value("--workdir,--cwd", DIRECTORY),
+]
+
+PROGRAMS = [
+    Program(
+        "terraform,tofu",
+        has_word_options=True,
+        help=Help.SUBCOMMANDS,
+        options=_TERRAFORM_OPTIONS,
+        subcommands=_TERRAFORM_COMMANDS,
+    ),
+    Program(
+        "terragrunt",
+        has_word_options=True,
+        help=Help.SUBCOMMANDS,
+        options=_TERRAFORM_OPTIONS,
+        subcommands=[
+            *_TERRAFORM_COMMANDS,
+            Subcommand("run-all run", options_come_first=True, handler=start_same_program, options=[Flag("--all")]),
+        ],
+    ),
+    Program(
+        "pulumi",
+        options_carry_over=True,
+        options=[
+            Flag("-y,--yes --non-interactive"),
+            Value("-s,--stack --color -v,--verbose"),
+            Value("-C,--cwd", DIRECTORY),
+        ],
+        subcommands=[
+            Subcommand(
+                "up,update destroy,down,dn preview,pre refresh",
+                options=[Flag("-f,--skip-preview"), Value("-t,--target")],
+                operands=[TEXT],
+            )
+        ],
+    ),
+    Program(
+        "aws",
+        options_carry_over=True,
+        options=[
+            Flag("""--no-cli-pager --no-paginate --no-verify-ssl --no-sign-request --no-cli-auto-prompt --debug"""),
+            Value("""--profile --region --output --query --color --cli-read-timeout --cli-connect-timeout
+                --cli-binary-format"""),
+            Value("--endpoint-url", HOST),
+            Value("--ca-bundle", READ),
+            Value("--cli-input-json,--cli-input-yaml", cloud_value),
+        ],
+        operands=[cloud_value],
+        subcommands=[
+            Subcommand(
+                "s3",
+                subcommands=[
+                    Subcommand(
+                        "cp mv",
+                        follows_links=True,
+                        handler=transfer,
+                        options=[
+                            Flag("--dryrun --quiet --only-show-errors"),
+                            Value("--exclude --include --acl --content-type --cache-control --storage-class"),
+                            OptionalValue("--sse"),
+                            Flag("--recursive", effects=[RECURSES]),
+                        ],
+                    ),
+                    Subcommand(
+                        "sync",
+                        recurses=True,
+                        follows_links=True,
+                        handler=transfer,
+                        options=[
+                            Flag("--delete --dryrun --quiet --only-show-errors --size-only"),
+                            Value("--exclude --include --acl --cache-control --storage-class"),
+                        ],
+                    ),
+                    Subcommand(
+                        "ls rm rb mb presign",
+                        options=[Flag("--recursive --force --dryrun"), Value("--exclude --include --expires-in")],
+                        operands=[TEXT],
+                    ),
+                ],
+            )
+        ],
+    ),
+    Program(
+        "gcloud",
+        options_carry_over=True,
+        options=[
+            Flag("-q,--quiet --log-http"),
+            Value("""--project --account --configuration --billing-project --impersonate-service-account --format
+                --flatten --filter --verbosity --zone --region"""),
+            Value("--access-token-file --flags-file --key-file --data-file", READ),
+            Value("--command", remote_shell_text),
+        ],
+        subcommands=[
+            Subcommand("alpha beta", options_come_first=True, handler=start_same_program),
+            Subcommand(
+                "storage", subcommands=[Subcommand("cp mv rsync", recurses=True, handler=transfer, options=_COPY)]
+            ),
+        ],
+    ),
+    Program(
+        "gsutil",
+        options=[Flag("-m -q -D"), Value("-o -h -u -i")],
+        subcommands=[
+            Subcommand("cp mv rsync", recurses=True, handler=transfer, options=_COPY),
+            Subcommand("rm rb ls cat", options=[Flag("-r,-R -a -f -l")], operands=[TEXT]),
+        ],
+    ),
+    Program(
+        "az",
+        options_carry_over=True,
+        takes_subcommand=True,
+        options=[
+            Flag("-y,--yes --debug --verbose --only-show-errors"),
+            Value("--subscription -g,--resource-group -n,--name -o,--output --query -l,--location"),
+            Value("-f,--file", MAYBE_FILE),
+        ],
+        operands=[cloud_value],
+    ),
+    Program(
+        "doctl hcloud linode-cli bq",
+        options_carry_over=True,
+        takes_subcommand=True,
+        options=[Flag("-f,--force"), Value("--context -t,--access-token -o,--output --project_id")],
+    ),
+    Program(
+        "fly,flyctl",
+        options_carry_over=True,
+        options=[Flag("-y,--yes --verbose"), Value("-a,--app -t,--access-token"), Value("-c,--config", READ)],
+        subcommands=[
+            Subcommand(
+                "ssh",
+                subcommands=[
+                    Subcommand(
+                        "console",
+                        runs_any_code=True,
+                        options=[Flag("-s,--select"), Value("-u,--user"), Value("-C,--command", remote_shell_text)],
+                    )
+                ],
+            )
+        ],
+    ),
+    Program(
+        "heroku",
+        options_carry_over=True,
+        options=[Value("-a,--app -r,--remote")],
+        subcommands=[
+            Subcommand(
+                "run",
+                runs_any_code=True,
+                runs_remotely=True,
+                options=[Flag("-x,--exit-code"), Value("-e,--env -s,--size")],
+                operands=[SHELL_WORDS],
+            )
+        ],
+    ),
+    Program(
+        "vercel,vc",
+        options_carry_over=True,
+        options=[
+            Flag("-y,--yes --prod"),
+            Value("-t,--token -S,--scope --target"),
+            Value("--cwd", DIRECTORY),
+            Value("-A,--local-config", READ),
+        ],
+        subcommands=[Subcommand("deploy remove,rm list,ls promote rollback")],
+    ),
+    Program(
+        "netlify,ntl wrangler serverless,sls cdk amplify",
+        options_carry_over=True,
+        takes_subcommand=True,
+        help=Help.NEVER,
+        options=_NETLIFY_OPTIONS,
+    ),
+    Program(
+        "firebase supabase sam eas stripe", options_carry_over=True, takes_subcommand=True, options=_NETLIFY_OPTIONS
+    ),
+    Program(
+        "railway doppler op infisical",
+        options_carry_over=True,
+        options=[Value("-e,--environment,--env -s,--service -p,--project -c,--config")],
+        subcommands=[
+            Subcommand(
+                "run",
+                runs_any_code=True,
+                options=[Value("--command", SHELL_TEXT), Value("--env-file", READ)],
+                operands=[COMMAND],
+            )
+        ],
+    ),
+    Program(
+        "aws-vault",
+        subcommands=[
+            Subcommand(
+                "exec",
+                runs_any_code=True,
+                handler=start_after_dashes,
+                options=[Flag("-n,--no-session"), Value("-d,--duration --region")],
+            )
+        ],
+    ),
+    Program(
+        "vault consul nomad packer",
+        options_carry_over=True,
+        has_word_options=True,
+        takes_subcommand=True,
+        options=[Value("-namespace -format -var"), Value("-address", HOST)],
+        operands=[cloud_value],
+    ),
+    Program(
+        "ansible",
+        runs_any_code=True,
+        help=Help.NEVER,
+        options=[
+            Flag("-b,--become -C,--check"),
+            Value("-m,--module-name -u,--user -l,--limit"),
+            Value("-i,--inventory", MAYBE_FILE),
+            Value("-a,--args", remote_shell_text),
+            Value("-e,--extra-vars", cloud_value),
+        ],
+        operands=[HOST],
+    ),
+    Program(
+        "ansible-playbook",
+        help=Help.NEVER,
+        options=[
+            Flag("-b,--become -C,--check --syntax-check"),
+            Value("-u,--user -l,--limit -t,--tags"),
+            Value("-i,--inventory", MAYBE_FILE),
+            Value("-e,--extra-vars", cloud_value),
+            Value("--vault-password-file", READ),
+        ],
+        operands=[READ],
+    ),
+]

@@ -1,0 +1,289 @@
+"""Containers and virtual machines: what they run, and which files of this machine they are handed."""
+
+from __future__ import annotations
+
+from sekisho.effects.files import READ, WRITE
+from sekisho.effects.parts import READ_ONLY
+from sekisho.programs.copying import transfer
+from sekisho.programs.model import (
+    COMMAND,
+    HOST,
+    MAYBE_FILE,
+    PRINTS_VERSION,
+    TEXT,
+    Flag,
+    Help,
+    Program,
+    Subcommand,
+    Value,
+)
+from sekisho.programs.values import remote_shell_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sekisho.programs.run import Run
+    from sekisho.syntax.words import Word
+
+
+def _start_container(run: Run) -> None:
+    """The words after the image are a command, or the arguments of `--entrypoint`."""
+    operands = run.command.operands
+    if entrypoint := run.command.last_value("--entrypoint"):
+        operands = [*operands[:1], entrypoint, *operands[1:]]
+    run.operands(operands)
+
+
+def _volume(run: Run, word: Word) -> None:
+    """`source:target`"""
+    source, colon, _ = run.text(word).partition(":")
+    if colon:
+        run.use(MAYBE_FILE, source)
+
+
+def _mount(run: Run, word: Word) -> None:
+    """`type=bind,source=PATH,...`"""
+    for field in run.text(word).split(","):
+        key, _, path = field.partition("=")
+        if key in ("src", "source"):
+            run.use(MAYBE_FILE, path)
+
+
+_SHOW = [Flag("-q,--quiet -a,--all --no-trunc"), Value("--format -f,--filter")]
+_START = [
+    Flag("-i,--interactive -t,--tty -d,--detach --privileged"),
+    Value("-e,--env -u,--user -w,--workdir --detach-keys"),
+    Value("--env-file", READ),
+]
+_CREATE = [
+    *_START,
+    Flag("--rm --init --read-only -P,--publish-all -q,--quiet"),
+    Value("""--name -p,--publish --network,--net --platform --entrypoint -h,--hostname -l,--label -m,--memory
+        -c,--cpu-shares -a,--attach --cpus --gpus --add-host --cap-add --cap-drop --device --dns --expose
+        --group-add --ipc --pid --uts --userns --link --log-driver --log-opt --network-alias --pull --restart
+        --runtime --security-opt --shm-size --stop-signal --stop-timeout --sysctl --tmpfs --ulimit --volumes-from
+        --health-cmd --health-interval --health-retries --health-timeout"""),
+    Value("-v,--volume", _volume),
+    Value("--mount", _mount),
+    Value("--label-file", READ),
+    Value("--cidfile", WRITE),
+]
+_BUILD = [
+    Flag("--no-cache --pull --push --load -q,--quiet"),
+    Value("""-t,--tag --build-arg --target --platform --ssh --label --cache-from --cache-to -o,--output --progress
+        --network"""),
+    Value("-f,--file", READ),
+    Value("--secret", _mount),
+    Value("--iidfile", WRITE),
+]
+_PRUNE = [Flag("-a,--all -f,--force --volumes"), Value("--filter")]
+_CONTAINER_COMMANDS = [
+    Subcommand(
+        "exec",
+        runs_any_code=True,
+        runs_remotely=True,
+        options_come_first=True,
+        options=_START,
+        operands=[TEXT, COMMAND],
+    ),
+    Subcommand(
+        "run create",
+        runs_any_code=True,
+        runs_remotely=True,
+        options_come_first=True,
+        handler=_start_container,
+        options=_CREATE,
+        operands=[TEXT, COMMAND],
+    ),
+    Subcommand("build", options=_BUILD),
+    Subcommand("cp", recurses=True, handler=transfer, options=[Flag("-a,--archive -L,--follow-link -q,--quiet")]),
+    Subcommand("rm rmi", options=[Flag("-f,--force -v,--volumes -l,--link --no-prune")], operands=[TEXT]),
+    Subcommand("stop restart kill", options=[Value("-s,--signal -t,--time,--timeout")], operands=[TEXT]),
+    Subcommand("push pull", options=[Flag("-a,--all-tags -q,--quiet"), Value("--platform")], operands=[TEXT]),
+    Subcommand("save export", options=[Value("-o,--output", WRITE)], operands=[TEXT]),
+    Subcommand("load import", options=[Flag("-q,--quiet"), Value("-i,--input", READ)]),
+    Subcommand(
+        "login logout", options=[Flag("--password-stdin"), Value("-u,--username -p,--password")], operands=[HOST]
+    ),
+    Subcommand(
+        "container",
+        subcommands=[
+            Subcommand("rm remove", same_as="rm"),
+            Subcommand("exec", same_as="exec"),
+            Subcommand("run", same_as="run"),
+            Subcommand("create", same_as="create"),
+            Subcommand("cp", same_as="cp"),
+            Subcommand("logs", same_as="logs"),
+            Subcommand("stop", same_as="stop"),
+            Subcommand("restart", same_as="restart"),
+            Subcommand("kill", same_as="kill"),
+            Subcommand("start", same_as="start"),
+            Subcommand("pause", same_as="pause"),
+            Subcommand("unpause", same_as="unpause"),
+            Subcommand("attach", same_as="attach"),
+            Subcommand("commit", same_as="commit"),
+            Subcommand("export", same_as="export"),
+            Subcommand("inspect", same_as="inspect"),
+            Subcommand("ls list ps", same_as="ps"),
+            Subcommand("prune", options=_PRUNE, operands=[TEXT]),
+        ],
+    ),
+    Subcommand(
+        "image",
+        subcommands=[
+            Subcommand("build", same_as="build"),
+            Subcommand("push", same_as="push"),
+            Subcommand("pull", same_as="pull"),
+            Subcommand("tag", same_as="tag"),
+            Subcommand("save", same_as="save"),
+            Subcommand("load", same_as="load"),
+            Subcommand("import", same_as="import"),
+            Subcommand("history", same_as="history"),
+            Subcommand("inspect", same_as="inspect"),
+            Subcommand("ls list", same_as="images"),
+            Subcommand("rm remove", same_as="rmi"),
+            Subcommand("prune", options=_PRUNE, operands=[TEXT]),
+        ],
+    ),
+    Subcommand(
+        "volume network",
+        subcommands=[
+            Subcommand("prune", options=_PRUNE, operands=[TEXT]),
+            Subcommand(
+                "rm,remove ls,list inspect", options=[Flag("-f,--force -q,--quiet"), Value("--format")], operands=[TEXT]
+            ),
+        ],
+    ),
+    Subcommand(
+        "system", subcommands=[Subcommand("info", same_as="info"), Subcommand("prune", options=_PRUNE, operands=[TEXT])]
+    ),
+    Subcommand(
+        "builder",
+        subcommands=[Subcommand("build b", same_as="build"), Subcommand("prune", options=_PRUNE, operands=[TEXT])],
+    ),
+    Subcommand(
+        "context service secret",
+        subcommands=[
+            Subcommand(
+                "rm,remove ls,list inspect", options=[Flag("-f,--force -q,--quiet"), Value("--format")], operands=[TEXT]
+            )
+        ],
+    ),
+    Subcommand(
+        "stack",
+        subcommands=[
+            Subcommand("rm,remove,down deploy,up", options=[Value("-c,--compose-file", READ)], operands=[TEXT])
+        ],
+    ),
+    Subcommand("swarm manifest", takes_subcommand=True),
+    Subcommand(
+        "buildx",
+        options=[Value("--builder")],
+        subcommands=[Subcommand("build b", same_as="build"), Subcommand("prune", options=_PRUNE, operands=[TEXT])],
+    ),
+    Subcommand(
+        "compose",
+        options=[
+            Flag("--dry-run --compatibility"),
+            Value("-p,--project-name --profile --ansi --progress --parallel"),
+            Value("-f,--file --env-file", READ),
+            Value("--project-directory", MAYBE_FILE),
+        ],
+        subcommands=[
+            Subcommand(
+                "exec run",
+                runs_any_code=True,
+                runs_remotely=True,
+                options_come_first=True,
+                handler=_start_container,
+                options=[
+                    *_CREATE,
+                    Flag("-T,--no-TTY,--no-tty --no-deps --build --service-ports --remove-orphans"),
+                    Value("--index"),
+                ],
+                operands=[TEXT, COMMAND],
+            ),
+            Subcommand(
+                "up",
+                options=[
+                    Flag("""-d,--detach --build --force-recreate --no-deps --remove-orphans --wait
+                                -V,--renew-anon-volumes"""),
+                    Value("--scale --pull -t,--timeout"),
+                ],
+                operands=[TEXT],
+            ),
+            Subcommand(
+                "down rm stop kill restart",
+                options=[Flag("-v,--volumes --remove-orphans -f,--force -s"), Value("--rmi -t,--timeout")],
+                operands=[TEXT],
+            ),
+            Subcommand(
+                "ps ls logs build pull push start config,convert images top",
+                options=[
+                    Flag("-f,--follow -a,--all -q,--quiet --no-cache"),
+                    Value("-n,--tail --since --format --build-arg"),
+                    Value("-o,--output", WRITE),
+                ],
+                operands=[TEXT],
+            ),
+            Subcommand(
+                "cp", recurses=True, handler=transfer, options=[Flag("-a,--archive -L,--follow-link"), Value("--index")]
+            ),
+        ],
+    ),
+]
+_DOCKER_OPTIONS = [
+    Flag("-D,--debug"),
+    Value("-l,--log-level"),
+    Flag("-v,--version", effects=[PRINTS_VERSION]),
+    Flag("--tls --tlsverify -r,--remote", unsafe=True),
+    Value("-c,--context --connection -n,--namespace", unsafe=True),
+    Value("-H,--host --url", HOST, unsafe=True),
+    Value("--config", MAYBE_FILE, unsafe=True),
+    Value("--tlscacert --tlscert --tlskey", READ, unsafe=True),
+]
+
+PROGRAMS = [
+    Program(
+        "docker",
+        help=Help.SUBCOMMANDS,
+        options=_DOCKER_OPTIONS,
+        subcommands=[
+            *_CONTAINER_COMMANDS,
+            Subcommand("ps", kind=READ_ONLY, options=[*_SHOW, Flag("-s,--size -l,--latest"), Value("-n,--last")]),
+            Subcommand("images", kind=READ_ONLY, options=[*_SHOW, Flag("--digests")]),
+            Subcommand(
+                "logs",
+                kind=READ_ONLY,
+                options=[Flag("-f,--follow -t,--timestamps --details"), Value("-n,--tail --since --until")],
+            ),
+            Subcommand("inspect", kind=READ_ONLY, options=[Flag("-s,--size"), Value("-f,--format --type")]),
+            Subcommand("version info", kind=READ_ONLY, options=[Value("-f,--format")]),
+            Subcommand(
+                "start pause unpause attach wait rename update commit tag top stats port diff history", operands=[TEXT]
+            ),
+        ],
+    ),
+    Program(
+        "podman nerdctl",
+        help=Help.SUBCOMMANDS,
+        options=_DOCKER_OPTIONS,
+        subcommands=[
+            *_CONTAINER_COMMANDS,
+            Subcommand(
+                """ps images logs inspect version info start pause unpause attach wait rename update commit tag top
+                stats port diff history""",
+                operands=[TEXT],
+            ),
+        ],
+    ),
+    Program("docker-compose", same_as="docker compose"),
+    Program("podman-compose", same_as="podman compose"),
+    Program(
+        "vagrant",
+        help=Help.NEVER,
+        subcommands=[
+            Subcommand("ssh", runs_any_code=True, options=[Value("-c,--command", remote_shell_text)], operands=[TEXT]),
+            Subcommand("destroy", options=[Flag("-f,--force")], operands=[TEXT]),
+        ],
+    ),
+]

@@ -1,0 +1,140 @@
+"""Database clients. The commands of their own shells can run programs and open files. SQL itself is not read."""
+
+from __future__ import annotations
+
+import re
+
+from sekisho.effects.files import READ, WRITE
+from sekisho.programs.model import HOST, MAYBE_FILE, SHELL_TEXT, TEXT, Flag, OptionalValue, Program, Value
+from sekisho.programs.values import url_or_file
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sekisho.programs.model import Role
+    from sekisho.programs.run import Run
+    from sekisho.syntax.words import Word
+
+_DOT_COMMAND_FILES = {
+    **dict.fromkeys(("read", "import", "restore", "open", "load"), READ),
+    **dict.fromkeys(("output", "once", "save", "backup", "clone", "log"), WRITE),
+}
+
+
+def _sqlite(run: Run) -> None:
+    operands = run.texts(run.command.operands)
+    if operands:
+        name = operands[0].removeprefix("file:").partition("?")[0]
+        run.use(READ if run.command.has("-readonly") else MAYBE_FILE, name)
+    for text in operands[1:] or [run.line.likely_input(run.part.feed) or ""]:
+        run.use(_dot_commands, text)
+
+
+def _dot_commands(run: Run, word: Word) -> None:
+    """sqlite's own commands, which may be cut short: `.sh ls`, `.once |less`."""
+    text = run.text(word)
+    for name, rest in re.findall(r"(?m)^\.(\w{2,})[ \t]+(.*)", text):
+        access = next((access for full, access in _DOT_COMMAND_FILES.items() if full.startswith(name)), None)
+        if "shell".startswith(name) or "system".startswith(name):
+            run.script(rest)
+        elif access and rest.lstrip("'\"").startswith("|"):
+            run.script(rest.strip("'\"")[1:])
+        elif access:
+            names = [one.strip("'\"") for one in rest.split() if not one.startswith("-")]
+            run.operands(names[:1], [access])
+    for function, name in re.findall(r"(?i)\b(read|write)file\(\s*'([^']+)'", text):
+        run.use(READ if function.lower() == "read" else WRITE, name)
+
+
+def _psql_command(run: Run, word: Word) -> None:
+    """psql's own commands run a program, or read or write a file."""
+    roles: dict[str, Role] = {"!": SHELL_TEXT, "i": READ, "o": WRITE}
+    if found := re.match(r"(?s)\s*\\(!|i|include|o|out)\s+(.+)", run.text(word)):
+        run.use(roles[found[1][0]], found[2].strip())
+
+
+def _redis(run: Run) -> None:
+    """Its commands ignore letter case, and a rule may spell one either way."""
+    part, operands = run.part, run.texts(run.command.operands)
+    if not operands or (part.parent and part.parent.argv[:1] == part.argv[:1]):
+        return
+    for name in {operands[0].upper(), operands[0].lower()} - {operands[0]}:
+        run.spawn([name if word == operands[0] else word for word in part.argv])
+
+
+_POSTGRES = [
+    Flag("-w,--no-password -W,--password"),
+    Value("-p,--port -U,--username"),
+    Value("-h,--host", HOST),
+    Value("-d,--dbname", url_or_file),
+]
+
+PROGRAMS = [
+    Program(
+        "psql",
+        options=[
+            *_POSTGRES,
+            Flag("-A -t -x -q -X -a -e -l -H -1 --csv"),
+            Value("-v,--set,--variable -F,--field-separator -P,--pset"),
+            Value("-c,--command", _psql_command),
+            Value("-f,--file", READ),
+            Value("-o,--output -L,--log-file", WRITE),
+        ],
+        operands=[url_or_file, TEXT],
+    ),
+    Program(
+        "pg_dump pg_dumpall",
+        options=[*_POSTGRES, Flag("-a -c -C -O -s -x -v"), Value("-F -t -T -n -N -j -Z"), Value("-f,--file", WRITE)],
+        operands=[url_or_file],
+    ),
+    Program(
+        "pg_restore",
+        options=[*_POSTGRES, Flag("-c,--clean -a -C -O -s -x -v -l"), Value("-F -t -n -j -L")],
+        operands=[READ],
+    ),
+    Program(
+        "createdb dropdb pg_isready",
+        options=[*_POSTGRES, Flag("-f,--force --if-exists"), Value("-O -T -E")],
+        operands=[TEXT],
+    ),
+    Program(
+        "mysql,mariadb mysqldump mysqladmin",
+        options=[
+            Flag("-B -N -s -v"),
+            Value("-P,--port -u,--user -D,--database -e,--execute -S,--socket"),
+            OptionalValue("-p,--password"),
+            Value("-h,--host", HOST),
+            Value("--defaults-file,--defaults-extra-file", READ),
+            Value("--result-file", WRITE),
+        ],
+        operands=[TEXT],
+    ),
+    Program(
+        "redis-cli",
+        handler=_redis,
+        options=[
+            Flag("--tls --raw --scan"),
+            Value("-p -a -n -s -r -i --user --pattern"),
+            Value("-h -u", HOST),
+            Value("--eval", READ),
+            Value("--rdb", WRITE),
+        ],
+        operands=[TEXT],
+    ),
+    Program(
+        "mongosh,mongo",
+        options=[Value("--port -u,--username -p,--password --eval"), Value("--host", HOST), Value("-f,--file", READ)],
+        operands=[url_or_file, READ],
+    ),
+    Program(
+        "sqlite3,sqlite duckdb",
+        has_word_options=True,
+        handler=_sqlite,
+        options=[
+            Flag("""-readonly -safe -header -noheader -column -csv -json -line -list -table -box -markdown -batch
+                -bail -echo"""),
+            Value("-separator -newline -nullvalue -vfs"),
+            Value("-cmd,-c", _dot_commands),
+            Value("-init", READ),
+        ],
+    ),
+]

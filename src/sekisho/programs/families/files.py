@@ -1,0 +1,337 @@
+"""Listing, making, copying and removing files, with the options of both GNU and BSD."""
+
+from __future__ import annotations
+
+import re
+
+from sekisho.disk.world import join, parent
+from sekisho.effects.files import LIST, PROBE, READ, REMOVE, WRITE
+from sekisho.effects.parts import EDIT, READ_ONLY
+from sekisho.programs.copying import copy, held_to_edit_rules, link, move, transfer
+from sekisho.programs.model import (
+    FOLLOWS_LINKS,
+    KEEPS_LINKS,
+    MAY_TAKE_OPERAND,
+    RECURSES,
+    REPLACES_OPERAND,
+    TEXT,
+    Flag,
+    OptionalValue,
+    Program,
+    Value,
+)
+from sekisho.programs.outputs import command_of
+from sekisho.syntax.words import all_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sekisho.effects.line import Line
+    from sekisho.effects.parts import Part
+    from sekisho.programs.run import Run
+    from sekisho.syntax.words import Word
+
+
+def _install(run: Run) -> None:
+    if run.command.has("--directory"):
+        run.operands(roles=[WRITE])
+    else:
+        copy(run)
+
+
+def _make_folder(run: Run) -> None:
+    """`mkdir -p a/../b` makes `a` too."""
+    run.operands()
+    if not run.command.has("--parents"):
+        return
+    for name in map(run.bounded_text, run.command.operands):
+        for step in re.finditer(r"/\.\.(?=/|$)", name[:4096]):
+            if not run.kind(name[: step.start()]):
+                run.file(WRITE, name[: step.start()])
+
+
+def _remove_folder(run: Run) -> None:
+    """`rmdir -p a/b` removes `a` too."""
+    run.operands()
+    if not run.command.has("--parents"):
+        return
+    for name in map(run.bounded_text, run.command.operands):
+        name = name[:4096].rstrip("/")
+        while "/" in name[1:]:
+            name = parent(name).rstrip("/")
+            run.file(REMOVE, name)
+
+
+def _time_source(run: Run, name: Word) -> None:
+    """A file whose times are copied, which shows them."""
+    held_to_edit_rules(run, name, LIST)
+
+
+def _template(run: Run, name: Word) -> None:
+    """mktemp makes a file beside its template, unless an option names the folder."""
+    if not run.command.has("-t", "-p", "--tmpdir", "-u"):
+        run.file(WRITE, name)
+
+
+def _chmod(run: Run) -> None:
+    """A mode such as `-x` looks like an option, and `0777` is `777`."""
+    command = run.command
+    mode = run.text(command.operands[0]) if command.operands else ""
+    if re.fullmatch("0[0-7]{3}", mode) and not command.has_effect(REPLACES_OPERAND):
+        command.operands[0] = mode[1:]
+    has_dashed_mode = any(re.fullmatch(r"-[rwxXstugo]+(,.*)?", text) for text in run.texts(command.unlisted))
+    run.operands(roles=[WRITE] if has_dashed_mode else None)
+
+
+def _dd(run: Run) -> None:
+    for operand in run.texts(run.command.operands):
+        key, _, name = operand.partition("=")
+        if key in ("if", "of"):
+            run.file(READ if key == "if" else WRITE, run.line.world.expand_home(name))
+
+
+def _listed_names(part: Part, line: Line) -> str | None:
+    command = command_of(part)
+    operands = all_known(command.operands)
+    if part.cwd is None or operands is None:
+        return None
+    folders = [] if command.has("-d") else [line.world.real(name, part.cwd) for name in operands or ["."]]
+    names = [name for folder in folders[:8] for name, _ in line.world.entries(folder)]
+    shown = [name for name in names[:1000] if not name.startswith(".") or command.has("-a", "-A")]
+    return "\n".join(shown or operands)
+
+
+def _full_path(part: Part, line: Line) -> str | None:
+    operands = command_of(part).operands
+    return join(part.cwd or "/", operands[0]) if operands and isinstance(operands[0], str) else None
+
+
+def _part_of_path(part: Part, line: Line) -> str | None:
+    path = _full_path(part, line)
+    if path is None:
+        return None
+    return parent(path) if command_of(part).key == "dirname" else path.rpartition("/")[2]
+
+
+_COPY = [
+    Flag("-T,--no-target-directory -f,--force -i,--interactive -n,--no-clobber -v,--verbose -u"),
+    Value("-t,--target-directory"),
+    OptionalValue("--update"),
+    Flag("-b", unsafe=True),
+    Value("-S,--suffix", unsafe=True),
+    OptionalValue("--backup", unsafe=True),
+]
+
+PROGRAMS = [
+    Program(
+        "ls",
+        kind=READ_ONLY,
+        is_file_utility=True,
+        defaults_to_here=True,
+        probably_prints=_listed_names,
+        options=[
+            Flag("""-l -a,--all -A,--almost-all -h,--human-readable -d,--directory -r,--reverse -s,--size -i,--inode
+                -n,--numeric-uid-gid -F -Q,--quote-name -1 -b -B -c -C -e -f -g -G -H -k -m -N -o -O -p -q -S -t
+                -u -U -v -x -X -Z -@ --full-time --si --group-directories-first"""),
+            Value("""--sort --time --time-style --format --ignore --hide --block-size --width --quoting-style
+                --indicator-style"""),
+            OptionalValue("--classify --color"),
+            Flag("-R,--recursive", effects=[RECURSES]),
+            Flag("-L,--dereference", effects=[FOLLOWS_LINKS]),
+            Flag("-T", effects=[MAY_TAKE_OPERAND]),
+        ],
+        operands=[LIST],
+    ),
+    Program(
+        "stat",
+        kind=READ_ONLY,
+        is_file_utility=True,
+        options=[Flag("-L,--dereference -f,--file-system -t,--terse -x -s -l -n -q -r"), Value("-c,--format --printf")],
+        operands=[LIST],
+    ),
+    Program(
+        "du",
+        kind=READ_ONLY,
+        is_file_utility=True,
+        recurses=True,
+        defaults_to_here=True,
+        options=[
+            Flag("""-s,--summarize -h,--human-readable -a,--all -c,--total -b,--bytes -k -m -g -A -H -P -S
+                -x,--one-file-system --apparent-size --si --inodes"""),
+            Value("-d,--max-depth --exclude -B,--block-size -t,--threshold"),
+            OptionalValue("--time"),
+            Flag("-L,--dereference", effects=[FOLLOWS_LINKS]),
+            Value("-X,--exclude-from", READ),
+            Value("--files0-from", READ, unsafe=True),
+        ],
+        operands=[LIST],
+    ),
+    Program(
+        "df",
+        kind=READ_ONLY,
+        options=[
+            Flag("-h,--human-readable -i,--inodes -T,--print-type -a -H -k -l -m -g -P --total"),
+            OptionalValue("--output"),
+        ],
+        operands=[PROBE],
+    ),
+    Program(
+        "tree",
+        kind=READ_ONLY,
+        is_file_utility=True,
+        recurses=True,
+        defaults_to_here=True,
+        cluster_values_follow=True,
+        options=[
+            Flag("""-a -d -f -i -F -s -h -p -u -g -D -C -n -q -N -Q -r -t -v -x -J -A -U -c --dirsfirst --noreport
+                --prune --gitignore --du --si --matchdirs --ignore-case"""),
+            Value("-L -I -P --charset --filelimit --sort"),
+            Flag("-l", effects=[FOLLOWS_LINKS]),
+            Flag("-R", unsafe=True),
+            Value("-o", WRITE, unsafe=True),
+        ],
+        operands=[LIST],
+    ),
+    Program(
+        "file",
+        kind=READ_ONLY,
+        is_file_utility=True,
+        options=[
+            Flag("""-b,--brief -i,--mime --mime-type --mime-encoding --extension -L,--dereference -h -k -I -N -0"""),
+            Flag("-C,--compile -z,--uncompress", unsafe=True),
+            Value("-m,--magic-file -f,--files-from", READ, unsafe=True),
+        ],
+        operands=[READ],
+    ),
+    Program("basename dirname", kind=READ_ONLY, has_no_options=True, probably_prints=_part_of_path),
+    Program(
+        "realpath readlink",
+        kind=READ_ONLY,
+        probably_prints=_full_path,
+        options=[
+            Flag("""-f -e -n -m -q -s -v -z -P -L --canonicalize --canonicalize-existing --canonicalize-missing"""),
+            Value("--relative-to --relative-base"),
+        ],
+        operands=[PROBE],
+    ),
+    Program(
+        "mkdir",
+        kind=EDIT,
+        is_file_utility=True,
+        handler=_make_folder,
+        options=[Flag("-p,--parents -v,--verbose"), Value("-m,--mode")],
+        operands=[WRITE],
+    ),
+    Program(
+        "touch",
+        kind=EDIT,
+        is_file_utility=True,
+        options=[Flag("-a -m -h -c,--no-create"), Value("-d,--date -t"), Value("-r,--reference", _time_source)],
+        operands=[WRITE],
+    ),
+    Program(
+        "rm,grm",
+        kind=EDIT,
+        is_file_utility=True,
+        options=[
+            Flag("-f,--force -v,--verbose -d,--dir -i -I --one-file-system"),
+            OptionalValue("--interactive --preserve-root"),
+            Flag("-r,-R,--recursive", effects=[RECURSES]),
+            Flag("--no-preserve-root", unsafe=True),
+        ],
+        operands=[REMOVE],
+    ),
+    Program(
+        "rmdir",
+        kind=EDIT,
+        is_file_utility=True,
+        handler=_remove_folder,
+        options=[Flag("-p,--parents -v,--verbose --ignore-fail-on-non-empty")],
+        operands=[REMOVE],
+    ),
+    Program("unlink", is_file_utility=True, operands=[REMOVE]),
+    Program("trash,trash-put rimraf", is_file_utility=True, recurses=True, operands=[REMOVE]),
+    Program(
+        "shred",
+        is_file_utility=True,
+        options=[
+            Flag("-f -v -x -z"),
+            Value("-n,--iterations -s,--size"),
+            OptionalValue("-u,--remove"),
+            Value("--random-source", READ),
+        ],
+        operands=[WRITE],
+    ),
+    Program(
+        "cp,gcp",
+        kind=EDIT,
+        is_file_utility=True,
+        handler=copy,
+        replaces_files=True,
+        options=[
+            *_COPY,
+            Flag("-H -p --parents"),
+            Value("--no-preserve"),
+            OptionalValue("--reflink"),
+            Flag("-r,-R,--recursive -a,--archive", effects=[RECURSES]),
+            Flag("-L,--dereference", effects=[FOLLOWS_LINKS]),
+            Flag("-P,--no-dereference,-d", effects=[KEEPS_LINKS]),
+            OptionalValue("--preserve", effects=[KEEPS_LINKS]),
+            Flag("-l,--link -s,--symbolic-link --remove-destination", unsafe=True),
+        ],
+    ),
+    Program("mv,gmv", kind=EDIT, is_file_utility=True, handler=move, replaces_files=True, options=_COPY),
+    Program(
+        "install",
+        is_file_utility=True,
+        handler=_install,
+        replaces_files=True,
+        options=[*_COPY, Flag("-d,--directory -D -p -s -C -c"), Value("-m,--mode -o,--owner -g,--group")],
+    ),
+    Program("ditto", recurses=True, handler=transfer, options=[Flag("-v -V -c -k -x")]),
+    Program(
+        "ln link",
+        handler=link,
+        replaces_files=True,
+        options=[*_COPY, Flag("-s,--symbolic -r,--relative -h -L -P --no-dereference")],
+    ),
+    Program(
+        "chmod",
+        handler=_chmod,
+        options=[
+            Flag("-f -v -c -h -H -P"),
+            Flag("-R,--recursive", effects=[RECURSES]),
+            Flag("-L", effects=[FOLLOWS_LINKS]),
+            Value("--reference", PROBE, effects=[REPLACES_OPERAND]),
+        ],
+        operands=[TEXT, WRITE],
+    ),
+    Program(
+        "chown chgrp chflags",
+        options=[
+            Flag("-f -v -c -h -H -P"),
+            Value("--from"),
+            Flag("-R,--recursive", effects=[RECURSES]),
+            Flag("-L", effects=[FOLLOWS_LINKS]),
+            Value("--reference", PROBE, effects=[REPLACES_OPERAND]),
+        ],
+        operands=[TEXT, WRITE],
+    ),
+    Program(
+        "setfacl",
+        options=[Flag("-b -d -k"), Value("-m,--modify -x,--remove"), Flag("-R,--recursive", effects=[RECURSES])],
+        operands=[WRITE],
+    ),
+    Program(
+        "truncate",
+        is_file_utility=True,
+        options=[Flag("-c,--no-create"), Value("-s,--size"), Value("-r,--reference", PROBE)],
+        operands=[WRITE],
+    ),
+    Program("mkfifo", options=[Value("-m,--mode")], operands=[WRITE]),
+    Program("dd", has_no_options=True, handler=_dd),
+    Program(
+        "mktemp",
+        options=[Flag("-d,--directory -q -u -t"), Value("-p --suffix"), OptionalValue("--tmpdir")],
+        operands=[_template],
+    ),
+]

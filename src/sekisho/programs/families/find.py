@@ -1,0 +1,199 @@
+"""`find` and `fd`: where they look, and what they do with the names that they find."""
+
+from __future__ import annotations
+
+import re
+
+from sekisho.disk.walk import Ignoring, Tree
+from sekisho.disk.world import TooManyFiles
+from sekisho.effects.codes import Code
+from sekisho.effects.files import LIST, PROBE, READ, REMOVE, WRITE
+from sekisho.effects.parts import READ_ONLY, READERS_ONLY
+from sekisho.programs.find_expression import ACTIONS, RUNS, Evaluation, Term
+from sekisho.programs.model import DIRECTORY, ENDS_OPTIONS, FOLLOWS_LINKS, Flag, OptionalValue, Program, Value
+from sekisho.programs.name_lists import start_on_any_name, start_on_names
+from sekisho.syntax.words import ANY_TEXT, ANY_WORDS, Unknown, may_be_option, may_split, sketch_of, unknowns_among
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from sekisho.programs.run import Run
+    from sekisho.syntax.words import Word
+
+_BEFORE_ROOTS = ("-H", "-L", "-P", "-E", "-X", "-s", "-x", "-d", "-O1", "-O2", "-O3", "--")
+_NO_VALUE = frozenset(
+    """( ) ! , -a -and -o -or -not -true -false -empty -readable -writable -executable -nouser -nogroup -print -print0
+    -ls -prune -quit -delete -depth -xdev -mount -noleaf -daystart -follow -nowarn -warn -ignore_readdir_race""".split()
+)
+_ONE_VALUE = frozenset(
+    """-name -iname -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -ilname -type -xtype -size
+    -perm -user -group -uid -gid -links -inum -fstype -used -mtime -mmin -atime -amin -ctime -cmin -Btime -Bmin
+    -maxdepth -mindepth -printf -newermt -newerat -newerct -newerBt""".split()
+)
+_FILE_VALUE = {
+    **dict.fromkeys(("-fprint", "-fprint0", "-fls", "-fprintf"), WRITE),
+    **dict.fromkeys(("-newer", "-anewer", "-cnewer", "-samefile"), PROBE),
+    "-files0-from": READ,
+}
+
+
+def _find(run: Run) -> None:
+    leading, roots, expression = _split(run.part.argv[1:])
+    terms = _terms(run, expression)
+    follows = "-L" in leading or any(term.name == "-follow" for term in terms)
+    if any(map(may_be_option, roots)) or any(map(may_split, run.part.argv)):
+        run.part.object(Code.UNKNOWN_ARGUMENT)
+    for root in roots:
+        if (file := run.file(LIST, root)) and follows:
+            file.tree = Tree(follows=True)
+    actions = [term for term in terms if term.name in ACTIONS]
+    if not actions:
+        actions = [Term("-print")]
+        terms = [Term("("), *terms, Term(")"), *actions] if terms else actions
+    if "-d" in leading:
+        terms = [Term("-depth"), *terms]
+    cwd = run.cwd
+    if {term.name for term in actions} in ({"-print"}, {"-print0"}):
+        run.part.found = lambda: Evaluation(run, terms, follows).names(roots, cwd, actions)
+    for action in actions:
+        if action.name == "-delete" or action.name in RUNS:
+            _act(run, action, Evaluation(run, terms, follows).names(roots, cwd, [action]))
+
+
+def _split(words: list[Word]) -> tuple[list[Word], list[Word], list[Word]]:
+    """The options before the roots, the roots, and the expression."""
+    start = 0
+    while start < len(words) and words[start] in _BEFORE_ROOTS:
+        start += 1
+    end = start
+    while end < len(words) and not _starts_expression(sketch_of(words[end])):
+        end += 1
+    return words[:start], words[start:end] or ["."], words[end:]
+
+
+def _starts_expression(text: str) -> bool:
+    return (text.startswith("-") and text != "-") or text in ("(", "!")
+
+
+def _terms(run: Run, words: list[Word]) -> list[Term]:
+    terms = []
+    index = 0
+    while index < len(words):
+        name, start = run.text(words[index]), index + 1
+        run.command.imply(name)
+        if name in RUNS:
+            end = _end_of_command(run, words, start)
+            index = end + 1
+        else:
+            end = index = start + _value_count(run, words[index])
+        terms.append(Term(name, words[start:end]))
+        if name in _FILE_VALUE:
+            run.file(_FILE_VALUE[name], terms[-1].value)
+            if _FILE_VALUE[name] is not PROBE:
+                run.part.object(Code.OPTION, name)
+    return terms
+
+
+def _end_of_command(run: Run, words: list[Word], start: int) -> int:
+    end = start
+    while end < len(words) and words[end] != ";" and words[end - 1 : end + 1] != ["{}", "+"]:
+        end += 1
+    if unknowns_among(words[start:end]):
+        run.part.object(Code.UNKNOWN_ARGUMENT)  # It could be the `;` that ends the command.
+    return end
+
+
+def _value_count(run: Run, word: Word) -> int:
+    if word == "-fprintf":
+        return 2
+    if word in _ONE_VALUE or word in _FILE_VALUE:
+        return 1
+    if isinstance(word, Unknown):
+        run.command.may_hide_option = run.command.may_hide_option or word.may_be_option
+        run.part.needs_exact_rule = run.part.needs_exact_rule or not word.is_bounded  # It could be `-delete`.
+    elif word not in _NO_VALUE:
+        run.part.object(Code.UNLISTED, word)
+    return 0
+
+
+def _act(run: Run, action: Term, names: list[str] | None) -> None:
+    cwd = run.cwd
+    run.part.needs_exact_rule = True
+    if action.name == "-delete":
+        run.part.object(Code.OPTION, "-delete")
+        removed: Sequence[Word] = [ANY_TEXT] if names is None else names
+        for name in removed:
+            run.file(REMOVE, name)
+        return
+    if action.name.endswith("dir"):  # The command runs in the folder of each name.
+        run.cwd = None
+        names = names and [name if name.startswith("/") else f"{cwd}/{name}" for name in names]
+    if names is None:
+        start_on_any_name(run, list(action.values), "{}")
+    else:
+        start_on_names(run, list(action.values), "{}", names)
+    run.cwd = cwd
+    run.wrapping = READERS_ONLY
+
+
+def _fd(run: Run) -> None:
+    """`fd PATTERN FOLDERS -x COMMAND`. The names that it may find count as handed to the command."""
+    command = run.command
+    if started := command.values("-x"):
+        started += command.rest[: command.rest.index(";")] if ";" in command.rest else command.rest
+        texts = run.texts(started)
+        filled = [re.sub(r"\{(//|/?\.?)\}", ANY_TEXT.sketch, text) for text in texts]
+        run.part.needs_exact_rule = True
+        run.spawn(filled if filled != texts else [*started, ANY_WORDS])
+        run.part.mentions += _names_for_fd(run)
+    for name in command.own_operands[1:] or ["."]:
+        if (file := run.file(LIST, name)) and run.follows_links:
+            file.tree = Tree(follows=True)
+
+
+def _names_for_fd(run: Run) -> list[str]:
+    """The files that fd may find. Only a plain word as its pattern, and its `-e`, narrow them."""
+    command = run.command
+    if not run.cwd or run.line.remote:
+        return []
+    pattern, *folders = run.texts(command.own_operands) or [""]
+    word = pattern.lower() if pattern.isalnum() and not command.has("-p") else ""
+    endings = tuple(ending.lower() for ending in run.texts(command.values("-e"))) or ("",)
+    tree = Ignoring(run.follows_links, run.cwd, [])
+    tree.hidden, tree.ignores = command.has("-H", "-u"), not command.has("-I", "-u")
+    try:
+        names = [f"{top}/{name}" for top in folders or ["."] for name, _ in tree.members(run.line.world, run.real(top))]
+    except TooManyFiles:
+        run.part.reaches_too_many = True
+        return []
+    return [name for name in names if word in name.rpartition("/")[2].lower() and name.lower().endswith(endings)]
+
+
+PROGRAMS = [
+    Program(
+        "find,gfind",
+        kind=READ_ONLY,
+        is_file_utility=True,
+        has_unsafe_arguments=True,
+        has_no_options=True,
+        handler=_find,
+    ),
+    Program(
+        "fd,fdfind",
+        kind=READ_ONLY,
+        is_file_utility=True,
+        handler=_fd,
+        options=[
+            Flag("""-H,--hidden -I,--no-ignore -u,--unrestricted -g,--glob -i,--ignore-case -s,--case-sensitive
+                -F,--fixed-strings -p,--full-path -a,--absolute-path -0,--print0 -1"""),
+            Value("""-t,--type -e,--extension -d,--max-depth --min-depth -E,--exclude -c,--color -S,--size
+                --changed-within --changed-before --max-results"""),
+            OptionalValue("--strip-cwd-prefix"),
+            Flag("-L,--follow", effects=[FOLLOWS_LINKS]),
+            Value("-x,--exec,-X,--exec-batch", effects=[ENDS_OPTIONS], unsafe=True),
+            Value("--search-path", LIST, unsafe=True),
+            Value("--base-directory", DIRECTORY, unsafe=True),
+        ],
+    ),
+]

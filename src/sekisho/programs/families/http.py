@@ -1,0 +1,123 @@
+"""HTTP clients."""
+
+from __future__ import annotations
+
+from sekisho.effects.files import READ, WRITE
+from sekisho.programs.model import DIRECTORY, HOST, MAYBE_FILE, PRINTS_VERSION, SHELL_TEXT, Flag, Help, Program, Value
+from sekisho.programs.values import choices_in, request_data, url
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sekisho.programs.run import Run
+    from sekisho.syntax.words import Word
+
+
+def _curl(run: Run) -> None:
+    command = run.command
+    run.operands()
+    names = run.texts(command.values("-o"))
+    if command.has("-O", "--remote-name-all"):
+        urls = run.texts(command.operands + command.values("--url"))
+        names += [text.partition("?")[0].rpartition("/")[2] for text in urls]
+    folder = run.text(command.last_value("--output-dir"))
+    for name in filter(None, names):
+        run.use(WRITE, f"{folder}/{name}" if folder and name != "-" else name)
+
+
+def _upload(run: Run, word: Word) -> None:
+    for name in choices_in(run.text(word)):
+        if name != ".":
+            run.use(READ, name)
+
+
+def _httpie(run: Run) -> None:
+    """`http [METHOD] URL ITEM...`"""
+    operands = run.texts(run.command.operands)
+    if len(operands) > 1 and operands[0].isalpha() and operands[0] != "localhost":
+        del operands[0]
+    run.operands(operands[:1], [HOST])
+    for item in operands[1:]:
+        run.use(request_data, item.replace(":=@", "=@").replace(":@", "@"))
+
+
+PROGRAMS = [
+    Program(
+        "curl",
+        handler=_curl,
+        options=[
+            Flag("""-s,--silent -S,--show-error -f,--fail --fail-with-body -L,--location -i,--include -I,--head
+                -v,--verbose -G,--get -k,--insecure -O,--remote-name --remote-name-all -J,--remote-header-name
+                -N,--no-buffer -g,--globoff --compressed -#,--progress-bar --no-progress-meter -4,--ipv4
+                -6,--ipv6 -q,--disable -0,--http1.0 --http1.1 --http2 --http3 -Z,--parallel -n,--netrc
+                -R,--remote-time --path-as-is --tlsv1.2 --tlsv1.3 --retry-connrefused --retry-all-errors
+                --create-dirs --basic --digest"""),
+            Value("""-X,--request --data-raw --form-string -o,--output --output-dir -u,--user -U,--proxy-user
+                --oauth2-bearer --aws-sigv4 -A,--user-agent -e,--referer -m,--max-time --connect-timeout --retry
+                --retry-delay --retry-max-time --max-redirs --max-filesize --limit-rate -C,--continue-at
+                -r,--range -z,--time-cond -Y,--speed-limit -y,--speed-time -Q,--quote -P,--ftp-port
+                -t,--telnet-option --noproxy --capath --pass --unix-socket,--abstract-unix-socket --resolve
+                --connect-to --interface --proto --proto-redir --proto-default --request-target --mail-from
+                --mail-rcpt"""),
+            Flag("-V,--version", effects=[PRINTS_VERSION]),
+            Value(
+                """-H,--header --proxy-header --url-query --variable
+                -d,--data,--data-binary,--data-ascii,--data-urlencode,--json -F,--form -w,--write-out""",
+                request_data,
+            ),
+            Value("-T,--upload-file", _upload),
+            Value(
+                """-D,--dump-header -c,--cookie-jar --trace --trace-ascii --stderr --libcurl --etag-save --hsts
+                --alt-svc""",
+                WRITE,
+            ),
+            Value("--etag-compare -K,--config --cacert -E,--cert --key --netrc-file", READ),
+            Value("-b,--cookie", MAYBE_FILE),
+            Value("-x,--proxy --preproxy --socks4,--socks4a,--socks5,--socks5-hostname --doh-url", HOST),
+            Value("--url", url),
+        ],
+        operands=[url],
+    ),
+    Program(
+        "wget",
+        options=[
+            Flag("""-q,--quiet -nv,--no-verbose -nc,--no-clobber -nd,--no-directories -np,--no-parent -nH
+                -c,--continue -N,--timestamping -r,--recursive -m,--mirror --spider -S,--server-response
+                --no-check-certificate --show-progress -4 -6 -b -k -p -v --version"""),
+            Value("""--post-data,--body-data --method --header -T,--timeout -t,--tries -w,--wait -U,--user-agent
+                --user --password -l,--level -A,--accept -R,--reject --progress --max-redirect"""),
+            Value(
+                """-O,--output-document -o,--output-file -a,--append-output -P,--directory-prefix --save-cookies""",
+                WRITE,
+            ),
+            Value(
+                """-i,--input-file --post-file,--body-file --config --load-cookies --certificate --private-key
+                --ca-certificate""",
+                READ,
+            ),
+            Value("--use-askpass", SHELL_TEXT),
+            Value("-B,--base", HOST),
+            Value("-e,--execute", unsafe=True),
+        ],
+        operands=[url],
+    ),
+    Program(
+        "http,https xh,xhs",
+        handler=_httpie,
+        options=[
+            Flag("-d,--download -f,--form -j,--json --multipart -F,--follow -b -h -v -q -I"),
+            Value("-a,--auth -A,--auth-type -p,--print --raw --session --timeout --verify --proxy"),
+            Value("-o,--output", WRITE),
+        ],
+    ),
+    Program(
+        "aria2c",
+        help=Help.NEVER,
+        options=[
+            Value("-x -s -j"),
+            Value("-o,--out", WRITE),
+            Value("-d,--dir", DIRECTORY),
+            Value("-i,--input-file", READ),
+        ],
+        operands=[url],
+    ),
+]

@@ -1,0 +1,222 @@
+"""Kubernetes and the tools around it."""
+
+from __future__ import annotations
+
+from sekisho.effects.files import READ, WRITE
+from sekisho.programs.copying import transfer
+from sekisho.programs.model import (
+    HOST,
+    MAYBE_FILE,
+    SHELL_TEXT,
+    TEXT,
+    Flag,
+    Help,
+    OptionalValue,
+    Program,
+    Subcommand,
+    Value,
+)
+from sekisho.programs.starters import start_after_dashes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sekisho.programs.run import Run
+    from sekisho.syntax.words import Word
+
+
+def _manifests(run: Run, word: Word) -> None:
+    for name in run.text(word).split(","):
+        run.use(HOST if "://" in name else READ, name)
+
+
+def _keyed_files(run: Run, word: Word) -> None:
+    """`file` or `key=file`"""
+    for name in run.text(word).split(","):
+        run.use(READ, name.rpartition("=")[2])
+
+
+def _bundled_kubectl(run: Run) -> None:
+    """`microk8s kubectl ...`, `minikube kubectl -- ...`"""
+    words = run.part.argv[run.command.starts_at + 1 :]
+    run.spawn(["kubectl", *(words[1:] if words[:1] == ["--"] else words)])
+
+
+def _each_kind(run: Run) -> None:
+    """`kubectl get pods,secrets` is one command for each kind."""
+    listed = "".join(run.texts(run.command.operands[:1]))
+    if "," in listed and listed in run.part.argv:
+        for kind in listed.split(",")[:32]:
+            run.spawn([kind if word == listed else word for word in run.part.argv])
+
+
+_SELECT = [
+    Flag("-R,--recursive -A,--all-namespaces --all --force -w,--watch"),
+    Value("-l,--selector --field-selector --grace-period --timeout"),
+    OptionalValue("--dry-run --wait"),
+    Value("-f,--filename", _manifests),
+    Value("-k,--kustomize", MAYBE_FILE),
+]
+_RESOURCE_KINDS = """pod,pods,po namespace,namespaces,ns node,nodes,no service,services,svc secret,secrets
+    deployment,deployments,deploy statefulset,statefulsets,sts daemonset,daemonsets,ds job,jobs
+    replicaset,replicasets,rs cronjob,cronjobs,cj configmap,configmaps,cm ingress,ingresses,ing
+    pv,persistentvolume,persistentvolumes pvc,persistentvolumeclaim,persistentvolumeclaims
+    crd,crds,customresourcedefinition,customresourcedefinitions serviceaccount,serviceaccounts,sa"""
+_KIND_OPTIONS = [
+    Value("-n,--namespace --context -p,--profile --region"),
+    Value("--kubeconfig", MAYBE_FILE),
+    Value("--server", HOST),
+]
+
+PROGRAMS = [
+    Program(
+        "kubectl oc",
+        options_carry_over=True,
+        help=Help.SUBCOMMANDS,
+        options=[
+            Value("""-n,--namespace --context --cluster --user -o,--output --as --as-group --as-uid --token --username
+                --password --cache-dir --tls-server-name --request-timeout --profile -v,--v --vmodule"""),
+            OptionalValue("--insecure-skip-tls-verify --warnings-as-errors --match-server-version"),
+            Value("--kubeconfig", MAYBE_FILE),
+            Value("-s,--server", HOST),
+            Value("--certificate-authority --client-certificate --client-key", READ),
+            Value("--profile-output", WRITE),
+        ],
+        subcommands=[
+            Subcommand(
+                "exec",
+                runs_any_code=True,
+                runs_remotely=True,
+                handler=start_after_dashes,
+                options=[
+                    Flag("-i,--stdin -t,--tty -q,--quiet"),
+                    Value("-c,--container --pod-running-timeout"),
+                    Value("-f,--filename", _manifests),
+                ],
+            ),
+            Subcommand(
+                "run debug",
+                runs_any_code=True,
+                runs_remotely=True,
+                handler=start_after_dashes,
+                options=[
+                    Flag("-i,--stdin -t,--tty --rm --command"),
+                    Value("--image --env --restart --target -c,--container -l,--labels --overrides --port"),
+                ],
+            ),
+            Subcommand(
+                """get describe delete edit patch replace scale label annotate expose autoscale wait top taint""",
+                resource_kinds=_RESOURCE_KINDS,
+                handler=_each_kind,
+                options=[
+                    *_SELECT,
+                    Flag("--now"),
+                    Value("-p,--patch --type --replicas --for --sort-by"),
+                    OptionalValue("--cascade"),
+                    Value("--patch-file", READ),
+                ],
+                operands=[TEXT],
+            ),
+            Subcommand("apply diff", options=[*_SELECT, Flag("--prune --server-side")], operands=[TEXT]),
+            Subcommand(
+                "create",
+                resource_kinds=_RESOURCE_KINDS,
+                options=[
+                    *_SELECT,
+                    Value("--from-literal --image --clusterrole --role --serviceaccount"),
+                    Value("--from-file", _keyed_files),
+                    Value("--from-env-file --cert --key", READ),
+                ],
+                operands=[TEXT],
+            ),
+            Subcommand(
+                "logs",
+                options=[
+                    Flag("-f,--follow -p,--previous --all-containers"),
+                    Value("-c,--container -l,--selector --tail --since"),
+                ],
+                operands=[TEXT],
+            ),
+            Subcommand(
+                "drain cordon uncordon port-forward proxy attach explain events version cluster-info",
+                options=[Flag("--force")],
+                operands=[TEXT],
+            ),
+            Subcommand(
+                "cp",
+                recurses=True,
+                handler=transfer,
+                options=[Flag("--no-preserve"), Value("-c,--container --retries")],
+            ),
+            Subcommand(
+                "config",
+                subcommands=[
+                    Subcommand(
+                        "use-context,use view current-context get-contexts set-context",
+                        options=[Flag("--raw --minify --current")],
+                        operands=[TEXT],
+                    )
+                ],
+            ),
+            Subcommand(
+                "rollout",
+                subcommands=[
+                    Subcommand(
+                        "restart undo status history pause resume",
+                        resource_kinds=_RESOURCE_KINDS,
+                        options=[*_SELECT, Value("--to-revision")],
+                        operands=[TEXT],
+                    )
+                ],
+            ),
+            Subcommand("auth set certificate", takes_subcommand=True),
+        ],
+    ),
+    Program(
+        "helm",
+        options_carry_over=True,
+        help=Help.SUBCOMMANDS,
+        options=[
+            Flag("--debug"),
+            Value("""-n,--namespace --kube-context --kube-token --kube-as-user --registry-config --repository-config
+                --repository-cache --burst-limit --qps"""),
+            Value("--kubeconfig", MAYBE_FILE),
+            Value("--kube-apiserver", HOST),
+        ],
+        subcommands=[
+            Subcommand(
+                "install upgrade template lint",
+                options=[
+                    Flag("-i,--install --atomic --wait --force --create-namespace"),
+                    Value("--set,--set-string,--set-json --version --timeout"),
+                    OptionalValue("--dry-run"),
+                    Value("-f,--values", _manifests),
+                    Value("--set-file", _keyed_files),
+                    Value("--repo", HOST),
+                    Value("--post-renderer", SHELL_TEXT),
+                ],
+            ),
+            Subcommand(
+                """uninstall,delete,del,un rollback list,ls status history,hist test push pull,fetch package""",
+                options=[Flag("--dry-run")],
+            ),
+            Subcommand(
+                "repo plugin",
+                subcommands=[Subcommand("add,install remove,rm,uninstall list,ls update,up", operands=[TEXT])],
+            ),
+            Subcommand("registry get show,inspect dependency,dep,dependencies", takes_subcommand=True),
+        ],
+    ),
+    Program("microk8s k3s k0s", subcommands=[Subcommand("kubectl", options_come_first=True, handler=_bundled_kubectl)]),
+    Program(
+        "kind k3d skaffold flux argocd eksctl kustomize istioctl",
+        options_carry_over=True,
+        takes_subcommand=True,
+        options=_KIND_OPTIONS,
+    ),
+    Program(
+        "minikube",
+        options_carry_over=True,
+        options=_KIND_OPTIONS,
+        subcommands=[Subcommand("kubectl", options_come_first=True, handler=_bundled_kubectl)],
+    ),
+]

@@ -1,0 +1,108 @@
+"""Linters and formatters."""
+
+from __future__ import annotations
+
+from sekisho.effects.files import READ, WRITE
+from sekisho.programs.model import DRY_RUN, MAYBE_FILE, WRITES_OPERANDS, Flag, Help, Program, Subcommand, Value
+
+_LINT = [Value("--stdin-filename,--stdin-filepath"), Value("--config --ignore-path", READ)]
+_RUFF = [
+    Flag("-q,--quiet"),
+    Value("""--select --ignore --extend-select --exclude --extend-exclude --target-version --line-length
+        --output-format --stdin-filename"""),
+    Flag("--diff", effects=[DRY_RUN]),
+    Value("--config", MAYBE_FILE),
+    Value("-o,--output-file", WRITE),
+]
+_BLACK_OPTIONS = [
+    Flag("-q,--quiet"),
+    Value("-l,--line-length -t,--target-version --exclude --profile --edition"),
+    Flag("--check,--check-only --diff", effects=[DRY_RUN]),
+    Value("--config", MAYBE_FILE),
+]
+
+PROGRAMS = [
+    Program("pre-commit", runs_project_scripts=True, takes_subcommand=True),
+    Program(
+        "prettier",
+        help=Help.NEVER,
+        options=[
+            *_LINT,
+            Flag("-c,--check -l,--list-different"),
+            Value("--parser --plugin --log-level"),
+            Flag("-w,--write", effects=[WRITES_OPERANDS]),
+        ],
+        operands=[READ],
+    ),
+    Program(
+        "eslint stylelint oxlint markdownlint",
+        help=Help.NEVER,
+        options=[
+            *_LINT,
+            Value("--ext --rule -f,--format --max-warnings --ignore-pattern"),
+            Flag("--fix", effects=[WRITES_OPERANDS]),
+            Value("-c", READ),
+            Value("-o,--output-file", WRITE),
+        ],
+        operands=[READ],
+    ),
+    Program(
+        "biome",
+        help=Help.NEVER,
+        subcommands=[
+            Subcommand(
+                "check format lint ci",
+                options=[
+                    Flag("--write,--fix,--apply,--apply-unsafe", effects=[WRITES_OPERANDS]),
+                    Value("--config-path", MAYBE_FILE),
+                ],
+                operands=[READ],
+            )
+        ],
+    ),
+    Program(
+        "ruff",
+        subcommands=[
+            Subcommand(
+                "check",
+                options=[
+                    *_RUFF,
+                    Flag("--unsafe-fixes"),
+                    Flag("--fix,--fix-only,--add-noqa", effects=[WRITES_OPERANDS]),
+                ],
+                operands=[READ],
+            ),
+            Subcommand("format", options=[*_RUFF, Flag("--check", effects=[DRY_RUN])], operands=[WRITE]),
+        ],
+    ),
+    Program("black isort", options=_BLACK_OPTIONS, operands=[WRITE]),
+    Program("rustfmt", help=Help.NEVER, options=_BLACK_OPTIONS, operands=[WRITE]),
+    Program(
+        "autopep8 yapf autoflake clang-format",
+        options=[Flag("-r,--recursive"), Value("--style"), Flag("-i,--in-place", effects=[WRITES_OPERANDS])],
+        operands=[READ],
+    ),
+    Program(
+        "gofmt gofumpt goimports",
+        has_word_options=True,
+        options=[Flag("-l -s -d -e"), Value("-r -local"), Flag("-w", effects=[WRITES_OPERANDS])],
+        operands=[READ],
+    ),
+    Program(
+        "shfmt",
+        has_word_options=True,
+        options=[Flag("-l -d -s -ci -bn -sr"), Value("-i -ln"), Flag("-w,--write", effects=[WRITES_OPERANDS])],
+        operands=[READ],
+    ),
+    Program(
+        "rubocop",
+        help=Help.NEVER,
+        options=[
+            Value("--only -f,--format"),
+            Flag("-a,--autocorrect -A,--autocorrect-all", effects=[WRITES_OPERANDS]),
+            Value("-c,--config", READ),
+        ],
+        operands=[READ],
+    ),
+    Program("shellcheck", options=[Flag("-x"), Value("-e -f -s -S -o -P")], operands=[READ]),
+]

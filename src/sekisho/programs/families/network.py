@@ -1,0 +1,192 @@
+"""Remote shells, file transfer, and the tools that look at a network."""
+
+from __future__ import annotations
+
+import re
+
+from sekisho.effects.files import READ, WRITE
+from sekisho.programs.copying import transfer
+from sekisho.programs.model import (
+    COMMAND,
+    EXCLUDES,
+    FOLLOWS_LINKS,
+    HOST,
+    MAYBE_FILE,
+    RECURSES,
+    SHELL_TEXT,
+    SHELL_WORDS,
+    TEXT,
+    Flag,
+    OptionalValue,
+    Program,
+    Subcommand,
+    Value,
+)
+from sekisho.programs.values import remote_shell_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sekisho.programs.run import Run
+    from sekisho.syntax.words import Word
+
+_SSH_COMMANDS = ("proxycommand", "localcommand", "knownhostscommand")
+
+
+def _ssh_option(run: Run, word: Word) -> None:
+    """`-o Name=value` or `-o 'Name value'`."""
+    if found := re.fullmatch(r"(?s)\s*(\w+)[\s=]+(.*)", run.text(word)):
+        name = found[1].lower()
+        if name in _SSH_COMMANDS:
+            run.script(found[2])
+        elif name == "remotecommand":
+            run.use(remote_shell_text, found[2])
+        elif name in ("hostname", "proxyjump"):
+            run.use(HOST, found[2])
+
+
+def _socat_address(run: Run, word: Word) -> None:
+    kind, colon, rest = run.text(word).partition(":")
+    kind, rest = kind.lower(), rest.partition(",")[0]
+    if kind in ("exec", "system", "shell"):
+        run.script(rest)
+    elif kind.startswith(("tcp", "udp", "ssl", "openssl", "socks", "proxy")):
+        run.use(HOST, rest)
+    else:
+        run.use(MAYBE_FILE, rest if colon else word)
+
+
+def _name_to_look_up(run: Run, word: Word) -> None:
+    """dig's `name`, `@server` and `+option`."""
+    text = run.text(word)
+    if not text.startswith("+"):
+        run.use(HOST, text.removeprefix("@"))
+
+
+_SSH = [Flag("-4 -6 -A -C -q -v"), Value("-i -c"), Value("-o", _ssh_option), Value("-F", READ), Value("-J", HOST)]
+
+PROGRAMS = [
+    Program(
+        "ssh,autossh",
+        runs_any_code=True,
+        runs_remotely=True,
+        options=[
+            *_SSH,
+            Flag("-a -f -g -G -K -k -M -N -n -s -T -t -V -X -x -Y -y"),
+            Value("-B -b -D -e -I -L -l -m -O -p -P -Q -R -S -w"),
+            Value("-E", WRITE),
+            Value("-W", HOST),
+        ],
+        operands=[HOST, SHELL_WORDS],
+    ),
+    Program(
+        "mosh",
+        runs_any_code=True,
+        runs_remotely=True,
+        options=[Value("-p,--port"), Value("--ssh", SHELL_TEXT)],
+        operands=[HOST, COMMAND],
+    ),
+    Program(
+        "sshpass",
+        runs_any_code=True,
+        options=[Flag("-v"), Value("-d -p -P"), OptionalValue("-e"), Value("-f", READ)],
+        operands=[COMMAND],
+    ),
+    Program(
+        "scp",
+        handler=transfer,
+        options=[
+            *_SSH,
+            Flag("-3 -B -O -p -R -T"),
+            Value("-D -l -P -X"),
+            Flag("-r", effects=[RECURSES, FOLLOWS_LINKS]),
+            Value("-S", SHELL_TEXT),
+        ],
+    ),
+    Program(
+        "sftp",
+        options=[
+            *_SSH,
+            Flag("-a -f -N -p -r"),
+            Value("-B -l -P -R -s -X"),
+            Value("-b", READ),
+            Value("-S -D", SHELL_TEXT),
+        ],
+        operands=[HOST, MAYBE_FILE],
+    ),
+    Program("ssh-copy-id", options=[Flag("-f -n -s"), Value("-i -p"), Value("-o", _ssh_option)], operands=[HOST]),
+    Program(
+        "ssh-keygen",
+        options=[
+            Flag("-l -y -q -p -e -v -o -H"),
+            Value("-t -b -C -N -P -F -R -E -I -s -n -V -z -a -m -O"),
+            Value("-f", MAYBE_FILE),
+        ],
+        operands=[TEXT],
+    ),
+    Program("ssh-keyscan", options=[Flag("-4 -6 -H -v"), Value("-p -t -T"), Value("-f", READ)], operands=[HOST]),
+    Program(
+        "rsync",
+        handler=transfer,
+        options=[
+            Flag("""-v,--verbose -z,--compress -n,--dry-run -q,--quiet -c,--checksum -u,--update -R,--relative -h -P
+                -p -t -l -g -o -D -H -A -X -S -x -i -W -m -d -O -E
+                --delete,--del,--delete-before,--delete-during,--delete-delay,--delete-after --delete-excluded
+                --remove-source-files --progress --partial --stats"""),
+            Value("""--include -f,--filter --link-dest --info --chmod --chown --port --timeout --bwlimit --max-size"""),
+            Flag("-a,--archive -r,--recursive", effects=[RECURSES]),
+            Flag("-L,--copy-links -k,--copy-dirlinks --copy-unsafe-links", effects=[FOLLOWS_LINKS]),
+            Value("--exclude", effects=[EXCLUDES]),
+            Value("-e,--rsh", SHELL_TEXT),
+            Value("--rsync-path", remote_shell_text),
+            Value("--exclude-from --include-from --files-from --password-file", READ),
+            Value("--log-file --backup-dir -T,--temp-dir", WRITE),
+        ],
+    ),
+    Program(
+        "rclone",
+        options_carry_over=True,
+        options=[
+            Flag("-v,--verbose -q,--quiet -n,--dry-run -P,--progress"),
+            Value("--transfers --exclude"),
+            Value("--config", READ),
+        ],
+        subcommands=[Subcommand("copy copyto move moveto sync", recurses=True, handler=transfer)],
+    ),
+    Program(
+        "nc,ncat,netcat",
+        options=[
+            Flag("-z -v -u -n -k -N -d -4 -6 -U -l,--listen"),
+            Value("-w -p -q -i -s"),
+            Value("-x,--proxy", HOST),
+            Value("-o,--output", WRITE),
+            Value("-e,--exec -c,--sh-exec", SHELL_TEXT),
+        ],
+        operands=[HOST, TEXT],
+    ),
+    Program("socat", options=[Flag("-d -u -U -v"), Value("-t -T -b")], operands=[_socat_address]),
+    Program(
+        "telnet ftp tftp whois traceroute mtr", options=[Flag("-4 -6 -n -v"), Value("-l -p -m")], operands=[HOST, TEXT]
+    ),
+    Program("ping,ping6", options=[Flag("-4 -6 -n -q -v"), Value("-c -i -s -t -w -W -I -p")], operands=[HOST]),
+    Program(
+        "dig nslookup host",
+        options=[Flag("-4 -6"), Value("-t -p -c"), Value("-x -q", HOST), Value("-f", READ)],
+        operands=[_name_to_look_up],
+    ),
+    Program(
+        "nmap",
+        has_word_options=True,
+        options=[Value("-p --script"), Value("-iL", READ), Value("-oN,-oX,-oG,-oA", WRITE)],
+        operands=[HOST],
+    ),
+    Program(
+        "openssl",
+        options_carry_over=True,
+        has_word_options=True,
+        takes_subcommand=True,
+        options=[Value("-in -key -inkey -config", READ), Value("-out -keyout", WRITE), Value("-connect", HOST)],
+    ),
+    Program(
+        "ngrok cloudflared tailscale", options_carry_over=True, takes_subcommand=True, options=[Value("--config", READ)]
+    ),
+]

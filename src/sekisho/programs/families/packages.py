@@ -1,0 +1,233 @@
+"""The package managers of other languages, and those of the system."""
+
+from __future__ import annotations
+
+from sekisho.effects.files import READ, WRITE
+from sekisho.programs.model import (
+    COMMAND,
+    DIRECTORY,
+    HOST,
+    MAYBE_FILE,
+    SHELL_TEXT,
+    TEXT,
+    Flag,
+    Help,
+    Program,
+    Subcommand,
+    Value,
+)
+
+_CARGO = [
+    Flag("--workspace,--all -r,--release --all-features --no-default-features --all-targets --lib"),
+    Value(
+        """-p,--package --exclude --profile -F,--features --target --bin --example --test -j,--jobs --message-format"""
+    ),
+    Value("--target-dir", WRITE),
+]
+_GO = [
+    Flag("-v -x -a -n -race -trimpath -cover"),
+    Value("-tags -ldflags -gcflags -mod -p"),
+    Value("-modfile -overlay", READ),
+    Value("-exec,-toolexec,-vettool", SHELL_TEXT),
+]
+
+PROGRAMS = [
+    Program(
+        "bundle,bundler",
+        help=Help.NEVER,
+        subcommands=[
+            Subcommand("exec,e,ex,exe", runs_any_code=True, options=[Value("--gemfile", READ)], operands=[COMMAND]),
+            Subcommand("install,i update add remove", options=[Value("--path --without -j,--jobs")], operands=[TEXT]),
+        ],
+    ),
+    Program(
+        "gem",
+        takes_prefixes=True,
+        subcommands=[
+            Subcommand(
+                "install,i uninstall update push yank owner build list info signin",
+                options=[Value("-v,--version"), Value("-s,--source,--host", HOST)],
+            ),
+            Subcommand("exec", runs_any_code=True, options=[Value("-g,--gem -v,--version")], operands=[COMMAND]),
+        ],
+    ),
+    Program(
+        "composer",
+        options_carry_over=True,
+        takes_prefixes=True,
+        help=Help.NEVER,
+        options=[Flag("-n,--no-interaction -q,--quiet -v,--verbose"), Value("-d,--working-dir", DIRECTORY)],
+        subcommands=[
+            Subcommand(
+                "install,i update,u,upgrade require,r remove,rm,uninstall reinstall show,info init",
+                options=[Flag("--dev")],
+                operands=[TEXT],
+            ),
+            Subcommand("run-script,run", runs_project_scripts=True, operands=[TEXT, MAYBE_FILE]),
+            Subcommand("exec", runs_any_code=True, operands=[COMMAND]),
+        ],
+    ),
+    Program(
+        "cargo",
+        options_carry_over=True,
+        help=Help.NEVER,
+        options=[
+            Flag("-q,--quiet -v,--verbose --locked --offline --frozen"),
+            Value("--color -Z"),
+            Value("-C", DIRECTORY),
+            Value("--manifest-path", MAYBE_FILE),
+            Value("--config", MAYBE_FILE, unsafe=True),
+        ],
+        subcommands=[
+            Subcommand(
+                "build,b check,c test,t clippy fmt fix doc,d bench clean tree metadata package nextest", options=_CARGO
+            ),
+            Subcommand("run,r", runs_project_scripts=True, options=_CARGO),
+            Subcommand(
+                "publish yank owner login",
+                options=[
+                    *_CARGO,
+                    Flag("-n,--dry-run --allow-dirty"),
+                    Value("--registry --token"),
+                    Value("--index", HOST),
+                ],
+                operands=[TEXT],
+            ),
+            Subcommand(
+                "install uninstall add remove,rm update fetch",
+                options=[
+                    *_CARGO,
+                    Flag("-f,--force --dev"),
+                    Value("--path --version --branch --tag --rev --registry"),
+                    Value("--git --index", HOST),
+                    Value("--root", WRITE),
+                ],
+                operands=[TEXT],
+            ),
+            Subcommand(
+                "watch",
+                runs_any_code=True,
+                options=[
+                    Flag("-c,--clear"),
+                    Value("-x,--exec -w,--watch -i,--ignore"),
+                    Value("-s,--shell", SHELL_TEXT),
+                ],
+                operands=[COMMAND],
+            ),
+        ],
+    ),
+    Program(
+        "rustup",
+        help=Help.NEVER,
+        options=[Flag("-q,--quiet -v,--verbose")],
+        subcommands=[
+            Subcommand(
+                "run",
+                runs_any_code=True,
+                options_come_first=True,
+                options=[Flag("--install")],
+                operands=[TEXT, COMMAND],
+            )
+        ],
+    ),
+    Program(
+        "go",
+        options_carry_over=True,
+        has_word_options=True,
+        help=Help.NEVER,
+        options=[Value("-C", DIRECTORY)],
+        subcommands=[
+            Subcommand(
+                "build install vet list get generate fmt fix clean",
+                options=[*_GO, Flag("-json -m -u -cache -modcache"), Value("-f"), Value("-o", WRITE)],
+            ),
+            Subcommand(
+                "test",
+                options=[
+                    *_GO,
+                    Flag("-short -failfast -json -c"),
+                    Value("""-run -skip -bench -benchtime -fuzz -fuzztime -count -timeout -parallel -cpu -covermode
+                        -coverpkg"""),
+                    Value("-o -coverprofile -cpuprofile -memprofile", WRITE),
+                ],
+            ),
+            Subcommand("run", runs_any_code=True, options_come_first=True, options=_GO),
+            Subcommand("tool", runs_any_code=True, options=[Flag("-n")], operands=[COMMAND]),
+            Subcommand("env version doc", options=[Flag("-w -u -json -m -all -src")], operands=[TEXT]),
+            Subcommand("mod work", takes_subcommand=True),
+        ],
+    ),
+    Program("dotnet-ef", same_as="dotnet ef"),
+    Program(
+        "dotnet",
+        runs_project_scripts=True,
+        subcommands=[
+            Subcommand(
+                "ef",
+                options=[
+                    Flag("-f,--force"),
+                    Value("-c,--context"),
+                    Value("-p,--project -s,--startup-project", MAYBE_FILE),
+                ],
+                operands=[TEXT],
+            )
+        ],
+    ),
+    Program("swift flutter dart mix pod nuget", runs_project_scripts=True, takes_subcommand=True),
+    Program(
+        "brew",
+        options_carry_over=True,
+        options=[Flag("-v,--verbose -d,--debug -q,--quiet --cask,--casks --formula -f,--force")],
+        subcommands=[
+            Subcommand(
+                """install,instal uninstall,remove,rm,uninstal reinstall upgrade update,up list,ls info,abv tap
+                untap link,ln unlink cleanup search services bundle""",
+                operands=[TEXT],
+            )
+        ],
+    ),
+    Program(
+        "apt,apt-get,aptitude",
+        options_carry_over=True,
+        options=[
+            Flag("""-y,--yes,--assume-yes -q,--quiet -f,--fix-broken -s,--simulate,--dry-run --no-install-recommends
+                --purge --reinstall"""),
+            Value("-t,--target-release"),
+            Value("-c,--config-file", READ),
+            Value("-o,--option", unsafe=True),
+        ],
+        subcommands=[
+            Subcommand(
+                """install remove purge autoremove update upgrade full-upgrade,dist-upgrade list search show""",
+                operands=[TEXT],
+            )
+        ],
+    ),
+    Program(
+        "dnf,microdnf,yum zypper",
+        options_carry_over=True,
+        options=[Flag("-y,--assumeyes -q,--quiet"), Value("--enablerepo --setopt"), Value("-c,--config", READ)],
+        subcommands=[Subcommand("install,in remove,rm,erase upgrade,update,up list search info", operands=[TEXT])],
+    ),
+    Program(
+        "apk",
+        options_carry_over=True,
+        takes_subcommand=True,
+        options=[
+            Flag("-q,--quiet -U,--update-cache --no-cache"),
+            Value("-p,--root -t,--virtual"),
+            Value("-X,--repository", HOST),
+        ],
+    ),
+    Program(
+        "pacman,paru,yay",
+        options=[
+            Flag("""-S,--sync -R,--remove -U,--upgrade -Q,--query -y,--refresh -u,--sysupgrade -s -i -c -n
+                --noconfirm""")
+        ],
+    ),
+    Program(
+        "dpkg rpm", options=[Flag("-i,--install -r,--remove -P,--purge -e,--erase -l,--list -L -s -S -q -a -U -v -h")]
+    ),
+    Program("snap flatpak port winget choco scoop", takes_subcommand=True),
+]

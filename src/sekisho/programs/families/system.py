@@ -1,0 +1,236 @@
+"""Programs that report on the machine, or manage it. Also Sekisho itself."""
+
+from __future__ import annotations
+
+import re
+import sys
+
+from sekisho.effects.codes import Code
+from sekisho.effects.files import PROBE, READ, WRITE
+from sekisho.effects.parts import READ_ONLY
+from sekisho.programs.model import (
+    COMMAND,
+    HOST,
+    MAYBE_FILE,
+    SHELL_TEXT,
+    SHELL_WORDS,
+    TEXT,
+    UNSAFE,
+    Flag,
+    OptionalValue,
+    Program,
+    Subcommand,
+    Value,
+)
+from sekisho.programs.outputs import a_number, command_of
+from sekisho.programs.starters import start_from_input
+from sekisho.programs.values import url_or_file
+from sekisho.syntax.sketch import fill
+from sekisho.syntax.words import ANY_NUMBER, Unknown, is_unbounded, sketch_of, word_from
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sekisho.effects.line import Line
+    from sekisho.effects.parts import Part
+    from sekisho.programs.run import Run
+    from sekisho.syntax.words import Word
+
+_SIGNALS = {"HUP": "1", "INT": "2", "QUIT": "3", "KILL": "9", "TERM": "15"}
+
+
+def _date(run: Run) -> None:
+    """An operand sets the clock, and `-f` is a file, unless BSD's `-j` comes first. GNU's date refuses `-j`."""
+    if run.part.argv[1:2] in (["-j"], ["-ju"], ["-jf"], ["-juf"]):
+        return
+    for name in run.command.values("-f"):
+        run.part.object(Code.OPTION, "-f")
+        run.use(READ, name)
+    for operand in run.command.operands:
+        if not sketch_of(operand).startswith("+"):
+            run.part.object(Code.OPERAND, operand)
+
+
+def _date_in_digits(part: Part, line: Line) -> list[Word] | None:
+    """The present time in a format whose fields are all numbers. Names and padding depend on the locale and the day."""
+    command = command_of(part)
+    options = command.option_names - {"-u"}
+    if options == {"-I"} and not command.operands:
+        return [ANY_NUMBER, ""]
+    if options or len(command.operands) != 1 or isinstance(command.operands[0], Unknown):
+        return None
+    text = re.sub(r"%(?:[YymdHMSsjFTR]|[0-9]?N)", ANY_NUMBER.sketch, command.operands[0].removeprefix("+"))
+    return None if "%" in text else [word_from(text)]
+
+
+def _numeric_id(part: Part, line: Line) -> list[Word] | None:
+    command = command_of(part)
+    return [ANY_NUMBER] if command.option_names in ({"-u"}, {"-g"}) and not command.operands else None
+
+
+def _ps(run: Run) -> None:
+    """The BSD-style `e` shows each process's environment. Linux's ps tries that style on whatever it cannot parse."""
+    command = run.command
+    for operand in command.operands:
+        if not re.fullmatch("[auxwfrjlvmc]+|[0-9,]+", fill(run.bounded_text(operand), "0")):
+            run.part.object(Code.OPERAND, operand)
+    if command.has("-e"):
+        others = command.option_names - {"-e", "-w", "--sort", "--no-headers", "--forest"}
+        is_plain = others <= {"-o"} or others <= {"-f", "-F", "-l", "-H"}
+        if command.operands or "bsd" in sys.platform or not is_plain:
+            run.part.object(Code.ENVIRONMENT)
+    if any("env" in run.bounded_text(column).lower() for column in command.values("-o")):
+        run.part.object(Code.ENVIRONMENT)
+
+
+def _process_selector(run: Run, word: Word) -> None:
+    """The value of an option that is a flag in ps's BSD style, where `-auxe` is not the user `xe`."""
+    flags_with_e = r"-.*|[acfghjlmnrsuvwxA-Z]*e[acefghjlmnrsuvwxA-Z]*([kopqtOUN].*)?"
+    if re.fullmatch(flags_with_e, run.bounded_text(word)):
+        run.part.object(Code.ENVIRONMENT)
+
+
+def _lsof(run: Run) -> None:
+    """`@host` is looked up, and `+m` and its kin are options."""
+    for text in map(run.bounded_text, run.part.argv[1:]):
+        if "@" in text or text.startswith(("+", "-D")):
+            run.part.object(Code.OPERAND, text)
+
+
+def _man(run: Run) -> None:
+    """An operand with a slash is a file to format."""
+    for operand in run.command.operands:
+        if "/" in run.bounded_text(operand) or is_unbounded(operand) or run.command.has("-l"):
+            run.part.object(Code.OPERAND, operand)
+            run.use(READ, operand)
+
+
+def _kill(run: Run) -> None:
+    """`-KILL`, `-SIGKILL` and `-s KILL` are `-9`."""
+    command = run.command
+    number = command.spec.option("-NUM")
+    names = [text[1:] for text in run.texts(run.part.argv[1:]) if text.startswith("-")]
+    for name in names + run.texts(command.values("--signal")):
+        name = name.upper().removeprefix("SIG")
+        if number and (name in _SIGNALS or name.isdecimal()):
+            command.options.append((number, _SIGNALS.get(name, name)))
+
+
+_POLICY = [
+    Value("--permission-mode --allowedTools,--allowed-tools --disallowedTools,--disallowed-tools --add-dir"),
+    Value("--settings", MAYBE_FILE),
+]
+
+PROGRAMS = [
+    Program(
+        "date,gdate",
+        kind=READ_ONLY,
+        handler=_date,
+        prints=_date_in_digits,
+        options=[
+            Flag("-u,--utc,--universal -R,--rfc-email -j"),
+            Value("-d,--date --rfc-3339 -v -f,--file"),
+            OptionalValue("-I,--iso-8601"),
+            Value("-r,--reference", PROBE),
+            Value("-s,--set", unsafe=True),
+        ],
+    ),
+    Program("whoami tty uptime sw_vers uuidgen lscpu", kind=READ_ONLY, operands=[UNSAFE]),
+    Program("nproc", kind=READ_ONLY, prints=a_number, options=[Flag("--all")], operands=[UNSAFE]),
+    Program("groups cal", kind=READ_ONLY),
+    Program("locale", kind=READ_ONLY, options=[Flag("-a")], operands=[UNSAFE]),
+    Program("free", kind=READ_ONLY, options=[Flag("-b -k -m -g -h -t")], operands=[UNSAFE]),
+    Program("uname", kind=READ_ONLY, options=[Flag("-a -m -n -r -s -v -p -i -o --all --machine")], operands=[UNSAFE]),
+    Program("id", kind=READ_ONLY, prints=_numeric_id, options=[Flag("-u -g -G -n -r")]),
+    Program("hostname", kind=READ_ONLY, options=[Flag("-s,--short -I")], operands=[UNSAFE]),
+    Program("getconf", kind=READ_ONLY, options=[Flag("-a")]),
+    Program(
+        "ps",
+        kind=READ_ONLY,
+        handler=_ps,
+        options=[
+            Flag("-A -a -d -e -f -F -H -j -l -m -r -w -x -c -T --forest --no-headers"),
+            Value("-p -U -G -t -o,--format --pid --ppid --sort"),
+            Value("-u -g -C", _process_selector),
+            Flag("-E", unsafe=True),
+        ],
+    ),
+    Program(
+        "pgrep",
+        kind=READ_ONLY,
+        options=[Flag("-a -f -l -i -n -o -x -v -c --full --list-full"), Value("-u -U -P -g -t -d")],
+    ),
+    Program(
+        "lsof",
+        kind=READ_ONLY,
+        handler=_lsof,
+        options=[Flag("-a -n -P -t -l -w -R"), Value("-p -c -u -d"), OptionalValue("-i -s")],
+    ),
+    Program("ss", kind=READ_ONLY, options=[Flag("-a -n -t -u -l -p -x -s -H -4 -6")], operands=[UNSAFE]),
+    Program("netstat", kind=READ_ONLY, options=[Flag("-a -n -t -u -l -p -v -r -s -4 -6")], operands=[UNSAFE]),
+    Program(
+        "man",
+        kind=READ_ONLY,
+        handler=_man,
+        options=[
+            Flag("-k -f -w"),
+            Flag("-l,--local-file", unsafe=True),
+            Value("-P,--pager", SHELL_TEXT, unsafe=True),
+            Value("-C,--config-file", READ, unsafe=True),
+            OptionalValue("-H,--html", SHELL_TEXT, unsafe=True),
+        ],
+    ),
+    Program("printenv", operands=[TEXT]),
+    Program("kill", handler=_kill, options=[Flag("-NUM -l"), Value("-s,--signal -n")], operands=[TEXT]),
+    Program(
+        "pkill killall",
+        handler=_kill,
+        options=[Flag("-NUM -f,--full -x -i -n"), Value("--signal -u -g -t")],
+        operands=[TEXT],
+    ),
+    Program("crontab", options=[Flag("-l -e -r"), Value("-u")], operands=[READ]),
+    Program("at batch", runs_any_code=True, handler=start_from_input, options=[Value("-q -t"), Value("-f", READ)]),
+    Program(
+        "systemctl",
+        options_carry_over=True,
+        options=[
+            Flag("--user --system --now --no-pager --no-block -q,--quiet -f,--force"),
+            Value("-M,--machine -t,--type --state -p,--property --root -s,--signal"),
+            Value("-H,--host", HOST),
+        ],
+        subcommands=[
+            Subcommand(
+                "start stop restart reload enable disable mask unmask kill status daemon-reload", operands=[TEXT]
+            )
+        ],
+    ),
+    Program("launchctl defaults diskutil security ufw pm2 supervisorctl", takes_subcommand=True),
+    Program("mount umount", options=[Flag("-a -r -w -l -f"), Value("-t,--types -o,--options")]),
+    Program(
+        "gpg,gpg2",
+        options=[
+            Flag("-a -c -d -e -s"),
+            Value("-r,--recipient -u,--local-user"),
+            Value("-o,--output", WRITE),
+            Value("--homedir", MAYBE_FILE),
+            Value("--passphrase-file", READ),
+        ],
+    ),
+    Program("open xdg-open", options=[Value("-a -b")], operands=[url_or_file]),
+    Program(
+        "sekisho",
+        subcommands=[
+            Subcommand(
+                "run",
+                runs_any_code=True,
+                options=[*_POLICY, Flag("--sandbox --unsandboxed"), Value("--timeout")],
+                operands=[SHELL_WORDS],
+            ),
+            Subcommand(
+                "mcp",
+                runs_any_code=True,
+                options=[*_POLICY, Value("--name --shell --reads --writes --lists --searches --fetches")],
+                operands=[COMMAND],
+            ),
+        ],
+    ),
+]

@@ -1,0 +1,422 @@
+"""Programs whose job is to start another command: with a limit, as another user, in another environment."""
+
+from __future__ import annotations
+
+from sekisho.effects.codes import Code
+from sekisho.effects.files import PROBE, READ, WRITE
+from sekisho.effects.line import Process
+from sekisho.programs.model import (
+    COMMAND,
+    DIRECTORY,
+    ENDS_OPTIONS,
+    MAYBE_FILE,
+    SHELL_TEXT,
+    SHELL_WORDS,
+    TEXT,
+    USES_SHELL,
+    Flag,
+    Help,
+    OptionalValue,
+    Program,
+    Subcommand,
+    TwoValues,
+    Value,
+)
+from sekisho.programs.run import quoted
+from sekisho.programs.starters import start_after_dashes
+from sekisho.syntax.words import sketch_of, word_from
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sekisho.programs.run import Run
+
+
+def _with_assignments(run: Run) -> None:
+    """`env` and `sudo`: assignments, then a command."""
+    command, words = run.command, run.command.operands
+    if split := command.values("--split-string"):
+        text = run.text(split[0]).replace("\\_", " ")
+        run.script(f"env {text} {quoted(words)}")
+        return
+    if command.has("--edit"):
+        run.operands(words, [WRITE])
+        return
+    process = run.process
+    exported = dict(process.exported)
+    while words and ("=" in sketch_of(words[0]) or words[0] == "-"):
+        name, _, value = run.text(words[0]).partition("=")
+        exported[name] = word_from(value)
+        words = words[1:]
+    if not words and command.key == "env":
+        run.part.object(Code.ENVIRONMENT)
+    run.process = Process(process.cwd, process.pwd, exported)
+    run.operands(words, [COMMAND])
+
+
+def _su(run: Run) -> None:
+    """With no `-c`, the commands come from standard input. `runuser -u name` takes one as its operands."""
+    if run.command.has("--user"):
+        run.spawn(run.command.operands)
+    elif not run.command.has("-c"):
+        run.script_from_input()
+
+
+def _flock(run: Run) -> None:
+    """`flock FILE -c TEXT` has its option after an operand."""
+    operands = run.command.operands
+    if operands[1:2] in (["-c"], ["--command"]):
+        run.operands([operands[0], *operands[2:]], [PROBE, SHELL_WORDS])
+    else:
+        run.operands()
+
+
+def _send_keys(run: Run) -> None:
+    """What `tmux send-keys` types, most likely at a shell."""
+    meanings = {"Enter": "\n", "C-m": "\n", "C-j": "\n", "Space": " ", "C-c": "\n"}
+    run.script("".join(meanings.get(key, key) for key in run.texts(run.command.operands)))
+
+
+def _dotenv(run: Run) -> None:
+    """The Python and dotenvx programs of this name have a `run` before the command. Node's has none."""
+    operands = run.command.operands
+    if operands[:1] == ["run"]:
+        run.spawn([run.command.key, *operands[1:]])
+    else:
+        run.operands()
+
+
+_TARGET = [Value("-t,--target -S,--setuid -G,--setgid -R,--root -w,--wd")]
+
+PROGRAMS = [
+    Program(
+        "time,gtime",
+        is_wrapper=True,
+        options=[
+            Flag("-p,--portability -v,--verbose -l -a,--append"),
+            Value("-f,--format"),
+            Value("-o,--output", WRITE, unsafe=True),
+        ],
+        operands=[COMMAND],
+    ),
+    Program(
+        "timeout,gtimeout",
+        is_wrapper=True,
+        options_come_first=True,
+        options=[Flag("--preserve-status --foreground -v,--verbose"), Value("-s,--signal -k,--kill-after")],
+        operands=[TEXT, COMMAND],
+    ),
+    Program("nice", is_wrapper=True, options=[Flag("-NUM"), Value("-n,--adjustment")], operands=[COMMAND]),
+    Program("stdbuf", is_wrapper=True, options=[Value("-i,--input -o,--output -e,--error")], operands=[COMMAND]),
+    Program(
+        "env,genv",
+        runs_any_code=True,
+        runs_operands=True,
+        options_come_first=True,
+        handler=_with_assignments,
+        options=[
+            Flag("-i,--ignore-environment -0,--null -v"),
+            Value("-u,--unset -P -a,--argv0"),
+            Value("-S,--split-string", effects=[ENDS_OPTIONS]),
+            Value("-C,--chdir", DIRECTORY),
+        ],
+    ),
+    Program(
+        "sudo doas run0 pkexec",
+        runs_any_code=True,
+        runs_operands=True,
+        options_come_first=True,
+        handler=_with_assignments,
+        options=[
+            Flag("-E -H,--set-home -n,--non-interactive -S,--stdin -A -b -k -K -P -l -v -e,--edit"),
+            Value("-u,--user -g,--group -p,--prompt -C -h -r -R -t -T -U"),
+            OptionalValue("--preserve-env"),
+            Flag("-s,--shell -i,--login", effects=[USES_SHELL]),
+            Value("-D,--chdir", DIRECTORY),
+        ],
+    ),
+    Program("sudoedit", options=[Value("-u,--user")], operands=[WRITE]),
+    Program(
+        "su",
+        runs_any_code=True,
+        handler=_su,
+        options=[
+            Flag("-l,--login -m -p"),
+            Value("-s,--shell -g,--group"),
+            Value("-c,--command,--session-command", SHELL_TEXT),
+        ],
+    ),
+    Program(
+        "runuser",
+        runs_any_code=True,
+        handler=_su,
+        options=[Flag("-l,--login -m -p"), Value("-s,--shell -u,--user -g,--group"), Value("-c,--command", SHELL_TEXT)],
+    ),
+    Program("sg", runs_any_code=True, options=[Flag("-c")], operands=[TEXT, SHELL_WORDS]),
+    Program(
+        "watch",
+        needs_exact_rule=True,
+        options=[Flag("-t -b -e -c -g -p -w -x,--exec"), Value("-n,--interval"), OptionalValue("-d,--differences")],
+        operands=[SHELL_WORDS],
+    ),
+    Program("setsid", needs_exact_rule=True, options=[Flag("-c,--ctty -f,--fork -w,--wait")], operands=[COMMAND]),
+    Program(
+        "ionice",
+        needs_exact_rule=True,
+        options=[Flag("-t,--ignore"), Value("-c,--class -n,--classdata")],
+        operands=[COMMAND],
+    ),
+    Program(
+        "flock",
+        needs_exact_rule=True,
+        handler=_flock,
+        options=[
+            Flag("-s -x -e -u -n -o -F --shared --exclusive --nonblock"),
+            Value("-w,--wait,--timeout -E"),
+            Value("-c,--command", SHELL_TEXT),
+        ],
+        operands=[PROBE, COMMAND],
+    ),
+    Program(
+        """busybox toybox coreutils unbuffer chronic ifne catchsegv fakeroot torsocks rlwrap dbus-run-session -""",
+        runs_any_code=True,
+        operands=[COMMAND],
+    ),
+    Program("ssh-agent", runs_any_code=True, options=[Flag("-c -d -D -k -s"), Value("-a -t -E")], operands=[COMMAND]),
+    Program(
+        "devcontainer",
+        subcommands=[
+            Subcommand(
+                "exec",
+                runs_any_code=True,
+                runs_remotely=True,
+                options=[Value("--workspace-folder --config --container-id --remote-env")],
+                operands=[COMMAND],
+            )
+        ],
+    ),
+    Program("caffeinate", runs_any_code=True, options=[Flag("-d -i -m -s -u"), Value("-t -w")], operands=[COMMAND]),
+    Program(
+        "arch",
+        runs_any_code=True,
+        has_word_options=True,
+        options=[Flag("-x86_64 -arm64"), Value("-arch -d -e")],
+        operands=[COMMAND],
+    ),
+    Program(
+        "proxychains,proxychains4", runs_any_code=True, options=[Flag("-q"), Value("-f", READ)], operands=[COMMAND]
+    ),
+    Program(
+        "valgrind xcrun numactl setpriv prlimit firejail tini dumb-init",
+        runs_any_code=True,
+        options=[Flag("-q"), Value("--sdk")],
+        operands=[COMMAND],
+    ),
+    Program(
+        "strace ltrace",
+        runs_any_code=True,
+        options=[
+            Flag("-f -F -c -C -t -T -v -y -q -r -x -k"),
+            Value("-e -s -p -u -E -P -I -a -b"),
+            Value("-o,--output", WRITE),
+        ],
+        operands=[COMMAND],
+    ),
+    Program(
+        "gdb",
+        runs_any_code=True,
+        has_word_options=True,
+        options=[
+            Flag("-batch -q"),
+            Value("-ex"),
+            Value("-x", READ),
+            Value("--args", SHELL_TEXT, effects=[ENDS_OPTIONS]),
+        ],
+    ),
+    Program(
+        "perf",
+        subcommands=[
+            Subcommand(
+                "stat record trace",
+                runs_any_code=True,
+                options=[Flag("-g -a -d"), Value("-e -F -r -p -C"), Value("-o", WRITE)],
+                operands=[COMMAND],
+            )
+        ],
+    ),
+    Program(
+        "chrt taskset chroot setarch repeat gosu su-exec faketime",
+        runs_any_code=True,
+        options=[Flag("-a -c -f -r -i -o -b -R")],
+        operands=[TEXT, COMMAND],
+    ),
+    Program(
+        "unshare nsenter",
+        runs_any_code=True,
+        options=[*_TARGET, Flag("-a -m -n -p -r -u -U -i -C -f")],
+        operands=[COMMAND],
+    ),
+    Program(
+        "systemd-run",
+        runs_any_code=True,
+        options=[Flag("--user --scope --wait -t -P -q"), Value("-u,--unit -p,--property -E,--setenv")],
+        operands=[COMMAND],
+    ),
+    Program("sandbox-exec", runs_any_code=True, options=[Value("-n -p -D"), Value("-f", READ)], operands=[COMMAND]),
+    Program(
+        "xvfb-run",
+        runs_any_code=True,
+        options=[Flag("-a,--auto-servernum"), Value("-s,--server-args -n,--server-num -e -f -p -w")],
+        operands=[COMMAND],
+    ),
+    Program(
+        "bwrap",
+        runs_any_code=True,
+        options=[
+            Flag("--unshare-all --unshare-net --unshare-pid --die-with-parent"),
+            Value("--dev,--proc,--tmpfs,--dir,--chdir,--unsetenv"),
+            TwoValues("--bind,--ro-bind,--dev-bind,--bind-try,--ro-bind-try,--symlink,--setenv"),
+        ],
+        operands=[COMMAND],
+    ),
+    Program(
+        "script",
+        runs_any_code=True,
+        options=[Flag("-a -e -q -f"), Value("-c,--command", SHELL_TEXT)],
+        operands=[WRITE, COMMAND],
+    ),
+    Program(
+        "hyperfine",
+        runs_any_code=True,
+        options=[
+            Flag("-N -i"),
+            Value("-w,--warmup -r,--runs -n,--command-name -S,--shell"),
+            Value("-p,--prepare -s,--setup -c,--cleanup", SHELL_TEXT),
+            Value("--export-json,--export-csv,--export-markdown", WRITE),
+        ],
+        operands=[SHELL_TEXT],
+    ),
+    Program(
+        "concurrently",
+        runs_any_code=True,
+        options=[Flag("-k,--kill-others"), Value("-n,--names -c,--prefix-colors")],
+        operands=[SHELL_TEXT],
+    ),
+    Program(
+        "entr",
+        runs_any_code=True,
+        options=[Flag("-c -d -n -p -r -z"), Flag("-s", effects=[USES_SHELL])],
+        operands=[COMMAND],
+    ),
+    Program(
+        "watchexec",
+        runs_any_code=True,
+        options=[Flag("-r,--restart"), Value("-e,--exts -w,--watch -i,--ignore"), OptionalValue("-c,--clear")],
+        operands=[SHELL_WORDS],
+    ),
+    Program(
+        "nodemon",
+        runs_any_code=True,
+        help=Help.NEVER,
+        options=[Value("-w,--watch -e,--ext -i,--ignore"), Value("-x,--exec", SHELL_TEXT)],
+    ),
+    Program(
+        "screen", runs_any_code=True, options=[Flag("-d -m -L -D -r -x -X"), Value("-S -p -c -t")], operands=[COMMAND]
+    ),
+    Program(
+        "tmux",
+        options=[Value("-L -S"), Value("-f", READ), Value("-c", SHELL_TEXT)],
+        subcommands=[
+            Subcommand(
+                "new-session,new new-window,neww split-window,splitw",
+                runs_any_code=True,
+                options=[Flag("-A -d -h -v -b -P"), Value("-s -t -n -c -x -y -F -e -l -p")],
+                operands=[SHELL_WORDS],
+            ),
+            Subcommand(
+                "run-shell,run respawn-pane,respawnp display-popup,popup pipe-pane,pipep",
+                runs_any_code=True,
+                options=[Flag("-b -k -E -o"), Value("-t -c -d")],
+                operands=[SHELL_WORDS],
+            ),
+            Subcommand(
+                "send-keys,send", runs_any_code=True, handler=_send_keys, options=[Flag("-l -R"), Value("-t -N")]
+            ),
+            Subcommand(
+                "kill-server kill-session kill-window,killw kill-pane,killp list-sessions,ls",
+                options=[Flag("-a"), Value("-t")],
+                operands=[TEXT],
+            ),
+        ],
+    ),
+    Program(
+        "wsl",
+        runs_any_code=True,
+        runs_remotely=True,
+        options=[Flag("-e,--exec"), Value("-d,--distribution -u,--user --cd")],
+        operands=[COMMAND],
+    ),
+    Program("direnv", subcommands=[Subcommand("exec", runs_any_code=True, operands=[TEXT, COMMAND])]),
+    Program(
+        "devbox",
+        subcommands=[
+            Subcommand(
+                "run",
+                runs_any_code=True,
+                options=[Flag("-q,--quiet"), Value("-c,--config -e,--env")],
+                operands=[SHELL_WORDS],
+            )
+        ],
+    ),
+    Program(
+        "asdf pyenv rbenv nodenv fnm",
+        subcommands=[Subcommand("exec", runs_any_code=True, options=[Value("--using")], operands=[COMMAND])],
+    ),
+    Program(
+        "volta",
+        subcommands=[Subcommand("run", runs_any_code=True, options=[Value("--node --npm --yarn")], operands=[COMMAND])],
+    ),
+    Program(
+        "nvm",
+        help=Help.NEVER,
+        subcommands=[Subcommand("exec", runs_any_code=True, options=[Flag("--silent")], operands=[TEXT, COMMAND])],
+    ),
+    Program(
+        "nix",
+        subcommands=[
+            Subcommand(
+                "develop shell", runs_any_code=True, options=[Value("-c,--command", SHELL_TEXT, effects=[ENDS_OPTIONS])]
+            )
+        ],
+    ),
+    Program(
+        "mise",
+        options_carry_over=True,
+        help=Help.NEVER,
+        options=[Flag("-q,--quiet -v,--verbose -y,--yes"), Value("-E,--env"), Value("-C,--cd", DIRECTORY)],
+        subcommands=[
+            Subcommand(
+                "exec,x",
+                runs_any_code=True,
+                handler=start_after_dashes,
+                options=[Value("-j,--jobs"), Value("-c,--command", SHELL_TEXT)],
+            ),
+            Subcommand(
+                "run,r",
+                runs_project_scripts=True,
+                options=[Flag("-f,--force"), Value("-j,--jobs")],
+                operands=[TEXT, MAYBE_FILE],
+            ),
+        ],
+    ),
+    Program(
+        "nix-shell", runs_any_code=True, options=[Flag("-p,--packages --pure"), Value("--run,--command", SHELL_TEXT)]
+    ),
+    Program(
+        "dotenv dotenvx",
+        runs_any_code=True,
+        handler=_dotenv,
+        options=[Value("-v -c"), Value("-e,-f,--file,--env-file", READ)],
+        operands=[COMMAND],
+    ),
+    Program("cross-env", runs_any_code=True, options_come_first=True, handler=_with_assignments),
+]

@@ -1,0 +1,256 @@
+"""The fields that describe a program. docs/programs.md shows how to write an entry.
+
+Wherever names are given, blanks separate different things and commas join the spellings of one thing. So
+`Flag("-q,--quiet -v")` is two options, and `Program("grep,egrep")` is one program.
+
+What must hold: an entry of the kind READ_ONLY writes nothing, runs nothing, connects nowhere, prints no environment and
+opens only the files that it gives a role, with GNU and with BSD tools, for every listed option that is not `unsafe`.
+"""
+
+from __future__ import annotations
+
+from enum import StrEnum
+
+from sekisho.effects.files import Access
+from sekisho.effects.parts import OTHER, READ_ONLY, Kind
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from sekisho.effects.line import Line
+    from sekisho.effects.parts import Part
+    from sekisho.programs.run import Run
+    from sekisho.syntax.words import Word
+
+
+class Use(StrEnum):
+    """What a word is to its program, if it is not surely a file."""
+
+    TEXT = "text"  # Data.
+    NUMBER = "number"  # Anything but a number is not read-only.
+    UNSAFE = "unsafe"  # Data that makes the command more than a read, as in `git tag NAME`.
+    MAYBE_FILE = "maybe-file"  # The command asks if a rule denies a file of that name.
+    DIRECTORY = "directory"  # The folder that later paths start from.
+    HOST = "host"  # A URL or a host.
+    SHELL_TEXT = "shell-text"  # Text for a shell on this machine.
+    COMMAND = "command"  # With all later words, a command. Only for the last operand.
+    SHELL_WORDS = "shell-words"  # With all later words, text for a shell. Only for the last operand.
+
+
+if TYPE_CHECKING:
+    # What a word is to its program: a file, one of the uses above, or something that a function takes apart.
+    Role = Access | Use | Callable[[Run, Word], None]
+
+
+class Effect(StrEnum):
+    """How an option changes its command."""
+
+    REPLACES_OPERAND = "replaces-operand"  # It stands in for the first operand, as `grep -e` does.
+    RECURSES = "recurses"
+    FOLLOWS_LINKS = "follows-links"
+    WRITES_OPERANDS = "writes-operands"  # Operands that would be read are written.
+    DRY_RUN = "dry-run"  # Operands that would be written are only read.
+    LISTS = "lists"  # UNSAFE operands are only patterns for a listing.
+    KEEPS_LINKS = "keeps-links"  # Links are copied as links.
+    EXCLUDES = "excludes"  # Its value is a pattern of names to leave out, and never a file.
+    MAY_TAKE_OPERAND = "may-take-operand"  # On some systems it takes the next word, which leaves no operand.
+    USES_SHELL = "uses-shell"  # The command in the operands is text for a shell.
+    ENDS_OPTIONS = "ends-options"  # The program's own arguments end with its value, as after `python -m NAME`.
+    PRINTS_VERSION = "prints-version"  # Given alone, it only prints the version.
+
+
+class Help(StrEnum):
+    """Where `--help` and `--version` do nothing but print, when no other argument is given."""
+
+    NEVER = "never"  # Even then it may load the project's code, as `pytest --help` does.
+    PROGRAM = "program"
+    SUBCOMMANDS = "subcommands"  # After a listed subcommand too.
+
+
+TEXT, NUMBER, UNSAFE, MAYBE_FILE, DIRECTORY, HOST, SHELL_TEXT, COMMAND, SHELL_WORDS = Use
+(
+    REPLACES_OPERAND,
+    RECURSES,
+    FOLLOWS_LINKS,
+    WRITES_OPERANDS,
+    DRY_RUN,
+    LISTS,
+    KEEPS_LINKS,
+    EXCLUDES,
+    MAY_TAKE_OPERAND,
+    USES_SHELL,
+    ENDS_OPTIONS,
+    PRINTS_VERSION,
+) = Effect
+
+ANY_NUMBER_OPTION = "-NUM"  # The name of an option that is written as a number, as in `head -20`.
+
+
+class Option:
+    """One or more options that are alike. With an `unsafe` one, as with an unlisted one, a command needs a rule."""
+
+    __slots__ = ("spellings", "names", "name", "role", "effects", "unsafe")
+    takes_value = False
+    words = 0  # How many of the following words it takes when no value is attached.
+
+    def __init__(
+        self, spellings: str, role: Role = TEXT, *, effects: Sequence[Effect] = (), unsafe: bool = False
+    ) -> None:
+        self.spellings = spellings
+        self.role = role
+        self.effects = effects
+        self.unsafe = unsafe
+        self.names: Sequence[str] = ()  # These two are set on the single options that `only` makes.
+        self.name = ""
+
+    def only(self, spellings: str) -> Option:
+        """One of the options that this declares."""
+        option = type(self)(spellings, self.role, effects=self.effects, unsafe=self.unsafe)
+        option.names = spellings.split(",")
+        option.name = option.names[0]
+        return option
+
+
+class Flag(Option):
+    """An option without a value."""
+
+    __slots__ = ()
+
+
+class Value(Option):
+    """An option with a value, which is attached or is the next word."""
+
+    __slots__ = ()
+    takes_value = True
+    words = 1
+
+
+class OptionalValue(Option):
+    """An option whose value may be left out, and must be attached: `--color=always`."""
+
+    __slots__ = ()
+    takes_value = True
+
+
+class TwoValues(Option):
+    """An option with two values. The role is that of the second: `jq --rawfile NAME FILE`."""
+
+    __slots__ = ()
+    takes_value = True
+    words = 2
+
+
+def unlisted_option(name: str) -> Option:
+    """What stands for an option that the entry does not list."""
+    option = Flag(name, MAYBE_FILE)
+    option.names, option.name = [name], name
+    return option
+
+
+class Entry:
+    """What a program, or one of its subcommands, does with its arguments. Write a `Program` or a `Subcommand`."""
+
+    __slots__ = """names same_as kind options operands subcommands handler is_wrapper is_file_utility edits_in_place
+        replaces_files needs_exact_rule prints_arguments has_unsafe_arguments recurses follows_links defaults_to_here
+        runs_any_code runs_project_scripts runs_operands runs_remotely help has_versions takes_subcommand
+        options_carry_over takes_prefixes resource_kinds has_no_options options_come_first has_word_options
+        cluster_values_follow has_dashless_cluster prints probably_prints keeps_lines_with""".split()
+
+    def __init__(
+        self,
+        names: str,
+        *,
+        # Another name for the entry with this key. For a subcommand, leave the program's name out of the key.
+        same_as: str = "",
+        # READ_ONLY needs no rule, EDIT is what acceptEdits takes, and OTHER needs a rule.
+        kind: Kind = OTHER,
+        options: Sequence[Option] = (),
+        # The role of each operand in order. The last one repeats.
+        operands: Sequence[Role] = (),
+        subcommands: Sequence[Subcommand] = (),
+        # A function that takes over the operands, where roles cannot describe them.
+        handler: Callable[[Run], None] | None = None,
+        # -- What it does.
+        is_wrapper: bool = False,  # It only starts its command, which must pass by itself.
+        is_file_utility: bool = False,  # Even under an allow rule, its files must be in a working directory.
+        edits_in_place: bool = False,  # It is READ_ONLY, but a plain edit when it writes.
+        replaces_files: bool = False,  # It puts a new file in place of its destination, even of /dev/null.
+        needs_exact_rule: bool = False,  # A rule with a wildcard does not allow it.
+        prints_arguments: bool = True,  # Most programs do, if only in an error, so a secret among them would show.
+        has_unsafe_arguments: bool = False,  # An argument can write or run something, though no option is `unsafe`.
+        recurses: bool = False,  # It always goes into folders.
+        follows_links: bool = False,  # It always follows links there.
+        defaults_to_here: bool = False,  # With no file it takes the current directory.
+        # -- What it starts.
+        runs_any_code: bool = False,  # It runs code from the command line, so a wildcard rule for it is a broad one.
+        runs_project_scripts: bool = False,
+        runs_operands: bool = False,  # Its operands are a command, which its handler starts.
+        runs_remotely: bool = False,  # Its command runs in a container or on another machine.
+        # -- How it reads its arguments.
+        help: Help | None = None,  # By default PROGRAM, or NEVER if it runs the project's scripts.
+        has_versions: bool = False,  # A name such as `python3.12` is the same program.
+        takes_subcommand: bool = False,  # Its first operand is a subcommand, though none is listed.
+        options_carry_over: bool = False,  # Its options also count after a subcommand.
+        takes_prefixes: bool = False,  # A subcommand may be cut short while it stays unique.
+        resource_kinds: str = "",  # Its first operand is one of these kinds, with or without `/name`.
+        has_no_options: bool = False,  # Every argument is an operand.
+        options_come_first: bool = False,  # Options end at the first operand.
+        has_word_options: bool = False,  # Each option is a whole word, after one dash or two.
+        cluster_values_follow: bool = False,  # In a cluster, the values are the words after it: `-Lo 2 out`.
+        has_dashless_cluster: bool = False,  # The first word may be such a cluster without its dash: `tar cf`.
+        # -- What it prints, for a substitution or a pipe.
+        prints: Callable[[Part, Line], list[Word] | None] | None = None,  # Every output that it can give.
+        probably_prints: Callable[[Part, Line], str | None] | None = None,  # A guess, which only the search takes.
+        keeps_lines_with: str | None = None,  # With only these options, it passes some input lines on unchanged.
+    ) -> None:
+        self.names = names
+        self.same_as = same_as
+        self.kind = READ_ONLY if is_wrapper else kind
+        self.options = options
+        self.operands: Sequence[Role] = operands or (TEXT if kind is READ_ONLY else MAYBE_FILE,)
+        self.subcommands = subcommands
+        self.handler = handler
+        self.is_wrapper = is_wrapper
+        self.is_file_utility = is_file_utility
+        self.edits_in_place = edits_in_place
+        self.replaces_files = replaces_files
+        self.needs_exact_rule = needs_exact_rule
+        self.prints_arguments = prints_arguments
+        self.has_unsafe_arguments = has_unsafe_arguments
+        self.recurses = recurses
+        self.follows_links = follows_links
+        self.defaults_to_here = defaults_to_here
+        self.runs_any_code = runs_any_code
+        self.runs_project_scripts = runs_project_scripts
+        self.runs_operands = runs_operands
+        self.runs_remotely = runs_remotely
+        self.help = help
+        self.has_versions = has_versions
+        self.takes_subcommand = takes_subcommand or bool(subcommands)
+        self.options_carry_over = options_carry_over
+        self.takes_prefixes = takes_prefixes
+        self.resource_kinds = resource_kinds
+        self.has_no_options = has_no_options
+        self.options_come_first = options_come_first
+        self.has_word_options = has_word_options
+        self.cluster_values_follow = cluster_values_follow
+        self.has_dashless_cluster = has_dashless_cluster
+        self.prints = prints
+        self.probably_prints = probably_prints
+        self.keeps_lines_with = keeps_lines_with
+
+
+class Program(Entry):
+    """A program. Write its names as one string literal, because the catalogue's index finds them in the source."""
+
+    __slots__ = ()
+
+
+class Subcommand(Entry):
+    __slots__ = ()
+
+
+def spellings_in(names: str) -> dict[str, str]:
+    """Each spelling in `names`, with the first spelling of the same thing."""
+    return {name: group.partition(",")[0] for group in names.split() for name in group.split(",")}

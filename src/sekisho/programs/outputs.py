@@ -1,0 +1,53 @@
+"""What programs print, where several families say the same. These go in an entry's `prints` or `probably_prints`."""
+
+from __future__ import annotations
+
+import re
+
+from sekisho.programs.model import REPLACES_OPERAND, TEXT
+from sekisho.syntax.bash.lexer import decode_escapes
+from sekisho.syntax.words import ANY_NUMBER
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sekisho.effects.line import Line
+    from sekisho.effects.parts import Part
+    from sekisho.programs.arguments import Command
+    from sekisho.syntax.words import Word
+
+
+def a_number(part: Part, line: Line) -> list[Word] | None:
+    return [ANY_NUMBER]
+
+
+def its_input(part: Part, line: Line) -> str | None:
+    """The standard input of a filter that names no file."""
+    return line.likely_input(part.feed) if all(file.is_redirect for file in part.files) else None
+
+
+def command_of(part: Part) -> Command:
+    """The command of a part that was read with an entry, as every part given to these functions was."""
+    assert part.command
+    return part.command
+
+
+def takes_only_input(part: Part) -> bool:
+    """Whether a filter names no file, nor a stream such as `<(...)`."""
+    command = command_of(part)
+    takes_pattern = command.spec.entry.operands[0] is TEXT and not command.has_effect(REPLACES_OPERAND)
+    named_files = [file for file in part.files if not file.is_redirect]
+    return not named_files and len(command.operands) <= (1 if takes_pattern else 0)
+
+
+def formatted(arguments: list[str]) -> str | None:
+    """A sketch of what `printf` makes of a format and its values."""
+    if not arguments:
+        return None
+    first, *pieces = re.split(r"%[sbq]", decode_escapes(arguments[0]))
+    if not pieces:
+        return first
+    values = arguments[1:] or [""]
+    text = ""
+    for start in range(0, len(values), len(pieces)):  # The format is used again until the values run out.
+        text += first + "".join(value + piece for value, piece in zip(values[start:], pieces, strict=False))
+    return text

@@ -1,0 +1,98 @@
+"""Arguments that are not sure until the command runs: unknown text, and what a glob matches.
+
+The command was read with one list of words, but it may get more, fewer or other ones. Each check here objects where
+that could change what the words mean.
+"""
+
+from __future__ import annotations
+
+from sekisho.disk import globs
+from sekisho.effects.codes import Code
+from sekisho.effects.files import READ
+from sekisho.effects.parts import NEEDS_BARE_RULE
+from sekisho.programs.model import TEXT
+from sekisho.syntax.sketch import TOKEN, fill
+from sekisho.syntax.words import ANY_WORDS, unknowns_among
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sekisho.programs.run import Run
+    from sekisho.syntax.words import Unknown
+
+
+def with_digits(word: Unknown) -> str:
+    """The word with a digit in each gap."""
+    return fill(word.sketch, "0")
+
+
+def check_unknowns(run: Run, unknowns: list[Unknown]) -> None:
+    part, entry = run.part, run.entry
+    if not (entry.has_no_options and _takes_only_text(run)) and not all(word.is_bounded for word in unknowns):
+        run.line.needs_search = True
+    if entry.is_wrapper:
+        unknowns = _wrappers_own(run)  # The others are judged with the command that it starts.
+    if entry.prints_arguments and any(word.may_be_secret for word in unknowns):
+        part.object(Code.ENVIRONMENT)
+    splitting = [word for word in unknowns if word.may_split]
+    if splitting and (entry.is_wrapper or not _takes_only_text(run)):
+        _check_further_words(run, splitting)
+
+
+def _wrappers_own(run: Run) -> list[Unknown]:
+    command = run.command
+    own_operands = command.operands[: len(run.entry.operands) - 1]
+    return unknowns_among([*(value for _, value in command.options), *own_operands])
+
+
+def _takes_only_text(run: Run) -> bool:
+    return not run.entry.handler and all(role is TEXT for role in run.entry.operands)
+
+
+def _check_further_words(run: Run, splitting: list[Unknown]) -> None:
+    """Unquoted unknown text may become several words, so a pattern or a count can bring files along."""
+    part = run.part
+    files = {file.text for file in part.files}
+    if all(word.sketch in files for word in splitting):
+        return
+    part.object(Code.UNKNOWN_ARGUMENT)
+    if part.is_file_utility:
+        run.file(READ, ANY_WORDS)
+        part.mentions += [text for text in part.sketch[1:] if text not in files]
+
+
+def check_globs(run: Run) -> None:
+    part = run.part
+    if len(part.argv) != len(part.written) and not part.objections:
+        _check_fewer_matches(run)
+    if run.command.spec.is_risky:
+        _check_option_globs(run)
+
+
+def _check_fewer_matches(run: Run) -> None:
+    """A glob may match fewer names than we see, so several of its names must not stand where no file does."""
+    part = run.part
+    if run.entry.is_wrapper or _takes_only_text(run) or not part.written:
+        return
+    words = part.sketch
+    not_files = set(words[1:]).difference(part.written, [file.text for file in part.files])
+    if not not_files:
+        return
+    for pattern in part.globs:
+        matches = globs.matcher(pattern.replace("**/", "*").replace(TOKEN, "*"))
+        if any(map(matches, not_files)) and len(list(filter(matches, words))) > 1:
+            part.object(Code.UNKNOWN_ARGUMENT)
+
+
+def _check_option_globs(run: Run) -> None:
+    """A glob that starts with a wildcard or a dash turns into an option if a file has such a name."""
+    part = run.part
+    written = list(part.written)
+    where_options_count = written
+    if "--" in written and run.command.ends_at >= 0:
+        where_options_count = written[: written.index("--")]
+    for pattern in part.globs:
+        if pattern[0] in "*?[-" and (pattern in where_options_count or pattern not in written):
+            if any(word.startswith("-") and word not in written for word in part.sketch):
+                part.object(Code.GLOB_OPTION, pattern, NEEDS_BARE_RULE)
+            else:
+                part.object(Code.GLOB_OPTION, pattern)
