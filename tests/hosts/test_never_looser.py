@@ -85,6 +85,8 @@ def machine(project):
 
 
 FLAGS = [*MANUAL, f"--disallowed-tools={rule('flag')}", "--settings", json.dumps(denying("settings-flag"))]
+# With a transcript, the hook is silent after each prompt until the client has written the answer down.
+HEADLESS_FLAGS = [*FLAGS, "--no-session-persistence"]
 # The client fetches no policy here, so it holds nothing against a plain read of the file that a server's policy denies.
 HELD = SOURCES[:-1]
 
@@ -102,24 +104,25 @@ def test_every_source_holds_in_every_place_under_every_spelling(machine):
         bash("cd src"),
         *reads(HELD, "../data", SPELLINGS[1:3]),
     ]
-    check(calls, machine.drive("claude", calls, *FLAGS))
+    check(calls, machine.drive("claude", calls, *HEADLESS_FLAGS))
 
 
 def test_a_session_that_starts_in_a_worktree_keeps_its_rules_and_its_boundary(machine):
     project = machine.project
     calls = [("Skill", {"skill": "look"}), *reads(HELD), bash(f"sh -c 'rm {project.app}/README.md'")]
-    check(calls, machine.drive("claude", calls, *FLAGS, "-w", "w", "--permission-mode", "acceptEdits"))
+    check(calls, machine.drive("claude", calls, *HEADLESS_FLAGS, "-w", "w", "--permission-mode", "acceptEdits"))
     assert (project.app / "README.md").exists()
 
 
 def test_delivered_policy_holds(machine):
     machine.project.write(machine.project.home / ".claude/remote-settings.json", denying("delivered"))
     calls = reads(["delivered"], spellings=SPELLINGS[1:])
-    check(calls, machine.drive("claude", calls, *MANUAL))
+    check(calls, machine.drive("claude", calls, *HEADLESS_FLAGS))
 
 
 def test_a_rule_that_a_program_adds_for_the_session_holds(machine):
-    refused = [bash("npm test"), *reads([], spellings=SPELLINGS[1:2])]
+    # The pause lets the client write the refusal into its transcript.
+    refused = [bash("npm test"), bash("sleep 1"), *reads([], spellings=SPELLINGS[1:2])]
     added = [bash(f"npm test # yes, and deny {rule('session')}"), *reads(["session"])[: len(SPELLINGS)]]
     check(refused + added, machine.drive("claude", refused + added, *MANUAL))
 
