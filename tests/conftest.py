@@ -2,11 +2,13 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 
 import pytest
 from hypothesis import settings
+from jail import jail
 
 from sekisho import Gate, Policy, World
 
@@ -93,3 +95,25 @@ def scratch_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path_factory.getbasetemp() / "unused-home"))
     for name in ("CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR", "XDG_STATE_HOME"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def shell(project):
+    """Run a bash script in which `sekisho` is the command and `$PUSH` a hook's payload that the project denies.
+
+    With `mounts`, it runs under bubblewrap, with no network and nothing writable but the project's root and those.
+    """
+    project.settings("project", deny=["Bash(git push *)"])
+    call = {"tool_name": "Bash", "tool_input": {"command": "git push"}, "cwd": str(project.app), "session_id": "s"}
+
+    def run(script, mounts=None):
+        command = ["bash", "-c", f'sekisho() {{ {shlex.quote(sys.executable)} -m sekisho "$@"; }}\n{script}']
+        if mounts is not None:
+            command = jail(*mounts, writable=[project.root]) + command
+        env = project.env | {"PUSH": json.dumps(call)}
+        how = {"stdin": subprocess.DEVNULL, "capture_output": True, "start_new_session": True, "timeout": 60}
+        done = subprocess.run(command, cwd=project.app, env=env, text=True, errors="replace", **how)
+        assert "Traceback" not in done.stderr and "Exception ignored" not in done.stderr, done.stderr
+        return done
+
+    return run

@@ -1,6 +1,6 @@
 """The Recently denied and Auto mode tabs, by key presses."""
 
-from dialog.driving import in_loop, opened, saved
+from tui.driving import in_loop, opened, saved
 
 from sekisho.history.denials import call_key
 from sekisho.review.entry import defaults

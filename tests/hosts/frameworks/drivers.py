@@ -7,7 +7,7 @@ import asyncio
 import json
 from dataclasses import dataclass, field
 
-from frameworks.workbench import DECLARED, Workbench
+from hosts.frameworks.workbench import DECLARED, Workbench
 from scripted_model import ScriptedModel
 
 

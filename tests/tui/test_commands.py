@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from dialog.driving import saved
+from tui.driving import saved
 
 
 def listed(project, *flags):

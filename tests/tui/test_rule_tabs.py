@@ -1,7 +1,7 @@
 """The Allow, Ask, Deny and Workspace tabs, search and the try line, by key presses."""
 
-from dialog.driving import in_loop, opened, saved
 from textual import events
+from tui.driving import in_loop, opened, saved
 
 from sekisho import Gate
 from sekisho.policy.settings import Settings

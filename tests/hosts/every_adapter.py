@@ -14,7 +14,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from frameworks import drivers
+from hosts.frameworks import drivers
 
 from sekisho import Answer, Gate, World
 from sekisho.hosts.frameworks.claude_agent_sdk import Permissions

@@ -5,9 +5,9 @@ import os
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parent.parent))
+sys.path.insert(0, str(Path(__file__).parents[2]))
 
-from frameworks import drivers, workbench
+from hosts.frameworks import drivers, workbench
 
 from sekisho import Answer, Gate, Policy
 

@@ -9,14 +9,14 @@ import pytest
 from fastmcp import Client, Context, FastMCP
 from fastmcp.client.transports import StdioTransport
 from fastmcp.server import create_proxy
-from frameworks import drivers
-from frameworks.drivers import Trial
+from hosts.frameworks import drivers
+from hosts.frameworks.drivers import Trial
 from mcp.shared.exceptions import MCPError
 
 from sekisho.hosts.frameworks import Reads
 from sekisho.hosts.frameworks.mcp import Permissions, name_for
 
-NOTES = Path(__file__).parent.parent / "hosts" / "notes_server.py"
+NOTES = Path(__file__).parents[1] / "notes_server.py"
 DEPLOY = ("deploy", {})
 both_protocols = pytest.mark.parametrize("mode", ["auto", "legacy"])
 

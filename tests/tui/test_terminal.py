@@ -7,7 +7,7 @@ import sys
 import time
 
 import pytest
-from dialog.driving import saved
+from tui.driving import saved
 
 pytestmark = pytest.mark.skipif(not shutil.which("tmux"), reason="tmux is not installed")
 

@@ -4,9 +4,9 @@ import asyncio
 from pathlib import Path
 
 import pytest
-from frameworks import drivers
-from frameworks.drivers import Trial
-from frameworks.workbench import DECLARED, Workbench
+from hosts.frameworks import drivers
+from hosts.frameworks.drivers import Trial
+from hosts.frameworks.workbench import DECLARED, Workbench
 
 from sekisho.hosts.frameworks import Harmless, Reads, Shell
 
@@ -110,7 +110,7 @@ def test_openai_guards_a_clone_and_an_mcp_servers_tools(project):
     from sekisho.hosts.frameworks.openai_agents import Permissions
 
     bench, log = Workbench(), project.root / "log"
-    notes = {"command": sys.executable, "args": [str(Path(__file__).parent.parent / "hosts/notes_server.py"), str(log)]}
+    notes = {"command": sys.executable, "args": [str(Path(__file__).parents[1] / "notes_server.py"), str(log)]}
     gate = project.gate(allow=["add-note", "wipe-all"], deny=["Read(.env)", "mcp__notes__wipe-all"])
     model = drivers.openai_model([("run", {"command": "cat .env"}), ("add-note", {}), LIST])
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from scripted_model import ScriptedModel
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "coding_agent.py"
+EXAMPLE = Path(__file__).parents[3] / "examples" / "coding_agent.py"
 DEAF_SECONDS = 0.6  # a prompt takes no Enter just after it has come up
 
 

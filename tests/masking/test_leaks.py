@@ -6,8 +6,8 @@ from random import Random
 
 import pytest
 from hosts.hook_calls import reply
+from masking.planted import planted
 from scripted_model import ScriptedModel
-from storage.planted import planted
 
 from sekisho import Answer, Gate, World
 from sekisho.history.excerpt import Excerpt

@@ -1,4 +1,4 @@
-"""Draw docs/dialog.svg from a small made-up project: python tests/dialog/picture.py"""
+"""Draw docs/dialog.svg from a small made-up project: python tests/tui/picture.py"""
 
 import asyncio
 import json

@@ -5,8 +5,8 @@ import sys
 from dataclasses import replace
 
 import pytest
-from frameworks import drivers
-from frameworks.drivers import Trial
+from hosts.frameworks import drivers
+from hosts.frameworks.drivers import Trial
 
 LIST, PUBLISH = ("run", {"command": "ls"}), ("run", {"command": "npm publish"})
 

@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 import pytest
-from frameworks import drivers
-from frameworks.drivers import Trial
-from frameworks.workbench import DECLARED, Workbench
+from hosts.frameworks import drivers
+from hosts.frameworks.drivers import Trial
+from hosts.frameworks.workbench import DECLARED, Workbench
 
 from sekisho import Answer
 from sekisho.hosts.frameworks import Searches
