@@ -59,12 +59,12 @@ class _Case(Expansion):
 class CommandProver(Line):
     """The half of the prover that follows simple commands. `Prover` adds the syntax that joins them."""
 
-    __slots__ = ("last", "left_loop")
+    __slots__ = ("last", "left_early")
 
     def __init__(self, text: str, setting: Setting) -> None:
         super().__init__(text, setting)
         self.last: list[Part] = []  # The parts of the simple command that ran last, one for each case.
-        self.left_loop: list[State] = []  # The states in which `break` or `continue` ran.
+        self.left_early: list[State] = []  # The states in which `break` or `continue` ran.
 
     def run(self, node: nodes.Command, state: State) -> Outcome:
         raise NotImplementedError
@@ -140,7 +140,7 @@ class CommandProver(Line):
         if part.feed and part.feed.text and may_be_secret(part.feed.text):
             part.object(Code.ENVIRONMENT)
         if part.argv[0] in ("break", "continue"):
-            self.left_loop = union(self.left_loop, [state])
+            self.left_early = union(self.left_early, [state])
         return run_builtin(self, part, state)
 
     def _assignments(self, assignments: list[nodes.Assignment], part: Part, state: State) -> State:
@@ -239,8 +239,8 @@ class CommandProver(Line):
         return choices_of(map(str, values))
 
     def _substitute(self, piece: nodes.Substitution, state: State) -> Choices:
-        outer = self.feed, self.left_loop
-        self.feed, self.left_loop = self.feed.as_shared() if self.feed else None, []
+        outer = self.feed, self.left_early
+        self.feed, self.left_early = self.feed.as_shared() if self.feed else None, []
         runs_beside = piece.sign != "$"
         self.beside += runs_beside
         if isinstance(piece.body, str):
@@ -249,7 +249,7 @@ class CommandProver(Line):
         else:
             printers = self._printers(piece.body, state)
         self.beside -= runs_beside
-        self.feed, self.left_loop = outer
+        self.feed, self.left_early = outer
         if runs_beside:
             self.is_concurrent = True
             return (PIPE,)
@@ -275,15 +275,15 @@ class CommandProver(Line):
             parent.object(Code.UNKNOWN_SCRIPT)
             self.needs_search = True
             return
-        first, outer = len(self.parts), (self.left_loop, self.beside)
-        self.left_loop = []
+        first, outer = len(self.parts), (self.left_early, self.beside)
+        self.left_early = []
         try:
             self.within(parent, text, parent.span, lambda: self._new_shell(process))
         except CannotProve as obstacle:
             del self.parts[first:]
             parent.object(obstacle.code, obstacle.subject)
             self.needs_search = True
-        self.left_loop, self.beside = outer
+        self.left_early, self.beside = outer
 
     def _new_shell(self, process: Process) -> None:
         self.remote = self.remote or process.remote

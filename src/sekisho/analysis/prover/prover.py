@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from sekisho.analysis import flow
 from sekisho.analysis.prover.builtins import double_brackets
 from sekisho.analysis.prover.commands import CommandProver
 from sekisho.analysis.prover.state import CannotProve, State, either, union
 from sekisho.analysis.prover.variables import assign
 from sekisho.effects.codes import Code
 from sekisho.effects.line import Process, TooComplex
-from sekisho.effects.parts import READ_ONLY, Feed
+from sekisho.effects.parts import READ_ONLY
 from sekisho.syntax.bash import nodes
 from sekisho.syntax.bash.lexer import TooDeep
 from sekisho.syntax.words import made_from, may_split
@@ -52,7 +53,7 @@ class Prover(CommandProver):
 
     def everything(self) -> list[Part]:
         try:
-            self._script(self.parsed(), State(Process(self.setting.cwd), {}))
+            flow.script(self, self.parsed(), State(Process(self.setting.cwd), {}))
         except TooComplex:
             raise CannotProve(Code.TOO_COMPLEX) from None
         except TooDeep:
@@ -60,6 +61,8 @@ class Prover(CommandProver):
         if self.links:
             self.follow_links()
         return self.parts
+
+    union = staticmethod(union)
 
     def run(self, node: nodes.Command, state: State) -> Outcome:
         if state.changed:
@@ -76,100 +79,17 @@ class Prover(CommandProver):
             return CannotProve(Code.EVALUATES, self.text[node.start : node.end], self.span(node.start, node.end))
         return CannotProve(Code.UNPROVEN, "this syntax")
 
-    def _run_in_each(self, node: nodes.Command, states: list[State], otherwise: list[State]) -> Outcome:
-        """If no state reaches `node`, it is judged in the `otherwise` ones all the same, and leads nowhere."""
-        if len(states) == 1:
-            return self.run(node, states[0])
-        succeeded: list[State] = []
-        failed: list[State] = []
-        for state in states or otherwise:
-            ok, bad = self.run(node, state)
-            succeeded, failed = union(succeeded, ok), union(failed, bad)
-        return (succeeded, failed) if states else ([], [])
-
-    def _ends(self, node: nodes.Command, states: list[State], otherwise: list[State]) -> list[State]:
-        return union(*self._run_in_each(node, states, otherwise))
-
-    def _script(self, node: nodes.Script, state: State) -> Outcome:
-        if len(node.commands) == 1:
-            return self.run(node.commands[0], state)
-        reached = [state]
-        outcome = reached, reached
-        for command in node.commands:
-            states = union(*outcome)
-            outcome = self._run_in_each(command, states, reached)
-            reached = states or reached
-        return outcome
-
-    def _chain(self, node: nodes.Chain, state: State) -> Outcome:
-        succeeded, failed = self.run(node.first, state)
-        for operator, command in node.rest:
-            if operator == "&&":
-                succeeded, more = self._run_in_each(command, succeeded, failed or [state])
-                failed = union(failed, more)
-            else:
-                more, failed = self._run_in_each(command, failed, succeeded or [state])
-                succeeded = union(succeeded, more)
-        return succeeded, failed
-
-    def _pipeline(self, node: nodes.Pipeline, state: State) -> Outcome:
-        outer = self.feed
-        self.is_concurrent = True
-        self.beside += 1
-        first = len(self.parts)
-        outcome = self.run(node.commands[0], state)
-        for before, command in zip(node.commands, node.commands[1:], strict=False):
-            writer = self.last[0] if isinstance(before, nodes.Simple) and len(self.last) == 1 else None
-            self.feed = Feed(self.parts[first:], writer, shared=not isinstance(command, nodes.Simple))
-            first = len(self.parts)
-            outcome = self.run(command, state)
-        self.beside -= 1
-        self.feed = outer
-        ends = union([state], union(*outcome))  # zsh runs the last command in the shell itself.
-        return ends, ends
-
-    def _negated(self, node: nodes.Negated, state: State) -> Outcome:
-        succeeded, failed = self.run(node.body, state)
-        return failed, succeeded
-
-    def _subshell(self, node: nodes.Subshell, state: State) -> Outcome:
-        outer, self.left_loop = self.left_loop, []
-        self.is_concurrent = True
-        self.beside += 1
-        ends = union(*self.run(node.body, state))
-        self.beside -= 1
-        self.left_loop = outer
-        # Of `a && b &`, zsh puts only `b` in the background.
-        ends = union([state], ends) if isinstance(node.body, nodes.Chain) else [state]
-        return ends, ends
-
     def _redirected(self, node: nodes.Redirected, state: State) -> Outcome:
-        outer = self.feed
         part = self.mark(node.start, node.end, state.process.cwd)
         self.redirect(part, node.redirects, state)
         part.vouch(READ_ONLY)
-        self.feed = part.feed.as_shared() if part.feed else None
-        succeeded, failed = self.run(node.body, state)
-        self.feed = outer
-        return succeeded, union(failed, [state])
-
-    def _if(self, node: nodes.If, state: State) -> Outcome:
-        ends: list[State] = []
-        untaken = [state]
-        for condition, body in node.branches:
-            taken, untaken = self._run_in_each(condition, untaken, [state])
-            ends = union(ends, self._ends(body, taken, [state]))
-        ends = union(ends, self._ends(node.otherwise, untaken, [state]))
-        return ends, ends
+        return flow.redirected_body(self, node, part, state)
 
     def _case(self, node: nodes.Case, state: State) -> Outcome:
         self.cases(node.words, state)
         subject = node.words[0]
         self.mark(subject.start, subject.end, state.process.cwd).vouch(READ_ONLY)
-        ends = [state]
-        for body in node.bodies:
-            ends = union(ends, self._ends(body, ends if node.falls_through else [state], []))
-        return ends, ends
+        return flow.case_bodies(self, node, state)
 
     def _test(self, node: nodes.Test, state: State) -> Outcome:
         for case in self.cases(node.words, state):
@@ -179,8 +99,8 @@ class Prover(CommandProver):
 
     def _while(self, node: nodes.While, state: State) -> Outcome:
         def turn(states: list[State]) -> list[State]:
-            tested = self._ends(node.condition, states, [])
-            return union(tested, self._ends(node.body, tested, states))
+            tested = flow.ends_of(self, node.condition, states, [])
+            return union(tested, flow.ends_of(self, node.body, tested, states))
 
         return self._repeat(turn, state)
 
@@ -189,7 +109,7 @@ class Prover(CommandProver):
         states = [state]
         for _ in range(_MAX_TURNS):
             planned = len(self.planned)
-            reached = union(states, union(turn(states), self.left_loop))
+            reached = union(states, union(turn(states), self.left_early))
             if reached == states and len(self.planned) == planned:
                 return states, states
             states = reached
@@ -207,7 +127,7 @@ class Prover(CommandProver):
 
         def once(states: list[State], item: Word) -> list[State]:
             entered = union([], [assign(self, head, one, name, (item,)) for one in states])
-            return self._ends(node.body, entered, [])
+            return flow.ends_of(self, node.body, entered, [])
 
         if len(cases) == 1 and items and all(isinstance(item, str) for item in items):
             ends = self._unrolled(once, items, state, may_be_empty=bool(patterns))
@@ -222,19 +142,19 @@ class Prover(CommandProver):
     ) -> list[State]:
         states = [state]
         for item in items:
-            states = union(once(states, item), self.left_loop) or states
+            states = union(once(states, item), self.left_early) or states
         return union([state], states) if may_be_empty else states
 
 
 _FOLLOWED: dict[type, Callable[[Prover, Any, State], Outcome]] = {
     nodes.Simple: Prover.simple,
-    nodes.Script: Prover._script,
-    nodes.Chain: Prover._chain,
-    nodes.Pipeline: Prover._pipeline,
-    nodes.Negated: Prover._negated,
-    nodes.Subshell: Prover._subshell,
+    nodes.Script: flow.script,
+    nodes.Chain: flow.chain,
+    nodes.Pipeline: flow.pipeline,
+    nodes.Negated: flow.negated,
+    nodes.Subshell: flow.subshell,
     nodes.Redirected: Prover._redirected,
-    nodes.If: Prover._if,
+    nodes.If: flow.branches,
     nodes.Case: Prover._case,
     nodes.Test: Prover._test,
     nodes.While: Prover._while,

@@ -39,7 +39,7 @@ class CommandSearch(SearchBase):
 
     def __init__(self, text: str, setting: Setting, takes_guesses: bool = False) -> None:
         super().__init__(text, setting, takes_guesses)
-        self.last: Part | None = None  # The part of the simple command that ran last.
+        self.last: list[Part] = []  # The part of the simple command that ran last.
 
     def run(self, node: nodes.Command, state: State) -> Outcome:
         raise NotImplementedError
@@ -117,7 +117,7 @@ class CommandSearch(SearchBase):
         return "".join(old) + value
 
     def _note_output(self, part: Part) -> None:
-        self.last = part
+        self.last = [part]
         for file in part.files:
             if file.access is WRITE:
                 self.writers[file.path] = part
@@ -179,7 +179,7 @@ class CommandSearch(SearchBase):
 
     def substitute(self, piece: nodes.Substitution, state: State) -> str:
         outer = self.feed, self.left_early
-        self.feed, self.left_early, self.last = self.feed.as_shared() if self.feed else None, [], None
+        self.feed, self.left_early, self.last = self.feed.as_shared() if self.feed else None, [], []
         runs_beside = piece.sign != "$"
         self.beside += runs_beside
         if isinstance(piece.body, str):
@@ -192,7 +192,7 @@ class CommandSearch(SearchBase):
             self.is_concurrent = True
             return PIPE
         is_one_command = isinstance(piece.body, str) or len(piece.body.commands) == 1
-        return self._output_of(self.last, state, is_one_command) if self.last else TEXT
+        return self._output_of(self.last[0], state, is_one_command) if self.last else TEXT
 
     def _output_of(self, part: Part, state: State, is_all: bool) -> str:
         outputs = sketches_of(sure_outputs(self, part, state.pwd) or ())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from sekisho.analysis import flow
 from sekisho.analysis.builtins import STATEFUL
 from sekisho.analysis.search.builtins import assign, conditional
 from sekisho.analysis.search.commands import CommandSearch
@@ -9,7 +10,7 @@ from sekisho.analysis.search.state import ANY_ARGUMENTS, State, either, union, w
 from sekisho.analysis.search.values import LikelyExpansion
 from sekisho.effects.codes import Code
 from sekisho.effects.line import Process, TooComplex
-from sekisho.effects.parts import ALWAYS_ASKS, NEEDS_BARE_RULE, Feed
+from sekisho.effects.parts import ALWAYS_ASKS, NEEDS_BARE_RULE
 from sekisho.syntax.bash import nodes
 from sekisho.syntax.bash.lexer import TooDeep
 from sekisho.syntax.sketch import SPLIT, TEXT, blur, is_known
@@ -86,91 +87,15 @@ class Search(CommandSearch):
     def start_powershell(self, parent: Part, cwd: str | None) -> None:
         self.windows_shell(self, parent, cwd)
 
+    union = staticmethod(union)
+
     def run(self, node: nodes.Command, state: State) -> Outcome:
         return _FOLLOWED[type(node)](self, node, state)
 
-    def _run_in_each(self, node: nodes.Command, states: list[State], otherwise: list[State]) -> Outcome:
-        """If no state reaches `node`, it is searched in the `otherwise` ones all the same, and leads nowhere."""
-        succeeded: list[State] = []
-        failed: list[State] = []
-        for state in states or otherwise:
-            ok, bad = self.run(node, state)
-            succeeded, failed = union(succeeded, ok), union(failed, bad)
-        return (succeeded, failed) if states else ([], [])
-
-    def _ends(self, node: nodes.Command, states: list[State], otherwise: list[State]) -> list[State]:
-        return union(*self._run_in_each(node, states, otherwise))
-
-    def _script(self, node: nodes.Script, state: State) -> Outcome:
-        if len(node.commands) == 1:
-            return self.run(node.commands[0], state)
-        reached = [state]
-        outcome = reached, reached
-        for command in node.commands:
-            states = union(*outcome)
-            outcome = self._run_in_each(command, states, reached)
-            reached = states or reached
-        return outcome
-
-    def _chain(self, node: nodes.Chain, state: State) -> Outcome:
-        succeeded, failed = self.run(node.first, state)
-        for operator, command in node.rest:
-            if operator == "&&":
-                succeeded, more = self._run_in_each(command, succeeded, failed or [state])
-                failed = union(failed, more)
-            else:
-                more, failed = self._run_in_each(command, failed, succeeded or [state])
-                succeeded = union(succeeded, more)
-        return succeeded, failed
-
-    def _pipeline(self, node: nodes.Pipeline, state: State) -> Outcome:
-        outer = self.feed
-        self.is_concurrent = True
-        self.beside += 1
-        first = len(self.parts)
-        outcome = self.run(node.commands[0], state)
-        for before, command in zip(node.commands, node.commands[1:], strict=False):
-            writer = self.last if isinstance(before, nodes.Simple) else None
-            self.feed = Feed(self.parts[first:], writer, shared=not isinstance(command, nodes.Simple))
-            first = len(self.parts)
-            outcome = self.run(command, state)
-        self.beside -= 1
-        self.feed = outer
-        ends = union([state], union(*outcome))  # zsh runs the last command in the shell itself.
-        return ends, ends
-
-    def _negated(self, node: nodes.Negated, state: State) -> Outcome:
-        succeeded, failed = self.run(node.body, state)
-        return failed, succeeded
-
-    def _subshell(self, node: nodes.Subshell, state: State) -> Outcome:
-        outer, self.left_early = self.left_early, []
-        self.is_concurrent = True
-        self.beside += 1
-        ends = union(*self.run(node.body, state))
-        self.beside -= 1
-        self.left_early = outer
-        # Of `a && b &`, zsh puts only `b` in the background.
-        ends = union([state], ends) if isinstance(node.body, nodes.Chain) else [state]
-        return ends, ends
-
     def _redirected(self, node: nodes.Redirected, state: State) -> Outcome:
-        outer = self.feed
         part = self.mark(node.start, node.end, state.cwd)
         self.redirect(part, node.redirects, state)
-        self.feed = part.feed.as_shared() if part.feed else None
-        succeeded, failed = self.run(node.body, state)
-        self.feed = outer
-        return succeeded, union(failed, [state])
-
-    def _if(self, node: nodes.If, state: State) -> Outcome:
-        ends: list[State] = []
-        untaken = [state]
-        for condition, body in node.branches:
-            taken, untaken = self._run_in_each(condition, untaken, [state])
-            ends = union(ends, self._ends(body, taken, [state]))
-        ends = union(ends, self._ends(node.otherwise, untaken, [state]))
-        return ends, ends
+        return flow.redirected_body(self, node, part, state)
 
     def _case(self, node: nodes.Case, state: State) -> Outcome:
         expansion = LikelyExpansion(self, state)
@@ -178,10 +103,7 @@ class Search(CommandSearch):
             expansion.assigned(word)
         subject = node.words[0]
         self.mark(subject.start, subject.end, state.cwd)
-        ends = start = [expansion.applied_to(state)]
-        for body in node.bodies:
-            ends = union(ends, self._ends(body, ends if node.falls_through else start, []))
-        return ends, ends
+        return flow.case_bodies(self, node, expansion.applied_to(state))
 
     def _test(self, node: nodes.Test, state: State) -> Outcome:
         expansion = LikelyExpansion(self, state)
@@ -233,7 +155,7 @@ class Search(CommandSearch):
         name = node.variable.text or ""
 
         def once(states: list[State], item: str) -> list[State]:
-            return self._ends(node.body, union([], [assign(self, head, one, name, item) for one in states]), [])
+            return flow.ends_of(self, node.body, union([], [assign(self, head, one, name, item) for one in states]), [])
 
         if not items or not all(map(is_known, items)):
             further = [blur(item) for item in items if SPLIT in item]
@@ -280,13 +202,13 @@ class Search(CommandSearch):
 
 _FOLLOWED: dict[type, Callable[[Search, Any, State], Outcome]] = {
     nodes.Simple: Search.simple,
-    nodes.Script: Search._script,
-    nodes.Chain: Search._chain,
-    nodes.Pipeline: Search._pipeline,
-    nodes.Negated: Search._negated,
-    nodes.Subshell: Search._subshell,
+    nodes.Script: flow.script,
+    nodes.Chain: flow.chain,
+    nodes.Pipeline: flow.pipeline,
+    nodes.Negated: flow.negated,
+    nodes.Subshell: flow.subshell,
     nodes.Redirected: Search._redirected,
-    nodes.If: Search._if,
+    nodes.If: flow.branches,
     nodes.Case: Search._case,
     nodes.Test: Search._test,
     nodes.Arithmetic: Search._arithmetic,
