@@ -58,6 +58,21 @@ class Effect(StrEnum):
     USES_SHELL = "uses-shell"  # The command in the operands is text for a shell.
     ENDS_OPTIONS = "ends-options"  # The program's own arguments end with its value, as after `python -m NAME`.
     PRINTS_VERSION = "prints-version"  # Given alone, it only prints the version.
+    GIVES_CODE = "gives-code"  # Its value is code in the entry's `language`, so no operand is a script.
+    RUNS_NO_SCRIPT = "runs-no-script"  # The interpreter does not run its first operand: `bash -n`, `python -m`.
+
+
+class Language(StrEnum):
+    """What an interpreter's code is written in."""
+
+    SHELL = "shell"  # A relative of bash.
+    OTHER_SHELL = "other-shell"
+    PYTHON = "python"
+    JAVASCRIPT = "javascript"
+    PERL = "perl"
+    RUBY = "ruby"
+    PHP = "php"
+    OTHER = "other"
 
 
 class Help(StrEnum):
@@ -82,6 +97,8 @@ TEXT, NUMBER, UNSAFE, MAYBE_FILE, DIRECTORY, HOST, SHELL_TEXT, COMMAND, SHELL_WO
     USES_SHELL,
     ENDS_OPTIONS,
     PRINTS_VERSION,
+    GIVES_CODE,
+    RUNS_NO_SCRIPT,
 ) = Effect
 
 ANY_NUMBER_OPTION = "-NUM"  # The name of an option that is written as a number, as in `head -20`.
@@ -153,6 +170,7 @@ class Entry:
 
     __slots__ = """names same_as kind options operands subcommands handler is_wrapper is_file_utility edits_in_place
         replaces_files needs_exact_rule prints_arguments has_unsafe_arguments recurses follows_links defaults_to_here
+        loses_nothing changes_any_file only_checks language takes_queries options_run_any_code runs_one_script
         runs_any_code runs_project_scripts runs_operands runs_remotely help has_versions takes_subcommand
         options_carry_over takes_prefixes resource_kinds has_no_options options_come_first has_word_options
         cluster_values_follow has_dashless_cluster prints probably_prints keeps_lines_with""".split()
@@ -182,9 +200,17 @@ class Entry:
         recurses: bool = False,  # It always goes into folders.
         follows_links: bool = False,  # It always follows links there.
         defaults_to_here: bool = False,  # With no file it takes the current directory.
+        loses_nothing: bool = False,  # It only creates files, so a saved rule may end in a wildcard.
+        changes_any_file: bool = False,  # Its operands say which files it changes, though no role shows that.
+        only_checks: bool = False,  # Its arguments only say what to check or test.
         # -- What it starts.
+        # It is an interpreter. It runs the code in a GIVES_CODE option, or else its first operand, or else its input.
+        language: Language | None = None,
+        takes_queries: bool = False,  # A query can do anything, so a rule that is saved for it is an exact one.
+        options_run_any_code: bool = False,  # An option before the subcommand can run anything: `git -c alias.x=!sh`.
         runs_any_code: bool = False,  # It runs code from the command line, so a wildcard rule for it is a broad one.
         runs_project_scripts: bool = False,
+        runs_one_script: bool = False,  # Its own name says which of the project's scripts: `npm test`.
         runs_operands: bool = False,  # Its operands are a command, which its handler starts.
         runs_remotely: bool = False,  # Its command runs in a container or on another machine.
         # -- How it reads its arguments.
@@ -221,6 +247,13 @@ class Entry:
         self.recurses = recurses
         self.follows_links = follows_links
         self.defaults_to_here = defaults_to_here
+        self.loses_nothing = loses_nothing
+        self.changes_any_file = changes_any_file
+        self.only_checks = only_checks
+        self.language = language
+        self.takes_queries = takes_queries
+        self.options_run_any_code = options_run_any_code
+        self.runs_one_script = runs_one_script
         self.runs_any_code = runs_any_code
         self.runs_project_scripts = runs_project_scripts
         self.runs_operands = runs_operands

@@ -71,6 +71,7 @@ _POSTGRES = [
 PROGRAMS = [
     Program(
         "psql",
+        takes_queries=True,
         options=[
             *_POSTGRES,
             Flag("-A -t -x -q -X -a -e -l -H -1 --csv"),
@@ -98,6 +99,7 @@ PROGRAMS = [
     ),
     Program(
         "mysql,mariadb mysqldump mysqladmin",
+        takes_queries=True,
         options=[
             Flag("-B -N -s -v"),
             Value("-P,--port -u,--user -D,--database -e,--execute -S,--socket"),
@@ -110,6 +112,7 @@ PROGRAMS = [
     ),
     Program(
         "redis-cli",
+        takes_queries=True,
         handler=_redis,
         options=[
             Flag("--tls --raw --scan"),
@@ -122,11 +125,13 @@ PROGRAMS = [
     ),
     Program(
         "mongosh,mongo",
+        takes_queries=True,
         options=[Value("--port -u,--username -p,--password --eval"), Value("--host", HOST), Value("-f,--file", READ)],
         operands=[url_or_file, READ],
     ),
     Program(
         "sqlite3,sqlite duckdb",
+        takes_queries=True,
         has_word_options=True,
         handler=_sqlite,
         options=[

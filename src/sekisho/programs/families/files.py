@@ -215,6 +215,7 @@ PROGRAMS = [
     ),
     Program(
         "mkdir",
+        loses_nothing=True,
         kind=EDIT,
         is_file_utility=True,
         handler=_make_folder,
@@ -223,6 +224,7 @@ PROGRAMS = [
     ),
     Program(
         "touch",
+        loses_nothing=True,
         kind=EDIT,
         is_file_utility=True,
         options=[Flag("-a -m -h -c,--no-create"), Value("-d,--date -t"), Value("-r,--reference", _time_source)],
@@ -328,7 +330,7 @@ PROGRAMS = [
         operands=[WRITE],
     ),
     Program("mkfifo", options=[Value("-m,--mode")], operands=[WRITE]),
-    Program("dd", has_no_options=True, handler=_dd),
+    Program("dd", changes_any_file=True, has_no_options=True, handler=_dd),
     Program(
         "mktemp",
         options=[Flag("-d,--directory -q -u -t"), Value("-p --suffix"), OptionalValue("--tmpdir")],

@@ -278,6 +278,7 @@ PROGRAMS = [
             Subcommand("status browse", operands=[TEXT]),
             Subcommand(
                 "api",
+                takes_queries=True,
                 options=[
                     Flag("-i,--include --paginate --slurp --silent --verbose"),
                     Value("""-X,--method -f,--raw-field -H,--header -q,--jq -t,--template -p,--preview --cache"""),

@@ -313,6 +313,7 @@ PROGRAMS = [
     Program(
         "git",
         handler=_git,
+        options_run_any_code=True,
         help=Help.SUBCOMMANDS,
         options=[
             Flag("--no-pager,-P --no-optional-locks --literal-pathspecs --no-replace-objects"),

@@ -7,15 +7,18 @@ from sekisho.programs.model import (
     COMMAND,
     DIRECTORY,
     DRY_RUN,
+    GIVES_CODE,
     HOST,
     MAYBE_FILE,
     PRINTS_VERSION,
+    RUNS_NO_SCRIPT,
     SHELL_TEXT,
     SHELL_WORDS,
     TEXT,
     USES_SHELL,
     Flag,
     Help,
+    Language,
     OptionalValue,
     Program,
     Subcommand,
@@ -74,7 +77,7 @@ _PNPM = [
     Value("--registry", HOST),
 ]
 _PACKAGE_COMMANDS = [
-    Subcommand("test,t", runs_project_scripts=True),
+    Subcommand("test,t", runs_project_scripts=True, runs_one_script=True),
     Subcommand("create", runs_any_code=True, operands=[TEXT, MAYBE_FILE]),
 ]
 
@@ -99,7 +102,7 @@ PROGRAMS = [
             ),
             Subcommand("init,create,innit", runs_any_code=True, operands=[TEXT, MAYBE_FILE]),
             Subcommand("run,run-script,rum,urn", runs_project_scripts=True, operands=[TEXT, MAYBE_FILE]),
-            Subcommand("test,t,tst start stop restart", runs_project_scripts=True),
+            Subcommand("test,t,tst start stop restart", runs_project_scripts=True, runs_one_script=True),
             Subcommand("exec,x", runs_any_code=True, options=_NPX, operands=[COMMAND]),
             Subcommand("explore", runs_any_code=True, operands=[TEXT, SHELL_WORDS]),
         ],
@@ -233,6 +236,7 @@ PROGRAMS = [
         subcommands=[
             Subcommand(
                 "run eval task x",
+                language=Language.JAVASCRIPT,
                 runs_any_code=True,
                 options_come_first=True,
                 options=[Flag("-A,--allow-all"), Value("-c,--config", READ), OptionalValue("--env-file", READ)],
@@ -242,12 +246,15 @@ PROGRAMS = [
     ),
     Program(
         "node,nodejs",
+        language=Language.JAVASCRIPT,
         runs_any_code=True,
         options_come_first=True,
         has_versions=True,
         options=[
-            Flag("-c,--check --test --watch"),
-            Value("-e,--eval -p,--print -pe --input-type -C,--conditions"),
+            Flag("--test --watch"),
+            Flag("-c,--check", effects=[RUNS_NO_SCRIPT]),
+            Value("--input-type -C,--conditions"),
+            Value("-e,--eval -p,--print -pe", effects=[GIVES_CODE]),
             Flag("-v,--version", effects=[PRINTS_VERSION]),
             Value("-r,--require --import --loader --env-file", MAYBE_FILE),
         ],

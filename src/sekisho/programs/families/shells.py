@@ -7,7 +7,7 @@ import re
 from sekisho.effects.codes import Code
 from sekisho.effects.files import READ
 from sekisho.effects.parts import OPAQUE, SCRIPT
-from sekisho.programs.model import MAYBE_FILE, SHELL_TEXT, Flag, Help, Program, Value
+from sekisho.programs.model import MAYBE_FILE, RUNS_NO_SCRIPT, SHELL_TEXT, Flag, Help, Language, Program, Value
 from sekisho.syntax.words import ANY_WORDS, may_be_secret, sketch_of, sketches_of
 
 TYPE_CHECKING = False
@@ -96,7 +96,8 @@ def _windows_shell(run: Run) -> None:
 
 
 _SHELL = [
-    Flag("-c -e -u -l --login --noprofile --norc -s -n"),
+    Flag("-e -u -l --login --noprofile --norc"),
+    Flag("-c -s -n", effects=[RUNS_NO_SCRIPT]),
     Value("-o"),
     Flag("-x -v -i -f -a -m -k --posix", unsafe=True),
     Value("-O", MAYBE_FILE, unsafe=True),
@@ -104,9 +105,17 @@ _SHELL = [
 ]
 
 PROGRAMS = [
-    Program("source,.", needs_exact_rule=True, options_come_first=True, handler=_script_file, help=Help.NEVER),
+    Program(
+        "source,.",
+        language=Language.SHELL,
+        needs_exact_rule=True,
+        options_come_first=True,
+        handler=_script_file,
+        help=Help.NEVER,
+    ),
     Program(
         "sh bash zsh dash ksh ash",
+        language=Language.SHELL,
         is_wrapper=True,
         options_come_first=True,
         cluster_values_follow=True,
@@ -115,8 +124,9 @@ PROGRAMS = [
     ),
     Program(
         "fish csh tcsh mksh nu",
+        language=Language.OTHER_SHELL,
         runs_any_code=True,
-        options=[Flag("-l -i -f"), Value("-c,--command", SHELL_TEXT)],
+        options=[Flag("-l -i -f"), Value("-c,--command", SHELL_TEXT, effects=[RUNS_NO_SCRIPT])],
         operands=[READ, MAYBE_FILE],
     ),
     Program("pwsh powershell cmd", runs_any_code=True, handler=_windows_shell),
