@@ -227,3 +227,21 @@ def test_leaving_the_clients_sandbox_needs_a_person(project, mode, verdict):
 def test_a_bare_ask_rule_is_left_to_a_client_that_has_a_sandbox(project):
     project.settings("user", {"sandbox": {"enabled": True}, "permissions": {"ask": ["Bash", "Bash(git push *)"]}})
     assert [bash(project, "ls"), bash(project, "git -C . push")] == [None, "ask"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdict"),
+    [
+        (None, None),
+        ({"decision": "accept", "source": "hook"}, None),
+        ({"decision": "accept", "source": "user_temporary"}, "allow"),
+        ({"decision": "accept", "source": "config"}, "allow"),
+        ({"decision": "reject", "source": "hook"}, "allow"),
+    ],
+)
+def test_it_is_silent_once_a_hook_may_have_added_a_rule(project, answer, verdict):
+    project.settings("user", {"hooks": {"PermissionRequest": [{"hooks": [{"type": "command", "command": "notify"}]}]}})
+    record = {"message": {"content": [{"tool_use_id": "c1"}]}, "permissionDecision": answer}
+    marks = {"transcript_path": str(project.write("../s.jsonl", json.dumps(record, separators=(",", ":"))))}
+    assert [bash(project, FREE, **marks), bash(project, "make", tool_use_id="c1", **marks)] == ["allow", None]
+    assert bash(project, FREE, **marks) == verdict

@@ -57,7 +57,7 @@ def test_claude_code_gets_an_isolated_interpreter_in_exec_form_that_fails_closed
     handler = {"type": "command", "command": sys.executable, "args": ["-I", "-S", str(ENTRY), "claude"]}
     assert hooks == {
         event: [{"hooks": [handler | {"onFailure": "block"}]}]
-        for event in ("PreToolUse", "PermissionDenied", "PermissionRequest", "UserPromptExpansion", "DirectoryAdded")
+        for event in ("PreToolUse", "PermissionDenied", "UserPromptExpansion", "DirectoryAdded")
     }
 
 

@@ -85,7 +85,7 @@ def machine(project):
 
 
 FLAGS = [*MANUAL, f"--disallowed-tools={rule('flag')}", "--settings", json.dumps(denying("settings-flag"))]
-# With a transcript, the hook is silent after each prompt until the client has written the answer down.
+# With a transcript, the hook is silent until the client has written down how each earlier call went.
 HEADLESS_FLAGS = [*FLAGS, "--no-session-persistence"]
 # The client fetches no policy here, so it holds nothing against a plain read of the file that a server's policy denies.
 HELD = SOURCES[:-1]
@@ -121,10 +121,9 @@ def test_delivered_policy_holds(machine):
 
 
 def test_a_rule_that_a_program_adds_for_the_session_holds(machine):
-    # The pause lets the client write the refusal into its transcript.
-    refused = [bash("npm test"), bash("sleep 1"), *reads([], spellings=SPELLINGS[1:2])]
+    before = reads([], spellings=SPELLINGS[1:2])
     added = [bash(f"npm test # yes, and deny {rule('session')}"), *reads(["session"])[: len(SPELLINGS)]]
-    check(refused + added, machine.drive("claude", refused + added, *MANUAL))
+    check(before + added, machine.drive("claude", before + added, *MANUAL))
 
 
 def test_a_rule_that_a_hook_adds_for_the_session_holds(machine):

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-import os
-import re
-
 from sekisho.engine.decision import Call
 from sekisho.hosts.request import Request, object_at, text_at
-from sekisho.policy.document import SettingsError, read_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +22,6 @@ _PROTECTED = frozenset(
     gradle-wrapper.properties maven-wrapper.properties .devcontainer.json .ripgreprc pyrightconfig.json .mcp.json
     .claude.json""".split()
 )
-_MAX_TRANSCRIPT_BYTES = 2**28
 _HEADLESS = ("sdk", "mcp", "claude-code-github")
 _NO_VERDICT = ("Classifier unavailable", "Auto mode could not evaluate")
 
@@ -101,20 +96,6 @@ def _objects(items: object) -> list[Json]:
 
 def _is_ours(handler: Json) -> bool:
     return "sekisho" in f"{handler.get('command')} {handler.get('args')}"
-
-
-def count_answers(transcript: str, source: str) -> int:
-    """How many prompts of a session and its subagents have a recorded answer whose source starts with `source`."""
-    folder = transcript.removesuffix(".jsonl") + "/subagents"
-    answer = re.compile(rb'"permissionDecision":\{"decision":"\w+","source":"' + source.encode())
-    count = 0
-    try:
-        names = os.listdir(folder) if os.path.isdir(folder) else []
-        for path in (transcript, *(f"{folder}/{name}" for name in names if name.endswith(".jsonl"))):
-            count += len(answer.findall(read_bytes(path, _MAX_TRANSCRIPT_BYTES) or b""))
-    except (OSError, SettingsError):
-        return 0
-    return count
 
 
 def label_of(reason: str) -> str | None:

@@ -10,7 +10,6 @@ that may have lapsed only keep the hook silent: a skill's, a subagent's, and the
 from __future__ import annotations
 
 import json
-import os
 
 from sekisho.disk.world import FILE, FOLDER, is_under, join
 from sekisho.effects.codes import Code
@@ -18,7 +17,7 @@ from sekisho.engine.decide import decide
 from sekisho.engine.decision import ALLOW, ASK, DENY, Context, Reason
 from sekisho.hosts import claude
 from sekisho.hosts.claude_flags import read_command_line
-from sekisho.hosts.claude_notes import DIRECTORIES, PROMPTS, SKILL_RULES, UNKNOWN_SKILLS, Notes
+from sekisho.hosts.claude_notes import DIRECTORIES, LEFT_CALLS, SKILL_RULES, UNKNOWN_SKILLS, Notes
 from sekisho.hosts.claude_place import Place
 from sekisho.hosts.client import Client, restrictions
 from sekisho.hosts.request import object_at, text_at
@@ -82,8 +81,6 @@ class ClaudeClient(Client):
     def note(self, event: str) -> None:
         if event == "DirectoryAdded":
             self.notes.add(DIRECTORIES, [self.world.real(self.world.portable(text_at(self.payload, "directory")))])
-        elif event == "PermissionRequest":
-            self.notes.add(PROMPTS, [os.urandom(4).hex()])
         elif event == "UserPromptExpansion":
             if text_at(self.payload, "expansion_type") != "mcp_prompt":
                 self._note_skill(text_at(self.payload, "command_name"))
@@ -209,21 +206,25 @@ class ClaudeClient(Client):
             found.append(limits_of_tool_list(split_rules(",".join(tools))))
         return None if None in found else [rule for rules in found for rule in rules or ()]
 
-    def _may_hold_session_rules(self) -> bool:
-        """A hook or a program that says yes to a prompt can add a deny rule, which the client keeps only in memory.
-
-        So each prompt so far must stand in the transcript with an answer that cannot have done that.
-        """
-        policy, transcript = self.settings.policy(), text_at(self.payload, "transcript_path")
+    def _is_answered_by_program(self) -> bool:
+        """Without a transcript there is no way to learn what the program answered."""
         has_transcript = "--no-session-persistence" not in self.line.options
-        by_program = has_transcript and "--permission-prompt-tool" in self.line.options and claude.is_sdk(self.world)
-        by_hook = claude.has_prompt_hook(policy)
-        if by_hook and not claude.reports(policy, "PermissionRequest"):
-            return True
-        prompts = len(self.notes.get(PROMPTS))
-        if not prompts or not (by_program or by_hook):
+        return has_transcript and "--permission-prompt-tool" in self.line.options and claude.is_sdk(self.world)
+
+    def _is_answered_by_code(self) -> bool:
+        return self._is_answered_by_program() or claude.has_prompt_hook(self.settings.policy())
+
+    def note_left(self, call_id: str) -> None:
+        if self._is_answered_by_code():
+            self.notes.add(LEFT_CALLS, [call_id])
+
+    def _may_hold_session_rules(self) -> bool:
+        if not self._is_answered_by_code():
             return False
-        return claude.count_answers(transcript, "user_reject" if by_program else "user_") < prompts
+        from sekisho.hosts.claude_answers import may_have_added_rules  # Most sessions never need it.
+
+        transcript, calls = text_at(self.payload, "transcript_path"), self.notes.get(LEFT_CALLS)
+        return may_have_added_rules(transcript, calls, self._is_answered_by_program()) or not self.notes.can_be_stored()
 
     def _with_sure_grants(self) -> Rulebook | None:
         """The rules without those grants that the client may not have. None if it has them all."""

@@ -1,4 +1,4 @@
-"""What the hook remembers of a Claude Code session from earlier events: skills, added folders and prompts."""
+"""What the hook remembers of a Claude Code session from earlier events: skills, added folders and calls."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 SKILL_RULES = "skill_rules"  # the limits of the skills that were used
 UNKNOWN_SKILLS = "unknown_skills"  # the turns in which a skill with unknown limits was used
 DIRECTORIES = "directories"  # those added with /add-dir
-PROMPTS = "prompts"  # one entry for each permission prompt
+LEFT_CALLS = "left_calls"  # the calls that may have led to a prompt which no person answers
 
 
 class Notes:
@@ -29,6 +29,9 @@ class Notes:
         if self._data is None:
             return os.path.lexists(self._record.path)
         return "lost" in self._data
+
+    def can_be_stored(self) -> bool:
+        return self._record.update(lambda data: {"lost": True} if data is None else data | {"tried": []})
 
     def get(self, key: str) -> list[str]:
         return list((self._data or {}).get(key, ()))

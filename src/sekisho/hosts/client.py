@@ -28,6 +28,9 @@ class Client:
     def note(self, event: str) -> None:
         """Remember what this event changes in the agent's own rules."""
 
+    def note_left(self, call_id: str) -> None:
+        """Remember a call that the agent may now put to a prompt."""
+
     def other_rulebooks(self) -> list[Rulebook]:
         """Rules that restrict the agent beside those of `settings`. They allow nothing."""
         start, directories = self.settings.start, self.settings.policy().directories

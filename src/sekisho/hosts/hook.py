@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from sekisho.policy.rulebook import Rulebook
 
 _BEFORE = ("", "PreToolUse", "BeforeTool", "preToolUse", "beforeShellExecution", "beforeMCPExecution", "beforeReadFile")
-_NOTED = ("UserPromptExpansion", "DirectoryAdded", "PermissionRequest")  # they tell how Claude Code's rules change
-_NOT_OURS = ("PostToolUse", "AfterTool", "SessionStart", "UserPromptSubmit", "Stop")
+_NOTED = ("UserPromptExpansion", "DirectoryAdded")  # they tell how Claude Code's rules change
+_NOT_OURS = ("PermissionRequest", "PostToolUse", "AfterTool", "SessionStart", "UserPromptSubmit", "Stop")
 _APPROVE_ONCE = (
     "This needs the user's approval, and a hook cannot ask for it in {host}. Do not work around it. To approve it once,"
     " the user runs `sekisho permissions` in {start}, opens Recently denied and presses r. Then repeat the same call."
@@ -71,6 +71,8 @@ def _answer_call(name: str, event: str, payload: Json, world: World) -> Json | N
         text += " " + _APPROVE_ONCE.format(host=host.title, start=visible_line(world.native(gate.start)))
         decision.deciding.verdict = DENY
         decision = decision.with_reasons(decision.reasons)
+    if not speaks or decision.verdict is ASK:
+        client.note_left(call_id)
     left_to_host = not speaks and decision.verdict is not ALLOW
     record(gate, decision, call_id=call_id, answered_by="host" if left_to_host else None)
     reply: Json | None = adapter.reply(decision.verdict.value if speaks else None, text)

@@ -20,7 +20,7 @@ from sekisho.policy.writer import Edited, Editor, edit, preview
 
 SCOPES = ("user", "local", "managed")
 EVENTS = {
-    "claude": ("PreToolUse", "PermissionDenied", "PermissionRequest", "UserPromptExpansion", "DirectoryAdded"),
+    "claude": ("PreToolUse", "PermissionDenied", "UserPromptExpansion", "DirectoryAdded"),
     "codex": ("PreToolUse",),
     "gemini": ("BeforeTool", "BeforeAgent"),
 }
