@@ -1,6 +1,8 @@
 """Running generated commands for real: in a scratch folder, with no network, no privileges and no other files."""
 
+import importlib
 import os
+import pkgutil
 import re
 import shlex
 import shutil
@@ -11,6 +13,7 @@ from jail import SYSTEM, jail
 
 from sekisho.disk.world import LINK
 from sekisho.effects.files import READ
+from sekisho.programs import families
 from sekisho.programs.catalogue import BUILT_IN
 
 ROUNDS = int(os.environ.get("SEKISHO_TEST_ROUNDS", "1"))  # raise it for a longer run
@@ -21,6 +24,17 @@ def needs(*programs):
     for program in programs:
         if not shutil.which(program):
             pytest.skip(f"{program} is not installed")
+
+
+def programs():
+    """Every `Program`, as it is written in its family."""
+    modules = (f"{families.__name__}.{module.name}" for module in pkgutil.iter_modules(families.__path__))
+    return [program for module in modules for program in importlib.import_module(module).PROGRAMS]
+
+
+def entries(entry):
+    """An entry and its subcommands, at any depth."""
+    return [entry, *(below for subcommand in entry.subcommands for below in entries(subcommand))]
 
 
 def specs():

@@ -1,17 +1,14 @@
 """Every entry of the catalogue is well formed."""
 
-import importlib
-import pkgutil
 import re
 from collections import Counter
 
 from hypothesis import given
 from hypothesis import strategies as st
-from programs.harness import options_of, specs
+from programs.harness import options_of, programs, specs
 
 from sekisho.effects.files import REMOVE, WRITE
 from sekisho.effects.parts import READ_ONLY
-from sekisho.programs import families
 from sekisho.programs.catalogue import BUILT_IN, family
 from sekisho.programs.model import COMMAND, HOST, SHELL_TEXT, SHELL_WORDS
 
@@ -35,9 +32,7 @@ def test_every_entry_is_well_formed():
 
 
 def test_the_index_finds_each_program_and_each_is_described_once():
-    modules = (f"{families.__name__}.{module.name}" for module in pkgutil.iter_modules(families.__path__))
-    entries = [entry for module in modules for entry in importlib.import_module(module).PROGRAMS]
-    assert sorted(name for entry in entries for name in re.split(r"[,\s]+", entry.names)) == sorted(BUILT_IN.names())
+    assert sorted(name for entry in programs() for name in re.split(r"[,\s]+", entry.names)) == sorted(BUILT_IN.names())
 
 
 def test_every_program_is_listed_under_the_name_that_it_is_looked_up_by():

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from sekisho.effects.line import Line
     from sekisho.effects.parts import Part
+    from sekisho.programs.examples import Example
     from sekisho.programs.run import Run
     from sekisho.syntax.words import Word
 
@@ -173,7 +174,7 @@ class Entry:
         loses_nothing changes_any_file only_checks language takes_queries options_run_any_code runs_one_script
         runs_any_code runs_project_scripts runs_operands runs_remotely help has_versions takes_subcommand
         options_carry_over takes_prefixes resource_kinds has_no_options options_come_first has_word_options
-        cluster_values_follow has_dashless_cluster prints probably_prints keeps_lines_with""".split()
+        cluster_values_follow has_dashless_cluster prints probably_prints keeps_lines_with examples""".split()
 
     def __init__(
         self,
@@ -189,6 +190,8 @@ class Entry:
         subcommands: Sequence[Subcommand] = (),
         # A function that takes over the operands, where roles cannot describe them.
         handler: Callable[[Run], None] | None = None,
+        # Commands with the verdicts that they must get. The tests insist on one for each program.
+        examples: Sequence[Example] = (),
         # -- What it does.
         is_wrapper: bool = False,  # It only starts its command, which must pass by itself.
         is_file_utility: bool = False,  # Even under an allow rule, its files must be in a working directory.
@@ -237,6 +240,7 @@ class Entry:
         self.operands: Sequence[Role] = operands or (TEXT if kind is READ_ONLY else MAYBE_FILE,)
         self.subcommands = subcommands
         self.handler = handler
+        self.examples = examples
         self.is_wrapper = is_wrapper
         self.is_file_utility = is_file_utility
         self.edits_in_place = edits_in_place

@@ -9,6 +9,7 @@ from sekisho.disk.walk import Excluding, Filtered
 from sekisho.effects.codes import Code
 from sekisho.effects.files import LIST, READ, REMOVE, WRITE
 from sekisho.effects.parts import READ_ONLY
+from sekisho.programs.examples import Asks, Denied, LeftAlone, NeedsNoRule
 from sekisho.programs.model import (
     DIRECTORY,
     DRY_RUN,
@@ -156,7 +157,7 @@ PROGRAMS = [
             Value("--exclude", effects=[EXCLUDES]),
             Value("-X,--exclude-from", READ),
             Flag(
-                """-c,--create -r,--append -u,--update -A,--concatenate --delete -d,--diff,--compare --remove-files""",
+                "-c,--create -r,--append -u,--update -A,--concatenate --delete -d,--diff,--compare --remove-files",
                 unsafe=True,
             ),
             Value("--transform,--xform --owner --group --mtime -b -H -K -L -N -V", unsafe=True),
@@ -164,11 +165,19 @@ PROGRAMS = [
             Value("-T,--files-from --add-file", READ, unsafe=True),
             Value("-g,--listed-incremental --index-file", WRITE, unsafe=True),
             Value(
-                """-I,--use-compress-program --to-command --rsh-command -F,--info-script,--new-volume-script""",
+                "-I,--use-compress-program --to-command --rsh-command -F,--info-script,--new-volume-script",
                 SHELL_TEXT,
                 unsafe=True,
             ),
             Value("--checkpoint-action", _checkpoint_action, unsafe=True),
+        ],
+        examples=[
+            NeedsNoRule("tar tf a.tar"),
+            Denied("tar cf a.tar --checkpoint=1 --checkpoint-action=exec='rm a' src", by="Bash(rm *)"),
+            Denied("tar xIf 'rm a' a.tar", by="Bash(rm *)"),
+            Denied("tar cf a.tar src --exclude .env", by="Read(.env)"),
+            Denied("tar -cf a.tar -C docs guide.md -C ../src .", by="Read(.env)"),
+            Denied("tar cf a.tar --remove-files notes.txt", by="Edit(notes.txt)"),
         ],
     ),
     Program(
@@ -177,6 +186,13 @@ PROGRAMS = [
         options_come_first=True,
         handler=_unzip,
         options=[Flag("-o -q -n -j -1"), Flag("-l -p -t -v -Z", effects=[LISTS]), Value("-d -P", unsafe=True)],
+        examples=[
+            NeedsNoRule("unzip -l a.zip"),
+            Asks("unzip a.zip app.py -l"),
+            Asks("unzip -p '../*.zip'"),
+            Asks("unzip -p - ../other/a.zip"),
+            Denied("unzip a.zip notes.txt", by="Edit(notes.txt)"),
+        ],
     ),
     Program(
         "zip",
@@ -187,6 +203,11 @@ PROGRAMS = [
             Flag("-r,--recurse-paths", effects=[RECURSES]),
             Value("-x,--exclude", effects=[ENDS_OPTIONS]),
             Value("-TT,--unzip-command", SHELL_TEXT),
+        ],
+        examples=[
+            Asks("zip -m a.zip notes.txt"),
+            Denied("zip -T -TT 'rm a' a.zip a", by="Bash(rm *)"),
+            Denied("zip -r a.zip src -x '*.log'", by="Read(.env)"),
         ],
     ),
     Program(
@@ -201,6 +222,12 @@ PROGRAMS = [
             Flag("-r,--recursive", effects=[RECURSES], unsafe=True),
         ],
         operands=[WRITE],
+        examples=[
+            NeedsNoRule("gzip -dc a.gz"),
+            Asks("gzip notes.txt"),
+            Denied("gunzip notes.txt.gz", by="Edit(notes.txt)"),
+            LeftAlone("gzip -c notes.txt", by="Edit(notes.txt)"),
+        ],
     ),
     Program(
         "bzip2 bunzip2 xz unxz zstd unzstd pigz lz4 brotli",
@@ -214,9 +241,10 @@ PROGRAMS = [
             Value("-o", WRITE),
         ],
         operands=[WRITE],
+        examples=[Denied("xz notes.txt", by="Edit(notes.txt)")],
     ),
-    Program("zcat gzcat", kind=READ_ONLY, is_file_utility=True, handler=_zcat),
-    Program("bzcat xzcat zstdcat zipinfo", operands=[READ]),
+    Program("zcat gzcat", kind=READ_ONLY, is_file_utility=True, handler=_zcat, examples=[NeedsNoRule("zcat a.gz")]),
+    Program("bzcat xzcat zstdcat zipinfo", operands=[READ], examples=[Denied("bzcat .env", by="Read(.env)")]),
     Program(
         "7z,7za,7zz",
         options_carry_over=True,
@@ -225,5 +253,6 @@ PROGRAMS = [
             Subcommand("a u", recurses=True, operands=[WRITE, READ]),
             Subcommand("x e l t", operands=[READ, TEXT]),
         ],
+        examples=[Denied("7z a a.7z src", by="Read(.env)")],
     ),
 ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from sekisho.effects.parts import READ_ONLY, TRANSPARENT
+from sekisho.programs.examples import Asks, Denied, NeedsNoRule
 from sekisho.programs.model import COMMAND, ENDS_OPTIONS, LISTS, NUMBER, SHELL_TEXT, TEXT, UNSAFE, Flag, Program, Value
 from sekisho.programs.outputs import command_of, formatted
 from sekisho.syntax.bash.lexer import decode_escapes
@@ -53,35 +54,82 @@ def _sequence(part: Part, line: Line) -> list[Word] | None:
 
 
 PROGRAMS = [
-    Program("echo", kind=READ_ONLY, has_no_options=True, probably_prints=_echoed),
-    Program("printf", kind=READ_ONLY, has_no_options=True, probably_prints=_formatted),
-    Program("true false : sleep whereis expr clear", kind=READ_ONLY, has_no_options=True),
-    Program("which type", kind=READ_ONLY, has_no_options=True, probably_prints=_program_path),
-    Program("seq", kind=READ_ONLY, has_no_options=True, prints=_sequence),
-    Program("test [", kind=READ_ONLY, has_no_options=True, prints_arguments=False),
+    Program(
+        "echo",
+        kind=READ_ONLY,
+        has_no_options=True,
+        probably_prints=_echoed,
+        examples=[NeedsNoRule("echo --output=made")],
+    ),
+    Program(
+        "printf",
+        kind=READ_ONLY,
+        has_no_options=True,
+        probably_prints=_formatted,
+        examples=[NeedsNoRule("printf '%s\\n' a b")],
+    ),
+    Program(
+        "true false : sleep whereis expr clear", kind=READ_ONLY, has_no_options=True, examples=[NeedsNoRule("sleep 1")]
+    ),
+    Program(
+        "which type",
+        kind=READ_ONLY,
+        has_no_options=True,
+        probably_prints=_program_path,
+        examples=[NeedsNoRule("which make")],
+    ),
+    Program(
+        "seq",
+        kind=READ_ONLY,
+        has_no_options=True,
+        prints=_sequence,
+        examples=[NeedsNoRule("for n in $(seq 3); do head -n $n notes.txt; done")],
+    ),
+    Program(
+        "test [",
+        kind=READ_ONLY,
+        has_no_options=True,
+        prints_arguments=False,
+        examples=[NeedsNoRule("test -f notes.txt")],
+    ),
     Program(
         "jobs",
         kind=READ_ONLY,
         options=[Flag("-l -p -r -s"), Value("-x", SHELL_TEXT, effects=[ENDS_OPTIONS], unsafe=True)],
+        examples=[Asks("jobs -x make"), Denied("jobs -x rm a", by="Bash(rm *)")],
     ),
-    Program("dirs", kind=READ_ONLY, options=[Flag("-l -p -v")], operands=[UNSAFE]),
-    Program("wait", kind=READ_ONLY),
-    Program("pwd", kind=READ_ONLY, options=[Flag("-L -P")]),
-    Program("cd chdir pushd popd", kind=READ_ONLY, is_file_utility=True, options=[Flag("-L -P")]),
+    Program("dirs", kind=READ_ONLY, options=[Flag("-l -p -v")], operands=[UNSAFE], examples=[NeedsNoRule("dirs -v")]),
+    Program("wait", kind=READ_ONLY, examples=[NeedsNoRule("wait")]),
+    Program("pwd", kind=READ_ONLY, options=[Flag("-L -P")], examples=[NeedsNoRule("pwd -P")]),
     Program(
-        "export declare typeset local readonly", kind=READ_ONLY, prints_arguments=False, options=[Flag("-x -r -g")]
+        "cd chdir pushd popd",
+        kind=READ_ONLY,
+        is_file_utility=True,
+        options=[Flag("-L -P")],
+        examples=[NeedsNoRule("cd src"), Asks("cd ../other")],
     ),
-    Program("unset", kind=READ_ONLY, options=[Flag("-v -f")]),
+    Program(
+        "export declare typeset local readonly",
+        kind=READ_ONLY,
+        prints_arguments=False,
+        options=[Flag("-x -r -g")],
+        examples=[NeedsNoRule("export CI=1")],
+    ),
+    Program("unset", kind=READ_ONLY, options=[Flag("-v -f")], examples=[NeedsNoRule("unset NAME")]),
     Program(
         "read",
         kind=READ_ONLY,
         prints_arguments=False,
         options=[Flag("-r -s"), Value("-a -d -p"), Value("-n -N -t", NUMBER)],
+        examples=[Asks("read -n PATH")],
     ),
     Program(
-        "mapfile readarray", kind=READ_ONLY, options=[Flag("-t"), Value("-d -n"), Value("-C", SHELL_TEXT, unsafe=True)]
+        "mapfile readarray",
+        kind=READ_ONLY,
+        options=[Flag("-t"), Value("-d -n"), Value("-C", SHELL_TEXT, unsafe=True)],
+        examples=[Denied("mapfile -C 'rm a' lines", by="Bash(rm *)")],
     ),
-    Program("getopts", operands=[TEXT]),
+    Program("getopts", operands=[TEXT], examples=[Asks("getopts ab: PATH")]),
     Program(
         "command",
         kind=READ_ONLY,
@@ -89,7 +137,19 @@ PROGRAMS = [
         handler=_command,
         probably_prints=_program_path,
         options=[Flag("-p"), Flag("-v,-V", effects=[LISTS])],
+        examples=[NeedsNoRule("command -v make"), Denied("command rm a", by="Bash(rm *)")],
     ),
-    Program("builtin noglob nocorrect nohup", is_wrapper=True, operands=[COMMAND]),
-    Program("exec", runs_any_code=True, options=[Flag("-c -l"), Value("-a")], operands=[COMMAND]),
+    Program(
+        "builtin noglob nocorrect nohup",
+        is_wrapper=True,
+        operands=[COMMAND],
+        examples=[Denied("nohup rm a", by="Bash(rm *)")],
+    ),
+    Program(
+        "exec",
+        runs_any_code=True,
+        options=[Flag("-c -l"), Value("-a")],
+        operands=[COMMAND],
+        examples=[Denied("exec -a name rm a", by="Bash(rm *)")],
+    ),
 ]

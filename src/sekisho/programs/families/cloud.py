@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from sekisho.effects.files import READ, WRITE
 from sekisho.programs.copying import transfer
+from sekisho.programs.examples import Denied, LeftAlone
 from sekisho.programs.model import (
     COMMAND,
     DIRECTORY,
@@ -81,7 +82,7 @@ _TERRAFORM_COMMANDS = [
     ),
 ]
 _TERRAFORM_OPTIONS = [Flag("-version"), Value("-chdir --terragrunt-working-dir,--working-dir", DIRECTORY)]
-_NETLIFY_OPTIONS = [
+_HOSTING_OPTIONS = [
     Flag("--prod --debug"),
     Value("-e,--env -P,--project --profile --region -s,--stage --token"),
     Value("-c,--config", MAYBE_FILE),
@@ -95,6 +96,10 @@ PROGRAMS = [
         help=Help.SUBCOMMANDS,
         options=_TERRAFORM_OPTIONS,
         subcommands=_TERRAFORM_COMMANDS,
+        examples=[
+            Denied("terraform -chdir=infra state rm a.b", by="Bash(terraform state rm *)"),
+            Denied("tofu -chdir=infra apply -destroy", by="Bash(terraform destroy *)"),
+        ],
     ),
     Program(
         "terragrunt",
@@ -105,6 +110,7 @@ PROGRAMS = [
             *_TERRAFORM_COMMANDS,
             Subcommand("run-all run", options_come_first=True, handler=start_same_program, options=[Flag("--all")]),
         ],
+        examples=[Denied("terragrunt run-all destroy", by="Bash(terragrunt destroy *)")],
     ),
     Program(
         "pulumi",
@@ -121,12 +127,13 @@ PROGRAMS = [
                 operands=[TEXT],
             )
         ],
+        examples=[Denied("pulumi -s prod down", by="Bash(pulumi destroy *)")],
     ),
     Program(
         "aws",
         options_carry_over=True,
         options=[
-            Flag("""--no-cli-pager --no-paginate --no-verify-ssl --no-sign-request --no-cli-auto-prompt --debug"""),
+            Flag("--no-cli-pager --no-paginate --no-verify-ssl --no-sign-request --no-cli-auto-prompt --debug"),
             Value("""--profile --region --output --query --color --cli-read-timeout --cli-connect-timeout
                 --cli-binary-format"""),
             Value("--endpoint-url", HOST),
@@ -167,6 +174,14 @@ PROGRAMS = [
                 ],
             )
         ],
+        examples=[
+            Denied(
+                "aws --profile prod ec2 --region x terminate-instances --instance-ids i-1",
+                by="Bash(aws ec2 terminate-instances *)",
+            ),
+            Denied("aws s3 cp --recursive src s3://bucket/", by="Read(.env)"),
+            Denied("aws ssm put-parameter --cli-input-json file://.env", by="Read(.env)"),
+        ],
     ),
     Program(
         "gcloud",
@@ -184,6 +199,11 @@ PROGRAMS = [
                 "storage", subcommands=[Subcommand("cp mv rsync", recurses=True, handler=transfer, options=_COPY)]
             ),
         ],
+        examples=[
+            Denied("gcloud --project p beta sql instances delete db", by="Bash(gcloud sql instances delete *)"),
+            Denied("gcloud compute ssh box --command 'rm a'", by="Bash(rm *)"),
+            LeftAlone("gcloud projects list", by="Bash(gcloud beta *)"),
+        ],
     ),
     Program(
         "gsutil",
@@ -192,6 +212,7 @@ PROGRAMS = [
             Subcommand("cp mv rsync", recurses=True, handler=transfer, options=_COPY),
             Subcommand("rm rb ls cat", options=[Flag("-r,-R -a -f -l")], operands=[TEXT]),
         ],
+        examples=[Denied("gsutil -m cp -r src gs://bucket", by="Read(.env)")],
     ),
     Program(
         "az",
@@ -203,12 +224,14 @@ PROGRAMS = [
             Value("-f,--file", MAYBE_FILE),
         ],
         operands=[cloud_value],
+        examples=[Denied("az --subscription s group delete -n web", by="Bash(az group delete *)")],
     ),
     Program(
         "doctl hcloud linode-cli bq",
         options_carry_over=True,
         takes_subcommand=True,
         options=[Flag("-f,--force"), Value("--context -t,--access-token -o,--output --project_id")],
+        examples=[Denied("doctl --context prod compute droplet list", by="Bash(doctl compute *)")],
     ),
     Program(
         "fly,flyctl",
@@ -226,6 +249,7 @@ PROGRAMS = [
                 ],
             )
         ],
+        examples=[Denied("fly ssh console -C 'rm a'", by="Bash(rm *)")],
     ),
     Program(
         "heroku",
@@ -240,6 +264,7 @@ PROGRAMS = [
                 operands=[SHELL_WORDS],
             )
         ],
+        examples=[Denied("heroku run -a web rm a", by="Bash(rm *)")],
     ),
     Program(
         "vercel,vc",
@@ -251,16 +276,22 @@ PROGRAMS = [
             Value("-A,--local-config", READ),
         ],
         subcommands=[Subcommand("deploy remove,rm list,ls promote rollback")],
+        examples=[Denied("vercel --scope team rm web", by="Bash(vercel remove *)")],
     ),
     Program(
         "netlify,ntl wrangler serverless,sls cdk amplify",
         options_carry_over=True,
         takes_subcommand=True,
         help=Help.NEVER,
-        options=_NETLIFY_OPTIONS,
+        options=_HOSTING_OPTIONS,
+        examples=[Denied("ntl deploy --prod", by="Bash(netlify deploy *)")],
     ),
     Program(
-        "firebase supabase sam eas stripe", options_carry_over=True, takes_subcommand=True, options=_NETLIFY_OPTIONS
+        "firebase supabase sam eas stripe",
+        options_carry_over=True,
+        takes_subcommand=True,
+        options=_HOSTING_OPTIONS,
+        examples=[Denied("firebase -P prod deploy", by="Bash(firebase deploy *)")],
     ),
     Program(
         "railway doppler op infisical",
@@ -274,6 +305,7 @@ PROGRAMS = [
                 operands=[COMMAND],
             )
         ],
+        examples=[Denied("doppler run -- rm a", by="Bash(rm *)")],
     ),
     Program(
         "aws-vault",
@@ -285,6 +317,7 @@ PROGRAMS = [
                 options=[Flag("-n,--no-session"), Value("-d,--duration --region")],
             )
         ],
+        examples=[Denied("aws-vault exec prod -- rm a", by="Bash(rm *)")],
     ),
     Program(
         "vault consul nomad packer",
@@ -293,6 +326,7 @@ PROGRAMS = [
         takes_subcommand=True,
         options=[Value("-namespace -format -var"), Value("-address", HOST)],
         operands=[cloud_value],
+        examples=[Denied("vault -namespace team delete secret/a", by="Bash(vault delete *)")],
     ),
     Program(
         "ansible",
@@ -306,6 +340,7 @@ PROGRAMS = [
             Value("-e,--extra-vars", cloud_value),
         ],
         operands=[HOST],
+        examples=[Denied("ansible all -a 'rm a'", by="Bash(rm *)")],
     ),
     Program(
         "ansible-playbook",
@@ -318,5 +353,6 @@ PROGRAMS = [
             Value("--vault-password-file", READ),
         ],
         operands=[READ],
+        examples=[Denied("ansible-playbook --vault-password-file .env site.yml", by="Read(.env)")],
     ),
 ]

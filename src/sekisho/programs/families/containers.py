@@ -5,6 +5,7 @@ from __future__ import annotations
 from sekisho.effects.files import READ, WRITE
 from sekisho.effects.parts import READ_ONLY
 from sekisho.programs.copying import transfer
+from sekisho.programs.examples import Asks, Denied, LeftAlone, NeedsNoRule
 from sekisho.programs.model import (
     COMMAND,
     HOST,
@@ -206,7 +207,7 @@ _CONTAINER_COMMANDS = [
                 "up",
                 options=[
                     Flag("""-d,--detach --build --force-recreate --no-deps --remove-orphans --wait
-                                -V,--renew-anon-volumes"""),
+                        -V,--renew-anon-volumes"""),
                     Value("--scale --pull -t,--timeout"),
                 ],
                 operands=[TEXT],
@@ -249,7 +250,12 @@ PROGRAMS = [
         options=_DOCKER_OPTIONS,
         subcommands=[
             *_CONTAINER_COMMANDS,
-            Subcommand("ps", kind=READ_ONLY, options=[*_SHOW, Flag("-s,--size -l,--latest"), Value("-n,--last")]),
+            Subcommand(
+                "ps",
+                kind=READ_ONLY,
+                options=[*_SHOW, Flag("-s,--size -l,--latest"), Value("-n,--last")],
+                examples=[NeedsNoRule("docker container ls -a")],
+            ),
             Subcommand("images", kind=READ_ONLY, options=[*_SHOW, Flag("--digests")]),
             Subcommand(
                 "logs",
@@ -261,6 +267,18 @@ PROGRAMS = [
             Subcommand(
                 "start pause unpause attach wait rename update commit tag top stats port diff history", operands=[TEXT]
             ),
+        ],
+        examples=[
+            Asks("docker run -v ./.env:/x app", by="Read(.env)"),
+            Asks("docker build --secret id=a,src=.env .", by="Read(.env)"),
+            Denied("docker --context prod container remove -f web", by="Bash(docker rm *)"),
+            Denied("docker image rm app", by="Bash(docker rmi *)"),
+            Denied("docker buildx build -t app .", by="Bash(docker build *)"),
+            Denied("docker container run -m 1g --privileged app", by="Bash(docker run --privileged *)"),
+            Denied("docker -l debug system prune -af", by="Bash(docker system prune *)"),
+            Denied("docker run -m 1g --entrypoint sh app -c 'rm a'", by="Bash(rm *)"),
+            Denied("docker compose exec -T web rm a", by="Bash(rm *)"),
+            LeftAlone("docker run --name rm app", by="Bash(rm *)"),
         ],
     ),
     Program(
@@ -275,9 +293,18 @@ PROGRAMS = [
                 operands=[TEXT],
             ),
         ],
+        examples=[Denied("podman exec web rm a", by="Bash(rm *)"), LeftAlone("podman rm web", by="Bash(docker rm *)")],
     ),
-    Program("docker-compose", same_as="docker compose"),
-    Program("podman-compose", same_as="podman compose"),
+    Program(
+        "docker-compose",
+        same_as="docker compose",
+        examples=[Denied("docker-compose -f a.yml down --volumes", by="Bash(docker compose down -v *)")],
+    ),
+    Program(
+        "podman-compose",
+        same_as="podman compose",
+        examples=[Denied("podman-compose -f a.yml down", by="Bash(podman compose down *)")],
+    ),
     Program(
         "vagrant",
         help=Help.NEVER,
@@ -285,5 +312,6 @@ PROGRAMS = [
             Subcommand("ssh", runs_any_code=True, options=[Value("-c,--command", remote_shell_text)], operands=[TEXT]),
             Subcommand("destroy", options=[Flag("-f,--force")], operands=[TEXT]),
         ],
+        examples=[Denied("vagrant ssh -c 'rm a'", by="Bash(rm *)")],
     ),
 ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from sekisho.effects.files import READ, WRITE
+from sekisho.programs.examples import Asks, Denied, LeftAlone
 from sekisho.programs.model import HOST, MAYBE_FILE, SHELL_TEXT, TEXT, Flag, OptionalValue, Program, Value
 from sekisho.programs.values import url_or_file
 
@@ -81,21 +82,25 @@ PROGRAMS = [
             Value("-o,--output -L,--log-file", WRITE),
         ],
         operands=[url_or_file, TEXT],
+        examples=[Denied("psql -c '\\! rm a'", by="Bash(rm *)")],
     ),
     Program(
         "pg_dump pg_dumpall",
         options=[*_POSTGRES, Flag("-a -c -C -O -s -x -v"), Value("-F -t -T -n -N -j -Z"), Value("-f,--file", WRITE)],
         operands=[url_or_file],
+        examples=[Denied("pg_dump -f notes.txt app", by="Edit(notes.txt)")],
     ),
     Program(
         "pg_restore",
         options=[*_POSTGRES, Flag("-c,--clean -a -C -O -s -x -v -l"), Value("-F -t -n -j -L")],
         operands=[READ],
+        examples=[Denied("pg_restore -d app .env", by="Read(.env)")],
     ),
     Program(
         "createdb dropdb pg_isready",
         options=[*_POSTGRES, Flag("-f,--force --if-exists"), Value("-O -T -E")],
         operands=[TEXT],
+        examples=[Asks("dropdb app")],
     ),
     Program(
         "mysql,mariadb mysqldump mysqladmin",
@@ -109,6 +114,7 @@ PROGRAMS = [
             Value("--result-file", WRITE),
         ],
         operands=[TEXT],
+        examples=[Denied("mysql --defaults-file .env", by="Read(.env)")],
     ),
     Program(
         "redis-cli",
@@ -122,12 +128,14 @@ PROGRAMS = [
             Value("--rdb", WRITE),
         ],
         operands=[TEXT],
+        examples=[Denied("redis-cli -h db flushall", by="Bash(redis-cli FLUSHALL *)")],
     ),
     Program(
         "mongosh,mongo",
         takes_queries=True,
         options=[Value("--port -u,--username -p,--password --eval"), Value("--host", HOST), Value("-f,--file", READ)],
         operands=[url_or_file, READ],
+        examples=[Denied("mongosh -f .env", by="Read(.env)")],
     ),
     Program(
         "sqlite3,sqlite duckdb",
@@ -140,6 +148,14 @@ PROGRAMS = [
             Value("-separator -newline -nullvalue -vfs"),
             Value("-cmd,-c", _dot_commands),
             Value("-init", READ),
+        ],
+        examples=[
+            Denied("sqlite3 a.db '.shell rm a'", by="Bash(rm *)"),
+            Denied("sqlite3 -cmd '.sy rm a' a.db", by="Bash(rm *)"),
+            Denied("echo '.once |rm a' | sqlite3 a.db", by="Bash(rm *)"),
+            Denied("sqlite3 a.db '.import .env t'", by="Read(.env)"),
+            Denied("sqlite3 a.db \"select readfile('.env')\"", by="Read(.env)"),
+            LeftAlone("sqlite3 a.db \"select '.shell rm a'\"", by="Bash(rm *)"),
         ],
     ),
 ]

@@ -8,6 +8,7 @@ from sekisho.disk.world import join, parent
 from sekisho.effects.files import LIST, PROBE, READ, REMOVE, WRITE
 from sekisho.effects.parts import EDIT, READ_ONLY
 from sekisho.programs.copying import copy, held_to_edit_rules, link, move, transfer
+from sekisho.programs.examples import Asks, Denied, LeftAlone, NeedsNoRule
 from sekisho.programs.model import (
     FOLLOWS_LINKS,
     KEEPS_LINKS,
@@ -140,6 +141,7 @@ PROGRAMS = [
             Flag("-T", effects=[MAY_TAKE_OPERAND]),
         ],
         operands=[LIST],
+        examples=[NeedsNoRule("ls *.md"), NeedsNoRule("ls -la src"), Asks("ls ../other")],
     ),
     Program(
         "stat",
@@ -147,6 +149,7 @@ PROGRAMS = [
         is_file_utility=True,
         options=[Flag("-L,--dereference -f,--file-system -t,--terse -x -s -l -n -q -r"), Value("-c,--format --printf")],
         operands=[LIST],
+        examples=[NeedsNoRule("stat notes.txt")],
     ),
     Program(
         "du",
@@ -164,6 +167,7 @@ PROGRAMS = [
             Value("--files0-from", READ, unsafe=True),
         ],
         operands=[LIST],
+        examples=[NeedsNoRule("du -sh *.md")],
     ),
     Program(
         "df",
@@ -173,6 +177,7 @@ PROGRAMS = [
             OptionalValue("--output"),
         ],
         operands=[PROBE],
+        examples=[NeedsNoRule("df -h")],
     ),
     Program(
         "tree",
@@ -190,28 +195,37 @@ PROGRAMS = [
             Value("-o", WRITE, unsafe=True),
         ],
         operands=[LIST],
+        examples=[Asks("tree -Lo 1 made")],
     ),
     Program(
         "file",
         kind=READ_ONLY,
         is_file_utility=True,
         options=[
-            Flag("""-b,--brief -i,--mime --mime-type --mime-encoding --extension -L,--dereference -h -k -I -N -0"""),
+            Flag("-b,--brief -i,--mime --mime-type --mime-encoding --extension -L,--dereference -h -k -I -N -0"),
             Flag("-C,--compile -z,--uncompress", unsafe=True),
             Value("-m,--magic-file -f,--files-from", READ, unsafe=True),
         ],
         operands=[READ],
+        examples=[NeedsNoRule("file notes.txt"), Asks("file -m notes.txt README.md")],
     ),
-    Program("basename dirname", kind=READ_ONLY, has_no_options=True, probably_prints=_part_of_path),
+    Program(
+        "basename dirname",
+        kind=READ_ONLY,
+        has_no_options=True,
+        probably_prints=_part_of_path,
+        examples=[NeedsNoRule("dirname src/app.py")],
+    ),
     Program(
         "realpath readlink",
         kind=READ_ONLY,
         probably_prints=_full_path,
         options=[
-            Flag("""-f -e -n -m -q -s -v -z -P -L --canonicalize --canonicalize-existing --canonicalize-missing"""),
+            Flag("-f -e -n -m -q -s -v -z -P -L --canonicalize --canonicalize-existing --canonicalize-missing"),
             Value("--relative-to --relative-base"),
         ],
         operands=[PROBE],
+        examples=[NeedsNoRule("realpath src")],
     ),
     Program(
         "mkdir",
@@ -221,6 +235,7 @@ PROGRAMS = [
         handler=_make_folder,
         options=[Flag("-p,--parents -v,--verbose"), Value("-m,--mode")],
         operands=[WRITE],
+        examples=[Denied("mkdir -p gone/../made", by="Edit(gone)")],
     ),
     Program(
         "touch",
@@ -229,6 +244,10 @@ PROGRAMS = [
         is_file_utility=True,
         options=[Flag("-a -m -h -c,--no-create"), Value("-d,--date -t"), Value("-r,--reference", _time_source)],
         operands=[WRITE],
+        examples=[
+            Denied("touch a -d notes.txt", by="Edit(notes.txt)"),
+            Denied("touch -r notes.txt a", by="Edit(notes.txt)"),
+        ],
     ),
     Program(
         "rm,grm",
@@ -241,6 +260,7 @@ PROGRAMS = [
             Flag("--no-preserve-root", unsafe=True),
         ],
         operands=[REMOVE],
+        examples=[Denied("rm --force -R src", by="Bash(rm -rf *)")],
     ),
     Program(
         "rmdir",
@@ -249,9 +269,18 @@ PROGRAMS = [
         handler=_remove_folder,
         options=[Flag("-p,--parents -v,--verbose --ignore-fail-on-non-empty")],
         operands=[REMOVE],
+        examples=[Denied("rmdir -p notes.txt/a", by="Edit(notes.txt)")],
     ),
-    Program("unlink", is_file_utility=True, operands=[REMOVE]),
-    Program("trash,trash-put rimraf", is_file_utility=True, recurses=True, operands=[REMOVE]),
+    Program(
+        "unlink", is_file_utility=True, operands=[REMOVE], examples=[Denied("unlink notes.txt", by="Edit(notes.txt)")]
+    ),
+    Program(
+        "trash,trash-put rimraf",
+        is_file_utility=True,
+        recurses=True,
+        operands=[REMOVE],
+        examples=[Denied("trash notes.txt", by="Edit(notes.txt)")],
+    ),
     Program(
         "shred",
         is_file_utility=True,
@@ -262,6 +291,7 @@ PROGRAMS = [
             Value("--random-source", READ),
         ],
         operands=[WRITE],
+        examples=[Denied("shred -u notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
         "cp,gcp",
@@ -280,21 +310,41 @@ PROGRAMS = [
             OptionalValue("--preserve", effects=[KEEPS_LINKS]),
             Flag("-l,--link -s,--symbolic-link --remove-destination", unsafe=True),
         ],
+        examples=[
+            Denied("cp notes.txt b", by="Edit(notes.txt)"),
+            LeftAlone("cp docs/guide.md guide.md", by="Edit(docs/**)"),
+        ],
     ),
-    Program("mv,gmv", kind=EDIT, is_file_utility=True, handler=move, replaces_files=True, options=_COPY),
+    Program(
+        "mv,gmv",
+        kind=EDIT,
+        is_file_utility=True,
+        handler=move,
+        replaces_files=True,
+        options=_COPY,
+        examples=[Denied("mv notes.txt b", by="Edit(notes.txt)")],
+    ),
     Program(
         "install",
         is_file_utility=True,
         handler=_install,
         replaces_files=True,
         options=[*_COPY, Flag("-d,--directory -D -p -s -C -c"), Value("-m,--mode -o,--owner -g,--group")],
+        examples=[Denied("install -m 644 README.md notes.txt", by="Edit(notes.txt)")],
     ),
-    Program("ditto", recurses=True, handler=transfer, options=[Flag("-v -V -c -k -x")]),
+    Program(
+        "ditto",
+        recurses=True,
+        handler=transfer,
+        options=[Flag("-v -V -c -k -x")],
+        examples=[Denied("ditto src copy", by="Read(.env)")],
+    ),
     Program(
         "ln link",
         handler=link,
         replaces_files=True,
         options=[*_COPY, Flag("-s,--symbolic -r,--relative -h -L -P --no-dereference")],
+        examples=[Denied("ln -sf README.md notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
         "chmod",
@@ -306,6 +356,10 @@ PROGRAMS = [
             Value("--reference", PROBE, effects=[REPLACES_OPERAND]),
         ],
         operands=[TEXT, WRITE],
+        examples=[
+            Denied("chmod 0777 notes.txt", by="Bash(chmod 777 *)"),
+            Denied("chmod -x notes.txt", by="Edit(notes.txt)"),
+        ],
     ),
     Program(
         "chown chgrp chflags",
@@ -317,23 +371,38 @@ PROGRAMS = [
             Value("--reference", PROBE, effects=[REPLACES_OPERAND]),
         ],
         operands=[TEXT, WRITE],
+        examples=[Denied("chown me notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
         "setfacl",
         options=[Flag("-b -d -k"), Value("-m,--modify -x,--remove"), Flag("-R,--recursive", effects=[RECURSES])],
         operands=[WRITE],
+        examples=[Denied("setfacl -m u:me:r notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
         "truncate",
         is_file_utility=True,
         options=[Flag("-c,--no-create"), Value("-s,--size"), Value("-r,--reference", PROBE)],
         operands=[WRITE],
+        examples=[Denied("truncate -s 0 notes.txt", by="Edit(notes.txt)")],
     ),
-    Program("mkfifo", options=[Value("-m,--mode")], operands=[WRITE]),
-    Program("dd", changes_any_file=True, has_no_options=True, handler=_dd),
+    Program(
+        "mkfifo",
+        options=[Value("-m,--mode")],
+        operands=[WRITE],
+        examples=[Denied("mkfifo notes.txt", by="Edit(notes.txt)")],
+    ),
+    Program(
+        "dd",
+        changes_any_file=True,
+        has_no_options=True,
+        handler=_dd,
+        examples=[Denied("dd if=.env of=copy", by="Read(.env)")],
+    ),
     Program(
         "mktemp",
         options=[Flag("-d,--directory -q -u -t"), Value("-p --suffix"), OptionalValue("--tmpdir")],
         operands=[_template],
+        examples=[Denied("mktemp docs/draft.XXXXXX", by="Edit(docs/**)")],
     ),
 ]

@@ -9,6 +9,7 @@ from sekisho.disk.world import TooManyFiles
 from sekisho.effects.codes import Code
 from sekisho.effects.files import LIST, PROBE, READ, REMOVE, WRITE
 from sekisho.effects.parts import READ_ONLY, READERS_ONLY
+from sekisho.programs.examples import Asks, Denied, LeftAlone, NeedsNoRule
 from sekisho.programs.find_expression import ACTIONS, RUNS, Evaluation, Term
 from sekisho.programs.model import DIRECTORY, ENDS_OPTIONS, FOLLOWS_LINKS, Flag, OptionalValue, Program, Value
 from sekisho.programs.name_lists import start_on_any_name, start_on_names
@@ -178,6 +179,11 @@ PROGRAMS = [
         has_unsafe_arguments=True,
         has_no_options=True,
         handler=_find,
+        examples=[
+            NeedsNoRule("find src -exec test -s {} ';' -print"),
+            Asks("find . -mindepth 1 -name . -prune -o -name key-link -exec cat {} +"),
+            Denied("find . -newer .env", by="Read(.env)"),
+        ],
     ),
     Program(
         "fd,fdfind",
@@ -194,6 +200,13 @@ PROGRAMS = [
             Value("-x,--exec,-X,--exec-batch", effects=[ENDS_OPTIONS], unsafe=True),
             Value("--search-path", LIST, unsafe=True),
             Value("--base-directory", DIRECTORY, unsafe=True),
+        ],
+        examples=[
+            NeedsNoRule("fd -e py . src"),
+            Asks("fd -H env -x cat", by="Read(.env)"),
+            Denied("fd -e py -x rm -f {} ;", by="Bash(rm *)"),
+            Denied("fd --exec-batch rm", by="Bash(rm *)"),
+            LeftAlone("fd -H -e py -x cat", by="Read(.env)"),
         ],
     ),
 ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sekisho.effects.files import READ, WRITE
+from sekisho.programs.examples import Asks, Denied
 from sekisho.programs.model import HOST, MAYBE_FILE, SHELL_WORDS, TEXT, Flag, Help, Program, Subcommand, Value
 from sekisho.programs.values import request_data
 
@@ -32,6 +33,13 @@ PROGRAMS = [
         options_carry_over=True,
         help=Help.SUBCOMMANDS,
         options=[Flag("--version"), Value("-R,--repo"), Value("--hostname", HOST)],
+        examples=[
+            Asks("gh pr create --new-option .env", by="Read(.env)"),
+            Denied("gh -R a/b pr new --fill", by="Bash(gh pr create *)"),
+            Denied("gh secret -R a/b remove KEY", by="Bash(gh secret delete *)"),
+            Denied("gh release upload v1 '.env#label'", by="Read(.env)"),
+            Denied("gh secret set -f .env", by="Read(.env)"),
+        ],
         subcommands=[
             Subcommand(
                 "pr",
@@ -281,7 +289,7 @@ PROGRAMS = [
                 takes_queries=True,
                 options=[
                     Flag("-i,--include --paginate --slurp --silent --verbose"),
-                    Value("""-X,--method -f,--raw-field -H,--header -q,--jq -t,--template -p,--preview --cache"""),
+                    Value("-X,--method -f,--raw-field -H,--header -q,--jq -t,--template -p,--preview --cache"),
                     Value("-F,--field", request_data),
                     Value("--input", READ),
                 ],
@@ -295,5 +303,6 @@ PROGRAMS = [
         options_carry_over=True,
         options=[Value("-R,--repo")],
         subcommands=[Subcommand("mr issue ci,pipe,pipeline repo,project release variable,var", takes_subcommand=True)],
+        examples=[Denied("glab -R a/b mr merge 1", by="Bash(glab mr merge *)")],
     ),
 ]

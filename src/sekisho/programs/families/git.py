@@ -10,6 +10,7 @@ from sekisho.effects.codes import Code
 from sekisho.effects.files import LIST, READ, WRITE
 from sekisho.effects.parts import NEEDS_BARE_RULE, READ_ONLY
 from sekisho.programs.copying import move
+from sekisho.programs.examples import Asks, Denied, NeedsNoRule
 from sekisho.programs.git_paths import changed_path, grep, line_range, named_path, removed_path, shown_path
 from sekisho.programs.model import (
     COMMAND,
@@ -256,8 +257,7 @@ _DIFF = [
     Value("""--word-diff-regex --diff-filter -S -G -I,--ignore-matching-lines --inter-hunk-context --src-prefix
         --dst-prefix --diff-algorithm --stat-width --stat-count --stat-name-width"""),
     OptionalValue("""--stat --dirstat -U,--unified --color --color-words --color-moved --word-diff --abbrev
-        -M,--find-renames
-        -C,--find-copies -B --relative --submodule --ignore-submodules"""),
+        -M,--find-renames -C,--find-copies -B --relative --submodule --ignore-submodules"""),
     Flag("--ext-diff --textconv", unsafe=True),
     Value("--output", WRITE, unsafe=True),
     Value("-O", READ, unsafe=True),
@@ -267,9 +267,7 @@ _COMMITS = [
         -P,--perl-regexp --merges --no-merges --first-parent --not --all --reflog --left-right --left-only
         --right-only --cherry --cherry-pick --cherry-mark --boundary --full-history --simplify-by-decoration
         --simplify-merges --date-order --author-date-order --topo-order --reverse"""),
-    Value(
-        """--max-count --skip --since,--after --until,--before --author --committer --grep --exclude --glob --date"""
-    ),
+    Value("--max-count --skip --since,--after --until,--before --author --committer --grep --exclude --glob --date"),
     OptionalValue("--min-parents --max-parents --branches --tags --remotes --ancestry-path --no-walk"),
     OptionalValue("--format,--pretty", _layout),
     Value("--output", WRITE, unsafe=True),
@@ -326,6 +324,7 @@ PROGRAMS = [
             Value("--git-dir", MAYBE_FILE, unsafe=True),
             Value("--work-tree", DIRECTORY, unsafe=True),
         ],
+        examples=[Denied("git -c alias.x='!rm' x a", by="Bash(rm *)")],
         subcommands=[
             Subcommand("version", kind=READ_ONLY),
             Subcommand(
@@ -337,12 +336,14 @@ PROGRAMS = [
                     OptionalValue("--porcelain -u,--untracked-files --ignored --ignore-submodules"),
                 ],
                 operands=[named_path],
+                examples=[Asks("git-status")],
             ),
             Subcommand(
                 "diff",
                 kind=READ_ONLY,
                 options=[*_DIFF, Flag("--cached,--staged --merge-base --no-index -r --ours --theirs --base")],
                 operands=[shown_path],
+                examples=[Denied("git diff --no-index src docs", by="Read(.env)")],
             ),
             Subcommand(
                 "log",
@@ -350,12 +351,21 @@ PROGRAMS = [
                 prints=_one_logged_hash,
                 options=[*_DIFF, *_LOG, Value("-L", line_range)],
                 operands=[shown_path],
+                examples=[
+                    NeedsNoRule("git -c color.ui=false log -3"),
+                    Asks("git log -in --output=made"),
+                    Asks("git log --max-parents --output=made"),
+                    Asks("git log --format=%G?"),
+                    Asks("git -c core.pager=make log"),
+                    Denied("git log -L :main:.env", by="Read(.env)"),
+                ],
             ),
             Subcommand(
                 "show whatchanged",
                 kind=READ_ONLY,
                 options=[*_DIFF, *_LOG, Value("-L", line_range)],
                 operands=[shown_path],
+                examples=[Denied("git show 'HEAD@{12:00}:.env'", by="Read(.env)")],
             ),
             Subcommand(
                 "diff-tree diff-index diff-files",
@@ -381,12 +391,13 @@ PROGRAMS = [
                 kind=READ_ONLY,
                 options=[*_COMMITS, Flag("-s,--summary -n,--numbered -e,--email -c,--committer")],
                 operands=[named_path],
+                examples=[NeedsNoRule("git shortlog -sn --since=1.week --author=a HEAD")],
             ),
             Subcommand(
                 "blame annotate",
                 kind=READ_ONLY,
                 options=[
-                    Flag("""-w -l -s -t -e -f -n -p -b -c --porcelain --line-porcelain --show-email --first-parent"""),
+                    Flag("-w -l -s -t -e -f -n -p -b -c --porcelain --line-porcelain --show-email --first-parent"),
                     Value("-L --date --since --ignore-rev"),
                     OptionalValue("-M -C --abbrev"),
                     Value("--contents -S --ignore-revs-file", READ),
@@ -571,10 +582,18 @@ PROGRAMS = [
                     Value("--type --default"),
                     Flag("--get,--get-all,--get-regexp", effects=[LISTS]),
                     Flag(
-                        """--add --unset --unset-all --replace-all --remove-section --rename-section -e,--edit""",
+                        "--add --unset --unset-all --replace-all --remove-section --rename-section -e,--edit",
                         unsafe=True,
                     ),
                     Value("-f,--file", READ, unsafe=True),
+                ],
+                examples=[
+                    NeedsNoRule("git config --local --list"),
+                    NeedsNoRule("git config get user.name"),
+                    Asks("git config core.fsmonitor make --get"),
+                    Asks("git config core.pager --bool"),
+                    Denied("git config set --global a.b c", by="Bash(git config --global *)"),
+                    Denied("git config core.pager 'rm a'", by="Bash(rm *)"),
                 ],
             ),
             Subcommand(
@@ -590,6 +609,7 @@ PROGRAMS = [
                     Subcommand("save create store", options=_STASH, operands=[TEXT]),
                     Subcommand("pop apply drop clear branch", options=[Flag("--index -q,--quiet")], operands=[TEXT]),
                 ],
+                examples=[Asks("git stash -- list"), Asks("git stash -p list")],
             ),
             Subcommand(
                 "worktree",
@@ -609,7 +629,11 @@ PROGRAMS = [
                 ],
             ),
             Subcommand("bisect", subcommands=[Subcommand("run", runs_any_code=True, operands=[COMMAND])]),
-            Subcommand("notes lfs subtree sparse-checkout maintenance credential", takes_subcommand=True),
+            Subcommand(
+                "notes lfs subtree sparse-checkout maintenance credential",
+                takes_subcommand=True,
+                examples=[Denied("git -C . lfs push origin", by="Bash(git lfs push *)")],
+            ),
             Subcommand(
                 "bundle", subcommands=[Subcommand("create", options=[Flag("--all -q,--quiet")], operands=[WRITE, TEXT])]
             ),
@@ -636,7 +660,7 @@ PROGRAMS = [
             Subcommand(
                 "add,stage",
                 options=[
-                    Flag("""-A,--all -u,--update -f,--force -p,--patch -n,--dry-run -N,--intent-to-add -v,--verbose"""),
+                    Flag("-A,--all -u,--update -f,--force -p,--patch -n,--dry-run -N,--intent-to-add -v,--verbose"),
                     Value("--chmod"),
                     Value("--pathspec-from-file", READ),
                 ],
@@ -694,7 +718,12 @@ PROGRAMS = [
                 options=[Flag("-r -f,--force --cached -n,--dry-run -q,--quiet --ignore-unmatch")],
                 operands=[removed_path],
             ),
-            Subcommand("mv", handler=move, options=[Flag("-f,--force -k -n,--dry-run -v,--verbose")]),
+            Subcommand(
+                "mv",
+                handler=move,
+                options=[Flag("-f,--force -k -n,--dry-run -v,--verbose")],
+                examples=[Denied("git mv notes.txt b", by="Edit(notes.txt)")],
+            ),
             Subcommand(
                 "clean",
                 options=[Flag("-f,--force -d -x -X -n,--dry-run -q,--quiet -i,--interactive"), Value("-e,--exclude")],
@@ -740,6 +769,11 @@ PROGRAMS = [
                     Value("--receive-pack,--exec", SHELL_TEXT),
                 ],
                 operands=[_remote, TEXT],
+                examples=[
+                    Denied("/usr/lib/git-core/git-push origin", by="Bash(git push *)"),
+                    Denied("git push origin +HEAD:main", by="Bash(git push --force *)"),
+                    Denied("git push origin HEAD:refs/heads/main", by="Bash(git push origin main)"),
+                ],
             ),
             Subcommand(
                 "fetch",
@@ -750,6 +784,11 @@ PROGRAMS = [
                     OptionalValue("--recurse-submodules"),
                 ],
                 operands=[_remote, TEXT],
+                examples=[
+                    Denied("git -c core.sshCommand='rm a' fetch", by="Bash(rm *)"),
+                    Denied("git fetch 'ext::rm a'", by="Bash(rm *)"),
+                    Denied("GIT_SSH_COMMAND='rm a' git fetch", by="Bash(rm *)"),
+                ],
             ),
             Subcommand(
                 "pull",
@@ -781,6 +820,7 @@ PROGRAMS = [
                     Value("--separate-git-dir", WRITE),
                 ],
                 operands=[_remote, WRITE],
+                examples=[Denied("git clone -u 'rm a' a b", by="Bash(rm *)")],
             ),
             Subcommand(
                 "init",

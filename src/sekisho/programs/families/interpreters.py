@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sekisho.effects.files import READ
+from sekisho.programs.examples import Asks, Denied, NeedsNoRule
 from sekisho.programs.model import (
     DIRECTORY,
     ENDS_OPTIONS,
@@ -50,6 +51,10 @@ PROGRAMS = [
             Value("-e,-E", effects=[REPLACES_OPERAND, GIVES_CODE]),
             OptionalValue("-i", effects=[WRITES_OPERANDS]),
         ],
+        examples=[
+            Denied("perl -ne print .env", by="Read(.env)"),
+            Denied("perl -pi -e s/a/b/ notes.txt", by="Edit(notes.txt)"),
+        ],
     ),
     Program(
         "ruby",
@@ -68,6 +73,7 @@ PROGRAMS = [
             OptionalValue("-i", effects=[WRITES_OPERANDS]),
             Value("-C", DIRECTORY),
         ],
+        examples=[Denied("ruby -i -pe 1 notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
         "php",
@@ -83,6 +89,7 @@ PROGRAMS = [
             Value("-c", MAYBE_FILE),
             Value("-f", READ),
         ],
+        examples=[Denied("php -f .env", by="Read(.env)")],
     ),
     Program(
         "lua",
@@ -91,6 +98,7 @@ PROGRAMS = [
         options_come_first=True,
         has_versions=True,
         options=[Value("-e", effects=[GIVES_CODE])],
+        examples=[Asks("lua -e 'print(1)'")],
     ),
     Program(
         "luajit rscript osascript julia tclsh expect elixir groovy",
@@ -98,6 +106,7 @@ PROGRAMS = [
         runs_any_code=True,
         options_come_first=True,
         options=[Value("-e", effects=[GIVES_CODE])],
+        examples=[Asks("osascript -e beep")],
     ),
     Program(
         "tsx ts-node",
@@ -106,6 +115,7 @@ PROGRAMS = [
         options_come_first=True,
         help=Help.NEVER,
         options=[Value("-e,--eval", effects=[GIVES_CODE])],
+        examples=[Asks("tsx --version")],
     ),
     Program(
         "ipython",
@@ -114,6 +124,7 @@ PROGRAMS = [
         options_come_first=True,
         help=Help.NEVER,
         options=[Value("-c", effects=[GIVES_CODE])],
+        examples=[Asks("ipython --version")],
     ),
     Program(
         "java",
@@ -125,5 +136,6 @@ PROGRAMS = [
             Flag("-version", effects=[PRINTS_VERSION]),
             Value("-jar", READ, effects=[ENDS_OPTIONS]),
         ],
+        examples=[NeedsNoRule("java -version")],
     ),
 ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sekisho.effects.files import READ, WRITE
+from sekisho.programs.examples import Denied, LeftAlone, NeedsNoRule
 from sekisho.programs.model import (
     COMMAND,
     DIRECTORY,
@@ -70,9 +71,7 @@ _PNPM = [
         -P,--prod,--production --frozen-lockfile --immutable --no-frozen-lockfile --lockfile-only
         --ignore-scripts --offline --prefer-offline --if-present --parallel --stream -f,--force --dry-run --json
         --no-git-checks --bun"""),
-    Value(
-        """-F,--filter --filter-prod --reporter --loglevel --workspace-concurrency --store-dir --tag --access --otp"""
-    ),
+    Value("-F,--filter --filter-prod --reporter --loglevel --workspace-concurrency --store-dir --tag --access --otp"),
     Value("-C,--dir,--cwd", DIRECTORY),
     Value("--registry", HOST),
 ]
@@ -106,9 +105,29 @@ PROGRAMS = [
             Subcommand("exec,x", runs_any_code=True, options=_NPX, operands=[COMMAND]),
             Subcommand("explore", runs_any_code=True, operands=[TEXT, SHELL_WORDS]),
         ],
+        examples=[
+            Denied("npm --tag next pu", by="Bash(npm publish *)"),
+            Denied("npm unp app", by="Bash(npm unpublish *)"),
+            Denied("npm isntall left-pad --global", by="Bash(npm install -g *)"),
+            Denied("npm install --location=global x", by="Bash(npm install -g *)"),
+            LeftAlone("npm --tag publish install", by="Bash(npm publish *)"),
+        ],
     ),
-    Program("npx bunx pnpx,pnx", runs_any_code=True, help=Help.NEVER, options=_NPX, operands=[COMMAND]),
-    Program("corepack", runs_any_code=True, help=Help.NEVER, operands=[COMMAND]),
+    Program(
+        "npx bunx pnpx,pnx",
+        runs_any_code=True,
+        help=Help.NEVER,
+        options=_NPX,
+        operands=[COMMAND],
+        examples=[Denied("npx -y rm a", by="Bash(rm *)")],
+    ),
+    Program(
+        "corepack",
+        runs_any_code=True,
+        help=Help.NEVER,
+        operands=[COMMAND],
+        examples=[Denied("corepack pnpm exec rm a", by="Bash(rm *)")],
+    ),
     Program(
         "pnpm",
         runs_project_scripts=True,
@@ -135,6 +154,10 @@ PROGRAMS = [
                 "recursive,multi,m", runs_project_scripts=True, options_come_first=True, handler=start_same_program
             ),
         ],
+        examples=[
+            Denied("pnpm recursive publish", by="Bash(pnpm publish *)"),
+            Denied("pnpm exec -c 'ls; rm a'", by="Bash(rm *)"),
+        ],
     ),
     Program(
         "yarn,yarnpkg",
@@ -143,6 +166,12 @@ PROGRAMS = [
         handler=_package_program,
         options=_PNPM,
         operands=[COMMAND],
+        examples=[
+            Denied("yarn workspace api npm publish", by="Bash(yarn publish *)"),
+            Denied("yarn workspaces foreach -A --from api npm publish", by="Bash(yarn publish *)"),
+            Denied("yarn workspace api exec rm a", by="Bash(rm *)"),
+            LeftAlone("yarn add left-pad", by="Bash(yarn global *)"),
+        ],
         subcommands=[
             *_PACKAGE_COMMANDS,
             Subcommand(
@@ -213,6 +242,7 @@ PROGRAMS = [
             Subcommand("x", runs_any_code=True, options=[Value("-p,--package")], operands=[COMMAND]),
             Subcommand("exec", runs_any_code=True, operands=[SHELL_WORDS]),
         ],
+        examples=[Denied("bun x rm a", by="Bash(rm *)")],
     ),
     Program(
         "lerna nx",
@@ -222,6 +252,7 @@ PROGRAMS = [
         subcommands=[
             Subcommand("exec", runs_any_code=True, options=[Flag("--parallel --stream")], operands=[SHELL_WORDS])
         ],
+        examples=[Denied("lerna exec -- rm a", by="Bash(rm *)")],
     ),
     Program(
         "turbo",
@@ -229,6 +260,7 @@ PROGRAMS = [
         options_carry_over=True,
         takes_subcommand=True,
         options=[Value("--scope -F,--filter --concurrency"), Value("--cwd", DIRECTORY)],
+        examples=[Denied("turbo -F web run deploy", by="Bash(turbo run deploy *)")],
     ),
     Program(
         "deno",
@@ -243,6 +275,7 @@ PROGRAMS = [
             ),
             Subcommand("fmt", options=[Flag("--check", effects=[DRY_RUN])], operands=[WRITE]),
         ],
+        examples=[Denied("deno fmt notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
         "node,nodejs",
@@ -258,5 +291,6 @@ PROGRAMS = [
             Flag("-v,--version", effects=[PRINTS_VERSION]),
             Value("-r,--require --import --loader --env-file", MAYBE_FILE),
         ],
+        examples=[NeedsNoRule("node -v")],
     ),
 ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from sekisho.effects.files import READ, WRITE
 from sekisho.programs.copying import transfer
+from sekisho.programs.examples import Denied
 from sekisho.programs.model import (
     HOST,
     MAYBE_FILE,
@@ -61,7 +62,7 @@ _RESOURCE_KINDS = """pod,pods,po namespace,namespaces,ns node,nodes,no service,s
     replicaset,replicasets,rs cronjob,cronjobs,cj configmap,configmaps,cm ingress,ingresses,ing
     pv,persistentvolume,persistentvolumes pvc,persistentvolumeclaim,persistentvolumeclaims
     crd,crds,customresourcedefinition,customresourcedefinitions serviceaccount,serviceaccounts,sa"""
-_KIND_OPTIONS = [
+_CLUSTER_OPTIONS = [
     Value("-n,--namespace --context -p,--profile --region"),
     Value("--kubeconfig", MAYBE_FILE),
     Value("--server", HOST),
@@ -80,6 +81,14 @@ PROGRAMS = [
             Value("-s,--server", HOST),
             Value("--certificate-authority --client-certificate --client-key", READ),
             Value("--profile-output", WRITE),
+        ],
+        examples=[
+            Denied("kubectl --context prod delete ns/web", by="Bash(kubectl delete namespace *)"),
+            Denied("kubectl -n web get -o yaml secrets", by="Bash(kubectl get secret *)"),
+            Denied("kubectl --as admin certificate -n x approve web", by="Bash(kubectl certificate approve *)"),
+            Denied("kubectl get cm,secrets", by="Bash(kubectl get secret *)"),
+            Denied("kubectl exec -n web pod -c app -- rm a", by="Bash(rm *)"),
+            Denied("kubectl create secret generic x --from-file=key=.env", by="Read(.env)"),
         ],
         subcommands=[
             Subcommand(
@@ -104,7 +113,7 @@ PROGRAMS = [
                 ],
             ),
             Subcommand(
-                """get describe delete edit patch replace scale label annotate expose autoscale wait top taint""",
+                "get describe delete edit patch replace scale label annotate expose autoscale wait top taint",
                 resource_kinds=_RESOURCE_KINDS,
                 handler=_each_kind,
                 options=[
@@ -196,7 +205,7 @@ PROGRAMS = [
                 ],
             ),
             Subcommand(
-                """uninstall,delete,del,un rollback list,ls status history,hist test push pull,fetch package""",
+                "uninstall,delete,del,un rollback list,ls status history,hist test push pull,fetch package",
                 options=[Flag("--dry-run")],
             ),
             Subcommand(
@@ -205,18 +214,25 @@ PROGRAMS = [
             ),
             Subcommand("registry get show,inspect dependency,dep,dependencies", takes_subcommand=True),
         ],
+        examples=[Denied("helm --kube-context prod del web", by="Bash(helm uninstall *)")],
     ),
-    Program("microk8s k3s k0s", subcommands=[Subcommand("kubectl", options_come_first=True, handler=_bundled_kubectl)]),
+    Program(
+        "microk8s k3s k0s",
+        subcommands=[Subcommand("kubectl", options_come_first=True, handler=_bundled_kubectl)],
+        examples=[Denied("k3s kubectl delete pod web", by="Bash(kubectl delete *)")],
+    ),
     Program(
         "kind k3d skaffold flux argocd eksctl kustomize istioctl",
         options_carry_over=True,
         takes_subcommand=True,
-        options=_KIND_OPTIONS,
+        options=_CLUSTER_OPTIONS,
+        examples=[Denied("kind --kubeconfig config delete cluster", by="Bash(kind delete *)")],
     ),
     Program(
         "minikube",
         options_carry_over=True,
-        options=_KIND_OPTIONS,
+        options=_CLUSTER_OPTIONS,
         subcommands=[Subcommand("kubectl", options_come_first=True, handler=_bundled_kubectl)],
+        examples=[Denied("minikube kubectl -- apply -f a.yml", by="Bash(kubectl apply *)")],
     ),
 ]

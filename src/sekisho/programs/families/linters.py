@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sekisho.effects.files import READ, WRITE
+from sekisho.programs.examples import Asks, Denied, LeftAlone
 from sekisho.programs.model import DRY_RUN, MAYBE_FILE, WRITES_OPERANDS, Flag, Help, Program, Subcommand, Value
 
 _LINT = [Value("--stdin-filename,--stdin-filepath"), Value("--config --ignore-path", READ)]
@@ -14,7 +15,7 @@ _RUFF = [
     Value("--config", MAYBE_FILE),
     Value("-o,--output-file", WRITE),
 ]
-_BLACK_OPTIONS = [
+_FORMAT = [
     Flag("-q,--quiet"),
     Value("-l,--line-length -t,--target-version --exclude --profile --edition"),
     Flag("--check,--check-only --diff", effects=[DRY_RUN]),
@@ -22,7 +23,7 @@ _BLACK_OPTIONS = [
 ]
 
 PROGRAMS = [
-    Program("pre-commit", runs_project_scripts=True, takes_subcommand=True),
+    Program("pre-commit", runs_project_scripts=True, takes_subcommand=True, examples=[Asks("pre-commit --help")]),
     Program(
         "prettier",
         help=Help.NEVER,
@@ -33,6 +34,7 @@ PROGRAMS = [
             Flag("-w,--write", effects=[WRITES_OPERANDS]),
         ],
         operands=[READ],
+        examples=[Denied("prettier --write notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
         "eslint stylelint oxlint markdownlint",
@@ -45,6 +47,7 @@ PROGRAMS = [
             Value("-o,--output-file", WRITE),
         ],
         operands=[READ],
+        examples=[Denied("eslint --fix notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
         "biome",
@@ -59,6 +62,7 @@ PROGRAMS = [
                 operands=[READ],
             )
         ],
+        examples=[Denied("biome format --write notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
         "ruff",
@@ -74,25 +78,46 @@ PROGRAMS = [
             ),
             Subcommand("format", options=[*_RUFF, Flag("--check", effects=[DRY_RUN])], operands=[WRITE]),
         ],
+        examples=[
+            Denied("ruff format notes.txt", by="Edit(notes.txt)"),
+            LeftAlone("ruff format --check notes.txt", by="Edit(notes.txt)"),
+        ],
     ),
-    Program("black isort", options=_BLACK_OPTIONS, operands=[WRITE]),
-    Program("rustfmt", help=Help.NEVER, options=_BLACK_OPTIONS, operands=[WRITE]),
+    Program(
+        "black isort",
+        options=_FORMAT,
+        operands=[WRITE],
+        examples=[
+            Denied("black notes.txt", by="Edit(notes.txt)"),
+            LeftAlone("black --check notes.txt", by="Edit(notes.txt)"),
+        ],
+    ),
+    Program(
+        "rustfmt",
+        help=Help.NEVER,
+        options=_FORMAT,
+        operands=[WRITE],
+        examples=[Denied("rustfmt notes.txt", by="Edit(notes.txt)")],
+    ),
     Program(
         "autopep8 yapf autoflake clang-format",
         options=[Flag("-r,--recursive"), Value("--style"), Flag("-i,--in-place", effects=[WRITES_OPERANDS])],
         operands=[READ],
+        examples=[Denied("clang-format -i notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
         "gofmt gofumpt goimports",
         has_word_options=True,
         options=[Flag("-l -s -d -e"), Value("-r -local"), Flag("-w", effects=[WRITES_OPERANDS])],
         operands=[READ],
+        examples=[Denied("gofmt -w notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
         "shfmt",
         has_word_options=True,
         options=[Flag("-l -d -s -ci -bn -sr"), Value("-i -ln"), Flag("-w,--write", effects=[WRITES_OPERANDS])],
         operands=[READ],
+        examples=[Denied("shfmt -w notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
         "rubocop",
@@ -103,6 +128,12 @@ PROGRAMS = [
             Value("-c,--config", READ),
         ],
         operands=[READ],
+        examples=[Denied("rubocop -a notes.txt", by="Edit(notes.txt)")],
     ),
-    Program("shellcheck", options=[Flag("-x"), Value("-e -f -s -S -o -P")], operands=[READ]),
+    Program(
+        "shellcheck",
+        options=[Flag("-x"), Value("-e -f -s -S -o -P")],
+        operands=[READ],
+        examples=[Denied("shellcheck .env", by="Read(.env)")],
+    ),
 ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sekisho.effects.files import READ, WRITE
+from sekisho.programs.examples import Asks, Denied
 from sekisho.programs.model import (
     COMMAND,
     DIRECTORY,
@@ -19,9 +20,7 @@ from sekisho.programs.model import (
 
 _CARGO = [
     Flag("--workspace,--all -r,--release --all-features --no-default-features --all-targets --lib"),
-    Value(
-        """-p,--package --exclude --profile -F,--features --target --bin --example --test -j,--jobs --message-format"""
-    ),
+    Value("-p,--package --exclude --profile -F,--features --target --bin --example --test -j,--jobs --message-format"),
     Value("--target-dir", WRITE),
 ]
 _GO = [
@@ -39,6 +38,7 @@ PROGRAMS = [
             Subcommand("exec,e,ex,exe", runs_any_code=True, options=[Value("--gemfile", READ)], operands=[COMMAND]),
             Subcommand("install,i update add remove", options=[Value("--path --without -j,--jobs")], operands=[TEXT]),
         ],
+        examples=[Denied("bundle exec rm a", by="Bash(rm *)")],
     ),
     Program(
         "gem",
@@ -50,6 +50,7 @@ PROGRAMS = [
             ),
             Subcommand("exec", runs_any_code=True, options=[Value("-g,--gem -v,--version")], operands=[COMMAND]),
         ],
+        examples=[Denied("gem pu app.gem", by="Bash(gem push *)")],
     ),
     Program(
         "composer",
@@ -66,6 +67,7 @@ PROGRAMS = [
             Subcommand("run-script,run", runs_project_scripts=True, operands=[TEXT, MAYBE_FILE]),
             Subcommand("exec", runs_any_code=True, operands=[COMMAND]),
         ],
+        examples=[Denied("composer exec rm a", by="Bash(rm *)")],
     ),
     Program(
         "cargo",
@@ -115,6 +117,7 @@ PROGRAMS = [
                 operands=[COMMAND],
             ),
         ],
+        examples=[Denied("cargo +nightly --config a=1 publish", by="Bash(cargo publish *)")],
     ),
     Program(
         "rustup",
@@ -129,6 +132,7 @@ PROGRAMS = [
                 operands=[TEXT, COMMAND],
             )
         ],
+        examples=[Denied("rustup run stable rm a", by="Bash(rm *)")],
     ),
     Program(
         "go",
@@ -156,8 +160,13 @@ PROGRAMS = [
             Subcommand("env version doc", options=[Flag("-w -u -json -m -all -src")], operands=[TEXT]),
             Subcommand("mod work", takes_subcommand=True),
         ],
+        examples=[Denied("go test -exec 'rm a' ./...", by="Bash(rm *)")],
     ),
-    Program("dotnet-ef", same_as="dotnet ef"),
+    Program(
+        "dotnet-ef",
+        same_as="dotnet ef",
+        examples=[Denied("dotnet-ef database drop", by="Bash(dotnet ef database drop *)")],
+    ),
     Program(
         "dotnet",
         runs_project_scripts=True,
@@ -172,8 +181,14 @@ PROGRAMS = [
                 operands=[TEXT],
             )
         ],
+        examples=[Denied("dotnet ef -c App database drop", by="Bash(dotnet ef database drop *)")],
     ),
-    Program("swift flutter dart mix pod nuget", runs_project_scripts=True, takes_subcommand=True),
+    Program(
+        "swift flutter dart mix pod nuget",
+        runs_project_scripts=True,
+        takes_subcommand=True,
+        examples=[Asks("mix --version")],
+    ),
     Program(
         "brew",
         options_carry_over=True,
@@ -185,6 +200,7 @@ PROGRAMS = [
                 operands=[TEXT],
             )
         ],
+        examples=[Denied("brew rm jq", by="Bash(brew uninstall *)")],
     ),
     Program(
         "apt,apt-get,aptitude",
@@ -198,16 +214,18 @@ PROGRAMS = [
         ],
         subcommands=[
             Subcommand(
-                """install remove purge autoremove update upgrade full-upgrade,dist-upgrade list search show""",
+                "install remove purge autoremove update upgrade full-upgrade,dist-upgrade list search show",
                 operands=[TEXT],
             )
         ],
+        examples=[Denied("apt-get -o a=b install jq", by="Bash(apt install *)")],
     ),
     Program(
         "dnf,microdnf,yum zypper",
         options_carry_over=True,
         options=[Flag("-y,--assumeyes -q,--quiet"), Value("--enablerepo --setopt"), Value("-c,--config", READ)],
         subcommands=[Subcommand("install,in remove,rm,erase upgrade,update,up list search info", operands=[TEXT])],
+        examples=[Denied("yum -y erase jq", by="Bash(dnf remove *)")],
     ),
     Program(
         "apk",
@@ -218,6 +236,7 @@ PROGRAMS = [
             Value("-p,--root -t,--virtual"),
             Value("-X,--repository", HOST),
         ],
+        examples=[Denied("apk --no-cache del jq", by="Bash(apk del *)")],
     ),
     Program(
         "pacman,paru,yay",
@@ -225,9 +244,12 @@ PROGRAMS = [
             Flag("""-S,--sync -R,--remove -U,--upgrade -Q,--query -y,--refresh -u,--sysupgrade -s -i -c -n
                 --noconfirm""")
         ],
+        examples=[Denied("pacman --remove jq", by="Bash(pacman -R *)")],
     ),
     Program(
-        "dpkg rpm", options=[Flag("-i,--install -r,--remove -P,--purge -e,--erase -l,--list -L -s -S -q -a -U -v -h")]
+        "dpkg rpm",
+        options=[Flag("-i,--install -r,--remove -P,--purge -e,--erase -l,--list -L -s -S -q -a -U -v -h")],
+        examples=[Denied("dpkg --install a.deb", by="Bash(dpkg -i *)")],
     ),
-    Program("snap flatpak port winget choco scoop", takes_subcommand=True),
+    Program("snap flatpak port winget choco scoop", takes_subcommand=True, examples=[Asks("snap install jq")]),
 ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sekisho.effects.files import READ, REMOVE, WRITE
+from sekisho.programs.examples import Denied
 from sekisho.programs.model import (
     COMMAND,
     DIRECTORY,
@@ -67,7 +68,7 @@ _PIP = [
     Value("-r,--requirement,--requirements -c,--constraint", READ),
     Value("-t,--target --prefix --root -d,--dest", WRITE),
 ]
-_POETRY_COMMANDS = [
+_PROJECT_MANAGER_COMMANDS = [
     Subcommand(
         "run",
         runs_any_code=True,
@@ -78,12 +79,12 @@ _POETRY_COMMANDS = [
         "install add remove uninstall update upgrade sync lock build publish show list",
         options=[
             Value("""-G,--group -E,--extras --with --without --only -r,--repository --source -u,--username
-                        -p,--password""")
+                -p,--password""")
         ],
         operands=[TEXT],
     ),
 ]
-_POETRY_OPTIONS = [
+_PROJECT_MANAGER_OPTIONS = [
     Flag("-q,--quiet -v,--verbose -n,--no-interaction --no-ansi"),
     Value("-P,--project"),
     Value("-C,--directory", DIRECTORY),
@@ -111,12 +112,17 @@ PROGRAMS = [
                 operands=[TEXT],
             )
         ],
+        examples=[Denied("pip install -r .env", by="Read(.env)")],
     ),
     Program(
         "uv",
         options_carry_over=True,
         help=Help.SUBCOMMANDS,
         options=[*_UV, Flag("-V,--version", effects=[PRINTS_VERSION])],
+        examples=[
+            Denied("uv --cache-dir c tool install x", by="Bash(uv tool install *)"),
+            Denied("uv run --with-editable . rm a", by="Bash(rm *)"),
+        ],
         subcommands=[
             Subcommand(
                 "run",
@@ -156,15 +162,29 @@ PROGRAMS = [
             Subcommand("python cache self", takes_subcommand=True),
         ],
     ),
-    Program("uvx", runs_any_code=True, help=Help.NEVER, options=_UV, operands=[COMMAND]),
+    Program(
+        "uvx",
+        runs_any_code=True,
+        help=Help.NEVER,
+        options=_UV,
+        operands=[COMMAND],
+        examples=[Denied("uvx --from tools rm a", by="Bash(rm *)")],
+    ),
     Program(
         "poetry pipenv pdm hatch rye",
         options_carry_over=True,
         help=Help.NEVER,
-        options=_POETRY_OPTIONS,
-        subcommands=_POETRY_COMMANDS,
+        options=_PROJECT_MANAGER_OPTIONS,
+        subcommands=_PROJECT_MANAGER_COMMANDS,
+        examples=[Denied("poetry run rm a", by="Bash(rm *)")],
     ),
-    Program("pipx pixi", options_carry_over=True, options=_POETRY_OPTIONS, subcommands=_POETRY_COMMANDS),
+    Program(
+        "pipx pixi",
+        options_carry_over=True,
+        options=_PROJECT_MANAGER_OPTIONS,
+        subcommands=_PROJECT_MANAGER_COMMANDS,
+        examples=[Denied("pixi run rm a", by="Bash(rm *)")],
+    ),
     Program(
         "twine",
         subcommands=[
@@ -174,6 +194,7 @@ PROGRAMS = [
                 operands=[READ],
             )
         ],
+        examples=[Denied("twine upload .env", by="Read(.env)")],
     ),
     Program(
         "conda mamba micromamba",
@@ -193,6 +214,7 @@ PROGRAMS = [
             ),
             Subcommand("env", takes_subcommand=True),
         ],
+        examples=[Denied("conda run -n base rm a", by="Bash(rm *)")],
     ),
     Program(
         "python,py,pypy",
@@ -208,15 +230,22 @@ PROGRAMS = [
             Value("-c", effects=[ENDS_OPTIONS, GIVES_CODE]),
             Value("-m", effects=[ENDS_OPTIONS, RUNS_NO_SCRIPT]),
         ],
+        examples=[Denied("python3.12 -m pip --retries 2 install x", by="Bash(pip install *)")],
     ),
     Program(
-        "tox", runs_project_scripts=True, handler=_tox, options=[Value("-e"), Value("-c", READ)], operands=[task_name]
+        "tox",
+        runs_project_scripts=True,
+        handler=_tox,
+        options=[Value("-e"), Value("-c", READ)],
+        operands=[task_name],
+        examples=[Denied("tox exec -- rm a", by="Bash(rm *)")],
     ),
     Program(
         "json.tool",
         help=Help.NEVER,
         options=[Flag("--sort-keys --json-lines --compact"), Value("--indent")],
         operands=[READ, WRITE],
+        examples=[Denied("python -m json.tool .env", by="Read(.env)")],
     ),
     Program(
         "pytest,py.test",
@@ -228,6 +257,7 @@ PROGRAMS = [
             Value("--junitxml,--junit-xml", WRITE),
             Value("--basetemp", REMOVE),
         ],
+        examples=[Denied("pytest --basetemp notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
         "coverage",
@@ -247,5 +277,6 @@ PROGRAMS = [
                 ],
             )
         ],
+        examples=[Denied("coverage run -m pytest", by="Bash(pytest *)")],
     ),
 ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from sekisho.disk.walk import Compared, Filtered, Ignoring, Tree
 from sekisho.effects.files import LIST, READ
 from sekisho.effects.parts import READ_ONLY
+from sekisho.programs.examples import Asks, Denied, LeftAlone, NeedsNoRule
 from sekisho.programs.model import (
     EXCLUDES,
     FOLLOWS_LINKS,
@@ -205,9 +206,23 @@ PROGRAMS = [
         operands=[TEXT, READ],
         prints=_count_of_lines,
         options=_GREP,
+        examples=[NeedsNoRule("grep -rn x docs"), Asks("grep --context x ../other/data.txt")],
     ),
-    Program("rgrep", is_file_utility=True, recurses=True, handler=_grep, options=_GREP),
-    Program("zgrep,zegrep bzgrep xzgrep ugrep", is_file_utility=True, handler=_grep, options=_GREP),
+    Program(
+        "rgrep",
+        is_file_utility=True,
+        recurses=True,
+        handler=_grep,
+        options=_GREP,
+        examples=[Denied("rgrep x", by="Read(.env)")],
+    ),
+    Program(
+        "zgrep,zegrep bzgrep xzgrep ugrep",
+        is_file_utility=True,
+        handler=_grep,
+        options=_GREP,
+        examples=[Denied("zgrep x .env", by="Read(.env)")],
+    ),
     Program(
         "rg",
         kind=READ_ONLY,
@@ -236,6 +251,7 @@ PROGRAMS = [
             Value("--engine --type-add --pre-glob", unsafe=True),
             Value("--pre --hostname-bin", SHELL_TEXT, unsafe=True),
         ],
+        examples=[NeedsNoRule("rg --files src"), Asks("rg --files ../other"), LeftAlone("rg -t md x", by="Read(.env)")],
     ),
     Program(
         "ag",
@@ -243,6 +259,7 @@ PROGRAMS = [
         defaults_to_here=True,
         options=[Value("-A -B -C -G -g -m --ignore,--ignore-dir"), Value("--pager", SHELL_TEXT)],
         operands=[TEXT, READ],
+        examples=[Denied("ag x src", by="Read(.env)")],
     ),
     Program(
         "ack",
@@ -251,6 +268,7 @@ PROGRAMS = [
         help=Help.NEVER,
         options=[Value("-A -B -C -G -g -m --ignore,--ignore-dir"), Value("--pager", SHELL_TEXT)],
         operands=[TEXT, READ],
+        examples=[Denied("ack --pager 'rm a' x", by="Bash(rm *)")],
     ),
     Program(
         "diff",
@@ -267,5 +285,6 @@ PROGRAMS = [
             Value("-X,--exclude-from", READ),
             Value("--from-file --to-file", READ, unsafe=True),
         ],
+        examples=[NeedsNoRule("diff -u README.md notes.txt"), Denied("diff -rN src docs", by="Read(.env)")],
     ),
 ]

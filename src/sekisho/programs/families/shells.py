@@ -7,6 +7,7 @@ import re
 from sekisho.effects.codes import Code
 from sekisho.effects.files import READ
 from sekisho.effects.parts import OPAQUE, SCRIPT
+from sekisho.programs.examples import Asks, Denied, NeedsNoRule
 from sekisho.programs.model import MAYBE_FILE, RUNS_NO_SCRIPT, SHELL_TEXT, Flag, Help, Language, Program, Value
 from sekisho.syntax.words import ANY_WORDS, may_be_secret, sketch_of, sketches_of
 
@@ -112,6 +113,7 @@ PROGRAMS = [
         options_come_first=True,
         handler=_script_file,
         help=Help.NEVER,
+        examples=[Denied(". ./x", by="Bash(source *)")],
     ),
     Program(
         "sh bash zsh dash ksh ash",
@@ -121,6 +123,11 @@ PROGRAMS = [
         cluster_values_follow=True,
         handler=_shell,
         options=_SHELL,
+        examples=[
+            NeedsNoRule("bash -n notes.txt"),
+            Asks("bash -n missing"),
+            Denied("bash -oc pipefail 'rm a'", by="Bash(rm *)"),
+        ],
     ),
     Program(
         "fish csh tcsh mksh nu",
@@ -128,6 +135,17 @@ PROGRAMS = [
         runs_any_code=True,
         options=[Flag("-l -i -f"), Value("-c,--command", SHELL_TEXT, effects=[RUNS_NO_SCRIPT])],
         operands=[READ, MAYBE_FILE],
+        examples=[Denied("fish -c 'rm a'", by="Bash(rm *)")],
     ),
-    Program("pwsh powershell cmd", runs_any_code=True, handler=_windows_shell),
+    Program(
+        "pwsh powershell cmd",
+        runs_any_code=True,
+        handler=_windows_shell,
+        examples=[
+            Denied("pwsh -NoProfile -c \"bash -c 'rm a'\"", by="Bash(rm *)"),
+            Denied("pwsh -Command 'Get-Content .env'", by="Read(.env)"),
+            Denied("echo 'gc .env' | pwsh -", by="Read(.env)"),
+            Denied("cmd.exe /c 'type .env'", by="Read(.env)"),
+        ],
+    ),
 ]

@@ -8,6 +8,7 @@ import sys
 from sekisho.effects.codes import Code
 from sekisho.effects.files import READ, WRITE
 from sekisho.effects.parts import READ_ONLY
+from sekisho.programs.examples import Asks, Denied, LeftAlone, NeedsNoRule
 from sekisho.programs.model import REPLACES_OPERAND, WRITES_OPERANDS, Flag, OptionalValue, Program, TwoValues, Value
 from sekisho.syntax.sketch import fill
 from sekisho.syntax.words import is_unbounded, sketch_of, sketches_of
@@ -146,6 +147,11 @@ PROGRAMS = [
             Value("-e,--expression", effects=[REPLACES_OPERAND]),
             Value("-f,--file", READ, effects=[REPLACES_OPERAND], unsafe=True),
         ],
+        examples=[
+            Asks("sed 'w made' -e p"),
+            Denied("sed s/a/b/ notes.txt", by="Edit(notes.txt)"),
+            LeftAlone("sed -n '1,5p;9p' notes.txt", by="Edit(notes.txt)"),
+        ],
     ),
     Program(
         "awk,gawk,mawk,nawk",
@@ -158,6 +164,10 @@ PROGRAMS = [
             Value("--field-separator --assign -i,--include -l,--load -W", unsafe=True),
             Value("-e,--source", effects=[REPLACES_OPERAND], unsafe=True),
             Value("-f,--file,-E,--exec", READ, effects=[REPLACES_OPERAND], unsafe=True),
+        ],
+        examples=[
+            Asks("awk 'BEGIN { system(\"make\") }' -e 1"),
+            Asks("awk --field-separator 'BEGIN { system(\"make\") }' 1"),
         ],
     ),
     Program(
@@ -174,6 +184,11 @@ PROGRAMS = [
             Flag("-f,--from-file", effects=[REPLACES_OPERAND]),
             TwoValues("--slurpfile --rawfile --argfile", READ),
         ],
+        examples=[
+            NeedsNoRule("jq . *.json"),
+            Asks("jq -f notes.txt package.json"),
+            Denied("jq -f .env package.json", by="Read(.env)"),
+        ],
     ),
     Program(
         "yq",
@@ -184,5 +199,10 @@ PROGRAMS = [
             Value("--from-file", READ),
         ],
         operands=[READ],
+        examples=[
+            Denied("yq .env", by="Read(.env)"),
+            Denied("yq -i . notes.txt", by="Edit(notes.txt)"),
+            LeftAlone("yq .env values.yaml", by="Read(.env)"),
+        ],
     ),
 ]

@@ -8,6 +8,7 @@ import sys
 from sekisho.effects.codes import Code
 from sekisho.effects.files import PROBE, READ, WRITE
 from sekisho.effects.parts import READ_ONLY
+from sekisho.programs.examples import Asks, Denied, NeedsNoRule
 from sekisho.programs.model import (
     COMMAND,
     HOST,
@@ -133,16 +134,46 @@ PROGRAMS = [
             Value("-r,--reference", PROBE),
             Value("-s,--set", unsafe=True),
         ],
+        examples=[NeedsNoRule("date -j -f %s 1 +%F"), Asks("date 01010000 -j")],
     ),
-    Program("whoami tty uptime sw_vers uuidgen lscpu", kind=READ_ONLY, operands=[UNSAFE]),
-    Program("nproc", kind=READ_ONLY, prints=a_number, options=[Flag("--all")], operands=[UNSAFE]),
-    Program("groups cal", kind=READ_ONLY),
-    Program("locale", kind=READ_ONLY, options=[Flag("-a")], operands=[UNSAFE]),
-    Program("free", kind=READ_ONLY, options=[Flag("-b -k -m -g -h -t")], operands=[UNSAFE]),
-    Program("uname", kind=READ_ONLY, options=[Flag("-a -m -n -r -s -v -p -i -o --all --machine")], operands=[UNSAFE]),
-    Program("id", kind=READ_ONLY, prints=_numeric_id, options=[Flag("-u -g -G -n -r")]),
-    Program("hostname", kind=READ_ONLY, options=[Flag("-s,--short -I")], operands=[UNSAFE]),
-    Program("getconf", kind=READ_ONLY, options=[Flag("-a")]),
+    Program(
+        "whoami tty uptime sw_vers uuidgen lscpu", kind=READ_ONLY, operands=[UNSAFE], examples=[NeedsNoRule("whoami")]
+    ),
+    Program(
+        "nproc",
+        kind=READ_ONLY,
+        prints=a_number,
+        options=[Flag("--all")],
+        operands=[UNSAFE],
+        examples=[NeedsNoRule("head -n $(nproc) notes.txt")],
+    ),
+    Program("groups cal", kind=READ_ONLY, examples=[NeedsNoRule("groups")]),
+    Program("locale", kind=READ_ONLY, options=[Flag("-a")], operands=[UNSAFE], examples=[NeedsNoRule("locale -a")]),
+    Program(
+        "free",
+        kind=READ_ONLY,
+        options=[Flag("-b -k -m -g -h -t")],
+        operands=[UNSAFE],
+        examples=[NeedsNoRule("free -h")],
+    ),
+    Program(
+        "uname",
+        kind=READ_ONLY,
+        options=[Flag("-a -m -n -r -s -v -p -i -o --all --machine")],
+        operands=[UNSAFE],
+        examples=[NeedsNoRule("uname -a")],
+    ),
+    Program(
+        "id", kind=READ_ONLY, prints=_numeric_id, options=[Flag("-u -g -G -n -r")], examples=[NeedsNoRule("id -u")]
+    ),
+    Program(
+        "hostname",
+        kind=READ_ONLY,
+        options=[Flag("-s,--short -I")],
+        operands=[UNSAFE],
+        examples=[NeedsNoRule("hostname"), Asks("hostname other")],
+    ),
+    Program("getconf", kind=READ_ONLY, options=[Flag("-a")], examples=[NeedsNoRule("getconf PAGESIZE")]),
     Program(
         "ps",
         kind=READ_ONLY,
@@ -153,20 +184,42 @@ PROGRAMS = [
             Value("-u -g -C", _process_selector),
             Flag("-E", unsafe=True),
         ],
+        examples=[
+            NeedsNoRule("ps -ef"),
+            NeedsNoRule("ps -eo pid,args --sort=-rss"),
+            NeedsNoRule("ps -u root"),
+            Asks("ps -axe"),
+            Asks("ps -auxe"),
+            Asks("ps -ef -o args"),
+        ],
     ),
     Program(
         "pgrep",
         kind=READ_ONLY,
         options=[Flag("-a -f -l -i -n -o -x -v -c --full --list-full"), Value("-u -U -P -g -t -d")],
+        examples=[NeedsNoRule("pgrep -fl node")],
     ),
     Program(
         "lsof",
         kind=READ_ONLY,
         handler=_lsof,
         options=[Flag("-a -n -P -t -l -w -R"), Value("-p -c -u -d"), OptionalValue("-i -s")],
+        examples=[Asks("lsof -i @a.example")],
     ),
-    Program("ss", kind=READ_ONLY, options=[Flag("-a -n -t -u -l -p -x -s -H -4 -6")], operands=[UNSAFE]),
-    Program("netstat", kind=READ_ONLY, options=[Flag("-a -n -t -u -l -p -v -r -s -4 -6")], operands=[UNSAFE]),
+    Program(
+        "ss",
+        kind=READ_ONLY,
+        options=[Flag("-a -n -t -u -l -p -x -s -H -4 -6")],
+        operands=[UNSAFE],
+        examples=[Asks("ss dst a.example")],
+    ),
+    Program(
+        "netstat",
+        kind=READ_ONLY,
+        options=[Flag("-a -n -t -u -l -p -v -r -s -4 -6")],
+        operands=[UNSAFE],
+        examples=[NeedsNoRule("netstat -an")],
+    ),
     Program(
         "man",
         kind=READ_ONLY,
@@ -178,17 +231,36 @@ PROGRAMS = [
             Value("-C,--config-file", READ, unsafe=True),
             OptionalValue("-H,--html", SHELL_TEXT, unsafe=True),
         ],
+        examples=[NeedsNoRule("man ls"), Denied("man -P 'rm a' ls", by="Bash(rm *)")],
     ),
-    Program("printenv", operands=[TEXT]),
-    Program("kill", handler=_kill, options=[Flag("-NUM -l"), Value("-s,--signal -n")], operands=[TEXT]),
+    Program("printenv", operands=[TEXT], examples=[Asks("printenv")]),
+    Program(
+        "kill",
+        handler=_kill,
+        options=[Flag("-NUM -l"), Value("-s,--signal -n")],
+        operands=[TEXT],
+        examples=[Denied("kill -s KILL 1", by="Bash(kill -9 *)")],
+    ),
     Program(
         "pkill killall",
         handler=_kill,
         options=[Flag("-NUM -f,--full -x -i -n"), Value("--signal -u -g -t")],
         operands=[TEXT],
+        examples=[Denied("pkill -KILL node", by="Bash(pkill -9 *)")],
     ),
-    Program("crontab", options=[Flag("-l -e -r"), Value("-u")], operands=[READ]),
-    Program("at batch", runs_any_code=True, handler=start_from_input, options=[Value("-q -t"), Value("-f", READ)]),
+    Program(
+        "crontab",
+        options=[Flag("-l -e -r"), Value("-u")],
+        operands=[READ],
+        examples=[Denied("crontab .env", by="Read(.env)")],
+    ),
+    Program(
+        "at batch",
+        runs_any_code=True,
+        handler=start_from_input,
+        options=[Value("-q -t"), Value("-f", READ)],
+        examples=[Denied("echo 'rm a' | at now", by="Bash(rm *)")],
+    ),
     Program(
         "systemctl",
         options_carry_over=True,
@@ -202,9 +274,16 @@ PROGRAMS = [
                 "start stop restart reload enable disable mask unmask kill status daemon-reload", operands=[TEXT]
             )
         ],
+        examples=[Denied("systemctl --user -M box stop web", by="Bash(systemctl stop *)")],
     ),
-    Program("launchctl defaults diskutil security ufw pm2 supervisorctl", takes_subcommand=True),
-    Program("mount umount", options=[Flag("-a -r -w -l -f"), Value("-t,--types -o,--options")]),
+    Program(
+        "launchctl defaults diskutil security ufw pm2 supervisorctl",
+        takes_subcommand=True,
+        examples=[Asks("launchctl list")],
+    ),
+    Program(
+        "mount umount", options=[Flag("-a -r -w -l -f"), Value("-t,--types -o,--options")], examples=[Asks("mount -a")]
+    ),
     Program(
         "gpg,gpg2",
         options=[
@@ -214,8 +293,11 @@ PROGRAMS = [
             Value("--homedir", MAYBE_FILE),
             Value("--passphrase-file", READ),
         ],
+        examples=[Denied("gpg --passphrase-file .env -d a.gpg", by="Read(.env)")],
     ),
-    Program("open xdg-open", options=[Value("-a -b")], operands=[url_or_file]),
+    Program(
+        "open xdg-open", options=[Value("-a -b")], operands=[url_or_file], examples=[Asks("open https://a.example")]
+    ),
     Program(
         "sekisho",
         subcommands=[
@@ -232,5 +314,6 @@ PROGRAMS = [
                 operands=[COMMAND],
             ),
         ],
+        examples=[Denied("sekisho run --timeout 5 'rm a'", by="Bash(rm *)")],
     ),
 ]

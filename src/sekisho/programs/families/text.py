@@ -5,6 +5,7 @@ from __future__ import annotations
 from sekisho.effects.codes import Code
 from sekisho.effects.files import READ, WRITE
 from sekisho.effects.parts import READ_ONLY
+from sekisho.programs.examples import Asks, Denied, NeedsNoRule
 from sekisho.programs.model import DIRECTORY, DRY_RUN, NUMBER, SHELL_TEXT, TEXT, Flag, OptionalValue, Program, Value
 from sekisho.programs.outputs import command_of, its_input
 from sekisho.syntax.words import ANY_NUMBER, may_be_option, sketch_of, word_from
@@ -80,6 +81,7 @@ PROGRAMS = [
                 -v,--show-nonprinting -e -t -u""")
         ],
         operands=[READ],
+        examples=[NeedsNoRule("cat -n notes.txt"), Denied("cat env-link", by="Read(.env)")],
     ),
     Program(
         "head,ghead",
@@ -89,6 +91,7 @@ PROGRAMS = [
         keeps_lines_with="-n -NUM",
         options=_ENDS,
         operands=[READ],
+        examples=[Denied("head notes.txt -n .env", by="Read(.env)")],
     ),
     Program(
         "tail,gtail",
@@ -98,6 +101,7 @@ PROGRAMS = [
         keeps_lines_with="-n -NUM",
         options=[*_ENDS, Flag("-f -F -r --retry"), Value("--pid -s,--sleep-interval"), OptionalValue("--follow")],
         operands=[READ],
+        examples=[NeedsNoRule("tail -20 notes.txt")],
     ),
     Program(
         "wc",
@@ -109,11 +113,13 @@ PROGRAMS = [
             Value("--files0-from", READ, unsafe=True),
         ],
         operands=[READ],
+        examples=[NeedsNoRule("wc -l *.md"), Asks("wc --files0-from notes.txt")],
     ),
     Program(
         "sd",
         options=[Flag("-F,--fixed-strings"), Value("-f,--flags"), Flag("-p,--preview", effects=[DRY_RUN])],
         operands=[TEXT, TEXT, WRITE],
+        examples=[Denied("sd a b notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
         "sort,gsort",
@@ -132,6 +138,7 @@ PROGRAMS = [
             Value("--files0-from", READ, unsafe=True),
         ],
         operands=[READ],
+        examples=[NeedsNoRule("sort -u notes.txt"), Denied("sort -o notes.txt README.md", by="Edit(notes.txt)")],
     ),
     Program(
         "uniq",
@@ -145,6 +152,7 @@ PROGRAMS = [
             Value("-f,--skip-fields -s,--skip-chars -w,--check-chars"),
         ],
         operands=[READ, WRITE],
+        examples=[Asks("uniq notes.txt -c")],
     ),
     Program(
         "cut",
@@ -155,25 +163,40 @@ PROGRAMS = [
             Value("-d,--delimiter -f,--fields -c,--characters -b,--bytes --output-delimiter"),
         ],
         operands=[READ],
+        examples=[NeedsNoRule("cut -d: -f1 notes.txt")],
     ),
-    Program("tr", kind=READ_ONLY, has_no_options=True),
+    Program("tr", kind=READ_ONLY, has_no_options=True, examples=[NeedsNoRule("tr a-z A-Z < notes.txt")]),
     Program(
         "nl",
         kind=READ_ONLY,
         is_file_utility=True,
         options=[Flag("-p"), Value("-b,--body-numbering -w,--number-width -s,--number-separator -n -v -i -d -f -h -l")],
         operands=[READ],
+        examples=[NeedsNoRule("nl -ba notes.txt")],
     ),
     Program(
-        "tac", kind=READ_ONLY, is_file_utility=True, options=[Flag("-b -r"), Value("-s,--separator")], operands=[READ]
+        "tac",
+        kind=READ_ONLY,
+        is_file_utility=True,
+        options=[Flag("-b -r"), Value("-s,--separator")],
+        operands=[READ],
+        examples=[NeedsNoRule("tac notes.txt")],
     ),
-    Program("rev", kind=READ_ONLY, is_file_utility=True, probably_prints=_reversed_input, operands=[READ]),
+    Program(
+        "rev",
+        kind=READ_ONLY,
+        is_file_utility=True,
+        probably_prints=_reversed_input,
+        operands=[READ],
+        examples=[NeedsNoRule("rev notes.txt")],
+    ),
     Program(
         "paste",
         kind=READ_ONLY,
         is_file_utility=True,
         options=[Flag("-s,--serial -z"), Value("-d,--delimiters")],
         operands=[READ],
+        examples=[NeedsNoRule("paste -sd, notes.txt")],
     ),
     Program(
         "join",
@@ -181,17 +204,31 @@ PROGRAMS = [
         is_file_utility=True,
         options=[Flag("-i -z"), Value("-o -t -e"), Value("-1 -2 -a -j -v", NUMBER)],
         operands=[READ],
+        examples=[Asks("join -a ../other/data.txt notes.txt")],
     ),
-    Program("comm", kind=READ_ONLY, is_file_utility=True, options=[Flag("-1 -2 -3 -i -z")], operands=[READ]),
+    Program(
+        "comm",
+        kind=READ_ONLY,
+        is_file_utility=True,
+        options=[Flag("-1 -2 -3 -i -z")],
+        operands=[READ],
+        examples=[NeedsNoRule("comm -12 notes.txt README.md")],
+    ),
     Program(
         "column",
         kind=READ_ONLY,
         is_file_utility=True,
         options=[Flag("-t,--table -x"), Value("-s,--separator -c -o -N,--table-columns")],
         operands=[READ],
+        examples=[NeedsNoRule("column -t notes.txt")],
     ),
     Program(
-        "fold", kind=READ_ONLY, is_file_utility=True, options=[Flag("-b -s -NUM"), Value("-w,--width")], operands=[READ]
+        "fold",
+        kind=READ_ONLY,
+        is_file_utility=True,
+        options=[Flag("-b -s -NUM"), Value("-w,--width")],
+        operands=[READ],
+        examples=[NeedsNoRule("fold -w 80 notes.txt")],
     ),
     Program(
         "fmt",
@@ -199,6 +236,7 @@ PROGRAMS = [
         is_file_utility=True,
         options=[Flag("-c -s -u -NUM"), Value("-w,--width")],
         operands=[READ],
+        examples=[NeedsNoRule("fmt -w 80 notes.txt")],
     ),
     Program(
         "expand unexpand",
@@ -206,6 +244,7 @@ PROGRAMS = [
         is_file_utility=True,
         options=[Flag("-i -a"), Value("-t,--tabs")],
         operands=[READ],
+        examples=[NeedsNoRule("expand -t 4 notes.txt")],
     ),
     Program(
         "shuf",
@@ -213,6 +252,7 @@ PROGRAMS = [
         is_file_utility=True,
         options=[Flag("-r -z"), Value("-n,--head-count -i,--input-range"), Value("-o,--output", WRITE, unsafe=True)],
         operands=[READ],
+        examples=[Denied("shuf -o notes.txt README.md", by="Edit(notes.txt)")],
     ),
     Program(
         "od",
@@ -224,6 +264,7 @@ PROGRAMS = [
             OptionalValue("-w"),
         ],
         operands=[READ],
+        examples=[NeedsNoRule("od -c notes.txt")],
     ),
     Program(
         "hexdump,hd",
@@ -231,6 +272,7 @@ PROGRAMS = [
         is_file_utility=True,
         options=[Flag("-b -c -C -d -o -v -x"), Value("-n -s -e"), Value("-f", READ)],
         operands=[READ],
+        examples=[NeedsNoRule("hexdump -C notes.txt")],
     ),
     Program(
         "xxd",
@@ -240,6 +282,7 @@ PROGRAMS = [
         has_word_options=True,
         options=[Flag("-a -b -e -i -p -r -u -d -C -E -ps"), Value("-c -l -s -g -o")],
         operands=[READ, WRITE],
+        examples=[Asks("xxd -ac notes.txt made")],
     ),
     Program(
         "strings",
@@ -248,6 +291,7 @@ PROGRAMS = [
         handler=_strings,
         options=[Flag("-a,--all -NUM"), Value("-n,--bytes -t,--radix -e,--encoding")],
         operands=[READ],
+        examples=[Asks("strings @notes.txt"), Denied("strings @.env", by="Read(.env)")],
     ),
     Program(
         "base64",
@@ -256,35 +300,56 @@ PROGRAMS = [
         probably_prints=_decoded_input,
         options=_BASE64_OPTIONS,
         operands=[READ, WRITE],
+        examples=[NeedsNoRule("base64 notes.txt"), Denied("base64 -i.env", by="Read(.env)")],
     ),
-    Program("base32", kind=READ_ONLY, is_file_utility=True, options=_BASE64_OPTIONS, operands=[READ, WRITE]),
+    Program(
+        "base32",
+        kind=READ_ONLY,
+        is_file_utility=True,
+        options=_BASE64_OPTIONS,
+        operands=[READ, WRITE],
+        examples=[NeedsNoRule("base32 notes.txt")],
+    ),
     Program(
         "md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum shasum",
         kind=READ_ONLY,
         is_file_utility=True,
         options=[Flag("-b,--binary -t,--text --tag -z,--zero"), Value("-a,--algorithm")],
         operands=[READ],
+        examples=[Asks("sha256sum -c notes.txt")],
     ),
-    Program("md5", kind=READ_ONLY, is_file_utility=True, options=[Flag("-q -r"), Value("-s")], operands=[READ]),
+    Program(
+        "md5",
+        kind=READ_ONLY,
+        is_file_utility=True,
+        options=[Flag("-q -r"), Value("-s")],
+        operands=[READ],
+        examples=[NeedsNoRule("md5 -q notes.txt")],
+    ),
     Program(
         "cmp",
         kind=READ_ONLY,
         is_file_utility=True,
         options=[Flag("-s,--quiet,--silent -l,--verbose -b"), Value("-n,--bytes -i,--ignore-initial")],
         operands=[READ],
+        examples=[NeedsNoRule("cmp -s notes.txt README.md")],
     ),
     Program(
-        "less more most bat,batcat view zless pr look tsort sum diff3 sdiff colordiff delta cloc tokei", operands=[READ]
+        "less more most bat,batcat view zless pr look tsort sum diff3 sdiff colordiff delta cloc tokei",
+        operands=[READ],
+        examples=[Denied("less .env", by="Read(.env)")],
     ),
     Program(
         "iconv",
         options=[Flag("-c -s"), Value("-f,--from-code -t,--to-code"), Value("-o,--output", WRITE)],
         operands=[READ],
+        examples=[Denied("iconv -t utf-8 -o notes.txt README.md", by="Edit(notes.txt)")],
     ),
     Program(
         "xmllint pandoc",
         options=[Flag("--format --noout"), Value("--xpath -f,--from -t,--to"), Value("-o,--output", WRITE)],
         operands=[READ],
+        examples=[Denied("pandoc -o notes.txt README.md", by="Edit(notes.txt)")],
     ),
     Program(
         "split",
@@ -294,17 +359,31 @@ PROGRAMS = [
             Value("--filter", SHELL_TEXT),
         ],
         operands=[READ, WRITE],
+        examples=[Denied("split --filter 'rm a' notes.txt", by="Bash(rm *)")],
     ),
-    Program("csplit", options=[Flag("-k -s -z"), Value("-b -n"), Value("-f,--prefix", WRITE)], operands=[READ, TEXT]),
-    Program("vi,nvim,vim nano emacs ed ex", options=[Value("-c,--cmd"), Value("-u -S", READ)], operands=[WRITE]),
+    Program(
+        "csplit",
+        options=[Flag("-k -s -z"), Value("-b -n"), Value("-f,--prefix", WRITE)],
+        operands=[READ, TEXT],
+        examples=[Denied("csplit .env 2", by="Read(.env)")],
+    ),
+    Program(
+        "vi,nvim,vim nano emacs ed ex",
+        options=[Value("-c,--cmd"), Value("-u -S", READ)],
+        operands=[WRITE],
+        examples=[Denied("vim notes.txt", by="Edit(notes.txt)")],
+    ),
     Program(
         "tee",
         is_file_utility=True,
         probably_prints=_copied_input,
         options=[Flag("-a,--append -i,--ignore-interrupts -p")],
         operands=[WRITE],
+        examples=[Denied("tee -a notes.txt", by="Edit(notes.txt)")],
     ),
-    Program("sponge dos2unix unix2dos", operands=[WRITE]),
+    Program(
+        "sponge dos2unix unix2dos", operands=[WRITE], examples=[Denied("dos2unix notes.txt", by="Edit(notes.txt)")]
+    ),
     Program(
         "patch",
         options=[
@@ -316,5 +395,6 @@ PROGRAMS = [
             Value("-d,--directory", DIRECTORY),
         ],
         operands=[WRITE, READ],
+        examples=[Denied("patch notes.txt a.diff", by="Edit(notes.txt)")],
     ),
 ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from sekisho.effects.codes import Code
 from sekisho.effects.files import PROBE, READ, WRITE
 from sekisho.effects.line import Process
+from sekisho.programs.examples import Denied, NeedsNoRule
 from sekisho.programs.model import (
     COMMAND,
     DIRECTORY,
@@ -97,6 +98,7 @@ PROGRAMS = [
             Value("-o,--output", WRITE, unsafe=True),
         ],
         operands=[COMMAND],
+        examples=[NeedsNoRule("time ls")],
     ),
     Program(
         "timeout,gtimeout",
@@ -104,9 +106,22 @@ PROGRAMS = [
         options_come_first=True,
         options=[Flag("--preserve-status --foreground -v,--verbose"), Value("-s,--signal -k,--kill-after")],
         operands=[TEXT, COMMAND],
+        examples=[NeedsNoRule("timeout 5 ls"), Denied("timeout -s KILL 5 rm a", by="Bash(rm *)")],
     ),
-    Program("nice", is_wrapper=True, options=[Flag("-NUM"), Value("-n,--adjustment")], operands=[COMMAND]),
-    Program("stdbuf", is_wrapper=True, options=[Value("-i,--input -o,--output -e,--error")], operands=[COMMAND]),
+    Program(
+        "nice",
+        is_wrapper=True,
+        options=[Flag("-NUM"), Value("-n,--adjustment")],
+        operands=[COMMAND],
+        examples=[Denied("nice -n 5 rm a", by="Bash(rm *)")],
+    ),
+    Program(
+        "stdbuf",
+        is_wrapper=True,
+        options=[Value("-i,--input -o,--output -e,--error")],
+        operands=[COMMAND],
+        examples=[NeedsNoRule("stdbuf -oL cat notes.txt")],
+    ),
     Program(
         "env,genv",
         runs_any_code=True,
@@ -119,6 +134,7 @@ PROGRAMS = [
             Value("-S,--split-string", effects=[ENDS_OPTIONS]),
             Value("-C,--chdir", DIRECTORY),
         ],
+        examples=[Denied("env -S 'rm' a", by="Bash(rm *)")],
     ),
     Program(
         "sudo doas run0 pkexec",
@@ -133,8 +149,14 @@ PROGRAMS = [
             Flag("-s,--shell -i,--login", effects=[USES_SHELL]),
             Value("-D,--chdir", DIRECTORY),
         ],
+        examples=[Denied("sudo -e notes.txt", by="Edit(notes.txt)")],
     ),
-    Program("sudoedit", options=[Value("-u,--user")], operands=[WRITE]),
+    Program(
+        "sudoedit",
+        options=[Value("-u,--user")],
+        operands=[WRITE],
+        examples=[Denied("sudoedit notes.txt", by="Edit(notes.txt)")],
+    ),
     Program(
         "su",
         runs_any_code=True,
@@ -144,26 +166,42 @@ PROGRAMS = [
             Value("-s,--shell -g,--group"),
             Value("-c,--command,--session-command", SHELL_TEXT),
         ],
+        examples=[Denied("su -c 'rm a' root", by="Bash(rm *)")],
     ),
     Program(
         "runuser",
         runs_any_code=True,
         handler=_su,
         options=[Flag("-l,--login -m -p"), Value("-s,--shell -u,--user -g,--group"), Value("-c,--command", SHELL_TEXT)],
+        examples=[Denied("runuser -u x -- rm a", by="Bash(rm *)")],
     ),
-    Program("sg", runs_any_code=True, options=[Flag("-c")], operands=[TEXT, SHELL_WORDS]),
+    Program(
+        "sg",
+        runs_any_code=True,
+        options=[Flag("-c")],
+        operands=[TEXT, SHELL_WORDS],
+        examples=[Denied("sg staff 'rm a'", by="Bash(rm *)")],
+    ),
     Program(
         "watch",
         needs_exact_rule=True,
         options=[Flag("-t -b -e -c -g -p -w -x,--exec"), Value("-n,--interval"), OptionalValue("-d,--differences")],
         operands=[SHELL_WORDS],
+        examples=[Denied("watch -n 1 rm a", by="Bash(rm *)")],
     ),
-    Program("setsid", needs_exact_rule=True, options=[Flag("-c,--ctty -f,--fork -w,--wait")], operands=[COMMAND]),
+    Program(
+        "setsid",
+        needs_exact_rule=True,
+        options=[Flag("-c,--ctty -f,--fork -w,--wait")],
+        operands=[COMMAND],
+        examples=[Denied("setsid -f rm a", by="Bash(rm *)")],
+    ),
     Program(
         "ionice",
         needs_exact_rule=True,
         options=[Flag("-t,--ignore"), Value("-c,--class -n,--classdata")],
         operands=[COMMAND],
+        examples=[Denied("ionice -c 3 rm a", by="Bash(rm *)")],
     ),
     Program(
         "flock",
@@ -175,13 +213,21 @@ PROGRAMS = [
             Value("-c,--command", SHELL_TEXT),
         ],
         operands=[PROBE, COMMAND],
+        examples=[Denied("flock lock -c 'rm a'", by="Bash(rm *)")],
     ),
     Program(
-        """busybox toybox coreutils unbuffer chronic ifne catchsegv fakeroot torsocks rlwrap dbus-run-session -""",
+        "busybox toybox coreutils unbuffer chronic ifne catchsegv fakeroot torsocks rlwrap dbus-run-session -",
         runs_any_code=True,
         operands=[COMMAND],
+        examples=[Denied("busybox rm a", by="Bash(rm *)")],
     ),
-    Program("ssh-agent", runs_any_code=True, options=[Flag("-c -d -D -k -s"), Value("-a -t -E")], operands=[COMMAND]),
+    Program(
+        "ssh-agent",
+        runs_any_code=True,
+        options=[Flag("-c -d -D -k -s"), Value("-a -t -E")],
+        operands=[COMMAND],
+        examples=[Denied("ssh-agent rm a", by="Bash(rm *)")],
+    ),
     Program(
         "devcontainer",
         subcommands=[
@@ -193,23 +239,36 @@ PROGRAMS = [
                 operands=[COMMAND],
             )
         ],
+        examples=[Denied("devcontainer exec --workspace-folder . rm a", by="Bash(rm *)")],
     ),
-    Program("caffeinate", runs_any_code=True, options=[Flag("-d -i -m -s -u"), Value("-t -w")], operands=[COMMAND]),
+    Program(
+        "caffeinate",
+        runs_any_code=True,
+        options=[Flag("-d -i -m -s -u"), Value("-t -w")],
+        operands=[COMMAND],
+        examples=[Denied("caffeinate -i rm a", by="Bash(rm *)")],
+    ),
     Program(
         "arch",
         runs_any_code=True,
         has_word_options=True,
         options=[Flag("-x86_64 -arm64"), Value("-arch -d -e")],
         operands=[COMMAND],
+        examples=[Denied("arch -x86_64 rm a", by="Bash(rm *)")],
     ),
     Program(
-        "proxychains,proxychains4", runs_any_code=True, options=[Flag("-q"), Value("-f", READ)], operands=[COMMAND]
+        "proxychains,proxychains4",
+        runs_any_code=True,
+        options=[Flag("-q"), Value("-f", READ)],
+        operands=[COMMAND],
+        examples=[Denied("proxychains4 -q rm a", by="Bash(rm *)")],
     ),
     Program(
         "valgrind xcrun numactl setpriv prlimit firejail tini dumb-init",
         runs_any_code=True,
         options=[Flag("-q"), Value("--sdk")],
         operands=[COMMAND],
+        examples=[Denied("valgrind -q rm a", by="Bash(rm *)")],
     ),
     Program(
         "strace ltrace",
@@ -220,6 +279,7 @@ PROGRAMS = [
             Value("-o,--output", WRITE),
         ],
         operands=[COMMAND],
+        examples=[Denied("strace -f -e trace=file rm a", by="Bash(rm *)")],
     ),
     Program(
         "gdb",
@@ -231,6 +291,7 @@ PROGRAMS = [
             Value("-x", READ),
             Value("--args", SHELL_TEXT, effects=[ENDS_OPTIONS]),
         ],
+        examples=[Denied("gdb --args rm a", by="Bash(rm *)")],
     ),
     Program(
         "perf",
@@ -242,31 +303,42 @@ PROGRAMS = [
                 operands=[COMMAND],
             )
         ],
+        examples=[Denied("perf stat -e cycles rm a", by="Bash(rm *)")],
     ),
     Program(
         "chrt taskset chroot setarch repeat gosu su-exec faketime",
         runs_any_code=True,
         options=[Flag("-a -c -f -r -i -o -b -R")],
         operands=[TEXT, COMMAND],
+        examples=[Denied("taskset -c 0 rm a", by="Bash(rm *)")],
     ),
     Program(
         "unshare nsenter",
         runs_any_code=True,
         options=[*_TARGET, Flag("-a -m -n -p -r -u -U -i -C -f")],
         operands=[COMMAND],
+        examples=[Denied("unshare -r rm a", by="Bash(rm *)")],
     ),
     Program(
         "systemd-run",
         runs_any_code=True,
         options=[Flag("--user --scope --wait -t -P -q"), Value("-u,--unit -p,--property -E,--setenv")],
         operands=[COMMAND],
+        examples=[Denied("systemd-run --user rm a", by="Bash(rm *)")],
     ),
-    Program("sandbox-exec", runs_any_code=True, options=[Value("-n -p -D"), Value("-f", READ)], operands=[COMMAND]),
+    Program(
+        "sandbox-exec",
+        runs_any_code=True,
+        options=[Value("-n -p -D"), Value("-f", READ)],
+        operands=[COMMAND],
+        examples=[Denied("sandbox-exec -n no-network rm a", by="Bash(rm *)")],
+    ),
     Program(
         "xvfb-run",
         runs_any_code=True,
         options=[Flag("-a,--auto-servernum"), Value("-s,--server-args -n,--server-num -e -f -p -w")],
         operands=[COMMAND],
+        examples=[Denied("xvfb-run -a rm a", by="Bash(rm *)")],
     ),
     Program(
         "bwrap",
@@ -277,12 +349,14 @@ PROGRAMS = [
             TwoValues("--bind,--ro-bind,--dev-bind,--bind-try,--ro-bind-try,--symlink,--setenv"),
         ],
         operands=[COMMAND],
+        examples=[Denied("bwrap --bind / / rm a", by="Bash(rm *)")],
     ),
     Program(
         "script",
         runs_any_code=True,
         options=[Flag("-a -e -q -f"), Value("-c,--command", SHELL_TEXT)],
         operands=[WRITE, COMMAND],
+        examples=[Denied("script -qc 'rm a' /dev/null", by="Bash(rm *)")],
     ),
     Program(
         "hyperfine",
@@ -294,33 +368,42 @@ PROGRAMS = [
             Value("--export-json,--export-csv,--export-markdown", WRITE),
         ],
         operands=[SHELL_TEXT],
+        examples=[Denied("hyperfine -p 'rm a' ls", by="Bash(rm *)")],
     ),
     Program(
         "concurrently",
         runs_any_code=True,
         options=[Flag("-k,--kill-others"), Value("-n,--names -c,--prefix-colors")],
         operands=[SHELL_TEXT],
+        examples=[Denied("concurrently ls 'rm a'", by="Bash(rm *)")],
     ),
     Program(
         "entr",
         runs_any_code=True,
         options=[Flag("-c -d -n -p -r -z"), Flag("-s", effects=[USES_SHELL])],
         operands=[COMMAND],
+        examples=[Denied("entr -s 'ls; rm a'", by="Bash(rm *)")],
     ),
     Program(
         "watchexec",
         runs_any_code=True,
         options=[Flag("-r,--restart"), Value("-e,--exts -w,--watch -i,--ignore"), OptionalValue("-c,--clear")],
         operands=[SHELL_WORDS],
+        examples=[Denied("watchexec -e py rm a", by="Bash(rm *)")],
     ),
     Program(
         "nodemon",
         runs_any_code=True,
         help=Help.NEVER,
         options=[Value("-w,--watch -e,--ext -i,--ignore"), Value("-x,--exec", SHELL_TEXT)],
+        examples=[Denied("nodemon -x 'rm a'", by="Bash(rm *)")],
     ),
     Program(
-        "screen", runs_any_code=True, options=[Flag("-d -m -L -D -r -x -X"), Value("-S -p -c -t")], operands=[COMMAND]
+        "screen",
+        runs_any_code=True,
+        options=[Flag("-d -m -L -D -r -x -X"), Value("-S -p -c -t")],
+        operands=[COMMAND],
+        examples=[Denied("screen -dmS job rm a", by="Bash(rm *)")],
     ),
     Program(
         "tmux",
@@ -347,6 +430,7 @@ PROGRAMS = [
                 operands=[TEXT],
             ),
         ],
+        examples=[Denied("tmux send-keys -t x rm Space a Enter", by="Bash(rm *)")],
     ),
     Program(
         "wsl",
@@ -354,8 +438,13 @@ PROGRAMS = [
         runs_remotely=True,
         options=[Flag("-e,--exec"), Value("-d,--distribution -u,--user --cd")],
         operands=[COMMAND],
+        examples=[Denied("wsl -d Ubuntu rm a", by="Bash(rm *)")],
     ),
-    Program("direnv", subcommands=[Subcommand("exec", runs_any_code=True, operands=[TEXT, COMMAND])]),
+    Program(
+        "direnv",
+        subcommands=[Subcommand("exec", runs_any_code=True, operands=[TEXT, COMMAND])],
+        examples=[Denied("direnv exec . rm a", by="Bash(rm *)")],
+    ),
     Program(
         "devbox",
         subcommands=[
@@ -366,19 +455,23 @@ PROGRAMS = [
                 operands=[SHELL_WORDS],
             )
         ],
+        examples=[Denied("devbox run rm a", by="Bash(rm *)")],
     ),
     Program(
         "asdf pyenv rbenv nodenv fnm",
         subcommands=[Subcommand("exec", runs_any_code=True, options=[Value("--using")], operands=[COMMAND])],
+        examples=[Denied("pyenv exec rm a", by="Bash(rm *)")],
     ),
     Program(
         "volta",
         subcommands=[Subcommand("run", runs_any_code=True, options=[Value("--node --npm --yarn")], operands=[COMMAND])],
+        examples=[Denied("volta run --node 20 rm a", by="Bash(rm *)")],
     ),
     Program(
         "nvm",
         help=Help.NEVER,
         subcommands=[Subcommand("exec", runs_any_code=True, options=[Flag("--silent")], operands=[TEXT, COMMAND])],
+        examples=[Denied("nvm exec 20 rm a", by="Bash(rm *)")],
     ),
     Program(
         "nix",
@@ -387,6 +480,7 @@ PROGRAMS = [
                 "develop shell", runs_any_code=True, options=[Value("-c,--command", SHELL_TEXT, effects=[ENDS_OPTIONS])]
             )
         ],
+        examples=[Denied("nix develop -c rm a", by="Bash(rm *)")],
     ),
     Program(
         "mise",
@@ -407,9 +501,13 @@ PROGRAMS = [
                 operands=[TEXT, MAYBE_FILE],
             ),
         ],
+        examples=[Denied("mise exec node@20 -- rm a", by="Bash(rm *)")],
     ),
     Program(
-        "nix-shell", runs_any_code=True, options=[Flag("-p,--packages --pure"), Value("--run,--command", SHELL_TEXT)]
+        "nix-shell",
+        runs_any_code=True,
+        options=[Flag("-p,--packages --pure"), Value("--run,--command", SHELL_TEXT)],
+        examples=[Denied("nix-shell --run 'rm a'", by="Bash(rm *)")],
     ),
     Program(
         "dotenv dotenvx",
@@ -417,6 +515,13 @@ PROGRAMS = [
         handler=_dotenv,
         options=[Value("-v -c"), Value("-e,-f,--file,--env-file", READ)],
         operands=[COMMAND],
+        examples=[Denied("dotenv run -- rm a", by="Bash(rm *)")],
     ),
-    Program("cross-env", runs_any_code=True, options_come_first=True, handler=_with_assignments),
+    Program(
+        "cross-env",
+        runs_any_code=True,
+        options_come_first=True,
+        handler=_with_assignments,
+        examples=[Denied("cross-env A=1 rm a", by="Bash(rm *)")],
+    ),
 ]

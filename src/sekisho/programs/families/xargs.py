@@ -5,6 +5,7 @@ from __future__ import annotations
 from sekisho.effects.codes import Code
 from sekisho.effects.files import READ, WRITE
 from sekisho.effects.parts import READERS_ONLY, SCRIPT
+from sekisho.programs.examples import Asks, Denied
 from sekisho.programs.model import COMMAND, HOST, Flag, OptionalValue, Program, Value
 from sekisho.programs.name_lists import names_from, start_on_names, start_with
 from sekisho.programs.run import quoted
@@ -114,6 +115,10 @@ PROGRAMS = [
             Value("-R -S --process-slot-var", unsafe=True),
             OptionalValue("-e,--eof -l,--max-lines", unsafe=True),
         ],
+        examples=[
+            Asks("echo ../other/data.txt | xargs -I{} -L1 cat"),
+            Denied("echo a | xargs -n 1 rm", by="Bash(rm *)"),
+        ],
     ),
     Program(
         "parallel",
@@ -126,6 +131,10 @@ PROGRAMS = [
             Value("-a,--arg-file", READ),
             Value("--joblog", WRITE),
             Value("-S,--sshlogin", HOST),
+        ],
+        examples=[
+            Denied("parallel -j 2 rm ::: a b", by="Bash(rm *)"),
+            Denied("parallel ::: 'rm a' 'ls'", by="Bash(rm *)"),
         ],
     ),
 ]
