@@ -132,6 +132,20 @@ def test_a_closed_folder_is_empty_only_if_its_files_cannot_be_opened(project, pe
     (project.app / "data/db").chmod(0o700)
 
 
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [
+        ("sudo grep -r x data", "ask"),
+        ("chmod 700 data/db; grep -r x data", "ask"),
+        ("touch x; grep -r x data", "allow"),
+    ],
+)
+def test_a_closed_folder_is_unknown_to_a_command_that_can_open_it(project, command, verdict):
+    project.write("data/db/key.p12", "x").parent.chmod(0)
+    assert without_privileges(project, command, "Read(*.p12)") == verdict
+    (project.app / "data/db").chmod(0o700)
+
+
 def test_a_folder_too_deep_to_name_is_not_empty(project):
     folder = os.open(project.app / "docs", os.O_RDONLY)
     for _ in range(20):

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from sekisho.disk.git import Git, GitRefused
+from sekisho.disk.git import Git
 from sekisho.disk.git_trees import Blob, Diff, Known, Log, Snapshot, Staging, Stash
 from sekisho.disk.world import CannotLook
 
@@ -101,9 +101,10 @@ def test_before_the_first_commit_all_that_is_tracked_is_staged(project):
 
 
 @pytest.mark.parametrize("revision", ["not-yet-made", "--output=x"])
-def test_an_unknown_revision_is_refused(history, revision):
-    with pytest.raises(GitRefused):
-        members(history, Log(str(history.app), [], [revision]))
+def test_an_unknown_revision_could_hold_anything_that_git_knows(history, revision):
+    tree = Log(str(history.app), [], [revision])
+    assert members(history, tree) == members(history, Known(str(history.app)))
+    assert tree.is_guess
     assert not (history.app / "x").exists()
 
 

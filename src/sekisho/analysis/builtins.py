@@ -65,7 +65,11 @@ def probe_tested_files(line: Line, part: Part, words: Sequence[Word]) -> None:
 def sure_outputs(line: Line, part: Part, pwd: str | None) -> list[Word] | None:
     """Every text that a command can print, without its last line break. None if that is not known."""
     command = part.command
-    if command is None or part.kind is not READ_ONLY or part.is_output_diverted:
+    if command is None or part.is_output_diverted:
+        return None
+    # A program such as mktemp needs a rule, and yet what it prints is known if nothing else stands against it.
+    only_needs_rule = command.spec.entry.kind is not READ_ONLY and len(part.objections) == 1
+    if part.kind is not READ_ONLY and not (only_needs_rule and part.objection.subject == command.key):
         return None
     outputs: list[Word] | None = None
     if command.key == "pwd":

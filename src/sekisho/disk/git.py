@@ -16,7 +16,7 @@ import os
 import subprocess
 
 from sekisho.disk.repository import Repository
-from sekisho.disk.world import FILE, CannotLook, World, is_under
+from sekisho.disk.world import FILE, CannotLook, TooManyFiles, World, is_under
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 TIME_LIMIT = 5  # Each command gets this many seconds.
 EVERY_COMMIT = ("--all", "--reflog", "--full-history")
 
+_COST_IN_NAMES = 5000  # Starting git takes about as long as listing this many names.
 _SETTINGS = ("core.fsmonitor=", f"core.hooksPath={os.devnull}", "protocol.allow=never", "core.untrackedCache=false")
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "LC_ALL": "C"}
 # Git needs these to find the user's own settings, such as the global ignore file.
@@ -134,6 +135,9 @@ class Git:
 
     def _run(self, arguments: list[str], input: bytes = b"", settings: Sequence[str] = ()) -> bytes:
         world, root = self._world, self.repository.root
+        world.allowance -= _COST_IN_NAMES
+        if world.allowance < 0:
+            raise TooManyFiles
         options = [word for setting in (*_SETTINGS, *settings) for word in ("-c", setting)]
         environment = {name: world.environ[name] for name in _PASSED_ON if name in world.environ} | _ENVIRONMENT
         try:

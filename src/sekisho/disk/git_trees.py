@@ -1,14 +1,14 @@
 """The files that a git command would print or stage without naming them.
 
 Like every `Tree`, these may take in more than the command does, never less, and git is not asked until a rule needs the
-members. They raise GitRefused for a revision that git does not know, which an earlier command on the line may yet make.
-`Known` can then stand in.
+members. Git refuses a revision that it does not know, which an earlier command on the line may yet make. All that git
+knows then stands in for it, and the tree becomes a guess.
 """
 
 from __future__ import annotations
 
 from sekisho.disk import globs
-from sekisho.disk.git import EVERY_COMMIT, Git
+from sekisho.disk.git import EVERY_COMMIT, Git, GitRefused
 from sekisho.disk.walk import Tree, names_under
 from sekisho.disk.world import FILE, join
 
@@ -27,6 +27,9 @@ class GitTree(Tree):
     """`pathspecs` are the command's own, which git reads from `cwd`."""
 
     advice = "':!*{}'"
+    folder_advice = "':!*{}/*'"
+    needs_dashes = False  # Whether the advised pathspecs must come after `--`.
+    is_guess = False  # Whether it is known to hold more than the command takes in.
 
     def __init__(self, cwd: str, pathspecs: Sequence[str] = ()) -> None:
         super().__init__()
@@ -38,9 +41,17 @@ class GitTree(Tree):
         if git is None:
             return
         top = git.repository.root
-        paths = self.paths(git, guide if root == top else None)
+        try:
+            paths = self.paths(git, guide if root == top else None)
+        except GitRefused:
+            self.is_guess = True
+            paths = Known(self.cwd, self.pathspecs).paths(git, None)
         for name in names_under(root, top, dict.fromkeys(paths), guide):
             yield name, FILE
+
+    def options_to_skip(self, files: Sequence[str], folders: Sequence[str]) -> str:
+        options = super().options_to_skip(files, folders)
+        return f"-- {options}" if self.needs_dashes else options
 
     def paths(self, git: Git, guide: Guide | None) -> list[str]:
         """The paths from the repository's root. Those that the `guide` rules out may be left out."""
@@ -132,6 +143,8 @@ class Stash(GitTree):
 
 class Known(GitTree):
     """Every file that git tracks or ever has: all that a command could print when its revisions are not known."""
+
+    is_guess = True
 
     def paths(self, git: Git, guide: Guide | None) -> list[str]:
         return git.tracked(self.pathspecs) + git.touched((), EVERY_COMMIT, self.pathspecs, merges="-c")

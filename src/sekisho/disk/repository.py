@@ -59,6 +59,14 @@ class Repository:
                 remotes[name] = urls.get("pushurl") or urls["url"]
         return remotes
 
+    def branch(self) -> str | None:
+        """The current branch, or "" if HEAD is detached. None if the file does not say, as with a reftable."""
+        head = (self.world.text(self.git_folder + "/HEAD", 4096) or "").removesuffix("\n")
+        if re.fullmatch(r"[0-9a-f]{40,64}", head):
+            return ""
+        found = re.fullmatch(r"ref: refs/heads/([^.\s\ufffd][^\s\ufffd]*)", head)
+        return found[1] if found else None
+
     def tracked(self, up_to: str | None = None) -> Iterator[str]:
         """The paths in the index, in order, from the root. A submodule or a sparse folder is one path."""
         hash_size = 32 if re.search(r"(?i)objectformat\s*=\s*sha256", self._config()) else 20

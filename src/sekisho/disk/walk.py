@@ -140,11 +140,15 @@ class Arriving(Tree):
 class Excluding(Tree):
     """All but the files and folders whose names match. A pattern for more than a name excludes nothing here."""
 
-    advice = "--exclude='{}'"
+    advice = folder_advice = "--exclude='{}'"
+    advice_place = ""  # Where the options go, if not at the end.
 
     def __init__(self, follows: bool, patterns: Sequence[str]) -> None:
         super().__init__(follows)
         self.patterns = patterns
+
+    def options_to_skip(self, files: Sequence[str], folders: Sequence[str]) -> str:
+        return f"{super().options_to_skip(files, folders)} {self.advice_place}".rstrip()
 
     def members(self, world: World, root: str, guide: Guide | None = None) -> Iterator[Entry]:
         skipped = [globs.matcher(pattern) for pattern in self.patterns if is_known(pattern)]
@@ -207,6 +211,7 @@ class Pathspec(Tree):
     """git's way: the files in the index, or else `on_disk`, that match `pattern` and none of `excluded`."""
 
     advice = "':!*{}'"
+    folder_advice = "':!*{}/*'"
 
     def __init__(self, cwd: str, pattern: str | None, excluded: Sequence[str], on_disk: bool) -> None:
         super().__init__()

@@ -10,6 +10,7 @@ class Code(StrEnum):
     RULE = "rule"
     PATH_RULE = "path-rule"
     REACHES = "reaches"
+    MAY_REACH = "may-reach"
     COULD_MATCH = "could-match"
     HANDED = "handed"
     READ_ONLY = "read-only"

@@ -164,6 +164,7 @@ class Line:
         part.parent = self.parent
         part.remote = self.remote
         part.feed = self.feed
+        part.line_changes = self.planned
         self.parts.append(part)
         return part
 

@@ -15,8 +15,10 @@ from sekisho.syntax.words import sketch_of, sketches_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Container, Sequence
+    from typing import Any
 
+    from sekisho.disk.git_trees import GitTree
     from sekisho.effects.files import File
     from sekisho.programs.arguments import Command
     from sekisho.syntax.words import Word
@@ -103,7 +105,7 @@ class Part:
 
     __slots__ = """argv span cwd files hosts mentions kind wrapping objections weight needs_exact_rule is_file_utility
         reaches_too_many is_guess remote is_output_diverted source written uses_variables assignments globs short
-        command parent feed sources found""".split()
+        command parent feed sources found through_git line_changes""".split()
 
     def __init__(self, argv: list[Word], span: Span, cwd: str | None) -> None:
         self.argv = argv
@@ -113,6 +115,8 @@ class Part:
         self.files: list[File] = []
         self.hosts: list[str] = []  # URLs and host names, as given.
         self.mentions: list[str] = []  # Arguments that the catalogue does not explain, any of which may name a file.
+        self.through_git: Callable[[], list[GitTree]] | None = None  # What git prints or stages without naming it.
+        self.line_changes: Container[str] = ()  # Every path that its line writes or removes.
         self.reaches_too_many = False  # It reaches more files than could be looked at.
         self.remote = False  # It runs in a container or on another machine, so its files are not ours.
         # What it takes to let it through.
@@ -197,6 +201,10 @@ class Part:
             return self.span
         offset = start + self.source.rfind(text)
         return offset, offset + len(text)
+
+    def __getstate__(self) -> tuple[None, dict[str, Any]]:
+        """A stored copy has been judged already, so it goes without the functions that look at the disk."""
+        return None, {name: getattr(self, name) for name in self.__slots__} | {"found": None, "through_git": None}
 
     def __repr__(self) -> str:
         return f"Part({[fill(word, '?') for word in self.sketch]}, {self.kind.value}, {self.files})"

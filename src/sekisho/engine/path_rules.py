@@ -2,26 +2,35 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
+from sekisho.analysis.builtins import STATEFUL
 from sekisho.disk import globs
-from sekisho.disk.world import FILE, FOLDER, TooManyFiles, join
+from sekisho.disk.repository import Repository
+from sekisho.disk.world import FILE, FOLDER, CannotLook, TooManyFiles, join, upwards
 from sekisho.effects.codes import Code
-from sekisho.effects.files import CHANGES, LIST, READ, File
+from sekisho.effects.files import CHANGES, LIST, PROBE, READ, File
+from sekisho.effects.parts import OPAQUE, READ_ONLY
 from sekisho.engine.decision import ASK, Reason, firm
+from sekisho.engine.skipping import how_to_skip
 from sekisho.syntax.sketch import MARKERS, fill, is_bounded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from sekisho.disk.git_trees import GitTree
     from sekisho.disk.walk import Tree
     from sekisho.disk.world import World
     from sekisho.effects.parts import Part
     from sekisho.engine.decision import Verdict
+    from sekisho.engine.skipping import Found
     from sekisho.policy.paths import PathRules
     from sekisho.policy.rulebook import Rulebook, ToolRules
     from sekisho.policy.rules import Rule
 
 _MAX_NAME = 1024
+_MAX_FOUND = 10_000  # Advice is drawn from at most this many denied files under one folder.
 
 
 def against_files(part: Part, verdict: Verdict, rules: ToolRules, world: World) -> Reason | None:
@@ -35,6 +44,8 @@ def against_files(part: Part, verdict: Verdict, rules: ToolRules, world: World) 
             if reason and reason.verdict is verdict:
                 return reason
             doubt = doubt or reason
+    if part.through_git and rules.reads and (reason := _against_git(part, verdict, rules.reads, world)):
+        return reason
     if doubt is None and part.reaches_too_many:
         return firm(ASK, Code.TOO_MANY_FILES, part)
     return doubt or _against_mentions(part, verdict, rules, world)
@@ -68,7 +79,7 @@ class _Match:
 
     def find(self, file: File, goes_inside: bool) -> Reason | None:
         """`file` is the part's own, or one that it could turn out to be."""
-        if rule := self.paths.banning(file.trail):
+        if (rule := self.paths.banning(file.trail)) and not self._is_only_listed(file):
             return self._reason(self.verdict, Code.PATH_RULE, file.text, rule)
         try:
             if file.doubt is Code.UNKNOWN_FILE:
@@ -79,7 +90,19 @@ class _Match:
                 return self._inside(file, file.tree)
         except TooManyFiles:
             return self._reason(ASK, Code.TOO_MANY_FILES, file.text)
+        except CannotLook as error:  # It is caught here so that a deny for another part of the line still stands.
+            return self._reason(ASK, Code.CANNOT_LOOK, str(error))
         return None
+
+    def _is_only_listed(self, file: File) -> bool:
+        """Whether only the file's name or size is shown, for a glob that does not aim at it: `du -sh *`."""
+        part = self.part
+        if not (part.globs and part.cwd and part.kind is READ_ONLY and file.access in (LIST, PROBE)):
+            return False
+        if file.text in part.written or file.meets_edit_rules or part.argv[0] in STATEFUL:  # `cd` is one.
+            return False
+        patterns = [pattern for pattern in part.globs if globs.matcher(pattern.replace("**/", "*"))(file.text)]
+        return bool(patterns) and not any(self.paths.banning([join(part.cwd, pattern)]) for pattern in patterns)
 
     def _reason(self, verdict: Verdict, code: Code, subject: str, rule: Rule | None = None, hint: str = "") -> Reason:
         return Reason(verdict, code, self.part, subject, rule, file=self.file, firm=True, hint=hint)
@@ -103,12 +126,72 @@ class _Match:
         return None
 
     def _inside(self, file: File, tree: Tree) -> Reason | None:
-        for name, rule in self.paths.matches_under(self.world, file.trail, tree, file.access is READ):
-            pattern = globs.escape(name.rpartition("/")[2]).replace("'", "?")
-            hint = f"Add {tree.advice.format(pattern)} to leave it out." if tree.advice else ""
-            path = f"{file.text.rstrip('/')}/{name}".removeprefix("./")
-            return self._reason(self.verdict, Code.REACHES, path, rule, hint)
+        known_closed = len(self.world.closed)
+        found = self._banned_under(file, tree)
+        if not found:
+            return self._behind_closed(file, self.world.closed[known_closed:])
+        _, name, rule = found[0]
+        for other in self.part.files if tree.advice else ():  # The advice must do for every folder that is searched.
+            if other is not self.file and other.tree and other.access is file.access:
+                found += self._banned_under(other, other.tree, is_needed=False)
+        path = f"{file.text.rstrip('/')}/{name}".removeprefix("./")
+        return self._reason(self.verdict, Code.REACHES, path, rule, how_to_skip(tree, found, self.paths))
+
+    def _banned_under(self, file: File, tree: Tree, is_needed: bool = True) -> list[Found]:
+        """Once one file is found the rest serve only the advice, so a look that fails after it is no matter."""
+        found: list[Found] = []
+        matches = self.paths.matches_under(self.world, file.trail, tree, file.access is READ)
+        try:
+            for name, rule in islice(matches, _MAX_FOUND if tree.advice else 1):
+                found.append((file.path, name, rule))
+        except CannotLook:
+            if not found and is_needed:
+                raise
+        return found
+
+    def _behind_closed(self, file: File, folders: list[str]) -> Reason | None:
+        """A folder that is closed to us may be open to a command under `sudo`, or after a `chmod` on the same line."""
+        for folder in folders:
+            is_changed = file.access is READ and any(path in self.part.line_changes for path in upwards(folder))
+            if is_changed or _may_be_privileged(self.part):
+                return self._reason(ASK, Code.CANNOT_LOOK, f"{folder}: Permission denied")
         return None
+
+
+def _may_be_privileged(part: Part) -> bool:
+    """Only a wrapper that needs a rule of its own can start a command as another user."""
+    return part.parent is not None and (part.parent.wrapping is OPAQUE or _may_be_privileged(part.parent))
+
+
+def _against_git(part: Part, verdict: Verdict, paths: PathRules, world: World) -> Reason | None:
+    """The files that git would print or stage without naming them."""
+    assert part.through_git
+    doubt = None
+    try:
+        repository = Repository.around(world, part.cwd or world.settled)
+        if repository is None or not paths.reaches(repository.root):
+            return None
+        for tree in part.through_git():
+            reason = _in_git_tree(part, verdict, paths, tree, repository)
+            if reason and reason.verdict is verdict:
+                return reason
+            doubt = doubt or reason
+    except CannotLook as error:
+        return firm(ASK, Code.CANNOT_LOOK, part, str(error))
+    return doubt
+
+
+def _in_git_tree(
+    part: Part, verdict: Verdict, paths: PathRules, tree: GitTree, repository: Repository
+) -> Reason | None:
+    root = repository.root
+    matches = list(islice(paths.matches_under(repository.world, [root], tree, contents_only=True), _MAX_FOUND))
+    if not matches:
+        return None
+    name, rule = matches[0]
+    hint = how_to_skip(tree, [(root, *match) for match in matches], paths)
+    verdict, code = (ASK, Code.MAY_REACH) if tree.is_guess else (verdict, Code.REACHES)
+    return Reason(verdict, code, part, name, rule, file=File(READ, name, (join(root, name),)), firm=True, hint=hint)
 
 
 def _possible_names(file: File, part: Part, world: World) -> list[str]:

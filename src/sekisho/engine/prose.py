@@ -18,6 +18,7 @@ SENTENCES = {
     Code.RULE: "matches the {list} rule {rule}",
     Code.PATH_RULE: "{subject} matches the {list} rule {rule}",
     Code.REACHES: "reaches {subject}, which matches the {list} rule {rule}",
+    Code.MAY_REACH: "may reach {subject}, which matches the {list} rule {rule}",
     Code.COULD_MATCH: "has a part that is not known yet, and could match the {list} rule {rule}",
     Code.HANDED: "hands {subject} to a program that may open it, and it matches the {list} rule {rule}",
     Code.READ_ONLY: "only reads",

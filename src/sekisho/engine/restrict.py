@@ -50,7 +50,7 @@ class Restrictions:
         if match and match[0] == YES:
             return firm(verdict, Code.RULE, part, rule=match[1])
         reason = None
-        if part.files or part.mentions or part.reaches_too_many:
+        if part.files or part.mentions or part.through_git or part.reaches_too_many:
             reason = against_files(part, verdict, rules, self.setting.world)
         if match and not (reason and reason.verdict is verdict):
             return firm(ASK, Code.COULD_MATCH, part, rule=match[1])

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
-from sekisho.disk.walk import Excluding, Tree, walk
-from sekisho.disk.world import FOLDER, LINK, TooManyFiles, is_under, parent
+from sekisho.disk.walk import Arriving, Excluding, Tree, walk
+from sekisho.disk.world import FOLDER, LINK, is_under, parent
 from sekisho.effects.codes import Code
 from sekisho.effects.files import PROBE, READ, REMOVE, WRITE
 from sekisho.programs.model import HOST, KEEPS_LINKS
@@ -86,12 +87,14 @@ def _base_name(path: str) -> str:
 def _copy(run: Run, moves: bool) -> None:
     """Whatever arrives is written, and a link that arrives is a new link."""
     is_deep = moves or run.recurses
-    earlier = list(run.line.planned) if is_deep else []
+    earlier = len(run.line.planned)
     run.line.copies.append(run.part)
     for source, name in _destinations(run):
         if ".." in source.split("/") and run.command.has("--parents"):
             run.part.object(Code.OPTION, "--parents")  # It makes each folder on the way.
-        old, new = run.file(READ, source), run.file(WRITE, name)
+        old = run.file(READ, source)
+        made_inside = _made_inside(run, old, earlier) if old and is_deep else []
+        new = run.file(WRITE, name)
         base = _base_name(source)
         if base.strip(".") and not name.endswith("/" + base):
             held_to_edit_rules(run, f"{name}/{base}")  # Claude Code takes every destination for a folder.
@@ -102,7 +105,7 @@ def _copy(run: Run, moves: bool) -> None:
         if old and new and not old.doubt and isinstance(word_from(source), str):
             _carry_links(run, old, new, is_deep)
             if is_deep:
-                _carry_contents(run, old, new, earlier, moves)
+                _carry_contents(run, old, new, made_inside, moves)
 
 
 def _follows_links(run: Run, moves: bool) -> bool:
@@ -127,23 +130,30 @@ def _carry_links(run: Run, old: File, new: File, is_deep: bool) -> None:
         line.links.append((run.part, new.path, old.path))
 
 
-def _carry_contents(run: Run, old: File, new: File, earlier: list[str], moves: bool) -> None:
-    """Record a write under `new` for each name under `old`, and for each that `earlier` commands put there."""
+def _made_inside(run: Run, folder: File, count: int) -> list[str]:
+    """The names under `folder` among the first `count` paths that the line changes."""
+    line = run.line
+    if folder.path not in line.holders:
+        return []
+    line.spend(count // 64)
+    inside = folder.path.rstrip("/") + "/"
+    return [path[len(inside) :] for path in islice(line.planned, count) if path.startswith(inside)]
+
+
+def _carry_contents(run: Run, old: File, new: File, made_inside: list[str], moves: bool) -> None:
+    """Record a write under `new` for each name under `old`, and for each that earlier commands put there."""
     line, part = run.line, run.part
     if not moves and new.path != old.path and is_under(new.path, old.path):
         part.object(Code.OPERAND, old.text)  # A folder copied into itself may be copied again, to any depth.
-    line.spend(len(earlier) // 64)
-    made = [(path[len(old.path) + 1 :], "") for path in earlier if path != old.path and is_under(path, old.path)]
-    try:
-        for count, found in enumerate(walk(line.world, old.path, follows=bool(old.tree and old.tree.follows))):
-            if count > _MAX_COPIED:
-                raise TooManyFiles
-            made.append(found)
-        line.spend(len(made))
-    except TooManyFiles:
-        new.doubt = Code.TOO_MANY_FILES
-        part.reaches_too_many = True
-        return
+    follows = bool(old.tree and old.tree.follows)
+    made: list[tuple[str, str]] = list(islice(walk(line.world, old.path, follows=follows), _MAX_COPIED + 1))
+    if len(made) > _MAX_COPIED:
+        # Rules then walk the source for what arrives, and later commands find it there as if through a link.
+        made.clear()
+        new.doubt, new.tree = Code.TOO_MANY_FILES, Arriving(old.path, follows)
+        line.links.append((part, new.path, old.path))
+    made += [(name, "") for name in made_inside]
+    line.spend(len(made))
     for name, kind in made:
         arrived = run.file(WRITE, f"{new.text}/{name}")
         if arrived and kind == LINK:

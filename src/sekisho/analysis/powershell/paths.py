@@ -44,6 +44,9 @@ class Listing(Tree):
         super().__init__(follows=True)
         self.root = root
 
+    def options_to_skip(self, files: Sequence[str], folders: Sequence[str]) -> str:
+        return self.advice.format(",".join(files))  # A parameter cannot be given twice.
+
     def members(self, world: World, root: str, guide: Guide | None = None) -> Iterator[Entry]:
         included, excluded = ([globs.matcher(one.lower()) for one in side] for side in (self.included, self.excluded))
 

@@ -68,7 +68,7 @@ def _pack(run: Run, folders: list[str | None]) -> None:
     late = [option for option, _ in command.late if option.name == "--exclude"]
     excluded = sketches_of(command.values("--exclude"))
     tree = Excluding(run.follows_links, [] if command.unlisted else excluded[: len(excluded) - len(late)])
-    tree.advice += " before the file names"
+    tree.advice_place = "before the file names"
     for cwd in dict.fromkeys(folders):
         run.line.spend(len(command.operands) * len(folders) // 2)
         for name in command.operands:
@@ -122,7 +122,7 @@ def _zip(run: Run) -> None:
     for name in names[1:]:
         if (file := run.file(REMOVE if command.has("-m") else READ, name)) and run.recurses:
             file.tree = Filtered(not command.has("-y"), excluded, [])
-            file.tree.advice = "-x '*{}'"
+            file.tree.advice, file.tree.folder_advice = "-x '*{}'", ""
 
 
 def _compress(run: Run) -> None:

@@ -22,7 +22,8 @@ from sekisho.programs.model import (
     Value,
 )
 from sekisho.programs.outputs import command_of
-from sekisho.syntax.words import all_known
+from sekisho.programs.run import ON_BSD
+from sekisho.syntax.words import ANY_NUMBER, all_known, joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,6 +72,27 @@ def _template(run: Run, name: Word) -> None:
     """mktemp makes a file beside its template, unless an option names the folder."""
     if not run.command.has("-t", "-p", "--tmpdir", "-u"):
         run.file(WRITE, name)
+
+
+def _temporary_name(part: Part, line: Line) -> list[Word] | None:
+    """The name is new, so the random letters in it can no more lead anywhere than a number could."""
+    command = command_of(part)
+    words = all_known([*command.operands, *command.values("-p"), *command.values("--tmpdir")])
+    if words is None or len(command.operands) > 1 or command.unlisted or part.assignments or part.remote:
+        return None
+    template = words.pop(0) if command.operands else "tmp.XXXXXXXXXX"
+    folder = "".join(words[-1:])
+    if not folder and (not command.operands or command.has("-t", "-p", "--tmpdir")):
+        folder = line.world.environ.get("TMPDIR") or "/tmp"
+    shape = re.fullmatch(r"(?s)(.*?)X{3,}([^X/]*)", template)
+    suffix = command.last_value("--suffix")
+    if shape is None or not isinstance(suffix, str) or (command.has("-t") and (ON_BSD or words)):
+        return None
+    start = f"{folder.rstrip('/')}/{shape[1]}" if folder else shape[1]
+    place = line.world.real(start[: start.rfind("/") + 1] or ".", part.cwd or "/")
+    if part.cwd is None or not line.world.can_enter(place) or line.replaces(place):
+        return None  # It may fail, and print nothing.
+    return [joined(start, ANY_NUMBER, shape[2], suffix)]
 
 
 def _chmod(run: Run) -> None:
@@ -404,5 +426,6 @@ PROGRAMS = [
         options=[Flag("-d,--directory -q -u -t"), Value("-p --suffix"), OptionalValue("--tmpdir")],
         operands=[_template],
         examples=[Denied("mktemp docs/draft.XXXXXX", by="Edit(docs/**)")],
+        prints=_temporary_name,
     ),
 ]

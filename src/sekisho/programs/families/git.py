@@ -12,6 +12,7 @@ from sekisho.effects.parts import NEEDS_BARE_RULE, READ_ONLY
 from sekisho.programs.copying import move
 from sekisho.programs.examples import Asks, Denied, NeedsNoRule
 from sekisho.programs.git_paths import changed_path, grep, line_range, named_path, removed_path, shown_path
+from sekisho.programs.git_state import branch_name
 from sekisho.programs.model import (
     COMMAND,
     DIRECTORY,
@@ -37,6 +38,7 @@ from sekisho.syntax.words import ANY_NUMBER, all_known, word_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sekisho.disk.git_trees import GitTree
     from sekisho.effects.line import Line
     from sekisho.effects.parts import Part
     from sekisho.programs.arguments import Command
@@ -56,6 +58,7 @@ def _git(run: Run) -> None:
     command, setting = run.command, run.line.setting
     if not run.line.remote:
         _check_repository(run)
+        run.part.through_git = lambda: _unnamed_files(run)
     is_at_home = run.cwd in (setting.cwd, setting.start) and run.is_genuine
     if command.globals and is_at_home and all(option.name in _HAVE_NO_EFFECT for option, _ in command.globals):
         run.part.short = ["git", *run.part.argv[command.starts_at :]]
@@ -65,6 +68,12 @@ def _git(run: Run) -> None:
     if command.spec is command.root:
         run.operands()
         _start_alias(run)
+
+
+def _unnamed_files(run: Run) -> list[GitTree]:
+    from sekisho.programs.git_contents import trees_of  # Only a rule that could match needs it, and it is slow to load.
+
+    return trees_of(run)
 
 
 def _check_repository(run: Run) -> None:
@@ -200,6 +209,8 @@ def _config(run: Run) -> None:
 def _revision_hash(part: Part, line: Line) -> list[Word] | None:
     """`git rev-parse` prints an argument that it cannot resolve as it is, and several lines for a range."""
     command = command_of(part)
+    if command.has("--abbrev-ref"):
+        return branch_name(part, line)
     operands = all_known(command.operands)
     if operands is None or len(operands) > 1 or not command.option_names <= {"--short", "--verify", "-q"}:
         return None
@@ -511,6 +522,7 @@ PROGRAMS = [
             Subcommand(
                 "symbolic-ref",
                 kind=READ_ONLY,
+                prints=branch_name,
                 options=[Flag("--short -q,--quiet"), Flag("-d,--delete", unsafe=True)],
                 operands=[TEXT, UNSAFE],
             ),
@@ -518,6 +530,7 @@ PROGRAMS = [
                 "branch",
                 kind=READ_ONLY,
                 handler=_branch,
+                prints=branch_name,
                 options=[
                     *_REFS,
                     Flag("-a,--all -r,--remotes -v,--verbose --show-current --no-abbrev"),

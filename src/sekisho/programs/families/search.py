@@ -160,6 +160,7 @@ def _ripgrep_tree(run: Run, name: str) -> Tree:
         tree.depth = int(depth[:9])
     if command.has("--iglob"):
         tree.advice = tree.advice.replace("--glob", "--iglob")
+    tree.folder_advice = tree.advice
     return tree
 
 

@@ -1,0 +1,56 @@
+"""What path rules stop in a walk or a listing, what they leave alone, and the advice that they give."""
+
+import re
+
+import pytest
+from verdicts import judge, table
+
+
+@table("""
+    allow  du -sh *
+    allow  ls -d */
+    allow  stat s*
+    deny   ls secrets
+    deny   ls secrets/*
+    deny   du -sh secrets *.md
+    deny   f=secrets; ls $f *.md
+    deny   wc -c */*
+    deny   cd sec*
+    """)
+def test_a_name_that_a_glob_brings_in_is_not_a_read(shared_project, expected, command):
+    judge(shared_project, expected, command, "bypassPermissions", deny=["Read(./secrets/**)"])
+
+
+@pytest.mark.parametrize(
+    ("command", "options"),
+    [
+        ("grep -r x .", "--exclude-dir='secrets' --exclude-dir='node_modules' --exclude='.env' --exclude='*.p12'"),
+        ("grep -r x src docs", "--exclude='.env' --exclude='*.p12'"),
+        ("rg -uu x", "--glob '!secrets' --glob '!node_modules' --glob '!.env' --glob '!*.p12'"),
+    ],
+)
+def test_one_piece_of_advice_makes_a_search_pass(project, command, options):
+    for number in range(5):
+        project.write(f"node_modules/p{number}/test/k{number}.key", "x")
+        project.write(f"docs/keys/k{number}.p12", "x")
+    gate = project.gate(deny=["Read(.env)", "Read(secrets/**)", "Read(*.key)", "Read(*.p12)"])
+    advised = re.fullmatch("Add (.*) to leave them out.", gate.check("Bash", {"command": command}).deciding.hint)[1]
+    assert sorted(advised.split()) == sorted(options.split())
+    assert gate.check("Bash", {"command": f"{command} {advised}"}).verdict == "allow"
+
+
+@table("""
+    allow  mv docs x
+    deny   mv docs guarded
+    deny   cp -r docs guarded
+    deny   mv docs x && cat x/link
+    """)
+def test_a_folder_too_large_to_follow_name_by_name_still_meets_the_rules(project, monkeypatch, expected, command):
+    monkeypatch.setattr("sekisho.programs.copying._MAX_COPIED", 1)
+    (project.app / "docs/link").symlink_to(project.home / ".ssh/id_rsa")
+    judge(project, expected, command, "bypassPermissions", deny=["Read(~/.ssh/**)", "Edit(guarded/*.md)"])
+
+
+def test_thousands_of_moves_are_followed(shared_project):
+    command = "\n".join(f"git mv src/a{number}.py docs/b{number}.py" for number in range(2400))
+    judge(shared_project, "allow", command, allow=["Bash(git mv *)"], deny=["Read(.env)"])
