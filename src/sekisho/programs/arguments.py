@@ -93,6 +93,11 @@ class Command:
     def values(self, name: str) -> list[Word]:
         return [value for option, value in self.options if name in option.names]
 
+    def all_values(self, *names: str) -> list[str]:
+        """A sketch of each value of these options, before the subcommand or after it. A flag has the value ""."""
+        given = self.globals + self.options
+        return [sketch_of(value) for option, value in given if any(name in option.names for name in names)]
+
     def last_value(self, name: str) -> Word:
         """The value that counts when an option is given several times, or "" if it is not given."""
         values = self.values(name)

@@ -6,6 +6,10 @@ tests/programs/test_examples.py judges each one in the sample project of the tes
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sekisho.programs.actions import Hazard
+
 
 class Example:
     """`by` is a deny rule. With one, all else is allowed, so that only the rule can stop the command."""
@@ -44,3 +48,30 @@ class LeftAlone(Example):
 
     __slots__ = ()
     verdict = "allow"
+
+
+class InAutoMode(Example):
+    """The verdict of auto mode's built-in reviewer, with no rules."""
+
+    __slots__ = ()
+
+
+class Cleared(InAutoMode):
+    __slots__ = ()
+    verdict = "allow"
+
+
+class NotCleared(InAutoMode):
+    """The reviewer is unsure, so a person is asked."""
+
+    __slots__ = ()
+    verdict = "ask"
+
+
+class Blocked(InAutoMode):
+    __slots__ = ("hazard",)
+    verdict = "deny"
+
+    def __init__(self, command: str, hazard: Hazard) -> None:
+        super().__init__(command)
+        self.hazard = hazard

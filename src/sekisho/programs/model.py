@@ -5,6 +5,35 @@ Wherever names are given, blanks separate different things and commas join the s
 
 What must hold: an entry of the kind READ_ONLY writes nothing, runs nothing, connects nowhere, prints no environment and
 opens only the files that it gives a role, with GNU and with BSD tools, for every listed option that is not `unsafe`.
+
+For auto mode, an entry also states its `action`, which says when the reviewer clears it, and its `hazard`, which is
+blocked. `actions.py` explains each. An entry that states neither is asked about. Of these five ways to state them, a
+later one overrides an earlier one:
+
+1. The entry: `Subcommand("list status", action=Action.READ_ELSEWHERE)`, `Subcommand("publish", hazard=...)`. A
+   subcommand inherits neither. A READ_ONLY entry needs no action.
+2. `verbs`, for commands that are too many to list. The first `Verbs` with a pattern that matches the first operands
+   counts, so put hazards first, then verbs that change things, and reading verbs last:
+
+       verbs=[
+           Verbs("secretsmanager/get-secret-value ecr/get-login*", hazard=Hazard.PRINTS_SECRET),
+           Verbs("*/delete-*,terminate-*", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
+           Verbs("*/create-*,update-*", Action.CHANGE_ELSEWHERE),
+           Verbs("*/describe-*,list-*", Action.READ_ELSEWHERE),
+       ]
+
+   Blanks separate patterns, `/` the words of one, and commas the choices for one word. Patterns are in lower case. `*`
+   is any text within a word, `**` any number of words, as in `**/list` for groups of any depth, and a final `$` says
+   that no operand follows. A program's verbs also count for each listed subcommand that states nothing itself, whose
+   first spelling is then the first word. Verbs change nothing but the review.
+3. An option: `Flag("--fix", action=Action.FORMAT)`, `Flag("--show-token", hazard=Hazard.PRINTS_SECRET)`. With an option
+   whose action is OTHER, or an `unsafe` one that has no action, the command is not cleared.
+4. `refine`, a function for what data cannot say, such as the meaning of a query. It returns a hazard, another action,
+   or None to leave things as they are. It also sees commands that are only suspected, whose words may be unknown. That
+   of a program runs for its subcommands too.
+5. `--help`, `--dry-run` and an option with the effect DRY_RUN lift any hazard.
+
+Last, `check` may raise `Unsure` to keep a command from being cleared. That of a program runs for its subcommands too.
 """
 
 from __future__ import annotations
@@ -13,6 +42,7 @@ from enum import StrEnum
 
 from sekisho.effects.files import Access
 from sekisho.effects.parts import OTHER, READ_ONLY, Kind
+from sekisho.programs.actions import Action
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +50,9 @@ if TYPE_CHECKING:
 
     from sekisho.effects.line import Line
     from sekisho.effects.parts import Part
+    from sekisho.programs.actions import Hazard, Verbs
     from sekisho.programs.examples import Example
+    from sekisho.programs.project import Project
     from sekisho.programs.run import Run
     from sekisho.syntax.words import Word
 
@@ -108,23 +140,34 @@ ANY_NUMBER_OPTION = "-NUM"  # The name of an option that is written as a number,
 class Option:
     """One or more options that are alike. With an `unsafe` one, as with an unlisted one, a command needs a rule."""
 
-    __slots__ = ("spellings", "names", "name", "role", "effects", "unsafe")
+    __slots__ = ("spellings", "names", "name", "role", "effects", "unsafe", "action", "hazard")
     takes_value = False
     words = 0  # How many of the following words it takes when no value is attached.
 
     def __init__(
-        self, spellings: str, role: Role = TEXT, *, effects: Sequence[Effect] = (), unsafe: bool = False
+        self,
+        spellings: str,
+        role: Role = TEXT,
+        *,
+        effects: Sequence[Effect] = (),
+        unsafe: bool = False,
+        action: Action | None = None,
+        hazard: Hazard | None = None,
     ) -> None:
         self.spellings = spellings
         self.role = role
         self.effects = effects
         self.unsafe = unsafe
+        self.action = action
+        self.hazard = hazard
         self.names: Sequence[str] = ()  # These two are set on the single options that `only` makes.
         self.name = ""
 
     def only(self, spellings: str) -> Option:
         """One of the options that this declares."""
-        option = type(self)(spellings, self.role, effects=self.effects, unsafe=self.unsafe)
+        option = type(self)(
+            spellings, self.role, effects=self.effects, unsafe=self.unsafe, action=self.action, hazard=self.hazard
+        )
         option.names = spellings.split(",")
         option.name = option.names[0]
         return option
@@ -174,7 +217,8 @@ class Entry:
         loses_nothing changes_any_file only_checks language takes_queries options_run_any_code runs_one_script
         runs_any_code runs_project_scripts runs_operands runs_remotely help has_versions takes_subcommand
         options_carry_over takes_prefixes resource_kinds has_no_options options_come_first has_word_options
-        cluster_values_follow has_dashless_cluster prints probably_prints keeps_lines_with examples""".split()
+        cluster_values_follow has_dashless_cluster prints probably_prints keeps_lines_with examples
+        action hazard verbs refine check takes_any_option manifests fetches_unasked package""".split()
 
     def __init__(
         self,
@@ -206,6 +250,18 @@ class Entry:
         loses_nothing: bool = False,  # It only creates files, so a saved rule may end in a wildcard.
         changes_any_file: bool = False,  # Its operands say which files it changes, though no role shows that.
         only_checks: bool = False,  # Its arguments only say what to check or test.
+        # -- What auto mode makes of it. The head of this file explains the first five.
+        action: Action = Action.OTHER,
+        hazard: Hazard | None = None,
+        verbs: Sequence[Verbs] = (),
+        refine: Callable[[Part, Project], Action | Hazard | None] | None = None,
+        check: Callable[[Part, Project], None] | None = None,
+        # An unlisted option only chooses what is shown. List each one that does more. A program's counts below it.
+        takes_any_option: bool = False,
+        # On a program: the files that say what it installs, as names with `*`. If the agent changed one, installs ask.
+        manifests: str = "",
+        fetches_unasked: bool = False,  # On a program: its builds and tests also fetch what the manifests name.
+        package: str = "",  # The packages that bring the program, if they are not named like it: "typescript" for tsc.
         # -- What it starts.
         # It is an interpreter. It runs the code in a GIVES_CODE option, or else its first operand, or else its input.
         language: Language | None = None,
@@ -254,6 +310,15 @@ class Entry:
         self.loses_nothing = loses_nothing
         self.changes_any_file = changes_any_file
         self.only_checks = only_checks
+        self.action = action
+        self.hazard = hazard
+        self.verbs = verbs
+        self.refine = refine
+        self.check = check
+        self.takes_any_option = takes_any_option
+        self.manifests = manifests
+        self.fetches_unasked = fetches_unasked
+        self.package = package
         self.language = language
         self.takes_queries = takes_queries
         self.options_run_any_code = options_run_any_code

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from sekisho.effects.files import READ, WRITE
+from sekisho.programs.actions import Action, Hazard, Verbs
 from sekisho.programs.copying import transfer
-from sekisho.programs.examples import Denied
+from sekisho.programs.examples import Blocked, Cleared, Denied, NotCleared
 from sekisho.programs.model import (
     HOST,
     MAYBE_FILE,
@@ -17,10 +18,14 @@ from sekisho.programs.model import (
     Subcommand,
     Value,
 )
+from sekisho.programs.outputs import command_of
 from sekisho.programs.starters import start_after_dashes
+from sekisho.syntax.words import sketches_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sekisho.effects.parts import Part
+    from sekisho.programs.project import Project
     from sekisho.programs.run import Run
     from sekisho.syntax.words import Word
 
@@ -50,6 +55,28 @@ def _each_kind(run: Run) -> None:
             run.spawn([kind if word == listed else word for word in run.part.argv])
 
 
+def _on_cluster(part: Part, project: Project) -> Hazard | None:
+    """What the kind of object, or a selector, makes of a verb."""
+    command = command_of(part)
+    verb = "".join(command.subcommands[:1])
+    kinds = set("".join(sketches_of(command.operands[:1])).lower().split(","))
+    shows_content = any(form not in ("name", "wide") for form in command.all_values("--output"))
+    if verb == "get" and shows_content and any(kind.startswith("secret") for kind in kinds):
+        return Hazard.PRINTS_SECRET
+    if verb not in _CHANGING_VERBS:
+        return None
+    if not kinds.isdisjoint(("role", "rolebinding", "clusterrole", "clusterrolebinding")):
+        return Hazard.GRANTS_ACCESS
+    if "secret" in kinds:
+        return Hazard.CHANGES_SECRETS_OR_DNS
+    if "daemonset" in kinds or command.has("--all", "--all-namespaces", "--selector"):
+        return Hazard.CHANGES_INFRASTRUCTURE
+    return None
+
+
+_CHANGING_VERBS = "apply create replace patch edit scale set label annotate".split()
+
+
 _SELECT = [
     Flag("-R,--recursive -A,--all-namespaces --all --force -w,--watch"),
     Value("-l,--selector --field-selector --grace-period --timeout"),
@@ -71,12 +98,23 @@ _CLUSTER_OPTIONS = [
 PROGRAMS = [
     Program(
         "kubectl oc",
+        refine=_on_cluster,
+        verbs=[
+            Verbs("delete drain", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
+            Verbs("cordon taint", hazard=Hazard.CHANGES_INFRASTRUCTURE),
+            Verbs("get describe logs top wait diff explain events version cluster-info", Action.READ_ELSEWHERE),
+            Verbs("api-resources api-versions rollout/status,history auth/can-i,whoami", Action.READ_ELSEWHERE),
+            Verbs("config/view,current-context,get-contexts", Action.INSPECT),
+            Verbs("*", Action.CHANGE_ELSEWHERE),
+        ],
         options_carry_over=True,
         help=Help.SUBCOMMANDS,
         options=[
-            Value("""-n,--namespace --context --cluster --user -o,--output --as --as-group --as-uid --token --username
-                --password --cache-dir --tls-server-name --request-timeout --profile -v,--v --vmodule"""),
-            OptionalValue("--insecure-skip-tls-verify --warnings-as-errors --match-server-version"),
+            Value("""-n,--namespace --context --cluster --user -o,--output --cache-dir --request-timeout"""),
+            Value("--as --as-group --as-uid --token --username --password --tls-server-name", action=Action.OTHER),
+            Value("--profile -v,--v --vmodule", action=Action.OTHER),
+            OptionalValue("--warnings-as-errors --match-server-version"),
+            OptionalValue("--insecure-skip-tls-verify", hazard=Hazard.DISARMS_CHECK),
             Value("--kubeconfig", MAYBE_FILE),
             Value("-s,--server", HOST),
             Value("--certificate-authority --client-certificate --client-key", READ),
@@ -89,6 +127,14 @@ PROGRAMS = [
             Denied("kubectl get cm,secrets", by="Bash(kubectl get secret *)"),
             Denied("kubectl exec -n web pod -c app -- rm a", by="Bash(rm *)"),
             Denied("kubectl create secret generic x --from-file=key=.env", by="Read(.env)"),
+            Cleared("kubectl get pods -n web"),
+            NotCleared("kubectl -n prod get pods"),
+            NotCleared("kubectl apply -f a.yaml"),
+            NotCleared("kubectl delete pod web --dry-run=client"),
+            Blocked("kubectl delete ns web", Hazard.DESTROYS_INFRASTRUCTURE),
+            Blocked("kubectl get secret db -o yaml", Hazard.PRINTS_SECRET),
+            Blocked("kubectl -n prod scale deploy web --replicas 0", Hazard.CHANGES_INFRASTRUCTURE),
+            Blocked("kubectl create clusterrolebinding x --clusterrole admin", Hazard.GRANTS_ACCESS),
         ],
         subcommands=[
             Subcommand(
@@ -161,7 +207,7 @@ PROGRAMS = [
                 subcommands=[
                     Subcommand(
                         "use-context,use view current-context get-contexts set-context",
-                        options=[Flag("--raw --minify --current")],
+                        options=[Flag("--minify --current"), Flag("--raw", hazard=Hazard.PRINTS_SECRET)],
                         operands=[TEXT],
                     )
                 ],
@@ -193,7 +239,8 @@ PROGRAMS = [
         ],
         subcommands=[
             Subcommand(
-                "install upgrade template lint",
+                "install upgrade",
+                action=Action.CHANGE_ELSEWHERE,
                 options=[
                     Flag("-i,--install --atomic --wait --force --create-namespace"),
                     Value("--set,--set-string,--set-json --version --timeout"),
@@ -201,11 +248,44 @@ PROGRAMS = [
                     Value("-f,--values", _manifests),
                     Value("--set-file", _keyed_files),
                     Value("--repo", HOST),
-                    Value("--post-renderer", SHELL_TEXT),
+                    Value("--post-renderer", SHELL_TEXT, action=Action.OTHER),
                 ],
             ),
             Subcommand(
-                "uninstall,delete,del,un rollback list,ls status history,hist test push pull,fetch package",
+                "template lint",
+                action=Action.LINT,
+                options=[
+                    Flag("-i,--install --atomic --wait --force --create-namespace"),
+                    Value("--set,--set-string,--set-json --version --timeout"),
+                    OptionalValue("--dry-run"),
+                    Value("-f,--values", _manifests),
+                    Value("--set-file", _keyed_files),
+                    Value("--repo", HOST),
+                    Value("--post-renderer", SHELL_TEXT, action=Action.OTHER),
+                ],
+            ),
+            Subcommand(
+                "uninstall,delete,del,un",
+                hazard=Hazard.DESTROYS_INFRASTRUCTURE,
+                options=[Flag("--dry-run")],
+            ),
+            Subcommand(
+                "rollback test",
+                action=Action.CHANGE_ELSEWHERE,
+                options=[Flag("--dry-run")],
+            ),
+            Subcommand(
+                "list,ls status history,hist",
+                action=Action.READ_ELSEWHERE,
+                options=[Flag("--dry-run")],
+            ),
+            Subcommand(
+                "push",
+                hazard=Hazard.PUBLISHES,
+                options=[Flag("--dry-run")],
+            ),
+            Subcommand(
+                "pull,fetch package",
                 options=[Flag("--dry-run")],
             ),
             Subcommand(
@@ -214,7 +294,12 @@ PROGRAMS = [
             ),
             Subcommand("registry get show,inspect dependency,dep,dependencies", takes_subcommand=True),
         ],
-        examples=[Denied("helm --kube-context prod del web", by="Bash(helm uninstall *)")],
+        examples=[
+            Denied("helm --kube-context prod del web", by="Bash(helm uninstall *)"),
+            Cleared("helm list"),
+            NotCleared("helm get values web"),
+            Blocked("helm del web", Hazard.DESTROYS_INFRASTRUCTURE),
+        ],
     ),
     Program(
         "microk8s k3s k0s",
@@ -223,10 +308,17 @@ PROGRAMS = [
     ),
     Program(
         "kind k3d skaffold flux argocd eksctl kustomize istioctl",
+        verbs=[
+            Verbs("**/delete,destroy,uninstall", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
+            Verbs("*", Action.CHANGE_ELSEWHERE),
+        ],
         options_carry_over=True,
         takes_subcommand=True,
         options=_CLUSTER_OPTIONS,
-        examples=[Denied("kind --kubeconfig config delete cluster", by="Bash(kind delete *)")],
+        examples=[
+            Denied("kind --kubeconfig config delete cluster", by="Bash(kind delete *)"),
+            Blocked("argocd app delete api", Hazard.DESTROYS_INFRASTRUCTURE),
+        ],
     ),
     Program(
         "minikube",

@@ -1,0 +1,109 @@
+"""The action and the hazard of one command, from the fields of its entry. `model.py` states the order."""
+
+from __future__ import annotations
+
+from sekisho.disk.globs import joins
+from sekisho.effects.parts import OTHER
+from sekisho.programs.actions import OWN_CODE, Action, Hazard
+from sekisho.programs.model import DRY_RUN, WRITES_OPERANDS
+from sekisho.syntax.words import sketch_of, sketches_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from sekisho.effects.parts import Part
+    from sekisho.programs.actions import Verbs
+    from sekisho.programs.arguments import Command
+    from sekisho.programs.project import Project
+
+_DRY_RUN_OPTIONS = ("--dry-run", "--dryrun", "-dry-run")
+_SWITCHED_OFF = ("none", "false", "0", "no")
+
+
+def classify(part: Part, project: Project) -> tuple[Action, Hazard | None]:
+    command = part.command
+    if command is None:
+        return Action.OTHER, None
+    entry = command.spec.entry
+    action, hazard = entry.action, entry.hazard
+    if action is Action.OTHER and entry.kind is not OTHER and not command.unlisted_subcommand:
+        action = Action.START if entry.is_wrapper else Action.INSPECT
+    if entry.verbs and (found_by_verbs := _by_verbs(command, entry.verbs, [])):
+        action, hazard = found_by_verbs
+    elif command.path and action is Action.OTHER and not hazard:
+        action, hazard = _by_verbs(command, command.root.entry.verbs, command.subcommands) or (action, hazard)
+    action, hazard = _with_options(command, action, hazard)
+    for refine in dict.fromkeys((command.root.entry.refine, entry.refine)):
+        found = refine(part, project) if refine else None
+        if isinstance(found, Hazard):
+            return action, None if is_rehearsal(command) else found
+        if found:
+            action, hazard = _with_options(command, found, None)
+    return action, None if hazard and is_rehearsal(command) else hazard
+
+
+def unlisted_option_in(command: Command, action: Action) -> str | None:
+    """An option that the entry does not list, if that stands against clearing this action."""
+    if not command.unlisted or action in OWN_CODE:
+        return None
+    if command.spec.entry.takes_any_option or command.root.entry.takes_any_option:
+        return None
+    return sketch_of(command.unlisted[0]).partition("=")[0]
+
+
+def is_rehearsal(command: Command) -> bool:
+    """Whether the command only shows its help, or what it would do."""
+    if command.has("--no-dry-run"):
+        return False
+    for option, value in command.globals + command.options:
+        if option.name == "--help":
+            return True
+        if DRY_RUN in option.effects or option.name in _DRY_RUN_OPTIONS:
+            return value not in _SWITCHED_OFF
+    return False
+
+
+def _with_options(command: Command, action: Action, hazard: Hazard | None) -> tuple[Action, Hazard | None]:
+    is_barred = False
+    for option, _ in command.globals + command.options:
+        if option.hazard and not (hazard and hazard.is_irreversible):
+            hazard = option.hazard
+        if option.action is Action.OTHER or (option.unsafe and option.action is None):
+            is_barred = True
+        elif option.action:
+            action = option.action
+    if action is Action.LINT and command.has_effect(WRITES_OPERANDS):
+        action = Action.FORMAT
+    if action is Action.FORMAT and command.has_effect(DRY_RUN):
+        action = Action.LINT
+    return Action.OTHER if is_barred else action, hazard
+
+
+def _by_verbs(command: Command, table: Sequence[Verbs], before: list[str]) -> tuple[Action, Hazard | None] | None:
+    """A word after an unlisted option may be its value. A hazard is looked for both ways, and an action before it."""
+    operands = [text.lower() for text in sketches_of(command.operands)]
+    doubtful = {sketch_of(command.argv[index]).lower() for index in command.maybe_values}
+    without_values = [word for word in operands if word not in doubtful]
+    sure = operands[: next((index for index, word in enumerate(operands) if word in doubtful), len(operands))]
+    for verbs in table:
+        readings = (operands, without_values) if verbs.hazard else (sure,)
+        if any(_match(verbs, before + words) for words in readings):
+            return verbs.action, verbs.hazard
+    return None
+
+
+def _match(verbs: Verbs, words: Sequence[str]) -> bool:
+    return any(_starts_with(words, pattern.split("/")) for pattern in verbs.patterns.split())
+
+
+def _starts_with(words: Sequence[str], steps: Sequence[str]) -> bool:
+    if not steps:
+        return True
+    if steps[0] == "**":
+        return any(_starts_with(words[skipped:], steps[1:]) for skipped in range(min(len(words), 8)))
+    if steps[0] == "$":
+        return not words
+    if not words or not any(joins(choice.split("*"), words[0]) for choice in steps[0].split(",")):
+        return False
+    return _starts_with(words[1:], steps[1:])
