@@ -106,7 +106,7 @@ def test_every_name_that_find_prints_is_among_ours(scene):
     ]
     for trace in traced(scene, commands):
         printed = {line for line in trace.output.splitlines() if not line.startswith("find: ")}
-        assert printed <= set(parts_of(scene.gate(), trace.argv)[0].found()), shlex.join(trace.argv)
+        assert printed <= set(parts_of(scene.gate(), trace.argv)[0].found().every()), shlex.join(trace.argv)
 
 
 ORDINARY = """grep -r x|grep -r x src docs|grep -r --include=*.py x|grep -R x src|grep -r --exclude-dir=deep x src|rg x

@@ -141,6 +141,20 @@ class Stash(GitTree):
         return git.between(self.stash + "^1", self.stash) + untracked
 
 
+class Listed(GitTree):
+    """`git ls-files`. Its options for modified or deleted files choose among the `tracked` ones."""
+
+    def __init__(self, cwd: str, pathspecs: Sequence[str], tracked: bool, untracked: bool, ignored: bool) -> None:
+        super().__init__(cwd, pathspecs)
+        self.tracked = tracked
+        self.untracked = untracked
+        self.ignored = ignored
+
+    def paths(self, git: Git, guide: Guide | None) -> list[str]:
+        paths = git.tracked(self.pathspecs) if self.tracked else []
+        return paths + git.untracked(self.pathspecs, self.ignored) if self.untracked else paths
+
+
 class Known(GitTree):
     """Every file that git tracks or ever has: all that a command could print when its revisions are not known."""
 

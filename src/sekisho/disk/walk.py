@@ -116,6 +116,12 @@ class Tree:
                 kind = FOLDER if self._is_folder(world, paths[-1], kind) else FILE
             yield name, paths, kind
 
+    def without_links(self) -> Tree:
+        """A copy in which a link is only a name."""
+        tree = object.__new__(type(self))
+        vars(tree).update(vars(self), follows=False)
+        return tree
+
     def options_to_skip(self, files: Sequence[str], folders: Sequence[str]) -> str:
         """What to add to the command so that it leaves out these name patterns."""
         options = [*map(self.folder_advice.format, folders), *map(self.advice.format, files)]

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from sekisho.disk.world import World
     from sekisho.effects.files import Access
     from sekisho.effects.parts import Feed, Span
+    from sekisho.engine.outlook import Outlook
     from sekisho.programs.catalogue import Catalogue
     from sekisho.syntax.words import Word
 
@@ -46,13 +47,14 @@ class TooComplex(Exception):
 class Setting:
     """Where a call is made: the shell's real directory, the agent's start directory, the disk and the catalogue."""
 
-    __slots__ = ("cwd", "start", "world", "catalogue")
+    __slots__ = ("cwd", "start", "world", "catalogue", "outlook")
 
     def __init__(self, cwd: str, start: str, world: World, catalogue: Catalogue) -> None:
         self.cwd = cwd
         self.start = start
         self.world = world
         self.catalogue = catalogue
+        self.outlook: Outlook | None = None  # Without one, every walk is taken to matter.
 
 
 class Process:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from sekisho.disk.git_trees import GitTree
     from sekisho.effects.files import File
+    from sekisho.effects.names import NameList
     from sekisho.programs.arguments import Command
     from sekisho.syntax.words import Word
 
@@ -140,7 +141,7 @@ class Part:
         self.feed: Feed | None = None
         self.sources: Sequence[Part] = ()  # The substitutions in its words.
         self.is_output_diverted = False  # Its standard output is redirected, or has errors mixed in.
-        self.found: Callable[[], list[str] | None] | None = None  # The names that it prints, if it prints only names.
+        self.found: Callable[[], NameList | None] | None = None  # The names that it prints, if it prints only names.
 
     def object(self, code: Code, subject: Word = "", weight: Weight = NEEDS_RULE) -> None:
         """Note a reason why the part is not known to only read or plainly edit."""

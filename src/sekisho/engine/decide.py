@@ -19,6 +19,7 @@ from sekisho.effects.tools import FORMER_NAMES, TOOLS, UNKNOWN_TOOL, Malformed
 from sekisho.engine import whole_call
 from sekisho.engine.decision import ALLOW, ASK, DENY, Decision, Reason, firm
 from sekisho.engine.modes import is_available, reviews_plans
+from sekisho.engine.outlook import Outlook
 from sekisho.engine.permit import Permit
 from sekisho.engine.restrict import Restrictions
 
@@ -37,6 +38,7 @@ def decide(call: Call, rulebook: Rulebook, context: Context) -> Decision:
     try:
         _check_shape(call)
         tool, setting = FORMER_NAMES.get(call.tool, call.tool), setting_of(call.cwd, rulebook)
+        setting.outlook = Outlook(rulebook, tool, context, mode)
         analysis = analyse(tool, call.input, setting)
         if tool == "Grep" and not context.search_is_filtered:
             for file in analysis.all_parts[0].files:

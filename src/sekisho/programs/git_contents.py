@@ -1,6 +1,6 @@
 """Which files a git command prints or stages without naming them, for `Read` rules to meet.
 
-This module is imported, and `trees_of` called, only when a rule could match something in the repository.
+This module is imported only when a rule could match something in the repository, or when names are passed on.
 What must hold: the trees may hold more than the command takes in, never less. A tree that is known to be too wide is
 marked as a guess, so that a match in it asks and does not deny.
 """
@@ -10,8 +10,9 @@ from __future__ import annotations
 import re
 
 from sekisho.disk import globs
-from sekisho.disk.git_trees import Blob, Diff, Known, Log, Snapshot, Staging, Stash
-from sekisho.disk.world import FILE
+from sekisho.disk.git_trees import Blob, Diff, Known, Listed, Log, Snapshot, Staging, Stash
+from sekisho.disk.world import FILE, is_under
+from sekisho.effects.names import NameList, Searched
 from sekisho.programs.git_state import earlier_changes
 from sekisho.programs.model import REPLACES_OPERAND
 from sekisho.syntax.words import Unknown, all_known, sketch_of
@@ -323,3 +324,44 @@ _BY_SUBCOMMAND = {
 def trees_of(run: Run) -> list[GitTree]:
     find = _BY_SUBCOMMAND.get(run.command.key.removeprefix("git "))
     return find(run) if find else []
+
+
+def printed_names(run: Run) -> NameList | None:
+    """What `git ls-files` and `git diff --name-only` print, unless an earlier command could change it."""
+    command, line = run.command, run.line
+    pathspecs = all_known(command.operands)
+    if run.cwd is None or pathspecs is None or line.planned or earlier_changes(line, run.part):
+        return None
+    if any("pathspecs" in option.name or option.name == "-c" for option, _ in command.globals):
+        return None
+    tree = _listed(run, run.cwd, pathspecs) if command.key == "git ls-files" else _changed(run, run.cwd)
+    if tree is None:
+        return None
+    line.relies_on_disk()
+    names = NameList(line.world, run.cwd, ends_with_nul=command.has("-z"))
+    names.is_quoted = not names.ends_with_nul
+    names.folders.append(Searched(".", (run.cwd,), "", tree))
+    return names
+
+
+def _listed(run: Run, cwd: str, pathspecs: list[str]) -> GitTree | None:
+    """Names are printed from the current directory, so a pathspec must not lead out of it."""
+    command = run.command
+    if not command.option_names <= {"-c", "-m", "-d", "-o", "-z", "--exclude-standard", "--deduplicate"}:
+        return None
+    if any(re.match(r"/|:(?![!^])|(.*/)?\.\.(/|$)", pathspec) for pathspec in pathspecs):
+        return None
+    untracked = command.has("-o")
+    tracked = command.has("-c", "-m", "-d") or not untracked
+    return Listed(cwd, pathspecs, tracked, untracked, ignored=not command.has("--exclude-standard"))
+
+
+def _changed(run: Run, cwd: str) -> GitTree | None:
+    """Names are printed from the repository's root, so they lead to the files only from there."""
+    command, operands = run.command, _Operands(run)
+    options = command.option_names - {"-z", "--cached", "--diff-filter", "--no-renames", "--no-color"}
+    if options != {"--name-only"} or operands.revisions is None or any(map(_names_a_path, operands.revisions)):
+        return None
+    if not run.line.world.kind(cwd + "/.git") or not all(is_under(run.real(one), cwd) for one in operands.pathspecs):
+        return None  # With a path outside the repository, git compares folders on disk.
+    return Diff(cwd, operands.pathspecs, operands.revisions, command.has("--cached"))

@@ -7,6 +7,7 @@ from itertools import islice, product
 from sekisho.analysis import redirects
 from sekisho.analysis.builtins import STATEFUL, sure_outputs
 from sekisho.analysis.expansion import Expansion, as_written
+from sekisho.analysis.prover import listed
 from sekisho.analysis.prover.arithmetic import constant
 from sekisho.analysis.prover.builtins import run_builtin
 from sekisho.analysis.prover.state import MAX_CHOICES, CannotProve, State, choices_of, either, one_of, union
@@ -15,7 +16,7 @@ from sekisho.disk import globs
 from sekisho.disk.world import is_under
 from sekisho.effects.codes import Code
 from sekisho.effects.files import LIST
-from sekisho.effects.line import PIPE, Line
+from sekisho.effects.line import PIPE, Line, Process
 from sekisho.effects.parts import READ_ONLY
 from sekisho.effects.variables import is_harmless
 from sekisho.programs.run import Run
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from sekisho.analysis.prover.state import Choices, Outcome
-    from sekisho.effects.line import Process, Setting
+    from sekisho.effects.line import Setting
     from sekisho.effects.parts import Part
     from sekisho.syntax.words import Word
 
@@ -47,6 +48,11 @@ class _Case(Expansion):
     def values_of(self, piece: nodes.Expansion) -> Sequence[Word]:
         return (self.values[piece],) if piece in self.values else self.positional
 
+    def with_value(self, piece: nodes.Expansion, value: Word) -> _Case:
+        case = _Case(self.line, Process(self.cwd), {**self.values, piece: value})
+        case.positional = self.positional
+        return case
+
     def home_of(self, user: str, word: nodes.Word) -> Word:
         if user:
             self.cannot_expand(Code.UNPROVEN, word)
@@ -59,12 +65,13 @@ class _Case(Expansion):
 class CommandProver(Line):
     """The half of the prover that follows simple commands. `Prover` adds the syntax that joins them."""
 
-    __slots__ = ("last", "left_early")
+    __slots__ = ("last", "left_early", "printers")
 
     def __init__(self, text: str, setting: Setting) -> None:
         super().__init__(text, setting)
         self.last: list[Part] = []  # The parts of the simple command that ran last, one for each case.
         self.left_early: list[State] = []  # The states in which `break` or `continue` ran.
+        self.printers: dict[nodes.Expansion, Part] = {}  # The one command that wrote each substitution's output.
 
     def run(self, node: nodes.Command, state: State) -> Outcome:
         raise NotImplementedError
@@ -84,7 +91,27 @@ class CommandProver(Line):
             return outcome
         first = len(self.parts)
         cases = self.cases([word for word in node.words if not isinstance(word, str)], state)
-        sources, parts = self.parts[first:], []
+        sources = self.parts[first:]
+        if self.printers and self._reads_listed_names(node, cases, sources, state):
+            return either(state)
+        return self._follow_cases(node, cases, sources, state)
+
+    def _reads_listed_names(self, node: nodes.Simple, cases: list[_Case], sources: list[Part], state: State) -> bool:
+        """Follow a command such as `wc -l $(git ls-files)`, if that is what this is."""
+        program = node.words[0] if node.words else None
+        found = listed.only_list(node.words, self.printers)
+        if found is None or not isinstance(program, str) or program in STATEFUL:
+            return False
+
+        def follow(names: Sequence[str]) -> None:
+            self._follow_cases(node, [case.with_value(found[0], "\n".join(names)) for case in cases], sources, state)
+
+        is_followed = listed.follow_as_operands(self, found[1], follow)
+        self.last = []  # What it prints depends on which of the names it gets.
+        return is_followed
+
+    def _follow_cases(self, node: nodes.Simple, cases: list[_Case], sources: list[Part], state: State) -> Outcome:
+        parts = []
         succeeded: list[State] = []
         failed: list[State] = []
         for case in cases:
@@ -253,8 +280,11 @@ class CommandProver(Line):
         if runs_beside:
             self.is_concurrent = True
             return (PIPE,)
+        self.printers.pop(piece, None)
         if not printers or ">(" in self.text[piece.start : piece.end].partition("\n")[0]:
             return (ANY_TEXT,)
+        if len(printers) == 1:
+            self.printers[piece] = printers[0]
         outputs = [sure_outputs(self, part, state.process.pwd) or [made_from(*part.argv)] for part in printers]
         return choices_of(output for each in outputs for output in each)
 

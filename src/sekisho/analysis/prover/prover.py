@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sekisho.analysis import flow
+from sekisho.analysis.prover import listed
 from sekisho.analysis.prover.builtins import double_brackets
 from sekisho.analysis.prover.commands import CommandProver
 from sekisho.analysis.prover.state import CannotProve, State, either, union
@@ -16,7 +17,7 @@ from sekisho.syntax.words import made_from, may_split
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from typing import Any
 
     from sekisho.analysis.prover.state import Outcome
@@ -129,11 +130,17 @@ class Prover(CommandProver):
             entered = union([], [assign(self, head, one, name, (item,)) for one in states])
             return flow.ends_of(self, node.body, entered, [])
 
+        ends: list[State] = []
+
+        def in_any_order(words: Sequence[Word]) -> None:
+            """The items may come in any number and any order."""
+            ends[:], _ = self._repeat(lambda states: [end for item in words for end in once(states, item)], state)
+
+        found = listed.only_list(node.items, self.printers) if len(node.items) == 1 else None
         if len(cases) == 1 and items and all(isinstance(item, str) for item in items):
             ends = self._unrolled(once, items, state, may_be_empty=bool(patterns))
-        else:  # The items may come in any number and any order.
-            items = list(dict.fromkeys(made_from(item) if may_split(item) else item for item in items or [""]))
-            ends, _ = self._repeat(lambda states: [end for item in items for end in once(states, item)], state)
+        elif not (found and listed.follow_as_items(self, found[1], in_any_order)):
+            in_any_order(list(dict.fromkeys(made_from(item) if may_split(item) else item for item in items or [""])))
         head.vouch(READ_ONLY)
         return ends, ends
 

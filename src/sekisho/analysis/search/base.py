@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from sekisho.effects.line import Line
 from sekisho.effects.parts import ALWAYS_ASKS, NEEDS_BARE_RULE
+from sekisho.programs.name_lists import likely_names
 from sekisho.syntax.words import sketch_of
 
 TYPE_CHECKING = False
@@ -43,8 +44,9 @@ class Guesser(Line):
         return None if feed.text is None else sketch_of(feed.text)
 
     def likely_output(self, part: Part) -> str | None:
-        if part.found:
-            return "\n".join(part.found() or ())
+        names = part.found() if part.found else None
+        if names and not names.is_for_readers_only:
+            return "\n".join(likely_names(self, names))
         probably_prints = part.command.spec.entry.probably_prints if part.command else None
         return probably_prints(part, self) if probably_prints else None
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
-from sekisho.disk.world import join, parent
+from sekisho.disk.world import FOLDER, join, parent
 from sekisho.effects.files import LIST, PROBE, READ, REMOVE, WRITE
+from sekisho.effects.names import NameList
 from sekisho.effects.parts import EDIT, READ_ONLY
 from sekisho.programs.copying import copy, held_to_edit_rules, link, move, transfer
 from sekisho.programs.examples import Asks, Denied, LeftAlone, NeedsNoRule
@@ -112,6 +113,32 @@ def _dd(run: Run) -> None:
             run.file(READ if key == "if" else WRITE, run.line.world.expand_home(name))
 
 
+def _ls(run: Run) -> None:
+    run.operands()
+    run.part.found = lambda: _names_from_ls(run)
+
+
+def _names_from_ls(run: Run) -> NameList | None:
+    """Into a pipe, ls prints a name a line: those of its operands, or those in its one folder without the folder's."""
+    command, line = run.command, run.line
+    operands = all_known(command.operands or ["."])
+    is_plain = (
+        command.option_names <= {"-1", "-A", "-d", "-r", "-S", "-t"} and "QUOTING_STYLE" not in line.world.environ
+    )
+    if operands is None or run.cwd is None or line.planned or line.remote or not is_plain:
+        return None
+    line.relies_on_disk()
+    names = NameList(line.world, run.cwd, ends_with_nul=False)
+    if command.has("-d") or not any(run.kind(name) is FOLDER for name in operands):
+        names.names = operands
+    elif len(operands) == 1:
+        found = line.world.listing(run.real(operands[0]))
+        names.names = [name for name, _ in found if not name.startswith(".") or command.has("-A")]
+    else:
+        return None
+    return names
+
+
 def _listed_names(part: Part, line: Line) -> str | None:
     command = command_of(part)
     operands = all_known(command.operands)
@@ -150,6 +177,7 @@ PROGRAMS = [
         kind=READ_ONLY,
         is_file_utility=True,
         defaults_to_here=True,
+        handler=_ls,
         probably_prints=_listed_names,
         options=[
             Flag("""-l -a,--all -A,--almost-all -h,--human-readable -d,--directory -r,--reverse -s,--size -i,--inode

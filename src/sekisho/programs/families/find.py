@@ -10,15 +10,17 @@ from sekisho.effects.codes import Code
 from sekisho.effects.files import LIST, PROBE, READ, REMOVE, WRITE
 from sekisho.effects.parts import READ_ONLY, READERS_ONLY
 from sekisho.programs.examples import Asks, Denied, LeftAlone, NeedsNoRule
-from sekisho.programs.find_expression import ACTIONS, RUNS, Evaluation, Term
+from sekisho.programs.find_expression import ACTIONS, RUNS, Term, found_by
 from sekisho.programs.model import DIRECTORY, ENDS_OPTIONS, FOLLOWS_LINKS, Flag, OptionalValue, Program, Value
-from sekisho.programs.name_lists import start_on_any_name, start_on_names
+from sekisho.programs.name_lists import Starter, add_whole_list, start_on_any_name, start_on_names
 from sekisho.syntax.words import ANY_TEXT, ANY_WORDS, Unknown, may_be_option, may_split, sketch_of, unknowns_among
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from sekisho.effects.files import Access
+    from sekisho.effects.names import NameList
     from sekisho.programs.run import Run
     from sekisho.syntax.words import Word
 
@@ -56,10 +58,10 @@ def _find(run: Run) -> None:
         terms = [Term("-depth"), *terms]
     cwd = run.cwd
     if {term.name for term in actions} in ({"-print"}, {"-print0"}):
-        run.part.found = lambda: Evaluation(run, terms, follows).names(roots, cwd, actions)
+        run.part.found = lambda: found_by(run.line, roots, cwd, terms, actions, follows)
     for action in actions:
         if action.name == "-delete" or action.name in RUNS:
-            _act(run, action, Evaluation(run, terms, follows).names(roots, cwd, [action]))
+            _act(run, action, found_by(run.line, roots, cwd, terms, [action], follows))
 
 
 def _split(words: list[Word]) -> tuple[list[Word], list[Word], list[Word]]:
@@ -118,24 +120,45 @@ def _value_count(run: Run, word: Word) -> int:
     return 0
 
 
-def _act(run: Run, action: Term, names: list[str] | None) -> None:
-    cwd = run.cwd
+def _act(run: Run, action: Term, names: NameList | None) -> None:
+    argv = list(action.values)
     run.part.needs_exact_rule = True
     if action.name == "-delete":
         run.part.object(Code.OPTION, "-delete")
-        removed: Sequence[Word] = [ANY_TEXT] if names is None else names
+        found = _spelled_out(run, names, REMOVE)
+        removed: Sequence[Word] = [ANY_TEXT] if found is None else found
         for name in removed:
             run.file(REMOVE, name)
         return
-    if action.name.endswith("dir"):  # The command runs in the folder of each name.
-        run.cwd = None
-        names = names and [name if name.startswith("/") else f"{cwd}/{name}" for name in names]
-    if names is None:
-        start_on_any_name(run, list(action.values), "{}")
-    else:
-        start_on_names(run, list(action.values), "{}", names)
-    run.cwd = cwd
     run.wrapping = READERS_ONLY
+    if action.name.endswith("dir"):
+        _start_in_folders(run, argv, _spelled_out(run, names, READ))
+    elif names is None or not Starter(run, argv, "{}", names).start():
+        start_on_any_name(run, argv, "{}")
+
+
+def _spelled_out(run: Run, names: NameList | None, access: Access) -> list[str] | None:
+    """Under a root that is partly unknown, rules still look for what could be found."""
+    if names is None:
+        return None
+    if names.has_unknown_folder:
+        add_whole_list(run, [access], names)
+        return None
+    try:
+        return names.every()
+    except TooManyFiles:
+        run.part.reaches_too_many = True
+        return None
+
+
+def _start_in_folders(run: Run, argv: list[Word], found: list[str] | None) -> None:
+    """`-execdir` runs the command in the folder of each name."""
+    cwd, run.cwd = run.cwd, None
+    if found is None:
+        start_on_any_name(run, argv, "{}")
+    else:
+        start_on_names(run, argv, "{}", [name if name.startswith("/") else f"{cwd}/{name}" for name in found])
+    run.cwd = cwd
 
 
 def _fd(run: Run) -> None:

@@ -38,7 +38,8 @@ from sekisho.syntax.words import ANY_NUMBER, all_known, word_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sekisho.disk.git_trees import GitTree
+    from types import ModuleType
+
     from sekisho.effects.line import Line
     from sekisho.effects.parts import Part
     from sekisho.programs.arguments import Command
@@ -58,7 +59,9 @@ def _git(run: Run) -> None:
     command, setting = run.command, run.line.setting
     if not run.line.remote:
         _check_repository(run)
-        run.part.through_git = lambda: _unnamed_files(run)
+        run.part.through_git = lambda: _git_contents().trees_of(run)
+        if command.key in ("git ls-files", "git diff"):
+            run.part.found = lambda: _git_contents().printed_names(run)
     is_at_home = run.cwd in (setting.cwd, setting.start) and run.is_genuine
     if command.globals and is_at_home and all(option.name in _HAVE_NO_EFFECT for option, _ in command.globals):
         run.part.short = ["git", *run.part.argv[command.starts_at :]]
@@ -70,10 +73,11 @@ def _git(run: Run) -> None:
         _start_alias(run)
 
 
-def _unnamed_files(run: Run) -> list[GitTree]:
-    from sekisho.programs.git_contents import trees_of  # Only a rule that could match needs it, and it is slow to load.
+def _git_contents() -> ModuleType:
+    """Few calls need this module, and it is slow to load."""
+    from sekisho.programs import git_contents
 
-    return trees_of(run)
+    return git_contents
 
 
 def _check_repository(run: Run) -> None:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from sekisho.disk.walk import Compared, Filtered, Ignoring, Tree
+from sekisho.disk.world import FOLDER
 from sekisho.effects.files import LIST, READ
+from sekisho.effects.names import NameList, Searched
 from sekisho.effects.parts import READ_ONLY
 from sekisho.programs.examples import Asks, Denied, LeftAlone, NeedsNoRule
 from sekisho.programs.model import (
@@ -56,6 +58,14 @@ _TYPES = {
     **dict.fromkeys(("py", "python"), "*.py *.pyi"),
     **dict.fromkeys(("ts", "typescript"), "*.ts *.tsx *.cts *.mts"),
 }
+# With only these options, a list of files has nothing in it but their names.
+_KEEP_GREPS_LIST = frozenset(
+    "-l -L -r -R -E -F -G -P -i -v -w -x -s -n -H -Z -a -I -e -f -m --include --exclude --exclude-dir".split()
+)
+_KEEP_RIPGREPS_LIST = frozenset(
+    """--files -l --files-without-match -0 -u -. --no-ignore --no-ignore-vcs -n -i -S -s -F -w -x -v -U -P -a -L -e -g
+    --iglob -t -T -m -d --sort --sortr --no-messages --no-config""".split()
+)
 _IGNORE_FILES = ("/.gitignore", "/.ignore", "/.rgignore", "/.git", "/.git/info/exclude")
 
 
@@ -77,6 +87,30 @@ def _grep(run: Run) -> None:
         if name != "-" and (file := run.file(READ, name)) and recurses:
             skipped = sketches_of(command.values("--exclude-dir"))
             file.tree = Filtered(run.follows_links, _grep_filters(command), skipped, sketch_of(name))
+    if command.has("-l", "-L") and command.option_names <= _KEEP_GREPS_LIST:
+        run.part.found = lambda: _names_among(run, _searched(run), command.has("-Z"), is_implied=names == ["."])
+
+
+def _names_among(run: Run, operands: list[Word], ends_with_nul: bool, is_implied: bool) -> NameList | None:
+    """The files that a search goes through. With no operand it may search `.`, and then prints no `./`."""
+    line, files = run.line, {file.text: file for file in run.part.files if not file.is_redirect}
+    texts = all_known(operands or ["."]) if operands or is_implied else None
+    if texts is None or run.cwd is None or line.planned or any(text not in files for text in texts):
+        return None
+    line.relies_on_disk()
+    names = NameList(line.world, run.cwd, ends_with_nul)
+    if run.follows_links:
+        names.left_out = (FOLDER,)
+    else:
+        names.keep_only_files()
+    for text in texts:
+        file = files[text]
+        if file.tree and line.world.kind(file.path) is FOLDER:
+            prefix = text if text.endswith("/") else text + "/"
+            names.folders.append(Searched(text, file.trail, prefix if operands else "", file.tree))
+        else:
+            names.names.append(text)
+    return names
 
 
 def _grep_filters(command: Command) -> list[tuple[bool, str]]:
@@ -121,8 +155,12 @@ def _ripgrep(run: Run) -> None:
         names = ["."]
     for name in names:
         file = None if name == "-" else run.file(LIST if only_lists else READ, name)
-        if file and (run.follows_links or not only_lists):
+        if file:
             file.tree = Tree(run.follows_links) if command.unlisted else _ripgrep_tree(run, sketch_of(name))
+    is_configured = "RIPGREP_CONFIG_PATH" in run.line.world.environ and not command.has("--no-config")
+    prints_names = command.has("--files", "-l", "--files-without-match") and not is_configured
+    if prints_names and command.option_names <= _KEEP_RIPGREPS_LIST:
+        run.part.found = lambda: _names_among(run, _searched(run), command.has("-0"), is_implied=names == ["."])
 
 
 def _reads_input(run: Run) -> bool:

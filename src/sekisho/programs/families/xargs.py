@@ -7,7 +7,7 @@ from sekisho.effects.files import READ, WRITE
 from sekisho.effects.parts import READERS_ONLY, SCRIPT
 from sekisho.programs.examples import Asks, Denied
 from sekisho.programs.model import COMMAND, HOST, Flag, OptionalValue, Program, Value
-from sekisho.programs.name_lists import names_from, start_on_names, start_with
+from sekisho.programs.name_lists import Starter, names_printed_by, start_with
 from sekisho.programs.run import quoted
 from sekisho.syntax.words import ANY_TEXT, ANY_WORDS, sketch_of
 
@@ -23,16 +23,14 @@ _MAX_GUESSES = 16
 def _xargs(run: Run) -> None:
     command, part = run.command, run.part
     argv = command.operands or ["echo"]
-    names = _fed_names(run)
     run.wrapping = READERS_ONLY if command.options else SCRIPT
     feed, part.feed = part.feed, None
     for mark in _marks(run):
-        if names is None:
+        starter = _starter(run, argv, mark, feed)
+        if starter is None or not starter.start():
             _start_on_text(run, argv, mark, feed)
-            continue
-        start_on_names(run, argv, mark, names)
-        if not (names or mark or command.has("-r")):
-            run.spawn(argv)  # GNU runs it once even so, and `grep -r` then searches the current directory.
+        elif not (starter.has_names or mark or command.has("-r")):
+            _start_without_names(run, argv, is_guess=starter.has_names is None)
     part.feed = feed
     if command.maybe_values:
         run.operands(argv, [COMMAND])
@@ -50,15 +48,25 @@ def _marks(run: Run) -> list[str | None]:
     return [given[-1], None] if may_be_cancelled else [given[-1]]
 
 
-def _fed_names(run: Run) -> list[str] | None:
-    """Without `-0`, xargs splits a name at blanks and reads its quotes."""
+def _starter(run: Run, argv: list[Word], mark: str | None, feed: Feed | None) -> Starter | None:
+    """None unless the input is a list of names, which end as xargs expects them to."""
     command = run.command
-    if command.has("-a", "-d"):
+    names = names_printed_by(feed.last) if feed and not feed.shared and not command.has("-a") else None
+    if names is None or names.ends_with_nul != command.has("-0"):
         return None
-    names = names_from(run.part.feed, command.has("-0"))
-    if names and not command.has("-0") and any(not set(name).isdisjoint(" \t\n'\"\\") for name in names):
-        return None
-    return names
+    if command.has("-d"):
+        splits_lines = not command.has("-0") and all(value in ("\\n", "\n") for value in command.values("-d"))
+        return Starter(run, argv, mark, names, breaking="\n") if splits_lines else None
+    # Without `-0`, xargs splits a name at blanks and reads its quotes.
+    return Starter(run, argv, mark, names, breaking="" if command.has("-0") else " \t\n'\"\\")
+
+
+def _start_without_names(run: Run, argv: list[Word], is_guess: bool) -> None:
+    """GNU runs the command once even if no name comes, and `grep -r` then searches the current directory."""
+    first = len(run.line.parts)
+    run.spawn(argv)
+    for part in run.line.parts[first:]:
+        part.is_guess = is_guess
 
 
 def _start_on_text(run: Run, argv: list[Word], mark: str | None, feed: Feed | None) -> None:
