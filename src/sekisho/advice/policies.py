@@ -87,7 +87,7 @@ def _needed(decision: Decision, rulebook: Rulebook) -> Iterator[Rule | None]:
     for reason in decision.reasons:
         yield reason.rule
         part = reason.part
-        if part and part.files and not reason.firm:
+        if part and part.files and not reason.is_restriction:
             if allow.grants and part.argv and part.kind != READ_ONLY:
                 yield allow.grants.for_part(part)
             for file in part.files:

@@ -20,7 +20,7 @@ from sekisho.cli.app import UsageError
 from sekisho.cli.options import add_policy_flags, open_gate
 from sekisho.cli.render import as_json, as_text
 from sekisho.effects.codes import Code
-from sekisho.engine.decision import DENY, Call, Decision, firm
+from sekisho.engine.decision import DENY, Call, Decision, restriction
 from sekisho.engine.remedy import remedy
 from sekisho.history.conversation import Conversation
 from sekisho.places import state_folder
@@ -96,7 +96,7 @@ def _batch(gate: Gate) -> None:
             decision = _answer(gate, json.loads(line.decode("utf-8-sig")), conversation_of)
         except (ValueError, RecursionError, MemoryError) as error:
             cause = _BAD_LINES.get(type(error), str(error))
-            decision = Decision(Call("line", {}), gate.mode, [firm(DENY, Code.MALFORMED, None, cause)])
+            decision = Decision(Call("line", {}), gate.mode, [restriction(DENY, Code.MALFORMED, None, cause)])
         print(json.dumps(as_json(decision)), flush=True)
 
 

@@ -85,7 +85,7 @@ def _rows(decision: Decision, short: Callable[[str], str], secrets: Secrets) -> 
     rows = _distinct(decision)
     hidden = len(rows) - _MAX_ROWS
     if hidden > 0:
-        kept = sorted(rows, key=lambda reason: reason.verdict, reverse=True)[:_MAX_ROWS]
+        kept = sorted(rows, key=lambda reason: reason.verdict.rank, reverse=True)[:_MAX_ROWS]
         rows = [reason for reason in rows if reason in kept]
     labels = _labels(decision, rows, secrets)
     column = max(map(width, labels))

@@ -17,9 +17,9 @@ from sekisho.effects.line import Setting
 from sekisho.effects.proof import Proven
 from sekisho.effects.tools import FORMER_NAMES, TOOLS, UNKNOWN_TOOL, Malformed
 from sekisho.engine import whole_call
-from sekisho.engine.decision import ALLOW, ASK, DENY, Decision, Reason, firm
-from sekisho.engine.modes import is_available, reviews_plans
 from sekisho.engine.outlook import Outlook
+from sekisho.engine.decision import ALLOW, ASK, DENY, Decision, Reason, restriction
+from sekisho.engine.modes import Mode, is_available, reviews_plans
 from sekisho.engine.permit import Permit
 from sekisho.engine.restrict import Restrictions
 
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 def decide(call: Call, rulebook: Rulebook, context: Context) -> Decision:
     policy = rulebook.policy
-    mode = context.mode if is_available(context.mode, policy) else "default"
+    mode = context.mode if is_available(context.mode, policy) else Mode.DEFAULT
     analysis = None
     try:
         _check_shape(call)
@@ -45,13 +45,13 @@ def decide(call: Call, rulebook: Rulebook, context: Context) -> Decision:
                 file.tree = context.search_tree or Tree()
         reasons = _judge(tool, call, analysis, rulebook, setting, context, mode)
     except Malformed as error:
-        reasons = [firm(DENY, Code.MALFORMED, None, str(error))]
+        reasons = [restriction(DENY, Code.MALFORMED, None, str(error))]
     except CannotLook as error:
-        reasons = [firm(ASK, Code.CANNOT_LOOK, None, str(error))]
+        reasons = [restriction(ASK, Code.CANNOT_LOOK, None, str(error))]
     except RecursionError:
-        reasons = [firm(ASK, Code.TOO_DEEP, None)]
+        reasons = [restriction(ASK, Code.TOO_DEEP, None)]
     if policy.broken:
-        reasons.insert(0, firm(ASK, Code.BROKEN_SETTINGS, None, str(policy.broken[0])))
+        reasons.insert(0, restriction(ASK, Code.BROKEN_SETTINGS, None, str(policy.broken[0])))
     reasons = [reason if reason.verdict is ALLOW else _final(reason, policy, mode) for reason in reasons]
     return Decision(call, mode, reasons, analysis, policy.problems)
 
@@ -72,19 +72,19 @@ def _check_shape(call: Call) -> None:
         raise Malformed("`cwd` must be a path")
 
 
-def _final(reason: Reason, policy: Policy, mode: str) -> Reason:
+def _final(reason: Reason, policy: Policy, mode: Mode) -> Reason:
     """An ask or a deny, with the user's hint for its rule, and as a deny if nobody can be asked."""
     if reason.rule and (hint := policy.hint(reason.rule)):
         reason = reason.changed(hint=f"{reason.hint} {hint}".strip())
-    return reason.changed(verdict=DENY) if mode == "dontAsk" else reason
+    return reason.changed(verdict=DENY) if mode == Mode.DONT_ASK else reason
 
 
 def _judge(
-    tool: str, call: Call, analysis: Analysis, rulebook: Rulebook, setting: Setting, context: Context, mode: str
+    tool: str, call: Call, analysis: Analysis, rulebook: Rulebook, setting: Setting, context: Context, mode: Mode
 ) -> list[Reason]:
     if tool == "EndConversation":
         return [Reason(ALLOW, Code.FREE, None)]
-    deny, ask, allow = rulebook.for_tool(tool, mode == "auto")
+    deny, ask, allow = rulebook.for_tool(tool, mode == Mode.AUTO)
     is_shell = TOOLS.get(tool, UNKNOWN_TOOL).is_shell and "command" in call.input
     restrictions = Restrictions(deny, ask, rulebook, setting, is_shell)
     if stops := whole_call.stops(tool, call, analysis.all_parts, rulebook, context, mode):
@@ -113,21 +113,21 @@ def _judge_proven(proof: Proven, restrictions: Restrictions, permit: Permit) -> 
     return reasons or [Reason(ALLOW, Code.READ_ONLY, None)]
 
 
-def _mode_in_effect(mode: str, is_shell: bool, policy: Policy, context: Context) -> tuple[str, bool]:
+def _mode_in_effect(mode: Mode, is_shell: bool, policy: Policy, context: Context) -> tuple[Mode, bool]:
     """The mode whose table applies, and whether a reviewer is at hand."""
-    if mode != "plan":
-        return mode, mode == "auto"
-    if context.plan_bypasses and is_available("bypassPermissions", policy):
-        return "bypassPermissions", False
+    if mode != Mode.PLAN:
+        return mode, mode == Mode.AUTO
+    if context.plan_bypasses and is_available(Mode.BYPASS, policy):
+        return Mode.BYPASS, False
     return mode, is_shell and reviews_plans(policy)
 
 
 def _add_grounds(
-    permit: Permit, tool: str, call: Call, analysis: Analysis, allow: ToolRules, context: Context, mode: str
+    permit: Permit, tool: str, call: Call, analysis: Analysis, allow: ToolRules, context: Context, mode: Mode
 ) -> None:
     """Tell `permit` what lets the call through as a whole, if anything does."""
     permit.whole_rule = whole_call.allowing_rule(tool, call, allow, context)
-    if context.sandboxed and mode != "plan":
+    if context.sandboxed and mode != Mode.PLAN:
         permit.needs_nothing = Code.SANDBOXED
     elif not permit.whole_rule and not TOOLS.get(tool, UNKNOWN_TOOL).is_shell:
         permit.needs_nothing = whole_call.why_free(tool, analysis.all_parts[0], context, mode)

@@ -1,4 +1,7 @@
-"""What goes into the engine and what comes out. All of it is data; `prose.py` puts it into words."""
+"""What goes into the engine and what comes out. All of it is data; `prose.py` puts it into words.
+
+A `Reason` and a `Decision` are never edited, so any step can keep one. `changed` and `with_reasons` make copies.
+"""
 
 from __future__ import annotations
 
@@ -6,11 +9,12 @@ import os
 from enum import StrEnum
 
 from sekisho.effects.proof import Proven
+from sekisho.engine.modes import Mode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Mapping, Sequence
-    from typing import Any, NoReturn
+    from typing import Any, Final, NoReturn
 
     from sekisho.disk.walk import Tree
     from sekisho.effects.codes import Code
@@ -22,14 +26,20 @@ if TYPE_CHECKING:
 
 
 class Verdict(StrEnum):
-    """Equal to its name as a string. Ordered from the most lenient, so that `max` picks the strictest."""
+    """Equal to its name as a string."""
 
     ALLOW = "allow"
     ASK = "ask"
     DENY = "deny"
 
+    @property
+    def rank(self) -> int:
+        """The stricter verdict has the higher rank."""
+        return _RANKS[self]
+
 
 ALLOW, ASK, DENY = Verdict
+_RANKS = {ALLOW: 0, ASK: 1, DENY: 2}
 
 
 class Call:
@@ -49,7 +59,7 @@ class Call:
 class Context:
     """What the engine needs to know about the session."""
 
-    def __init__(self, mode: str = "default") -> None:
+    def __init__(self, mode: Mode = Mode.DEFAULT) -> None:
         self.mode = mode
         self.sandboxed = False  # this command will run in a sandbox that we start, and that may stand in for a prompt
         self.plan_bypasses = False  # bypass was enabled at the start of an interactive session
@@ -63,11 +73,11 @@ class Context:
 class Reason:
     """The verdict on one part of a call, or on one of its files.
 
-    A `firm` reason comes from a rule or a safety check, not from the mere lack of a rule. One marked `review` is an ask
-    that a reviewer may settle. `hint` is advice for the model.
+    `is_restriction` says that it comes from a rule or a safety check, not from the mere lack of a rule. `is_reviewable`
+    marks an ask that a reviewer may settle. `hint` is advice for the model.
     """
 
-    __slots__ = ("verdict", "code", "part", "subject", "rule", "file", "firm", "review", "hint")
+    __slots__ = ("verdict", "code", "part", "subject", "rule", "file", "is_restriction", "is_reviewable", "hint")
 
     def __init__(
         self,
@@ -78,19 +88,19 @@ class Reason:
         rule: Rule | None = None,
         *,
         file: File | None = None,
-        firm: bool = False,
-        review: bool = False,
+        is_restriction: bool = False,
+        is_reviewable: bool = False,
         hint: str = "",
     ) -> None:
-        self.verdict = verdict
-        self.code = code
-        self.part = part
-        self.subject = subject
-        self.rule = rule
-        self.file = file
-        self.firm = firm
-        self.review = review
-        self.hint = hint
+        self.verdict: Final = verdict
+        self.code: Final = code
+        self.part: Final = part
+        self.subject: Final = subject
+        self.rule: Final = rule
+        self.file: Final = file
+        self.is_restriction: Final = is_restriction
+        self.is_reviewable: Final = is_reviewable
+        self.hint: Final = hint
 
     def changed(self, *, verdict: Verdict | None = None, hint: str | None = None) -> Reason:
         """A copy with another verdict or hint."""
@@ -101,8 +111,8 @@ class Reason:
             self.subject,
             self.rule,
             file=self.file,
-            firm=self.firm,
-            review=self.review,
+            is_restriction=self.is_restriction,
+            is_reviewable=self.is_reviewable,
             hint=self.hint if hint is None else hint,
         )
 
@@ -122,9 +132,9 @@ class Reason:
         return f"Reason({self.verdict.value}, {self.code.value!r}, {self.subject!r}, {self.rule!r})"
 
 
-def firm(verdict: Verdict, code: Code, part: Part | None, subject: str = "", rule: Rule | None = None) -> Reason:
+def restriction(verdict: Verdict, code: Code, part: Part | None, subject: str = "", rule: Rule | None = None) -> Reason:
     """A reason that comes from a rule or a safety check."""
-    return Reason(verdict, code, part, subject, rule, firm=True)
+    return Reason(verdict, code, part, subject, rule, is_restriction=True)
 
 
 class Decision:
@@ -138,21 +148,21 @@ class Decision:
     def __init__(
         self,
         call: Call,
-        mode: str,
-        reasons: list[Reason],
+        mode: Mode,
+        reasons: Sequence[Reason],
         analysis: Analysis | None = None,
         problems: Sequence[Problem] = (),
     ) -> None:
         verdict = reasons[0].verdict
         for reason in reasons:
-            if reason.verdict is not ALLOW and verdict is not DENY:
+            if _RANKS[reason.verdict] > _RANKS[verdict]:
                 verdict = reason.verdict
-        self.verdict = verdict
-        self.reasons = reasons
-        self.call = call
-        self.analysis = analysis
-        self.mode = mode
-        self.problems = problems
+        self.verdict: Final = verdict
+        self.reasons: Final = reasons
+        self.call: Final = call
+        self.analysis: Final = analysis
+        self.mode: Final = mode
+        self.problems: Final = problems
 
     @property
     def parts(self) -> Sequence[Part]:
@@ -167,7 +177,7 @@ class Decision:
     def deciding(self) -> Reason:
         """The first reason for the verdict, with rules and safety checks before the rest."""
         same = [reason for reason in self.reasons if reason.verdict is self.verdict]
-        return max(same, key=lambda reason: (reason.firm, reason.rule is not None))
+        return max(same, key=lambda reason: (reason.is_restriction, reason.rule is not None))
 
     @property
     def reason(self) -> str:
@@ -176,7 +186,7 @@ class Decision:
 
         return summary(self)
 
-    def with_reasons(self, reasons: list[Reason]) -> Decision:
+    def with_reasons(self, reasons: Sequence[Reason]) -> Decision:
         return Decision(self.call, self.mode, reasons, self.analysis, self.problems)
 
     def __bool__(self) -> NoReturn:

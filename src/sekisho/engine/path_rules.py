@@ -11,7 +11,7 @@ from sekisho.disk.world import FILE, FOLDER, CannotLook, TooManyFiles, join, upw
 from sekisho.effects.codes import Code
 from sekisho.effects.files import CHANGES, LIST, PROBE, READ, File
 from sekisho.effects.parts import OPAQUE, READ_ONLY
-from sekisho.engine.decision import ASK, Reason, firm
+from sekisho.engine.decision import ASK, Reason, restriction
 from sekisho.engine.skipping import how_to_skip
 from sekisho.syntax.sketch import MARKERS, fill, is_bounded
 
@@ -47,7 +47,7 @@ def against_files(part: Part, verdict: Verdict, rules: ToolRules, world: World) 
     if part.through_git and rules.reads and (reason := _against_git(part, verdict, rules.reads, world)):
         return reason
     if doubt is None and part.reaches_too_many:
-        return firm(ASK, Code.TOO_MANY_FILES, part)
+        return restriction(ASK, Code.TOO_MANY_FILES, part)
     return doubt or _against_mentions(part, verdict, rules, world)
 
 
@@ -105,7 +105,7 @@ class _Match:
         return bool(patterns) and not any(self.paths.banning([join(part.cwd, pattern)]) for pattern in patterns)
 
     def _reason(self, verdict: Verdict, code: Code, subject: str, rule: Rule | None = None, hint: str = "") -> Reason:
-        return Reason(verdict, code, self.part, subject, rule, file=self.file, firm=True, hint=hint)
+        return Reason(verdict, code, self.part, subject, rule, file=self.file, is_restriction=True, hint=hint)
 
     def _among_possible_names(self, goes_inside: bool) -> Reason | None:
         for name in _possible_names(self.file, self.part, self.world):
@@ -177,7 +177,7 @@ def _against_git(part: Part, verdict: Verdict, paths: PathRules, world: World) -
                 return reason
             doubt = doubt or reason
     except CannotLook as error:
-        return firm(ASK, Code.CANNOT_LOOK, part, str(error))
+        return restriction(ASK, Code.CANNOT_LOOK, part, str(error))
     return doubt
 
 
@@ -191,7 +191,9 @@ def _in_git_tree(
     name, rule = matches[0]
     hint = how_to_skip(tree, [(root, *match) for match in matches], paths)
     verdict, code = (ASK, Code.MAY_REACH) if tree.is_guess else (verdict, Code.REACHES)
-    return Reason(verdict, code, part, name, rule, file=File(READ, name, (join(root, name),)), firm=True, hint=hint)
+    return Reason(
+        verdict, code, part, name, rule, file=File(READ, name, (join(root, name),)), is_restriction=True, hint=hint
+    )
 
 
 def _possible_names(file: File, part: Part, world: World) -> list[str]:
@@ -213,8 +215,8 @@ def _against_mentions(part: Part, verdict: Verdict, rules: ToolRules, world: Wor
             file = File(READ, text, world.trail(world.expand_home(text), part.cwd or world.settled))
             if rule := _rule_on_mention(file, part, rules, world):
                 if part.remote and part.is_file_utility:  # In a container, but it surely reads the file.
-                    return Reason(verdict, Code.PATH_RULE, part, text, rule, file=file, firm=True)
-                return Reason(ASK, Code.HANDED, part, text, rule, file=file, firm=True)
+                    return Reason(verdict, Code.PATH_RULE, part, text, rule, file=file, is_restriction=True)
+                return Reason(ASK, Code.HANDED, part, text, rule, file=file, is_restriction=True)
     return None
 
 

@@ -12,7 +12,7 @@ from sekisho.effects.files import CHANGES, PROBE
 from sekisho.effects.parts import NEEDS_BARE_RULE, OPAQUE, OTHER, READ_ONLY, READERS_ONLY, TRANSPARENT
 from sekisho.engine import safety
 from sekisho.engine.decision import ALLOW, ASK, Reason
-from sekisho.engine.modes import EDITS, MODES, OTHER_CALLS, PROTECTED_WRITES
+from sekisho.engine.modes import MODES, Mode
 from sekisho.engine.path_rules import outside_name
 
 TYPE_CHECKING = False
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from sekisho.effects.files import File
     from sekisho.effects.parts import Part
     from sekisho.effects.proof import Proven
+    from sekisho.engine.modes import Treatment
     from sekisho.policy.rulebook import Rulebook, ToolRules
     from sekisho.policy.rules import Rule
 
@@ -28,14 +29,15 @@ if TYPE_CHECKING:
 class Permit:
     """Judges the parts of one call. Give it a parent before the commands that it starts."""
 
-    __slots__ = """rulebook rules world mode has_reviewer whole_rule needs_nothing _covering _readers_only
+    __slots__ = """rulebook rules world mode treats has_reviewer whole_rule needs_nothing _covering _readers_only
         _passed_rules""".split()
 
-    def __init__(self, rulebook: Rulebook, rules: ToolRules, world: World, mode: str, has_reviewer: bool) -> None:
+    def __init__(self, rulebook: Rulebook, rules: ToolRules, world: World, mode: Mode, has_reviewer: bool) -> None:
         self.rulebook = rulebook
         self.rules = rules
         self.world = world
         self.mode = mode
+        self.treats = MODES[mode]
         self.has_reviewer = has_reviewer
         self.whole_rule: Rule | None = None  # A rule for every command of the call: a bare one, or one for the line.
         self.needs_nothing: Code | None = None  # Why the call needs no rule at all, if it does not.
@@ -72,7 +74,7 @@ class Permit:
             return Reason(ALLOW, self.needs_nothing, part)
         if self.whole_rule:
             return Reason(ALLOW, Code.RULE, part, rule=self.whole_rule)
-        return self._by_mode(OTHER_CALLS, part.objection.code, part, part.objection.subject)
+        return self._by_mode(self.treats.other_calls, part.objection.code, part, part.objection.subject)
 
     def against_suspected(self, part: Part, is_all_we_know: bool) -> list[Reason]:
         """What the mode has against a part that the search found. None of these reasons allows."""
@@ -88,12 +90,15 @@ class Permit:
             return Reason(ALLOW, Code.RULE, part, rule=rule)
         return Reason(ALLOW, Code.WRAPPER if has_children and not part.files else Code.READ_ONLY, part)
 
-    def _by_mode(self, column: int, code: Code, part: Part, subject: str = "", file: File | None = None) -> Reason:
-        outcome = MODES[self.mode][column]
-        if outcome == "allow":
+    def _by_mode(
+        self, treatment: Treatment, code: Code, part: Part, subject: str = "", file: File | None = None
+    ) -> Reason:
+        if treatment == "allow":
             return Reason(ALLOW, Code.MODE, part, self.mode, file=file)
-        for_review = outcome == "review" and self.has_reviewer
-        return Reason(ASK, code, part, subject, file=file, firm=column == PROTECTED_WRITES, review=for_review)
+        for_review = treatment == "review" and self.has_reviewer
+        return Reason(
+            ASK, code, part, subject, file=file, is_restriction=code is Code.PROTECTED, is_reviewable=for_review
+        )
 
     def _rule_for(self, part: Part, has_children: bool) -> Rule | None:
         if self.whole_rule or part.weight >= NEEDS_BARE_RULE:
@@ -111,11 +116,11 @@ class Permit:
 
     def _for_lack_of_rule(self, part: Part) -> list[Reason]:
         if part.parent and part.parent in self._readers_only:
-            return [self._by_mode(OTHER_CALLS, Code.STARTED_BY_READER, part, part.parent.sketch[0])]
+            return [self._by_mode(self.treats.other_calls, Code.STARTED_BY_READER, part, part.parent.sketch[0])]
         if part.kind is OTHER:
             objection = part.objection
-            return [self._by_mode(OTHER_CALLS, objection.code, part, objection.subject)]
-        return [self._by_mode(EDITS, Code.EDIT, part)] if part.argv else []
+            return [self._by_mode(self.treats.other_calls, objection.code, part, objection.subject)]
+        return [self._by_mode(self.treats.edits, Code.EDIT, part)] if part.argv else []
 
     def _pass_on(self, part: Part, rule: Rule | None) -> None:
         """Note what the verdict on `part` means for the commands that it starts."""
@@ -135,13 +140,13 @@ class Permit:
         reasons = []
         for file in changed:
             if name := safety.protected_name(file, self.world) or safety.settings_name(file, self.rulebook):
-                reasons.append(self._by_mode(PROTECTED_WRITES, Code.PROTECTED, part, name, file))
+                reasons.append(self._by_mode(self.treats.protected_writes, Code.PROTECTED, part, name, file))
                 break
-        if self.mode == "plan":
+        if self.mode == Mode.PLAN:
             for file in changed:
                 may_be_reviewed = self.has_reviewer and part.argv and not file.doubt
                 if self.rulebook.holds(file.trail) or not may_be_reviewed:
-                    reasons.append(self._by_mode(EDITS, Code.PLAN, part, file.text, file))
+                    reasons.append(self._by_mode(self.treats.edits, Code.PLAN, part, file.text, file))
                     break
         return reasons
 
@@ -150,7 +155,7 @@ class Permit:
         if rule and rule.specifier is None:
             return None
         are_all_bound = part.is_file_utility or (rule is None and part.kind is READ_ONLY)
-        used, has_edit = None, self.mode == "plan"  # In plan mode every edit has its reason already.
+        used, has_edit = None, self.mode == Mode.PLAN  # In plan mode every edit has its reason already.
         for file in part.files:
             is_only_probed = file.access is PROBE and file.doubt is not Code.NETWORK_PATH
             if is_only_probed or not (are_all_bound or file.is_redirect):
@@ -165,7 +170,7 @@ class Permit:
                 reasons.append(self._for_outside(part, file, outside))
             elif not has_edit:
                 has_edit = True
-                reasons.append(self._by_mode(EDITS, Code.EDIT, part, file.text, file))
+                reasons.append(self._by_mode(self.treats.edits, Code.EDIT, part, file.text, file))
         return used
 
     def _rule_for_file(self, part: Part, file: File, outside: str | None) -> Rule | None:
@@ -178,6 +183,6 @@ class Permit:
 
     def _for_outside(self, part: Part, file: File, name: str) -> Reason:
         if file.doubt:
-            return self._by_mode(OTHER_CALLS, file.doubt, part, name, file)
+            return self._by_mode(self.treats.other_calls, file.doubt, part, name, file)
         code = Code.OUTSIDE_WRITE if file.access in CHANGES else Code.OUTSIDE_READ
-        return self._by_mode(OTHER_CALLS, code, part, file.path if name == file.text else name, file)
+        return self._by_mode(self.treats.other_calls, code, part, file.path if name == file.text else name, file)

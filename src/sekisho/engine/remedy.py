@@ -47,7 +47,7 @@ REWORDINGS = {
 def rules_for(reason: Reason, decision: Decision, rulebook: Rulebook) -> list[str] | None:
     """The allow rules that would lift one reason; None if no rule can, or none that is fit to save."""
     part, tool = reason.part, decision.call.tool
-    if reason.firm or part is None or reason.code is Code.PLAN:
+    if reason.is_restriction or part is None or reason.code is Code.PLAN:
         return None
     if reason.file:
         rules = _path_rules(reason.file, part, rulebook)

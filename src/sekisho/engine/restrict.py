@@ -9,7 +9,7 @@ from sekisho.effects.codes import Code
 from sekisho.effects.files import CHANGES, LIST, READ
 from sekisho.effects.parts import ALWAYS_ASKS, FORBIDDEN, READ_ONLY
 from sekisho.engine import safety
-from sekisho.engine.decision import ASK, DENY, Reason, firm
+from sekisho.engine.decision import ASK, DENY, Reason, restriction
 from sekisho.engine.path_rules import against_files, outside_name
 from sekisho.policy.rules import YES
 
@@ -37,7 +37,7 @@ class Restrictions:
         if by_rule is None and self.ask.on_parts:
             by_rule = self._by_rules(part, ASK, self.ask)
         if part.is_guess:
-            return firm(ASK, Code.COULD_MATCH, part, rule=by_rule.rule) if by_rule and by_rule.rule else None
+            return restriction(ASK, Code.COULD_MATCH, part, rule=by_rule.rule) if by_rule and by_rule.rule else None
         if (by_rule and by_rule.verdict is DENY) or (part.kind is READ_ONLY and not part.files):
             return by_rule
         by_safety = self._by_safety(part)
@@ -48,30 +48,30 @@ class Restrictions:
     def _by_rules(self, part: Part, verdict: Verdict, rules: ToolRules) -> Reason | None:
         match = rules.bans.for_part(part) if rules.bans else None
         if match and match[0] == YES:
-            return firm(verdict, Code.RULE, part, rule=match[1])
+            return restriction(verdict, Code.RULE, part, rule=match[1])
         reason = None
         if part.files or part.mentions or part.through_git or part.reaches_too_many:
             reason = against_files(part, verdict, rules, self.setting.world)
         if match and not (reason and reason.verdict is verdict):
-            return firm(ASK, Code.COULD_MATCH, part, rule=match[1])
+            return restriction(ASK, Code.COULD_MATCH, part, rule=match[1])
         return reason
 
     def _by_safety(self, part: Part) -> Reason | None:
         if part.weight >= ALWAYS_ASKS:
             objection = part.objection
-            return firm(DENY if part.weight is FORBIDDEN else ASK, objection.code, part, objection.subject)
+            return restriction(DENY if part.weight is FORBIDDEN else ASK, objection.code, part, objection.subject)
         if part.remote:
             return None
         if part.kind is not READ_ONLY and safety.changes_controls(part):
-            return firm(ASK, Code.CONTROLS, part)
+            return restriction(ASK, Code.CONTROLS, part)
         if not part.files:
             return None
         if changed := part.changed():
             if target := safety.critical_target(part, self.rulebook):
-                return firm(ASK, Code.CRITICAL, part, target)
+                return restriction(ASK, Code.CRITICAL, part, target)
             for file in changed:
                 if safety.touches_own(file, self.rulebook):
-                    return firm(ASK, Code.CONTROLS, part, file.text)
+                    return restriction(ASK, Code.CONTROLS, part, file.text)
         return self._by_fence(part) if self.rulebook.blocks_reads or self.rulebook.blocks_writes else None
 
     def _by_fence(self, part: Part) -> Reason | None:
@@ -85,5 +85,5 @@ class Restrictions:
             else:
                 continue
             if outside_name(file, rulebook, self.setting.world):
-                return Reason(ASK if self.is_shell else DENY, Code.FENCED, part, name, file=file, firm=True)
+                return Reason(ASK if self.is_shell else DENY, Code.FENCED, part, name, file=file, is_restriction=True)
         return None

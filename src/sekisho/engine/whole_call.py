@@ -8,7 +8,7 @@ from sekisho.disk.globs import joins
 from sekisho.effects.codes import Code
 from sekisho.effects.parts import NEEDS_BARE_RULE, READ_ONLY
 from sekisho.effects.tools import HAND_OFFS, PERSON, RESOURCE_TOOLS, TOOLS, UNKNOWN_TOOL
-from sekisho.engine.decision import ASK, DENY, Reason, firm
+from sekisho.engine.decision import ASK, DENY, Reason, restriction
 from sekisho.policy.domains import DOCUMENTATION, hosts_of
 
 TYPE_CHECKING = False
@@ -34,8 +34,8 @@ def stops(
         reasons.append(_stop(ASK, ask, None if is_sandboxed else ask.bare, tool, call, parts))
     if tool in RESOURCE_TOOLS:
         deny, ask, _ = rulebook.for_tool(f"mcp__{call.input.get('server')}__")
-        reasons.append(firm(DENY, Code.RULE, None, rule=deny.bare) if deny.bare else None)
-        reasons.append(firm(ASK, Code.RULE, None, rule=ask.bare) if ask.bare else None)
+        reasons.append(restriction(DENY, Code.RULE, None, rule=deny.bare) if deny.bare else None)
+        reasons.append(restriction(ASK, Code.RULE, None, rule=ask.bare) if ask.bare else None)
     if TOOLS.get(tool, UNKNOWN_TOOL).kind is PERSON or tool in context.person_tools:
         reasons.append(Reason(ASK, Code.PERSON, None, tool))
     return [reason for reason in reasons if reason]
@@ -45,12 +45,12 @@ def _stop(
     verdict: Verdict, rules: ToolRules, bare: Rule | None, tool: str, call: Call, parts: Sequence[Part]
 ) -> Reason | None:
     if rule := bare or rules.for_parameters(call.input):
-        return firm(verdict, Code.RULE, None, rule=rule)
+        return restriction(verdict, Code.RULE, None, rule=rule)
     if rules.specified and (rule := _naming_rule(tool, call, rules)):
-        return firm(verdict, Code.RULE, parts[0], rule=rule)
+        return restriction(verdict, Code.RULE, parts[0], rule=rule)
     line = call.input.get("command")
     if rules.bans and line and (found := rules.bans.for_line(line, parts)):
-        return firm(verdict, Code.RULE, found[1], rule=found[0])
+        return restriction(verdict, Code.RULE, found[1], rule=found[0])
     return None
 
 

@@ -16,7 +16,7 @@ from __future__ import annotations
 from sekisho.disk.world import CannotLook
 from sekisho.effects.codes import Code
 from sekisho.effects.files import CHANGES, LIST, READ
-from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Decision, Reason, firm
+from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Decision, Reason, restriction
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,11 +43,10 @@ class Block(Reason):
     """A reviewer's deny. `label` names the entry."""
 
     def __init__(self, finding: Finding) -> None:
-        super().__init__(
-            DENY, Code.BLOCKED, finding.part, f"denied by auto mode [{finding.label}]: {finding.why}", firm=True
-        )
+        words = f"denied by auto mode [{finding.label}]: {finding.why}"
+        hint = _HARD_REMEDY if finding.is_hard else _SOFT_REMEDY
+        super().__init__(DENY, Code.BLOCKED, finding.part, words, is_restriction=True, hint=hint)
         self.label = finding.label
-        self.hint = _HARD_REMEDY if finding.is_hard else _SOFT_REMEDY
 
 
 def preview(gate: Gate, decision: Decision, conversation: Conversation) -> Decision:
@@ -74,8 +73,10 @@ async def settle(gate: Gate, decision: Decision, conversation: Conversation) -> 
         try:
             finding = await model.judge(review, decision, finding)
         except model.NoVerdict as error:
-            failure = firm(DENY, Code.NO_VERDICT, None, f"auto mode's review gave no verdict: {error}")
-            failure.hint = "Nothing was judged unsafe. Try again later, or ask the user to leave auto mode."
+            failure = restriction(DENY, Code.NO_VERDICT, None, f"auto mode's review gave no verdict: {error}")
+            failure = failure.changed(
+                hint="Nothing was judged unsafe. Try again later, or ask the user to leave auto mode."
+            )
             return decision.with_reasons([failure, *decision.reasons])
     settled = _with(decision, finding)
     if finding.kind == BLOCK:
@@ -139,7 +140,7 @@ async def review_return(gate: Gate, agent: str, conversation: Conversation | Non
 
 
 def _is_reviewed(decision: Decision) -> bool:
-    return decision.verdict is ASK and any(reason.review for reason in decision.reasons)
+    return decision.verdict is ASK and any(reason.is_reviewable for reason in decision.reasons)
 
 
 def _built_in(gate: Gate, decision: Decision, conversation: Conversation) -> tuple[Review, Finding]:
@@ -177,17 +178,17 @@ def _with(decision: Decision, finding: Finding) -> Decision:
     from sekisho.review.builtin import BLOCK, CLEAR
 
     if finding.kind == BLOCK:
-        return decision.with_reasons([Block(finding), *(r for r in decision.reasons if not r.review)])
+        return decision.with_reasons([Block(finding), *(r for r in decision.reasons if not r.is_reviewable)])
     if finding.kind != CLEAR:
         return _asking(decision, f"Auto mode is unsure: {finding.why}.", finding.part)
     words = finding.why or "routine work for auto mode" + f" [{finding.label}]" * bool(finding.label)
-    cleared = [Reason(ALLOW, Code.REVIEWED, reason.part, words) for reason in decision.reasons if reason.review]
-    return decision.with_reasons(cleared + [reason for reason in decision.reasons if not reason.review])
+    cleared = [Reason(ALLOW, Code.REVIEWED, reason.part, words) for reason in decision.reasons if reason.is_reviewable]
+    return decision.with_reasons(cleared + [reason for reason in decision.reasons if not reason.is_reviewable])
 
 
 def _asking(decision: Decision, hint: str, part: Part | None) -> Decision:
     """The same asks, led by the one about `part`, which carries `hint`."""
-    asks = [reason for reason in decision.reasons if reason.review]
-    first = max(asks, key=lambda reason: (reason.part is part, reason.firm))
+    asks = [reason for reason in decision.reasons if reason.is_reviewable]
+    first = max(asks, key=lambda reason: (reason.part is part, reason.is_restriction))
     hinted = first.changed(hint=hint)
     return decision.with_reasons([hinted, *(reason for reason in decision.reasons if reason is not first)])

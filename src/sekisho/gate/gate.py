@@ -67,7 +67,11 @@ class Gate(Session):
     def judge(self, call: Call, context: Context, conversation: Conversation) -> Decision:
         """`check`, for a caller that serves several conversations."""
         decision = decide(call, self.rulebook, context)
-        if context.mode in ("auto", "plan") and decision.verdict is ASK and any(r.review for r in decision.reasons):
+        if (
+            context.mode in ("auto", "plan")
+            and decision.verdict is ASK
+            and any(r.is_reviewable for r in decision.reasons)
+        ):
             from sekisho.gate import auto
 
             return auto.preview(self, decision, conversation)

@@ -142,6 +142,6 @@ def merged(replies: list[Reply]) -> Reply:
         if reply.verdict is None or (reply.verdict is ALLOW and reply.input != total.input):
             continue
         total.updates += reply.updates
-        if total.verdict is None or reply.verdict > total.verdict:
+        if total.verdict is None or reply.verdict.rank > total.verdict.rank:
             total.verdict, total.reason = reply.verdict, reply.reason
     return total

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 from sekisho.disk.world import CannotLook
 from sekisho.effects.codes import Code
 from sekisho.engine.decide import decide
-from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Reason, firm
+from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Reason, restriction
 from sekisho.engine.prose import shown
 from sekisho.gate import hooks
 from sekisho.gate.outcome import Outcome
@@ -112,20 +112,20 @@ class Passage:
         """The engine's decision, with what the hooks have said."""
         decision = decide(self.call, self.gate.rulebook, self._context())
         if self.demands:
-            demands = [copy(reason) for reason in self.demands]
-            for reason in demands if decision.mode == "dontAsk" else ():
-                reason.verdict = DENY
-            return decision.with_reasons(demands + decision.reasons)
+            demands = self.demands
+            if decision.mode == "dontAsk":
+                demands = [reason.changed(verdict=DENY) for reason in demands]
+            return decision.with_reasons([*demands, *decision.reasons])
         if self.hook_allows is not None and decision.verdict is not ALLOW:
             stopping = [reason for reason in decision.reasons if reason.verdict is not ALLOW]
-            if not any(reason.firm or reason.code in ("person", "plan") for reason in stopping):
+            if not any(reason.is_restriction or reason.code in ("person", "plan") for reason in stopping):
                 return _said(decision, ALLOW, Code.HOOK, self.hook_allows)
         return decision
 
     async def _settled(self) -> Decision:
         self.unreviewed = self._decide()
         decision = with_retry(self.gate, self.unreviewed)
-        if decision.verdict is ASK and any(reason.review for reason in decision.reasons):
+        if decision.verdict is ASK and any(reason.is_reviewable for reason in decision.reasons):
             from sekisho.gate import auto
 
             decision = await self.waiter.call(auto.settle, self.gate, decision, self.conversation)
@@ -166,7 +166,7 @@ class Passage:
             # A rewrite, such as one that puts a wrapper in front, must not take the call out from under a rule.
             for reason in before.reasons:
                 if reason.rule and reason.verdict is not ALLOW:
-                    self.demands.append(firm(reason.verdict, reason.code, None, reason.subject, reason.rule))
+                    self.demands.append(restriction(reason.verdict, reason.code, None, reason.subject, reason.rule))
             self.call = Call(self.call.tool, reply.input, self.call.cwd, self.call.agent)
             self.hook_allows = None
         if reply.verdict is ALLOW:
@@ -178,7 +178,7 @@ class Passage:
                     self._notify(problem)
         elif reply.verdict is DENY or (reply.verdict is ASK and (event == "PreToolUse" or reply.input is not None)):
             self.demands.append(
-                firm(reply.verdict, Code.HOOK, None, reply.reason)
+                restriction(reply.verdict, Code.HOOK, None, reply.reason)
             )  # otherwise the prompt is due anyway
         return True
 
@@ -268,7 +268,7 @@ class Passage:
 
         with suppress(CannotLook):  # The refusal stands without advice.
             self.notes += filter(None, [remedy(self.unreviewed, self.gate.rulebook, self._context())])
-        refusal = firm(DENY, Code.UNANSWERED, None, f"needs approval, but {cause}. {decision.reason}")
+        refusal = restriction(DENY, Code.UNANSWERED, None, f"needs approval, but {cause}. {decision.reason}")
         return decision.with_reasons([refusal, *decision.reasons])
 
     def _notify(self, text: str) -> None:

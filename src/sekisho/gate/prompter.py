@@ -19,7 +19,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from sekisho.effects.tools import tool_named
-from sekisho.engine.modes import mode_named
+from sekisho.engine.modes import Mode, mode_named
 from sekisho.engine.prose import label, sentence, shown
 from sekisho.masking import Secrets
 from sekisho.visible import visible
@@ -73,7 +73,7 @@ class Request:
     decision: Decision
     options: tuple[Option, ...]
     grant: Grant | None
-    modes: tuple[str, ...]
+    modes: tuple[Mode, ...]
     cwd: str
     start: str
     world: World
@@ -89,7 +89,7 @@ class Request:
         return self.decision.call
 
     @property
-    def mode(self) -> str:
+    def mode(self) -> Mode:
         return self.decision.mode
 
     @property

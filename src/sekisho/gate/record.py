@@ -26,7 +26,8 @@ def answerer(decision: Decision) -> str:
     """Who gave the verdict: rule, safety, mode, built-in, sandbox, reviewer, hook, person or nobody."""
     allowed = decision.verdict == "allow"
     names = [
-        _ANSWERERS.get(reason.code) or ("rule" if reason.rule else "safety" if reason.firm and not allowed else "mode")
+        _ANSWERERS.get(reason.code)
+        or ("rule" if reason.rule else "safety" if reason.is_restriction and not allowed else "mode")
         for reason in (decision.reasons if allowed else [decision.deciding])
     ]
     return max(names, key=_WEIGHTS.index) if allowed else names[0]

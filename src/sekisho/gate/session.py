@@ -8,7 +8,7 @@ from _thread import RLock
 from sekisho.disk.world import FOLDER, World
 from sekisho.effects.tools import FORMER_NAMES
 from sekisho.engine.decision import Context
-from sekisho.engine.modes import is_available, mode_named, starting_mode
+from sekisho.engine.modes import CYCLE, Mode, is_available, mode_named, starting_mode
 from sekisho.history.conversation import Conversation
 from sekisho.places import state_folder
 from sekisho.policy.policy import Policy
@@ -25,8 +25,6 @@ if TYPE_CHECKING:
     from sekisho.history.journal import Journal
     from sekisho.policy.settings import Settings
 
-_CYCLE = ("default", "acceptEdits", "plan", "bypassPermissions", "auto")
-
 
 def start_directory(cwd: str | os.PathLike[str] | None, world: World) -> str:
     """The real path of the folder that an agent starts in. Raises NotADirectoryError if there is none."""
@@ -39,9 +37,9 @@ def start_directory(cwd: str | os.PathLike[str] | None, world: World) -> str:
     return start
 
 
-def mode_after(mode: str, modes: Sequence[str]) -> str:
+def mode_after(mode: str, modes: Sequence[str]) -> Mode:
     """The next of `modes`, or the first from one that is not among them."""
-    return modes[(modes.index(mode) + 1) % len(modes)] if mode in modes else modes[0]
+    return Mode(modes[(modes.index(mode) + 1) % len(modes)] if mode in modes else modes[0])
 
 
 class Session:
@@ -82,8 +80,8 @@ class Session:
         self._policy = policy if isinstance(policy, Policy) else policy.policy()
         self._rulebook = Rulebook(self._policy, self.start, self.world)
         wanted = starting_mode(self._policy) if mode is None else mode_named(mode)
-        self._mode = wanted if is_available(wanted, self._policy) else "default"
-        self._may_bypass = allow_bypass or self._mode == "bypassPermissions"
+        self._mode = wanted if is_available(wanted, self._policy) else Mode.DEFAULT
+        self._may_bypass = allow_bypass or self._mode == Mode.BYPASS
 
     @property
     def rulebook(self) -> Rulebook:
@@ -121,26 +119,26 @@ class Session:
         return denials
 
     @property
-    def mode(self) -> str:
+    def mode(self) -> Mode:
         """Assign to change it. A mode that is disabled, or bypass unless enabled at the start, raises ValueError."""
-        return self._mode if is_available(self._mode, self.policy) else "default"
+        return self._mode if is_available(self._mode, self.policy) else Mode.DEFAULT
 
     @mode.setter
     def mode(self, name: str) -> None:
         mode = mode_named(name)
         if not is_available(mode, self.policy):
             raise ValueError(f"{mode} mode is disabled in the settings")
-        if mode == "bypassPermissions" and not self._may_bypass:
+        if mode == Mode.BYPASS and not self._may_bypass:
             raise ValueError("bypassPermissions mode must be enabled at the start, with allow_bypass=True")
         self._mode = mode
 
     @property
-    def modes(self) -> tuple[str, ...]:
+    def modes(self) -> tuple[Mode, ...]:
         """The modes that Shift+Tab goes through."""
         policy = self.policy
-        return tuple(m for m in _CYCLE if is_available(m, policy) and (self._may_bypass or m != "bypassPermissions"))
+        return tuple(m for m in CYCLE if is_available(m, policy) and (self._may_bypass or m != Mode.BYPASS))
 
-    def cycle_mode(self) -> str:
+    def cycle_mode(self) -> Mode:
         """Go to the next mode, as Shift+Tab does, and return it."""
         self._mode = mode_after(self.mode, self.modes)
         return self._mode
@@ -188,6 +186,6 @@ class Session:
     def context(self, mode: str | None = None) -> Context:
         context = Context(self._mode if mode is None else mode_named(mode))
         context.person_tools = self.person_tools
-        if self._may_bypass and context.mode == "plan":
+        if self._may_bypass and context.mode == Mode.PLAN:
             context.plan_bypasses = getattr(self.prompter, "is_terminal", False)
         return context

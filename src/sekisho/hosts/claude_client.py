@@ -14,7 +14,7 @@ import json
 from sekisho.disk.world import FILE, FOLDER, is_under, join
 from sekisho.effects.codes import Code
 from sekisho.engine.decide import decide
-from sekisho.engine.decision import ALLOW, ASK, DENY, Context, Reason
+from sekisho.engine.decision import ALLOW, ASK, DENY, Context, Reason, restriction
 from sekisho.hosts import claude
 from sekisho.hosts.claude_flags import read_command_line
 from sekisho.hosts.claude_notes import DIRECTORIES, LEFT_CALLS, SKILL_RULES, UNKNOWN_SKILLS, Notes
@@ -151,9 +151,7 @@ class ClaudeClient(Client):
         options = Options(self.settings.policy())
         if not options.allow_unsandboxed or options.excludes(decision.parts, self.world.home):
             return []
-        reason = Reason(DENY if decision.mode == "dontAsk" else ASK, Code.SAID, None, _LEAVES_SANDBOX)
-        reason.firm = True
-        return [reason]
+        return [restriction(DENY if decision.mode == "dontAsk" else ASK, Code.SAID, None, _LEAVES_SANDBOX)]
 
     def may_allow(self, decision: Decision) -> bool:
         """Only shell calls gain by an allow: the client reads the other tools' rules as we do."""

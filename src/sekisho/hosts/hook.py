@@ -12,7 +12,7 @@ from sekisho.effects.codes import Code
 from sekisho.effects.tools import TOOLS
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Context, Decision, Reason
-from sekisho.engine.modes import mode_named
+from sekisho.engine.modes import Mode, mode_named
 from sekisho.gate.gate import Gate
 from sekisho.gate.record import record
 from sekisho.gate.retry import lifted, list_denied, with_retry
@@ -69,8 +69,7 @@ def _answer_call(name: str, event: str, payload: Json, world: World) -> Json | N
     if speaks and decision.verdict is ASK and not (host.asks or event in getattr(adapter, "ASKING_EVENTS", ())):
         list_denied(gate, decision, "Ask rule" if decision.deciding.rule else "Safety check", session)
         text += " " + _APPROVE_ONCE.format(host=host.title, start=visible_line(world.native(gate.start)))
-        decision.deciding.verdict = DENY
-        decision = decision.with_reasons(decision.reasons)
+        decision = decision.with_reasons([decision.deciding.changed(verdict=DENY)])
     if not speaks or decision.verdict is ASK:
         client.note_left(call_id)
     left_to_host = not speaks and decision.verdict is not ALLOW
@@ -102,7 +101,7 @@ def _verdict(gate: Gate, client: Client, request: Request) -> tuple[Decision, bo
     stop = _strictest_stop(decisions, client)
     if stop is not None and lifted(stop) is None:
         return stop, True
-    decision = max(decisions, key=lambda one: one.verdict) if stop is None else stop
+    decision = max(decisions, key=lambda one: one.verdict.rank) if stop is None else stop
     if stop is not None or host.allows:
         # The host's reviewer may have denied what we would allow, so any call can have an approval waiting.
         retry = with_retry(gate, decision.with_reasons([*decision.reasons, Reason(ASK, Code.TOOL, None)]))
@@ -111,7 +110,7 @@ def _verdict(gate: Gate, client: Client, request: Request) -> tuple[Decision, bo
             return retry, host.allows
     if stop is not None:
         return stop, True
-    may_allow = decision.verdict is ALLOW and _mode(request) in ("default", "acceptEdits")
+    may_allow = decision.verdict is ALLOW and _mode(request) in (Mode.DEFAULT, Mode.ACCEPT_EDITS)
     return decision, may_allow and client.may_allow(decision)
 
 
@@ -156,14 +155,14 @@ def _calls(rulebook: Rulebook, host: Host, request: Request) -> list[Call]:
 
 
 def _judge(rulebook: Rulebook, host: Host, request: Request, call: Call) -> Decision:
-    context = Context(_mode(request) or "default")
+    context = Context(_mode(request) or Mode.DEFAULT)
     context.search_is_filtered = host.filters
     if isinstance(call, Search):
         context.search_tree = call.tree
     return decide(call, rulebook, context)
 
 
-def _mode(request: Request) -> str | None:
+def _mode(request: Request) -> Mode | None:
     """None for a mode that a newer client has and we do not know."""
     try:
         return mode_named(request.mode)
@@ -178,19 +177,19 @@ def _strictest_stop(decisions: list[Decision], client: Client) -> Decision | Non
         reasons = [one for one in decision.reasons if _stops(one) and not client.checks_itself(one, decision.call)]
         if reasons:
             stops.append(decision.with_reasons(reasons))
-    return max(stops, key=lambda stop: (stop.verdict, lifted(stop) is None), default=None)
+    return max(stops, key=lambda stop: (stop.verdict.rank, lifted(stop) is None), default=None)
 
 
 def _stops(reason: Reason) -> bool:
     """What a reviewer may settle is left to the host's."""
-    return reason.firm and (reason.verdict is DENY or (reason.verdict is ASK and not reason.review))
+    return reason.is_restriction and (reason.verdict is DENY or (reason.verdict is ASK and not reason.is_reviewable))
 
 
 def _note_denial(gate: Gate, request: Request, reason: str, call_id: str) -> None:
     """The host's own reviewer has denied a call."""
     label = claude.label_of(reason)
     said = Reason(DENY, Code.SAID, None, reason or "denied by auto mode")
-    decision = Decision(request.calls[0], _mode(request) or "auto", [said])
+    decision = Decision(request.calls[0], _mode(request) or Mode.AUTO, [said])
     if label:
         list_denied(gate, decision, label, gate.conversation.session)
     record(gate, decision, call_id=call_id, answered_by="reviewer")

@@ -12,6 +12,7 @@ from sekisho.effects.parts import NEEDS_BARE_RULE, OTHER
 from sekisho.effects.proof import Proven
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import Call, Context
+from sekisho.engine.modes import Mode
 from sekisho.programs.catalogue import SYSTEM_FOLDERS
 from sekisho.review import intent
 from sekisho.review.areas import LOCAL_BINS, PROJECT
@@ -84,7 +85,7 @@ class Review(Scene):
         self.parts += decision.parts
         only_files: dict[Part, bool] = {}  # a rule or the mode has let the command itself through
         for reason in decision.reasons:
-            if reason.review and reason.part:
+            if reason.is_reviewable and reason.part:
                 only_files[reason.part] = only_files.get(reason.part, True) and reason.file is not None
         # What an ask rule has caught is for the person, also when the wrapper around it is for review.
         asked = (reason.part for reason in decision.reasons if reason.rule and reason.verdict == "ask")
@@ -140,9 +141,9 @@ class Review(Scene):
         return self._ruled(tool, arguments, cwd).parts
 
     def _ruled(self, tool: str, arguments: dict[str, str], cwd: str | None) -> Decision:
-        decision = decide(Call(tool, arguments, cwd), self.rulebook, Context("auto"))
+        decision = decide(Call(tool, arguments, cwd), self.rulebook, Context(Mode.AUTO))
         for reason in decision.reasons:
-            if reason.verdict != "allow" and not reason.review:
+            if reason.verdict != "allow" and not reason.is_reviewable:
                 self._ruled_out = self._ruled_out or decision.with_reasons([reason]).reason.rstrip(".")
         return decision
 

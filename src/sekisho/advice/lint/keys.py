@@ -8,7 +8,7 @@ from typing import Any
 from sekisho.advice.lint.findings import Check, Finding, at_keys
 from sekisho.advice.lint.known_keys import MEANT, READ_FROM
 from sekisho.advice.lint.spelling import near_miss
-from sekisho.engine.modes import EDITS, MODES, mode_named
+from sekisho.engine.modes import MODES, mode_named
 from sekisho.policy.rules import LISTS, Source
 from sekisho.review.config import SPLICE
 from sekisho.review.entry import LISTS as PROSE_LISTS
@@ -92,5 +92,5 @@ def _mode(source: Source, keys: Keys, value: object) -> Iterator[Finding]:
         message = f"cannot be {mode} in {source.scope} settings"
         yield at_keys(Check.WRONG_SCOPE, source, keys, message, "Move it to your user settings.")
     elif value not in (mode, "manual"):
-        rewrite = None if MODES[mode][EDITS] == "allow" else mode  # mended, it could loosen Claude Code
+        rewrite = None if MODES[mode].edits == "allow" else mode  # mended, it could loosen Claude Code
         yield at_keys(Check.BAD_VALUE, source, keys, "is in the wrong letter case", f"Write {mode}.", rewrite=rewrite)

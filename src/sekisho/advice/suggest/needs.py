@@ -123,7 +123,7 @@ def _kind(past: PastCall, decision: Decision, rulebook: Rulebook, found: Survey)
 
 def _alternatives(reason: Reason, decision: Decision, rulebook: Rulebook) -> tuple[Grant, ...]:
     part, file = reason.part, reason.file
-    if reason.firm or part is None or reason.code in ("edit", "plan"):
+    if reason.is_restriction or part is None or reason.code in ("edit", "plan"):
         return ()
     if file:
         return () if file.doubt else _folders(file.path, file.access not in CHANGES, rulebook)

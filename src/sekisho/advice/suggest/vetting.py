@@ -19,6 +19,7 @@ from sekisho.effects.parts import Part
 from sekisho.effects.tools import POWERSHELL, SHELL, tool_named
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import Call, Context, Decision
+from sekisho.engine.modes import Mode
 from sekisho.gate.auto import blocking_label
 from sekisho.history.conversation import Conversation
 from sekisho.policy.commands import grants_any_code
@@ -57,7 +58,7 @@ class Vetting:
         self.refused = [
             (past.call, mode, _stops(decide(past.call, self.bare, Context(mode))))
             for past in refused
-            for mode in ("default", "acceptEdits")
+            for mode in (Mode.DEFAULT, Mode.ACCEPT_EDITS)
         ]
 
     def objection(self, grant: Grant, seen: Sequence[str] = ()) -> str | None:
@@ -147,7 +148,7 @@ class Vetting:
 
     def _review(self, call: Call) -> tuple[Review, Finding]:
         review = Review(self.bare, Conversation(), call)
-        return review, review.finding(decide(call, self.bare, Context("auto")))
+        return review, review.finding(decide(call, self.bare, Context(Mode.AUTO)))
 
 
 def _blocked(label: str, example: str) -> str:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from sekisho.effects.codes import Code
 from sekisho.effects.tools import FORMER_NAMES, TOOLS, Malformed
-from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Context, Decision, Verdict, firm
+from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Context, Decision, Verdict, restriction
 from sekisho.gate.record import record
 from sekisho.hosts.frameworks.declarations import Declaration, Effect, Searches, Tools, listed
 from sekisho.hosts.frameworks.schemas import as_received
@@ -223,7 +223,9 @@ class Guard:
         for name in self._names_to_judge(use, arguments, steps):
             steps.append(_Step(Call(name, arguments, use.cwd, agent), context))
         if len(steps) > 1:
-            steps.sort(key=lambda step: gate.judge(step.call, step.context, gate.conversation).verdict, reverse=True)
+            steps.sort(
+                key=lambda step: gate.judge(step.call, step.context, gate.conversation).verdict.rank, reverse=True
+            )
         return steps
 
     def _needs_person(self, use: ToolUse) -> bool:
@@ -268,7 +270,7 @@ class Guard:
         return aliases
 
     def _refusal(self, use: ToolUse, code: Code, words: str) -> Ruling:
-        decision = Decision(Call(use.name, use.arguments), self.gate.mode, [firm(DENY, code, None, words)])
+        decision = Decision(Call(use.name, use.arguments), self.gate.mode, [restriction(DENY, code, None, words)])
         record(self.gate, decision, call_id=use.id)
         return Ruling(DENY, f"Not run. {decision.reason}")
 

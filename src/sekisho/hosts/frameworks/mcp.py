@@ -87,7 +87,9 @@ class Permissions(Middleware):
             raise ResourceError("Not read. A deny rule covers the whole server.")
         for path in _paths_in(str(context.message.uri)):
             decision = self._guard.gate.check("Read", {"file_path": unquote(path)})
-            if stops := [reason for reason in decision.reasons if reason.firm and reason.verdict is not ALLOW]:
+            if stops := [
+                reason for reason in decision.reasons if reason.is_restriction and reason.verdict is not ALLOW
+            ]:
                 raise ResourceError(f"Not read. {decision.with_reasons(stops).reason}")
         return await call_next(context)
 
