@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sekisho import Answer, NoAnswer
-from sekisho.gate.retry import lifted, list_denied
+from sekisho.gate.retry import can_be_approved, list_denied
 
 
 def bash(gate, command, **options):
@@ -299,7 +299,7 @@ def test_a_retry_lifts_ask_rules_and_safety_checks_but_no_deny_rule(project, mod
         decision = gate.check("Bash", {"command": line})
         list_denied(gate, decision, "Label")
         gate.denials.approve(gate.denials.recent()[0].key)
-        assert (lifted(decision) is not None, bash(gate, line).allowed) == (allowed, allowed)
+        assert (can_be_approved(decision), bash(gate, line).allowed) == (allowed, allowed)
 
 
 def test_what_a_hook_imports_of_the_gate_stays_light():

@@ -184,3 +184,14 @@ print(*(name for name in set(sys.modules) - before if not name.startswith("sekis
 """
     loaded = subprocess.run([sys.executable, "-c", script], env={}, capture_output=True, text=True, check=True).stdout
     assert set(loaded.split()) <= {"__future__", "fcntl"}
+
+
+def test_a_file_that_is_passed_over_before_its_first_line_is_whole_yields_that_line_once(state):
+    write(state, "first")
+    (file,) = Path(state, "journal").glob("*.jsonl")
+    line = file.read_bytes()
+    file.write_bytes(line[:10])
+    reader = JournalReader(state)
+    assert reader.latest(0) == []
+    file.write_bytes(line)
+    assert commands([*reader.read(), *reader.read()]) == ["first"]

@@ -247,3 +247,8 @@ def test_gemini_names_the_server_apart(project):
 
 def test_cursor_is_asked_in_the_events_where_it_can_ask(project):
     assert said(project, "cursor", None, None, hook_event_name="beforeShellExecution", command="npm publish") == "ask"
+
+
+def test_a_mistyped_rule_holds_for_an_mcp_name_that_the_host_has_respelled(project):
+    project.settings("user", deny=["mcp__my-db__drop-table()"])
+    assert said(project, "codex", "mcp__my_db__drop_table", {}) == "deny"

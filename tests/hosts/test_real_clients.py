@@ -9,7 +9,7 @@ import pytest
 from real_clients import TESTS, Machine, find_client, needs_lasting_copy
 
 import sekisho
-from sekisho.hosts.health import codex_hash
+from sekisho.hosts.health import codex_event, codex_hash
 from sekisho.hosts.installation import installed_in
 
 POLICY = {
@@ -54,9 +54,9 @@ def install(machine, host, scope="user"):
 def trust_in_codex(machine):
     """As the user does in /hooks."""
     hooks = machine.project.home / ".codex/hooks.json"
-    (ours,) = installed_in(json.loads(hooks.read_text()))
     with hooks.with_name("config.toml").open("a") as config:
-        config.write(f'[hooks.state."{hooks}:pre_tool_use:0:0"]\ntrusted_hash = "{codex_hash(ours)}"\n')
+        for ours in installed_in(json.loads(hooks.read_text())):
+            config.write(f'[hooks.state."{hooks}:{codex_event(ours)}:0:0"]\ntrusted_hash = "{codex_hash(ours)}"\n')
 
 
 def shell(host, *commands):

@@ -174,6 +174,11 @@ class Decision:
         return self.analysis if isinstance(self.analysis, Proven) else None
 
     @property
+    def awaits_review(self) -> bool:
+        """Whether it is an ask that a reviewer may settle, at least in part."""
+        return self.verdict is ASK and any(reason.is_reviewable for reason in self.reasons)
+
+    @property
     def deciding(self) -> Reason:
         """The first reason for the verdict, with rules and safety checks before the rest."""
         same = [reason for reason in self.reasons if reason.verdict is self.verdict]

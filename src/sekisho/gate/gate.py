@@ -1,13 +1,18 @@
-"""The gate: the library's entry point."""
+"""The gate: the library's entry point.
+
+A hook uses it too, and an ordinary hook call needs neither `authorize` nor a reviewer, so those are imported on use.
+"""
 
 from __future__ import annotations
 
 from sekisho.disk.world import World
 from sekisho.effects.tools import FORMER_NAMES
 from sekisho.engine.decide import decide
-from sekisho.engine.decision import ASK, Call
+from sekisho.engine.decision import Call
+from sekisho.gate.driver import finish
 from sekisho.gate.session import Session
 from sekisho.gate.session import start_directory as start_directory
+from sekisho.policy.settings import Flags, Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,8 +21,8 @@ if TYPE_CHECKING:
     from typing import Any, Self, Unpack
 
     from sekisho.engine.decision import Context, Decision
+    from sekisho.gate.authorization import Options
     from sekisho.gate.outcome import Outcome
-    from sekisho.gate.passage import Options
     from sekisho.history.conversation import Conversation
 
 
@@ -45,8 +50,6 @@ class Gate(Session):
         **options: Any,
     ) -> Self:
         """A gate on the settings files. The keywords are Claude Code's flags; `options` are those of `Gate`."""
-        from sekisho.policy.settings import Flags, Settings
-
         world = world or World()
         given = allowed_tools or disallowed_tools or add_dirs or settings
         flags = Flags(allowed_tools, disallowed_tools, add_dirs, settings) if given else None
@@ -67,11 +70,7 @@ class Gate(Session):
     def judge(self, call: Call, context: Context, conversation: Conversation) -> Decision:
         """`check`, for a caller that serves several conversations."""
         decision = decide(call, self.rulebook, context)
-        if (
-            context.mode in ("auto", "plan")
-            and decision.verdict is ASK
-            and any(r.is_reviewable for r in decision.reasons)
-        ):
+        if decision.awaits_review:
             from sekisho.gate import auto
 
             return auto.preview(self, decision, conversation)
@@ -89,17 +88,17 @@ class Gate(Session):
 
         `prompter`, `context` and `conversation` stand in for the gate's own, for this call.
         """
-        from sekisho.gate.passage import Passage
+        from sekisho.gate.authorization import Authorization
         from sekisho.gate.waiting import Awaiting
 
-        return await Passage(self, Awaiting(), tool, input, options).run()
+        return await Authorization(self, Awaiting(), tool, input, options).outcome()
 
     def authorize_sync(self, tool: str, input: Mapping[str, Any], **options: Unpack[Options]) -> Outcome:
         """`authorize`, blocking the calling thread, which may be any."""
-        from sekisho.gate.passage import Passage
-        from sekisho.gate.waiting import Blocking, finish
+        from sekisho.gate.authorization import Authorization
+        from sekisho.gate.waiting import Blocking
 
-        return finish(Passage(self, Blocking(), tool, input, options).run())
+        return finish(Authorization(self, Blocking(), tool, input, options).outcome())
 
     def probe(self, result: object) -> str | None:
         """A warning to put before a tool's result that reads like instructions to the agent."""

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 from sekisho.disk.world import FOLDER, CannotLook, is_under, parent
 from sekisho.effects.codes import Code
 from sekisho.effects.tools import READER, SHELL, WRITER, tool_named
+from sekisho.engine.modes import Mode
 from sekisho.engine.remedy import allows_with, silencing_rules
 from sekisho.gate.prompter import Choice, Option, Request
+from sekisho.gate.saving import save, takes_effect
 from sekisho.policy.document import SettingsError
 from sekisho.policy.generate import path_rule
 from sekisho.policy.rules import Rule
@@ -47,8 +49,8 @@ def request_for(gate: Gate, decision: Decision, context: Context, unreviewed: De
     forced = any(reason.verdict != "allow" and (reason.rule or reason.code is Code.HOOK) for reason in decision.reasons)
     if (
         tool_named(decision.call.tool).kind == SHELL
-        and decision.mode in ("default", "acceptEdits")
-        and "auto" in gate.modes
+        and decision.mode in (Mode.DEFAULT, Mode.ACCEPT_EDITS)
+        and Mode.AUTO in gate.modes
         and not forced
     ):
         options.append(Option(Choice.AUTO, "Yes, and switch to auto mode"))
@@ -63,12 +65,9 @@ def grant_for(gate: Gate, decision: Decision, context: Context) -> Grant | None:
         return None
     if tool_named(decision.call.tool).kind in (READER, WRITER):
         return Grant(session=tuple(_folder_rules(gate, decision, context) or rules))
-    if gate.settings:
-        from sekisho.gate.saving import takes_effect
-
-        if takes_effect(gate.settings, "local"):
-            edits = tuple(rule for rule in rules if rule.startswith("Edit("))
-            return Grant(tuple(rule for rule in rules if rule not in edits), edits)
+    if gate.settings and takes_effect(gate.settings, "local"):
+        edits = tuple(rule for rule in rules if rule.startswith("Edit("))
+        return Grant(tuple(rule for rule in rules if rule not in edits), edits)
     return Grant(session=tuple(rules))
 
 
@@ -76,8 +75,6 @@ def apply(gate: Gate, grant: Grant) -> str | None:
     """Put a grant in force. What cannot be saved lasts for the session, and the notice for that is returned."""
     unsaved, notice = grant.saved, None
     if grant.saved and gate.settings:
-        from sekisho.gate.saving import save
-
         try:
             save(gate.settings, "local", "allow", grant.saved)
             notice = "The saved rule waits for `sekisho trust`, so for now it lasts for this session."

@@ -96,7 +96,8 @@ def _read(event: str, data: dict[str, Any]) -> Reply:
     specific = _object(data, "hookSpecificOutput") or {}
     reply = Reply(notes=_texts(specific.get("additionalContext")), notices=_texts(data.get("systemMessage")))
     if event == "PermissionDenied":
-        reply.notes += ["A hook says that you may try this call again."] * (specific.get("retry") is True)
+        if specific.get("retry") is True:
+            reply.notes.append("A hook says that you may try this call again.")
         answer, word, words = {}, None, None
     elif event == "PermissionRequest":
         answer = _object(specific, "decision") or {}

@@ -99,7 +99,10 @@ def _command(
                     process.wait(0.02)
         except BaseException:
             with suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
+                if hasattr(os, "killpg"):
+                    os.killpg(process.pid, signal.SIGKILL)
+                else:
+                    process.kill()
             process.wait()
             raise
         out.seek(0)
@@ -113,7 +116,7 @@ def _scratch_file() -> IO[bytes]:
 
 
 def _post(gate: Gate, handler: Handler, body: bytes, seconds: float) -> tuple[int, bytes, bytes]:
-    from urllib import request
+    from urllib import request  # Slow to import, and only http hooks need it.
 
     url, policy = str(handler.get("url")), gate.policy
     if policy.values("allowedHttpHookUrls"):

@@ -39,12 +39,15 @@ def _update(gate: Gate, update: dict[str, Any]) -> None:
         name, texts = DIRECTORIES, update["directories"]
     else:
         raise ValueError(f"{kind} is not supported")
-    removes = kind.startswith("remove")
     if scope and gate.settings:
-        save(gate.settings, scope, name, texts, remove=removes)
+        save(gate.settings, scope, name, texts, remove=kind.startswith("remove"))
         return
     for text in texts:
-        if name == DIRECTORIES:
-            (gate.remove_directory if removes else gate.add_directory)(text)
+        if kind == "addDirectories":
+            gate.add_directory(text)
+        elif kind == "removeDirectories":
+            gate.remove_directory(text)
+        elif kind == "addRules":
+            gate.add_rule(text, name)
         else:
-            (gate.remove_rule if removes else gate.add_rule)(text, name)
+            gate.remove_rule(text, name)

@@ -36,7 +36,8 @@ def handlers(gate: Gate, event: str, call: Call, context: Context) -> list[Handl
                 continue
             try:
                 wanted = _matches(matcher, call.tool) and not runs_ours(handler, alone=True)
-                found += [handler] * (wanted and _applies(handler.get("if"), gate, call, context))
+                if wanted and _applies(handler.get("if"), gate, call, context):
+                    found.append(handler)
             except (re.error, BadRule) as error:
                 found.append(handler | {FAULT: f"its `matcher` or `if` cannot be read: {error}", "async": False})
     return found

@@ -2,35 +2,49 @@
 
 from __future__ import annotations
 
+from sekisho.effects.codes import Code
+from sekisho.engine.decision import ALLOW
 from sekisho.history.journal import Entry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sekisho.engine.decision import Decision
+    from sekisho.engine.decision import Decision, Reason
     from sekisho.gate.gate import Gate
 
 _ANSWERERS = {
-    **dict.fromkeys(("approved", "refused", "retry"), "person"),
-    **dict.fromkeys(("blocked", "reviewed", "no-verdict"), "reviewer"),
-    **dict.fromkeys(("read-only", "wrapper", "free", "documentation"), "built-in"),
-    "hook": "hook",
-    "sandboxed": "sandbox",
-    "unanswered": "nobody",
-    "interrupted": "nobody",
-    "error": "nobody",
+    Code.APPROVED: "person",
+    Code.REFUSED: "person",
+    Code.RETRY: "person",
+    Code.BLOCKED: "reviewer",
+    Code.REVIEWED: "reviewer",
+    Code.NO_VERDICT: "reviewer",
+    Code.READ_ONLY: "built-in",
+    Code.WRAPPER: "built-in",
+    Code.FREE: "built-in",
+    Code.DOCUMENTATION: "built-in",
+    Code.HOOK: "hook",
+    Code.SANDBOXED: "sandbox",
+    Code.UNANSWERED: "nobody",
+    Code.INTERRUPTED: "nobody",
+    Code.ERROR: "nobody",
 }
-_WEIGHTS = ("built-in", "mode", "sandbox", "rule", "reviewer", "hook", "person")
+# When several have allowed parts of a call, the last of them in this list is named.
+_ALLOWERS = ("built-in", "mode", "sandbox", "rule", "reviewer", "hook", "person")
 
 
 def answerer(decision: Decision) -> str:
     """Who gave the verdict: rule, safety, mode, built-in, sandbox, reviewer, hook, person or nobody."""
-    allowed = decision.verdict == "allow"
-    names = [
-        _ANSWERERS.get(reason.code)
-        or ("rule" if reason.rule else "safety" if reason.is_restriction and not allowed else "mode")
-        for reason in (decision.reasons if allowed else [decision.deciding])
-    ]
-    return max(names, key=_WEIGHTS.index) if allowed else names[0]
+    if decision.verdict is ALLOW:
+        return max(map(_answerer_of, decision.reasons), key=_ALLOWERS.index)
+    return _answerer_of(decision.deciding)
+
+
+def _answerer_of(reason: Reason) -> str:
+    if reason.code in _ANSWERERS:
+        return _ANSWERERS[reason.code]
+    if reason.rule:
+        return "rule"
+    return "safety" if reason.is_restriction and reason.verdict is not ALLOW else "mode"
 
 
 def record(

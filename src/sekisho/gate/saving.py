@@ -55,7 +55,10 @@ def save(
 
     def change(editor: Editor) -> None:
         for text in texts:
-            (editor.remove if remove else editor.append)(("permissions", name), text)
+            if remove:
+                editor.remove(("permissions", name), text)
+            else:
+                editor.append(("permissions", name), text)
 
     return edit_scope(settings, scope, change, file=file, backup=backup)
 
@@ -107,4 +110,6 @@ def _exclude(git_folder: Path) -> None:
             file.seek(0)
             content = file.read()
             if _EXCLUDED not in content.splitlines():
-                file.write(b"\n" * (content[-1:] not in (b"", b"\n")) + _EXCLUDED + b"\n")
+                if content and not content.endswith(b"\n"):
+                    file.write(b"\n")
+                file.write(_EXCLUDED + b"\n")

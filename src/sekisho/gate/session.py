@@ -10,6 +10,8 @@ from sekisho.effects.tools import FORMER_NAMES
 from sekisho.engine.decision import Context
 from sekisho.engine.modes import CYCLE, Mode, is_available, mode_named, starting_mode
 from sekisho.history.conversation import Conversation
+from sekisho.history.denials import Denials
+from sekisho.history.journal import Journal
 from sekisho.places import state_folder
 from sekisho.policy.policy import Policy
 from sekisho.policy.rulebook import Rulebook
@@ -21,8 +23,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from sekisho.gate.prompter import AnyPrompter
-    from sekisho.history.denials import Denials
-    from sekisho.history.journal import Journal
     from sekisho.policy.settings import Settings
 
 
@@ -103,16 +103,12 @@ class Session:
     @property
     def journal(self) -> Journal | None:
         """Where `gate.record.record` writes."""
-        from sekisho.history.journal import Journal
-
         return Journal(state_folder(self.world.environ)) if self._journals else None
 
     @property
     def denials(self) -> Denials:
         """The project's Recently denied list and its retry approvals. A self-contained gate keeps them in memory."""
         if "denials" not in self._shared:
-            from sekisho.history.denials import Denials
-
             where = (state_folder(self.world.environ), self.settings.project) if self.settings else ()
             self._shared.setdefault("denials", Denials(*where))
         denials: Denials = self._shared["denials"]

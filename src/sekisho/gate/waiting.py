@@ -11,7 +11,7 @@ from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
-    from collections.abc import AsyncIterator, Callable, Coroutine
+    from collections.abc import AsyncIterator, Callable
     from concurrent.futures import Future
 
 T = TypeVar("T")
@@ -48,15 +48,6 @@ class Blocking(Awaiting):
         done.result()
 
 
-def finish(coroutine: Coroutine[Any, Any, T]) -> T:
-    try:
-        coroutine.send(None)
-    except StopIteration as stop:
-        result: T = stop.value
-        return result
-    raise RuntimeError("a blocking call tried to suspend")
-
-
 def run_apart(awaitable: Awaitable[T]) -> T:
     """Wait in an event loop of its own, on another thread if this one already runs a loop."""
     import asyncio
@@ -75,7 +66,7 @@ def run_apart(awaitable: Awaitable[T]) -> T:
     return asyncio.run(wait())
 
 
-class Queue:
+class PromptQueue:
     """One prompt at a time, in order of arrival, across tasks, threads and event loops."""
 
     def __init__(self) -> None:

@@ -1,15 +1,20 @@
-"""One conversation, as far as decisions depend on it: its state, what the user said, and its transcript."""
+"""One conversation, as far as decisions depend on it: its state, what the user said, and its transcript.
+
+Only a review needs the state and the transcript, so their modules are imported on use.
+"""
 
 from __future__ import annotations
 
 import os
 from _thread import allocate_lock
 
+from sekisho.history.files import TracedRecord, file_name
+from sekisho.masking import mask
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from sekisho.history.files import TracedRecord
     from sekisho.history.state import StateStore
     from sekisho.history.transcripts import Call, GrowingTranscript, Message
 
@@ -41,8 +46,6 @@ class Conversation:
         self._said.append(message)
         if (file := self._file(".told.json")) is None:
             return
-        from sekisho.masking import mask
-
         self._said_masked.add(kept := mask(message))
 
         def add(data: dict[str, Any] | None) -> dict[str, Any]:
@@ -87,8 +90,6 @@ class Conversation:
     def _file(self, ending: str) -> TracedRecord | None:
         if not (self.state_folder and self.session):
             return None
-        from sekisho.history.files import TracedRecord, file_name
-
         return TracedRecord(os.path.join(self.state_folder, "conversations", file_name(self.session) + ending))
 
 

@@ -6,6 +6,7 @@ import json
 import os
 import sys
 import time
+from _thread import allocate_lock
 
 from sekisho.places import make_private_folder, without_waiting
 
@@ -120,8 +121,6 @@ class Record:
     __slots__ = ("_text", "_lock")
 
     def __init__(self) -> None:
-        from _thread import allocate_lock
-
         self._text = "{}"
         self._lock = allocate_lock()
 

@@ -89,7 +89,8 @@ class JournalReader:
                     continue
                 entry = _parsed(line)
                 if entry is None:
-                    self.damaged += not line.isspace()
+                    if not line.isspace():
+                        self.damaged += 1
                 elif self._wanted(entry):
                     yield entry
 
@@ -99,7 +100,10 @@ class JournalReader:
         try:
             with open(path, "rb", opener=private) as file:
                 status = os.fstat(file.fileno())
-                identity = (status.st_ino, file.readline(_NAMING_BYTES))
+                first_bytes = file.readline(_NAMING_BYTES)
+                if len(first_bytes) < _NAMING_BYTES and not first_bytes.endswith(b"\n"):
+                    return []  # The first line is still being written, so the file cannot be told from others yet.
+                identity = (status.st_ino, first_bytes)
                 start = end = file.seek(status.st_size if skip else self._offsets.get(identity, 0))
                 while not skip and end - start < _BATCH_BYTES:
                     line = file.readline(MAX_FILE_BYTES)
@@ -107,8 +111,10 @@ class JournalReader:
                         break
                     lines.append(line)
                     end += len(line)
-        except OSError as error:
-            self.damaged += not isinstance(error, FileNotFoundError)
+        except FileNotFoundError:
+            return []
+        except OSError:
+            self.damaged += 1
             return []
         self._offsets[identity] = end
         if not lines:

@@ -133,7 +133,8 @@ class TranscriptReader:
         failed = re.compile(rb'"is_error": ?true')
         for line in self._lines(path, offset):
             if not (line.startswith(b"{") and line.endswith(b"}")):
-                self.damaged += bool(line)
+                if line:
+                    self.damaged += 1
                 continue
             if b'"tool_result"' in line:
                 wanted = mark in line or bool(failed.search(line)) or _may_hold_a_message_too(line)
@@ -263,7 +264,7 @@ class GrowingTranscript:
 
 def find_transcripts(config_folder: str, project: str | None = None) -> list[str]:
     """The transcripts of conversations started in or under `project`: oldest first, each before its subagents'."""
-    from pathlib import PurePath
+    from pathlib import PurePath  # A hook reads transcripts too, and must not pay for this.
 
     found: list[tuple[float, str]] = []
     for folder, inner, names in os.walk(os.path.join(config_folder, "projects"), followlinks=True):

@@ -40,7 +40,7 @@ _LEAVES_SANDBOX = "Leaving the sandbox needs a person's approval, unless sandbox
 
 
 class ClaudeClient(Client):
-    def __init__(self, payload: Json, world: World) -> None:
+    def __init__(self, payload: Json, starts: list[str], world: World) -> None:
         self.payload = payload
         self.world = world
         self.line = read_command_line(world.environ)

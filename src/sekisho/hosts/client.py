@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from sekisho.disk.repository import Repository
 from sekisho.disk.world import FOLDER, is_under, upwards
+from sekisho.effects.codes import Code
 from sekisho.engine.decision import ALLOW
 from sekisho.gate.gate import start_directory
 from sekisho.policy.rulebook import Rulebook
@@ -15,15 +16,26 @@ if TYPE_CHECKING:
 
     from sekisho.disk.world import World
     from sekisho.engine.decision import Call, Decision, Reason
+    from sekisho.hosts.request import Host, Json
 
 
 class Client:
-    """An agent that does not read Claude Code's settings itself. `starts` are those of its `Request`."""
+    """An agent that does not read Claude Code's settings itself. A host's module adds its quirks in a subclass."""
 
-    def __init__(self, starts: list[str], world: World) -> None:
+    def __init__(self, payload: Json, starts: list[str], world: World) -> None:
+        """`starts` are those of the `Request`."""
+        self.payload = payload
         self.world = world
         self.settings = Settings(start_directory(starts[0], world), world, own_trust=False)
         self._other_starts = starts[1:]
+
+    def can_ask(self, host: Host) -> bool:
+        """Whether an ask in reply to this payload reaches a person."""
+        return host.asks
+
+    def inner_calls(self, decision: Decision) -> list[Call]:
+        """The calls that the agent will make of this one, and then send to the hook by themselves."""
+        return []
 
     def note(self, event: str) -> None:
         """Remember what this event changes in the agent's own rules."""
@@ -74,7 +86,7 @@ def restrictions(decision: Decision) -> list[Reason]:
     return [
         reason
         for reason in decision.reasons
-        if reason.verdict is not ALLOW and (reason.rule or reason.code in ("fenced", "broken-settings"))
+        if reason.verdict is not ALLOW and (reason.rule or reason.code in (Code.FENCED, Code.BROKEN_SETTINGS))
     ]
 
 

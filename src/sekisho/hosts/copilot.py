@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from sekisho.engine.decision import Call
+from sekisho.hosts.patch import calls_of_tool
 from sekisho.hosts.request import Request, Search, calls_on, object_at, text_at, texts_at
+from sekisho.hosts.search import ripgrep
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,14 +50,10 @@ def _calls(tool: str, payload: Json, cwd: str | None, world: World) -> list[Call
     given = {"patch": payload.get(key)} if is_patch else object_at(payload, key)
     paths = texts_at(given, "path", "paths", "file_path") if tool in ("Read", "Write", "Edit", "Grep", "Glob") else []
     if tool == "Edit" and not paths:
-        from sekisho.hosts.patch import calls_of_tool
-
         return calls_of_tool(text_at(given, "patch", "input", required=True), cwd)
     if tool in ("Read", "Write", "Edit"):
         return calls_on("Read" if given.get("command") == "view" else tool, "file_path", paths, given, cwd)
     if tool == "Grep":
-        from sekisho.hosts.search import ripgrep
-
         folder = world.real(world.portable(cwd or "/"))
         tree = ripgrep(folder, text_at(given, "glob"), "a glob or paths", hidden=True, ignores=True)
         return [Search({**given, "path": path}, cwd, tree) for path in paths or ["."]]

@@ -5,14 +5,15 @@ from __future__ import annotations
 import os
 
 from sekisho.engine.decision import Call
+from sekisho.hosts.client import Client
 from sekisho.hosts.request import Request, calls_on, object_at, text_at, texts_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.disk.world import World
-    from sekisho.hosts.request import Json
+    from sekisho.hosts.request import Host, Json
 
-ASKING_EVENTS = ("beforeShellExecution", "beforeMCPExecution")  # it ignores an ask in the others
+_ASKING_EVENTS = ("beforeShellExecution", "beforeMCPExecution")  # It ignores an ask in the others.
 _PATHS = ("file_path", "path", "target_file", "target_directory")
 _FILE_TOOLS = {
     "Read": ("Read", "file_path"),
@@ -21,6 +22,11 @@ _FILE_TOOLS = {
     "Delete": ("Edit", "file_path"),
     "Grep": ("Grep", "path"),
 }
+
+
+class CursorClient(Client):
+    def can_ask(self, host: Host) -> bool:
+        return self.payload.get("hook_event_name") in _ASKING_EVENTS
 
 
 def read(payload: Json, world: World) -> Request:

@@ -6,9 +6,12 @@ import os
 import re
 import sys
 
+from sekisho.disk.repository import Repository
+from sekisho.disk.walk import walk
 from sekisho.disk.world import FILE, FOLDER
 from sekisho.engine.decision import Call
 from sekisho.hosts.request import Request, Search, calls_on, object_at, text_at, texts_at
+from sekisho.hosts.search import any_search, ripgrep
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -92,7 +95,7 @@ def _spellings(path: str) -> list[str]:
     """It may drop a leading `@`, and it decodes percent escapes once or more."""
     paths = [path, path[1:].lstrip("/\\") or path] if path[:1] == "@" else [path]
     if "%" in path:
-        from urllib.parse import unquote
+        from urllib.parse import unquote  # Slow to import, and few paths need it.
 
         for spelling in paths:
             if len(paths) < 12 and (decoded := unquote(spelling)) not in paths:
@@ -104,8 +107,6 @@ def _namesakes(path: str, cwd: str, world: World) -> list[str]:
     """`replace` looks through the project for a relative path that does not exist."""
     if os.path.isabs(path) or world.kind(world.real(path, cwd)):
         return []
-    from sekisho.disk.walk import walk
-
     ending = path.replace("\\", "/")
     names = walk(
         world, cwd, lambda name, kind: kind != FOLDER or name.rpartition("/")[2] not in ("node_modules", ".git")
@@ -115,8 +116,6 @@ def _namesakes(path: str, cwd: str, world: World) -> list[str]:
 
 def _many(pattern: str, given: Json, cwd: str, world: World) -> Call:
     """A pattern of `read_many_files`, which ignores letter case, as a search from its last fixed folder."""
-    from sekisho.hosts.search import any_search
-
     fixed = re.split(r"[*?\[{(!+@]", pattern)[0]
     if fixed == pattern or world.kind(world.real(pattern, cwd)) == FILE:
         return Call("Read", {**given, "file_path": pattern}, cwd)
@@ -127,8 +126,6 @@ def _many(pattern: str, given: Json, cwd: str, world: World) -> Call:
 
 def _search_tree(given: Json, cwd: str, world: World) -> Tree:
     """It uses the system's ripgrep. Without one it tries `git grep`, then searches that ignore nothing."""
-    from sekisho.hosts.search import any_search, ripgrep
-
     include, advice = text_at(given, "include_pattern", "include"), "an include_pattern or a dir_path"
     settings = "".join(world.text(path) or "" for path in settings_files(cwd, world).values())
     ignores = not given.get("no_ignore") and not re.search(r'"respectGitIgnore"\s*:\s*(?!\s|true)', settings)
@@ -136,8 +133,6 @@ def _search_tree(given: Json, cwd: str, world: World) -> Tree:
     program = next((path for path in programs if world.kind(path) == FILE), "")
     if program.startswith(_RIPGREP_FOLDERS) and not re.search(r'"useRipgrep"\s*:\s*(?!\s|true)', settings):
         return ripgrep(cwd, include, advice, hidden="RIPGREP_CONFIG_PATH" in world.environ, ignores=ignores)
-    from sekisho.disk.repository import Repository
-
     git_takes_it = re.fullmatch(r"\w[\w .,:=/\"'<>|@#-]*", text_at(given, "pattern")) and include[:1] not in (":", "/")
     in_git = Repository.around(world, cwd) is not None and ".." not in include
     return any_search(cwd, include, advice, ignores=bool(ignores and git_takes_it and in_git))

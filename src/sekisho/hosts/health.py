@@ -160,15 +160,21 @@ def _codex_switches(settings: Settings, ours: list[tuple[str, str, Installed]]) 
         yield Finding("codex", PROBLEM, "Codex runs only managed hooks", "sudo sekisho install codex --scope managed")
     config = _toml(configs["user"])
     for _, file, one in ours:
-        state = _at(config, "hooks", "state", f"{file}:pre_tool_use:{one.group}:{one.index}")
+        state = _at(config, "hooks", "state", f"{file}:{codex_event(one)}:{one.group}:{one.index}")
         if _at(state, "trusted_hash") != codex_hash(one) or _at(state, "enabled") is False:
             fix = "start codex, enter /hooks, and trust and enable it"
             yield Finding("codex", PROBLEM, f"Codex skips the hook in {file} until you trust it", fix)
+            return
+
+
+def codex_event(one: Installed) -> str:
+    """Codex's records spell `PreToolUse` as `pre_tool_use`."""
+    return re.sub(r"(?<=.)(?=[A-Z])", "_", one.event).lower()
 
 
 def codex_hash(one: Installed) -> str:
     """What Codex records when the user trusts a hook. We only read that record."""
-    hook = {"event_name": "pre_tool_use", "hooks": [{"async": False, "timeout": 600} | one.handler]}
+    hook = {"event_name": codex_event(one), "hooks": [{"async": False, "timeout": 600} | one.handler]}
     text = json.dumps(
         hook | ({} if one.matcher is None else {"matcher": one.matcher}),
         sort_keys=True,

@@ -19,15 +19,23 @@ from sekisho.policy.settings import Settings
 from sekisho.policy.writer import Edited, Editor, edit, preview
 
 SCOPES = ("user", "local", "managed")
+# The first event of each host is the one that decides a call.
 EVENTS = {
-    "claude": ("PreToolUse", "PermissionDenied", "UserPromptExpansion", "DirectoryAdded"),
-    "codex": ("PreToolUse",),
-    "gemini": ("BeforeTool", "BeforeAgent"),
+    "claude": (
+        *("PreToolUse", "PermissionDenied", "UserPromptExpansion", "DirectoryAdded"),
+        *("UserPromptSubmit", "PermissionRequest", "PostToolUse", "PostToolUseFailure"),
+    ),
+    "codex": ("PreToolUse", "UserPromptSubmit", "PermissionRequest", "PostToolUse"),
+    "gemini": ("BeforeTool", "BeforeAgent", "AfterTool"),
 }
+# These only tell the hook what has happened, or let it skip a prompt, so a hook that fails there blocks nothing.
+_INFORMING = ("UserPromptSubmit", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "AfterTool")
+_IN_BACKGROUND = ("PostToolUse", "PostToolUseFailure")  # Claude Code need not wait for these.
 ENTRY = Path(__file__).resolve().parent.with_name("cli") / "entry.py"
 
 # Codex and Gemini let a call through when a hook is missing or is killed, and block only on status 2 with a message.
 _NO_ANSWER = "Sekisho did not answer, so the call is blocked. Run: sekisho doctor"
+_OR_BLOCK = f" || /bin/sh -c 'echo {_NO_ANSWER} >&2; exit 2'"
 
 
 @dataclass(frozen=True)
@@ -42,7 +50,8 @@ class Installed:
 
     @property
     def sees_every_tool(self) -> bool:
-        return self.matcher in (None, "", "*", ".*") and not (self.handler.get("if") or self.handler.get("async"))
+        is_too_late = self.handler.get("async") and self.event not in _IN_BACKGROUND
+        return self.matcher in (None, "", "*", ".*") and not (self.handler.get("if") or is_too_late)
 
 
 def hooks_file(host: str, scope: str, settings: Settings) -> str:
@@ -82,11 +91,17 @@ def _handler_at(event: str, host: str, scope: str) -> dict[str, Any]:
     handler = handler_for(host, scope)
     if event != "PreToolUse":
         handler |= {shell: "exit 0" for shell in ("bash", "powershell") if shell in handler}
+    if event in _INFORMING and host == "claude":
+        del handler["onFailure"]
+    elif event in _INFORMING and sys.platform != "win32":
+        handler["command"] = handler["command"].removesuffix(_OR_BLOCK) + " || true"
+    if event in _IN_BACKGROUND and host == "claude":
+        handler["async"] = True
     return handler
 
 
 def _posix_line(words: list[str]) -> str:
-    return f"{shlex.join(words)} || /bin/sh -c 'echo {_NO_ANSWER} >&2; exit 2'"
+    return shlex.join(words) + _OR_BLOCK
 
 
 def _powershell_line(words: list[str]) -> str:

@@ -1,18 +1,22 @@
 """What each agent CLI can express, and a hook's payload in our terms.
 
-Each host has a module of its name with two functions: `read(payload, world) -> Request`, and
-`reply(verdict, text)`, which gives its answer as JSON data. A verdict of None means no opinion.
+Each host has a module of its name. Its `read(payload, world)` gives a `Request`, and its `reply(verdict, text)` the
+answer as JSON data, where a verdict of None means no opinion. A host with quirks also has a subclass of `Client`.
 """
 
 from __future__ import annotations
 
+import json
+
 from sekisho.engine.decision import Call
+from sekisho.engine.modes import mode_named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from sekisho.disk.walk import Tree
+    from sekisho.engine.modes import Mode
 
     Json = dict[str, Any]
 
@@ -69,7 +73,15 @@ class Request:
     def __init__(self, calls: list[Call], starts: list[str], mode: object = None) -> None:
         self.calls = calls
         self.starts = starts
-        self.mode = "default" if mode is None else mode
+        self.mode = _known_mode("default" if mode is None else mode)
+
+
+def _known_mode(name: object) -> Mode | None:
+    """None for a mode that a newer client has and we do not know."""
+    try:
+        return mode_named(name)
+    except ValueError:
+        return None
 
 
 def text_at(data: Json, *names: str, required: bool = False) -> str:
@@ -97,8 +109,6 @@ def object_at(data: Json, name: str) -> Json:
     """An object, which some hosts send as JSON text."""
     value = data.get(name)
     if isinstance(value, str) and value.lstrip()[:1] == "{":
-        import json
-
         value = json.loads(value)
     if not isinstance(value, dict):
         raise ValueError(f"`{name}` must be an object")

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypedDict, Unpack
 
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import ALLOW, Call
-from sekisho.gate.waiting import Awaiting, Blocking, finish
+from sekisho.gate.driver import finish
+from sekisho.gate.waiting import Awaiting, Blocking
 from sekisho.sandbox import bubblewrap
 from sekisho.sandbox.box import Box
 from sekisho.sandbox.job import CannotStart, Job

@@ -1,7 +1,6 @@
-"""One call's way through the gate: hooks, the engine, a retry approval, review, the prompt, and the journal.
+"""`Gate.authorize`: the driver's steps for a program that embeds the gate, with the user's hooks and a prompter.
 
-Whatever waits (a hook, a reviewer, the queue, a person) is followed by a fresh look at the rules, and no step lifts a
-deny rule.
+Whatever waits (a hook, a reviewer, the queue, a person) is followed by a fresh look at the rules.
 """
 
 from __future__ import annotations
@@ -9,6 +8,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 from copy import copy
+from dataclasses import replace
 from threading import Event
 from typing import TYPE_CHECKING, Any, TypedDict
 
@@ -16,12 +16,16 @@ from sekisho.disk.world import CannotLook
 from sekisho.effects.codes import Code
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Reason, restriction
+from sekisho.engine.modes import Mode
 from sekisho.engine.prose import shown
-from sekisho.gate import hooks
+from sekisho.engine.remedy import remedy
+from sekisho.gate import auto, grants, hook_replies, hook_runner, hooks
+from sekisho.gate.driver import Driver
+from sekisho.gate.hook_updates import update_permissions
 from sekisho.gate.outcome import Outcome
+from sekisho.gate.prompter import Answer, Choice, NoAnswer
 from sekisho.gate.record import answerer, record
-from sekisho.gate.retry import with_retry
-from sekisho.gate.waiting import Awaiting, Queue
+from sekisho.gate.waiting import Awaiting, PromptQueue
 from sekisho.history.denials import call_key
 
 if TYPE_CHECKING:
@@ -29,7 +33,7 @@ if TYPE_CHECKING:
 
     from sekisho.engine.decision import Context, Decision, Verdict
     from sekisho.gate.gate import Gate
-    from sekisho.gate.prompter import Answer, AnyPrompter, Request
+    from sekisho.gate.prompter import AnyPrompter, Request
     from sekisho.history.conversation import Conversation
 
 MAX_DEFERRED = 256
@@ -50,26 +54,28 @@ class Options(TypedDict, total=False):
     conversation: Conversation | None
 
 
-class Desk:
-    """What the calls of one gate share."""
+class Prompts:
+    """What the calls of one gate share: the questions that wait, and what the user has been told."""
 
     def __init__(self) -> None:
-        self.queue = Queue()
-        self.stops = 0  # how often the user has ended the turn
+        self.queue = PromptQueue()
+        self.ended_turns = 0  # How often the user has ended the turn.
         self.journal_failed = False
-        self.deferred: dict[object, tuple[Passage, Request]] = {}
+        self.deferred: dict[object, tuple[Authorization, Request]] = {}
 
 
-class Passage:
-    unreviewed: Decision  # the latest that was settled, as it stood before any review
+class Authorization(Driver):
+    """One call of `authorize`."""
 
     def __init__(self, gate: Gate, waiter: Awaiting, tool: str, input: Mapping[str, Any], options: Options) -> None:
         if unknown := options.keys() - Options.__optional_keys__:
             raise TypeError(f"authorize() got an unexpected keyword argument {min(unknown)!r}")
         input = _snapshot(dict(input) if hasattr(input, "keys") else input)
         self.call = Call(tool, input, options.get("cwd"), options.get("agent"))
-        self.gate, self.waiter, self.options = gate, waiter, options
-        self.desk: Desk = gate._shared.get("desk") or gate._shared.setdefault("desk", Desk())
+        super().__init__(gate)
+        self.waiter = waiter
+        self.options = options
+        self.prompts: Prompts = gate._shared.get("prompts") or gate._shared.setdefault("prompts", Prompts())
         self.call_id = options.get("call_id", "")
         self.conversation = options.get("conversation") or gate.conversation
         self.prompter = options.get("prompter") or gate.prompter
@@ -78,26 +84,35 @@ class Passage:
         self.notes: list[str] = []  # for the model
         self.notices: list[str] = []  # for the user
         self.ends_turn = False
+        self.deferred_request: Request | None = None
 
-    async def run(self) -> Outcome:
-        defer, answer = self.options.get("defer"), self.options.get("answer")
-        key = (self.conversation.session, self.call_id, self._key()) if defer or answer else None
-        request = None
-        if answer is not None:
-            decision = await self._resume(key, answer)
-        else:
-            await self._hooks("PreToolUse")
-            decision = await self._settled()
-            if decision.verdict is ASK and await self._hooks("PermissionRequest"):
-                decision = await self._refreshed(decision)
-        if decision.verdict is ASK and defer:
-            request = self._request(decision)
-            self.desk.deferred[key] = self, request
-            for old in list(self.desk.deferred)[:-MAX_DEFERRED]:
-                self.desk.deferred.pop(old, None)
-        elif decision.verdict is ASK:
-            decision = await self._prompt(decision)
-        return self._outcome(decision, request)
+    async def outcome(self) -> Outcome:
+        # A hook may rewrite the call, so a deferred one is known by what the caller gave.
+        self._given_key = self._key() if self.options.get("defer") or self.options.get("answer") else None
+        answer = self.options.get("answer")
+        decision = await self.run() if answer is None else await self.conclude(await self._resume(answer))
+        lines = self.notes if decision.verdict is ALLOW else [decision.reason, *self.notes]
+        message, notices = "\n".join(lines), tuple(self.notices)
+        return Outcome(decision, answerer(decision), message, self.ends_turn, notices, self.deferred_request)
+
+    async def run_hooks(self) -> None:
+        await self._run_hooks_of("PreToolUse")
+
+    async def prompt(self, decision: Decision) -> Decision:
+        if self.options.get("answer") is None and await self._run_hooks_of("PermissionRequest"):
+            decision = await self._refreshed(decision)
+        if decision.verdict is not ASK:
+            return decision
+        if not self.options.get("defer"):
+            return await self._ask_in_turn(decision)
+        self.deferred_request = self._request(decision)
+        self.prompts.deferred[self._deferral_key()] = self, self.deferred_request
+        for old in list(self.prompts.deferred)[:-MAX_DEFERRED]:
+            self.prompts.deferred.pop(old, None)
+        return decision
+
+    def _deferral_key(self) -> object:
+        return self.conversation.session, self.call_id, self._given_key
 
     def _key(self) -> str | None:
         call = self.call
@@ -108,56 +123,53 @@ class Passage:
         context.sandboxed |= self.options.get("sandboxed", False)
         return context
 
-    def _decide(self) -> Decision:
+    def decide(self) -> Decision:
         """The engine's decision, with what the hooks have said."""
         decision = decide(self.call, self.gate.rulebook, self._context())
         if self.demands:
             demands = self.demands
-            if decision.mode == "dontAsk":
+            if decision.mode == Mode.DONT_ASK:
                 demands = [reason.changed(verdict=DENY) for reason in demands]
             return decision.with_reasons([*demands, *decision.reasons])
         if self.hook_allows is not None and decision.verdict is not ALLOW:
             stopping = [reason for reason in decision.reasons if reason.verdict is not ALLOW]
-            if not any(reason.is_restriction or reason.code in ("person", "plan") for reason in stopping):
+            if not any(reason.is_restriction or reason.code in (Code.PERSON, Code.PLAN) for reason in stopping):
                 return _said(decision, ALLOW, Code.HOOK, self.hook_allows)
         return decision
 
-    async def _settled(self) -> Decision:
-        self.unreviewed = self._decide()
-        decision = with_retry(self.gate, self.unreviewed)
-        if decision.verdict is ASK and any(reason.is_reviewable for reason in decision.reasons):
-            from sekisho.gate import auto
-
-            decision = await self.waiter.call(auto.settle, self.gate, decision, self.conversation)
-            if block := next((reason for reason in decision.reasons if reason.code is Code.BLOCKED), None):
-                self._notify(auto.notice(decision))
-                await self._hooks("PermissionDenied", reason=str(block))
-            elif decision.verdict is ALLOW:
-                return await self._refreshed(decision)
-        return decision
+    async def review(self, decision: Decision) -> Decision:
+        if not decision.awaits_review:
+            return decision
+        reviewed: Decision = await self.waiter.call(auto.settle, self.gate, decision, self.conversation)
+        if block := next((reason for reason in reviewed.reasons if reason.code is Code.BLOCKED), None):
+            self._notify(auto.notice(reviewed))
+            await self._run_hooks_of("PermissionDenied", reason=str(block))
+        return await self._refreshed(reviewed) if reviewed.verdict is ALLOW else reviewed
 
     async def _refreshed(self, decision: Decision) -> Decision:
         """`decision`, unless the rules, the mode or the files have changed since."""
-        fresh = self._decide()
+        fresh = self.decide()
         same = fresh.call is decision.call and fresh.mode == decision.mode
-        return decision if same and _causes(fresh) == _causes(self.unreviewed) else await self._settled()
+        return decision if same and _causes(fresh) == _causes(self.unreviewed) else await self.settle()
 
-    async def _hooks(self, event: str, **fields: str) -> bool:
+    async def _run_hooks_of(self, event: str, **fields: str) -> bool:
         """Run the user's hooks for an event and take in what they say. False if there were none."""
         handlers = hooks.handlers(self.gate, event, self.call, self._context())
         if not handlers:
             return False
-        from sekisho.gate import hook_replies, hook_runner
-
-        before = self._decide()
+        before = self.decide()
         payload = hooks.payload(self.gate, event, before, self.conversation, self.call_id) | fields
         stop = Event()
         try:
             reply = hook_replies.merged(await self.waiter.call(hook_runner.run_all, self.gate, handlers, payload, stop))
         except BaseException:
             stop.set()
-            self._record(_said(before, DENY, Code.INTERRUPTED, f"the call was interrupted during a {event} hook"))
+            self.record(_said(before, DENY, Code.INTERRUPTED, f"the call was interrupted during a {event} hook"))
             raise
+        self._take_reply(event, reply, before)
+        return True
+
+    def _take_reply(self, event: str, reply: hook_replies.Reply, before: Decision) -> None:
         self.notes += reply.notes
         self.ends_turn |= reply.ends_turn
         for notice in reply.notices:
@@ -171,31 +183,24 @@ class Passage:
             self.hook_allows = None
         if reply.verdict is ALLOW:
             self.hook_allows = reply.reason
-            if reply.updates:
-                from sekisho.gate.hook_updates import update_permissions
-
-                for problem in update_permissions(self.gate, reply.updates):
-                    self._notify(problem)
-        elif reply.verdict is DENY or (reply.verdict is ASK and (event == "PreToolUse" or reply.input is not None)):
-            self.demands.append(
-                restriction(reply.verdict, Code.HOOK, None, reply.reason)
-            )  # otherwise the prompt is due anyway
-        return True
+            for problem in update_permissions(self.gate, reply.updates):
+                self._notify(problem)
+        elif reply.verdict is DENY:
+            self.demands.append(restriction(DENY, Code.HOOK, None, reply.reason))
+        elif reply.verdict is ASK and (event == "PreToolUse" or reply.input is not None):
+            # In any other event the prompt is due anyway.
+            self.demands.append(restriction(ASK, Code.HOOK, None, reply.reason))
 
     def _request(self, decision: Decision) -> Request:
-        from sekisho.gate.grants import request_for
+        return grants.request_for(self.gate, decision, self._context(), self.unreviewed)
 
-        return request_for(self.gate, decision, self._context(), self.unreviewed)
-
-    async def _prompt(self, decision: Decision) -> Decision:
-        from sekisho.gate.prompter import NoAnswer
-
+    async def _ask_in_turn(self, decision: Decision) -> Decision:
         if self.prompter is None:
             return self._unanswered(decision, "this agent has no way to ask")
-        stops = self.desk.stops
+        ended_turns = self.prompts.ended_turns
         try:
-            async with self.desk.queue.turn(self.waiter):
-                if stops != self.desk.stops and self.call.agent is None:
+            async with self.prompts.queue.turn(self.waiter):
+                if ended_turns != self.prompts.ended_turns and self.call.agent is None:
                     self.ends_turn = True
                     return _said(
                         decision, DENY, Code.INTERRUPTED, "the user refused an earlier call and ended the turn"
@@ -209,65 +214,64 @@ class Passage:
         except NoAnswer as error:
             return self._unanswered(decision, str(error) or "nobody answered")
         except Exception as error:
-            self._record(_said(decision, DENY, Code.ERROR, f"the prompt failed: {error!r}"))
+            self.record(_said(decision, DENY, Code.ERROR, f"the prompt failed: {error!r}"))
             raise
         except BaseException:
-            self._record(_said(decision, DENY, Code.INTERRUPTED, "the prompt was interrupted"))
+            self.record(_said(decision, DENY, Code.INTERRUPTED, "the prompt was interrupted"))
             raise
 
-    async def _resume(self, key: object, answer: Answer) -> Decision:
+    async def _resume(self, answer: Answer) -> Decision:
         """Take an answer that a framework's own approval flow got."""
-        from dataclasses import replace
-
-        earlier, request = self.desk.deferred.pop(key, (None, None))
+        earlier, request = self.prompts.deferred.pop(self._deferral_key(), (None, None))
         if earlier and request and self._key() is not None:
             self.call, self.demands, self.notes = earlier.call, earlier.demands, earlier.notes
             self.unreviewed = earlier.unreviewed
         else:  # It was asked in another process, so what "don't ask again" showed there is not known.
-            if answer.choice != "no":
-                await self._hooks("PreToolUse")
-            self.unreviewed = self._decide()
+            if answer.choice != Choice.NO:
+                await self._run_hooks_of("PreToolUse")
+            self.unreviewed = self.decide()
             request = replace(self._request(self.unreviewed), grant=None)
         decision = self._answered(request, answer)
         return await self._refreshed(decision) if decision.verdict is ASK else decision
 
     def _answered(self, request: Request, answer: Answer) -> Decision:
         """An ask comes back if the call now needs approval for something, or in a mode, that was not shown."""
-        from sekisho.gate.prompter import Answer
-
         if not isinstance(answer, Answer):
             raise TypeError(f'a prompter returns an Answer, such as Answer("yes"), not {answer!r}')
-        fresh, comment = self._decide(), answer.comment.strip()
+        fresh, comment = self.decide(), answer.comment.strip()
         if comment:
             self.conversation.tell(comment)
         if answer.mode in self.gate.modes:
             self.gate.mode = answer.mode
-        if answer.choice == "no":
-            self.ends_turn = not comment and self.call.agent is None
-            self.desk.stops += self.ends_turn
-            self.notes += [f"The user said: {comment}"] if comment else []
-            self.notes += ["Stop, and wait for the user to say how to go on."] * self.ends_turn
-            return _said(fresh, DENY, Code.REFUSED, "the user refused this call")
-        now_plans = fresh.mode == "plan" and self.unreviewed.mode != "plan"
+        if answer.choice == Choice.NO:
+            return self._refused(fresh, comment)
+        now_plans = fresh.mode == Mode.PLAN and self.unreviewed.mode != Mode.PLAN
         if fresh.verdict is DENY or now_plans or not _causes(fresh) <= _causes(self.unreviewed):
             return fresh
         words = "the user approved this call"
-        if answer.choice == "always" and request.grant:
-            from sekisho.gate.grants import apply
-
+        if answer.choice == Choice.ALWAYS and request.grant:
             words += f" and allowed {', '.join(request.grant.saved + request.grant.session)}"
-            if notice := apply(self.gate, request.grant):
+            if notice := grants.apply(self.gate, request.grant):
                 self._notify(notice)
-        elif answer.choice == "auto" and "auto" in self.gate.modes and answer.choice in request.choices:
-            self.gate.mode = "auto"
-        self.notes += [f"The user approved this call and said: {comment}"] if comment else []
+        elif answer.choice == Choice.AUTO and Mode.AUTO in self.gate.modes and answer.choice in request.choices:
+            self.gate.mode = Mode.AUTO
+        if comment:
+            self.notes.append(f"The user approved this call and said: {comment}")
         return _said(fresh, ALLOW, Code.APPROVED, words)
 
-    def _unanswered(self, decision: Decision, cause: str) -> Decision:
-        from sekisho.engine.remedy import remedy
+    def _refused(self, decision: Decision, comment: str) -> Decision:
+        self.ends_turn = not comment and self.call.agent is None
+        if comment:
+            self.notes.append(f"The user said: {comment}")
+        if self.ends_turn:
+            self.prompts.ended_turns += 1
+            self.notes.append("Stop, and wait for the user to say how to go on.")
+        return _said(decision, DENY, Code.REFUSED, "the user refused this call")
 
+    def _unanswered(self, decision: Decision, cause: str) -> Decision:
         with suppress(CannotLook):  # The refusal stands without advice.
-            self.notes += filter(None, [remedy(self.unreviewed, self.gate.rulebook, self._context())])
+            if advice := remedy(self.unreviewed, self.gate.rulebook, self._context()):
+                self.notes.append(advice)
         refusal = restriction(DENY, Code.UNANSWERED, None, f"needs approval, but {cause}. {decision.reason}")
         return decision.with_reasons([refusal, *decision.reasons])
 
@@ -276,28 +280,22 @@ class Passage:
         if notify := getattr(self.prompter, "notify", None):
             notify(self.notices[-1])
 
-    def _record(self, decision: Decision) -> None:
-        written = record(self.gate, decision, session=self.conversation.session, call_id=self.call_id)
-        if not written and (journal := self.gate.journal) and not self.desk.journal_failed:
-            self.desk.journal_failed = True
-            self._notify(f"Decisions are not being recorded: the journal in {journal.folder} cannot be written.")
-
-    def _outcome(self, decision: Decision, request: Request | None) -> Outcome:
-        answered_by = answerer(decision)
+    def record(self, decision: Decision) -> None:
         if decision.verdict is ALLOW:
-            from sekisho.gate import auto
-
-            auto.note_allowed(self.gate, decision, self.conversation, by_person=answered_by == "person")
-        self._record(decision)
-        lines = self.notes if decision.verdict is ALLOW else [decision.reason, *self.notes]
-        return Outcome(decision, answered_by, "\n".join(lines), self.ends_turn, tuple(self.notices), request)
+            auto.note_allowed(self.gate, decision, self.conversation, by_person=answerer(decision) == "person")
+        written = record(self.gate, decision, session=self.conversation.session, call_id=self.call_id)
+        if not written and (journal := self.gate.journal) and not self.prompts.journal_failed:
+            self.prompts.journal_failed = True
+            self._notify(f"Decisions are not being recorded: the journal in {journal.folder} cannot be written.")
 
 
 def _snapshot(value: Any, depth: int = 0) -> Any:
     """A copy of an input's objects and lists, so that what is approved cannot change under the prompt."""
     if type(value) is dict and depth < _COPIED_DEPTH:
         return {name: _snapshot(item, depth + 1) for name, item in value.items()}
-    return [_snapshot(item, depth + 1) for item in value] if type(value) is list and depth < _COPIED_DEPTH else value
+    if type(value) is list and depth < _COPIED_DEPTH:
+        return [_snapshot(item, depth + 1) for item in value]
+    return value
 
 
 def _said(decision: Decision, verdict: Verdict, code: Code, words: str) -> Decision:
