@@ -56,11 +56,10 @@ def test_claude_code_gets_an_isolated_interpreter_in_exec_form_that_fails_closed
     hooks = json.loads((project.home / FILES["claude"]).read_text())["hooks"]
     handler = {"type": "command", "command": sys.executable, "args": ["-I", "-S", str(ENTRY), "claude"]}
     deciding = ("PreToolUse", "PermissionDenied", "UserPromptExpansion", "DirectoryAdded")
-    informing = {key: value for key, value in handler.items() if key != "onFailure"}
     assert {event: groups[0]["hooks"] for event, groups in hooks.items()} == {
-        **{event: [handler] for event in deciding},
-        **{event: [informing] for event in ("UserPromptSubmit", "PermissionRequest")},
-        **{event: [informing | {"async": True}] for event in ("PostToolUse", "PostToolUseFailure")},
+        **{event: [handler | {"onFailure": "block"}] for event in deciding},
+        **{event: [handler] for event in ("UserPromptSubmit", "PermissionRequest")},
+        **{event: [handler | {"async": True}] for event in ("PostToolUse", "PostToolUseFailure")},
     }
 
 

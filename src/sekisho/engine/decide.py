@@ -17,9 +17,9 @@ from sekisho.effects.line import Setting
 from sekisho.effects.proof import Proven
 from sekisho.effects.tools import FORMER_NAMES, TOOLS, UNKNOWN_TOOL, Malformed
 from sekisho.engine import whole_call
-from sekisho.engine.outlook import Outlook
 from sekisho.engine.decision import ALLOW, ASK, DENY, Decision, Reason, restriction
 from sekisho.engine.modes import Mode, is_available, reviews_plans
+from sekisho.engine.outlook import Outlook
 from sekisho.engine.permit import Permit
 from sekisho.engine.restrict import Restrictions
 
