@@ -1,5 +1,7 @@
 """The examples beside the entries of the catalogue get the verdicts that they state. They are only judged."""
 
+from types import SimpleNamespace
+
 import pytest
 from programs.harness import entries, programs
 
@@ -29,7 +31,8 @@ def test_every_program_has_an_example():
 @pytest.mark.parametrize("example", REVIEWED, ids=lambda example: f"{type(example).__name__}: {example.command}")
 def test_an_example_for_auto_mode_has_its_action_and_hazard(shared_project, example):
     parts = shared_project.gate().check("Bash", {"command": example.command}).parts
-    found = {part: classify(part, None) for part in parts if part.command}
+    project = SimpleNamespace(is_own_repository=lambda name: name == "acme/app")
+    found = {part: classify(part, project) for part in parts if part.command}
     hazards = {hazard for _, hazard in found.values() if hazard}
     if isinstance(example, Blocked):  # One that names production is blocked for its action.
         assert example.hazard in hazards or (not hazards and "prod" in example.command)

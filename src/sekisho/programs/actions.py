@@ -26,7 +26,7 @@ class Action(StrEnum):
     FORMAT = "format"  # It rewrites source files. With a DRY_RUN option it counts as LINT.
     SERVE = "serve"  # It serves the project on this machine.
     RUN = "run"  # It runs a program or a script file of the project's, or code that the agent gives it.
-    RUN_TASK = "run-task"  # Its operands name tasks, which are judged by their names and, with `scripts`, their bodies.
+    RUN_TASK = "run-task"  # Its operands name tasks, which are judged by their names and, with `tasks`, their bodies.
 
     # Known actions of other programs. They are cleared with listed options only, unless the entry `takes_any_option`.
     INSPECT = "inspect"  # It shows something about this machine, the project or a file, and no secret.

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from sekisho.programs.arguments import Command
     from sekisho.programs.project import Project
 
-_DRY_RUN_OPTIONS = ("--dry-run", "--dryrun", "-dry-run")
+_DRY_RUN_OPTIONS = frozenset(("--dry-run", "--dryrun", "-dry-run"))
 _SWITCHED_OFF = ("none", "false", "0", "no")
 
 
@@ -59,7 +59,7 @@ def is_rehearsal(command: Command) -> bool:
     for option, value in command.globals + command.options:
         if option.name == "--help":
             return True
-        if DRY_RUN in option.effects or option.name in _DRY_RUN_OPTIONS:
+        if DRY_RUN in option.effects or not _DRY_RUN_OPTIONS.isdisjoint(option.names):
             return value not in _SWITCHED_OFF
     return False
 

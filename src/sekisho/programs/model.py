@@ -54,6 +54,7 @@ if TYPE_CHECKING:
     from sekisho.programs.examples import Example
     from sekisho.programs.project import Project
     from sekisho.programs.run import Run
+    from sekisho.programs.tasks import Tasks
     from sekisho.syntax.words import Word
 
 
@@ -218,7 +219,8 @@ class Entry:
         runs_any_code runs_project_scripts runs_operands runs_remotely help has_versions takes_subcommand
         options_carry_over takes_prefixes resource_kinds has_no_options options_come_first has_word_options
         cluster_values_follow has_dashless_cluster prints probably_prints keeps_lines_with examples
-        action hazard verbs refine check takes_any_option manifests fetches_unasked package""".split()
+        action hazard verbs refine check lifts_hazard tasks takes_any_option
+        manifests fetches_unasked package""".split()
 
     def __init__(
         self,
@@ -256,6 +258,9 @@ class Entry:
         verbs: Sequence[Verbs] = (),
         refine: Callable[[Part, Project], Action | Hazard | None] | None = None,
         check: Callable[[Part, Project], None] | None = None,
+        # Whether the state of the project makes its hazard none, as for a `git restore` that loses nothing.
+        lifts_hazard: Callable[[Part, Project], bool] | None = None,
+        tasks: Callable[[Part], Tasks | None] | None = None,  # On a program: the tasks that it runs, to read them.
         # An unlisted option only chooses what is shown. List each one that does more. A program's counts below it.
         takes_any_option: bool = False,
         # On a program: the files that say what it installs, as names with `*`. If the agent changed one, installs ask.
@@ -315,6 +320,8 @@ class Entry:
         self.verbs = verbs
         self.refine = refine
         self.check = check
+        self.lifts_hazard = lifts_hazard
+        self.tasks = tasks
         self.takes_any_option = takes_any_option
         self.manifests = manifests
         self.fetches_unasked = fetches_unasked

@@ -31,6 +31,16 @@ def command_of(part: Part) -> Command:
     return part.command
 
 
+def arguments_and_input(part: Part) -> str:
+    """A sketch of a command's arguments, and of its standard input where the line shows that."""
+    words = part.sketch[1:]
+    if part.feed and part.feed.text is not None:
+        words.append(part.feed.sketch)
+    elif part.feed and part.feed.last:
+        words += part.feed.last.sketch[1:]
+    return " ".join(words)
+
+
 def takes_only_input(part: Part) -> bool:
     """Whether a filter names no file, nor a stream such as `<(...)`."""
     command = command_of(part)

@@ -1,4 +1,4 @@
-"""What an entry's `refine`, `check` and `scripts` functions may ask the reviewer. Import this for annotations only.
+"""What an entry's `refine`, `check` and `lifts_hazard` functions may ask the reviewer. It is for annotations only.
 
 Every answer is worked out when it is first asked for, so a function that asks nothing costs no look at the disk.
 """
@@ -34,3 +34,6 @@ class Project(Protocol):
 
     def is_own_repository(self, name: str) -> bool:
         """Whether `owner/repo`, or a URL, is one of the remotes that the repository had at the start."""
+
+    def remotes(self) -> tuple[dict[str, str], bool]:
+        """The remotes that are as they were at the start, and whether those are all."""

@@ -12,6 +12,11 @@ if TYPE_CHECKING:
     from sekisho.programs.run import Run
     from sekisho.syntax.words import Word
 
+DESTROYING_QUERY = (
+    r"(?i)\b(?:drop\s+(?:table|database|schema|keyspace|owned)|truncate\s|delete\s+from|flush(?:all|db)\b"
+    r"|drop(?:database)?\(|deletemany\()"
+)
+
 
 def url(run: Run, word: Word) -> None:
     """A URL, which is a file of this machine if it starts with `file:`."""

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from sekisho.effects.files import READ, WRITE
+from sekisho.programs.actions import Action, Hazard, Verbs
 from sekisho.programs.copying import transfer
-from sekisho.programs.examples import Denied, LeftAlone
+from sekisho.programs.examples import Blocked, Cleared, Denied, LeftAlone, NotCleared
 from sekisho.programs.model import (
     COMMAND,
     DIRECTORY,
@@ -36,6 +37,33 @@ def _apply(run: Run) -> None:
     if run.command.has("-destroy"):
         texts = [text for text in run.texts(run.part.argv) if text.lstrip("-").partition("=")[0] != "destroy"]
         run.spawn(["destroy" if text == "apply" else text for text in texts])
+
+
+_CHANGES = "create*,put*,set*,update*,add*,attach*,change*,import*,upload*,write,edit,patch,ch"
+# What most platforms mean by these words, wherever they stand among the subcommands.
+_HARMFUL = [
+    Verbs("**/db,pg,redis/reset,drop,flush pg:reset", hazard=Hazard.DESTROYS_DATABASE),
+    Verbs(
+        "**/destroy,delete*,remove,rm,rb,purge*,terminate*,teardown,uninstall,down,*:destroy",
+        hazard=Hazard.DESTROYS_INFRASTRUCTURE,
+    ),
+    Verbs(
+        f"**/iam,role,acl/**/{_CHANGES} **/add-iam-policy-binding,set-iam-policy,authorize-*,put-*-acl,put-*-policy",
+        hazard=Hazard.GRANTS_ACCESS,
+    ),
+    Verbs(
+        f"**/secret,secrets,secretsmanager,keyvault,kv,ssm,route53,dns,acm,certificates/**/{_CHANGES}",
+        hazard=Hazard.CHANGES_SECRETS_OR_DNS,
+    ),
+    Verbs("deploy/$ */deploy", hazard=Hazard.DEPLOYS),
+]
+_DEPLOYING = [*_HARMFUL, Verbs("deploy up", hazard=Hazard.DEPLOYS)]
+_TERRAFORM_VERBS = [
+    Verbs("destroy state/rm workspace/delete", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
+    Verbs("apply force-unlock", hazard=Hazard.CHANGES_INFRASTRUCTURE),
+    Verbs("validate", Action.LINT),
+    Verbs("fmt", Action.FORMAT),
+]
 
 
 _PLAN = [
@@ -83,7 +111,8 @@ _TERRAFORM_COMMANDS = [
 ]
 _TERRAFORM_OPTIONS = [Flag("-version"), Value("-chdir --terragrunt-working-dir,--working-dir", DIRECTORY)]
 _HOSTING_OPTIONS = [
-    Flag("--prod --debug"),
+    Flag("--debug"),
+    Flag("--prod", hazard=Hazard.DEPLOYS),
     Value("-e,--env -P,--project --profile --region -s,--stage --token"),
     Value("-c,--config", MAYBE_FILE),
     Value("--workdir,--cwd", DIRECTORY),
@@ -92,6 +121,7 @@ _HOSTING_OPTIONS = [
 PROGRAMS = [
     Program(
         "terraform,tofu",
+        verbs=_TERRAFORM_VERBS,
         has_word_options=True,
         help=Help.SUBCOMMANDS,
         options=_TERRAFORM_OPTIONS,
@@ -99,10 +129,14 @@ PROGRAMS = [
         examples=[
             Denied("terraform -chdir=infra state rm a.b", by="Bash(terraform state rm *)"),
             Denied("tofu -chdir=infra apply -destroy", by="Bash(terraform destroy *)"),
+            Cleared("terraform validate"),
+            NotCleared("terraform plan -destroy"),
+            Blocked("terraform apply -destroy", Hazard.DESTROYS_INFRASTRUCTURE),
         ],
     ),
     Program(
         "terragrunt",
+        verbs=_TERRAFORM_VERBS,
         has_word_options=True,
         help=Help.SUBCOMMANDS,
         options=_TERRAFORM_OPTIONS,
@@ -114,6 +148,7 @@ PROGRAMS = [
     ),
     Program(
         "pulumi",
+        verbs=[*_HARMFUL, Verbs("up", hazard=Hazard.CHANGES_INFRASTRUCTURE)],
         options_carry_over=True,
         options=[
             Flag("-y,--yes --non-interactive"),
@@ -131,14 +166,26 @@ PROGRAMS = [
     ),
     Program(
         "aws",
+        takes_any_option=True,
+        verbs=[
+            Verbs(
+                "secretsmanager/*get-secret-value configure/export-credentials sts/get-session-token ecr/get-login*",
+                hazard=Hazard.PRINTS_SECRET,
+            ),
+            *_HARMFUL,
+            Verbs("s3/cp,sync", Action.SEND),
+            Verbs("s3/ls */list-* sts/get-caller-identity", Action.READ_ELSEWHERE),
+        ],
         options_carry_over=True,
         options=[
-            Flag("--no-cli-pager --no-paginate --no-verify-ssl --no-sign-request --no-cli-auto-prompt --debug"),
+            Flag("--no-cli-pager --no-paginate --no-sign-request --no-cli-auto-prompt --debug"),
             Value("""--profile --region --output --query --color --cli-read-timeout --cli-connect-timeout
                 --cli-binary-format"""),
             Value("--endpoint-url", HOST),
             Value("--ca-bundle", READ),
             Value("--cli-input-json,--cli-input-yaml", cloud_value),
+            Flag("--with-decryption", hazard=Hazard.PRINTS_SECRET),
+            Flag("--no-verify-ssl", hazard=Hazard.DISARMS_CHECK),
         ],
         operands=[cloud_value],
         subcommands=[
@@ -162,7 +209,8 @@ PROGRAMS = [
                         follows_links=True,
                         handler=transfer,
                         options=[
-                            Flag("--delete --dryrun --quiet --only-show-errors --size-only"),
+                            Flag("--delete", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
+                            Flag("--dryrun --quiet --only-show-errors --size-only"),
                             Value("--exclude --include --acl --cache-control --storage-class"),
                         ],
                     ),
@@ -181,10 +229,18 @@ PROGRAMS = [
             ),
             Denied("aws s3 cp --recursive src s3://bucket/", by="Read(.env)"),
             Denied("aws ssm put-parameter --cli-input-json file://.env", by="Read(.env)"),
+            Cleared("aws deploy list-deployments"),
+            Blocked("aws s3 rb s3://a --force", Hazard.DESTROYS_INFRASTRUCTURE),
+            Blocked("aws iam create-access-key", Hazard.GRANTS_ACCESS),
         ],
     ),
     Program(
         "gcloud",
+        verbs=[
+            Verbs("auth/**/print-* secrets/versions/access", hazard=Hazard.PRINTS_SECRET),
+            *_HARMFUL,
+            Verbs("storage/cp", Action.SEND),
+        ],
         options_carry_over=True,
         options=[
             Flag("-q,--quiet --log-http"),
@@ -207,6 +263,7 @@ PROGRAMS = [
     ),
     Program(
         "gsutil",
+        verbs=[*_HARMFUL, Verbs("cp", Action.SEND)],
         options=[Flag("-m -q -D"), Value("-o -h -u -i")],
         subcommands=[
             Subcommand("cp mv rsync", recurses=True, handler=transfer, options=_COPY),
@@ -216,6 +273,7 @@ PROGRAMS = [
     ),
     Program(
         "az",
+        verbs=[Verbs("account/get-access-token keyvault/secret/show", hazard=Hazard.PRINTS_SECRET), *_HARMFUL],
         options_carry_over=True,
         takes_subcommand=True,
         options=[
@@ -228,6 +286,7 @@ PROGRAMS = [
     ),
     Program(
         "doctl hcloud linode-cli bq",
+        verbs=_HARMFUL,
         options_carry_over=True,
         takes_subcommand=True,
         options=[Flag("-f,--force"), Value("--context -t,--access-token -o,--output --project_id")],
@@ -235,6 +294,7 @@ PROGRAMS = [
     ),
     Program(
         "fly,flyctl",
+        verbs=_DEPLOYING,
         options_carry_over=True,
         options=[Flag("-y,--yes --verbose"), Value("-a,--app -t,--access-token"), Value("-c,--config", READ)],
         subcommands=[
@@ -253,6 +313,7 @@ PROGRAMS = [
     ),
     Program(
         "heroku",
+        verbs=[Verbs("auth:token", hazard=Hazard.PRINTS_SECRET), *_HARMFUL],
         options_carry_over=True,
         options=[Value("-a,--app -r,--remote")],
         subcommands=[
@@ -268,9 +329,11 @@ PROGRAMS = [
     ),
     Program(
         "vercel,vc",
+        verbs=_DEPLOYING,
         options_carry_over=True,
         options=[
-            Flag("-y,--yes --prod"),
+            Flag("-y,--yes"),
+            Flag("--prod", hazard=Hazard.DEPLOYS),
             Value("-t,--token -S,--scope --target"),
             Value("--cwd", DIRECTORY),
             Value("-A,--local-config", READ),
@@ -280,6 +343,7 @@ PROGRAMS = [
     ),
     Program(
         "netlify,ntl wrangler serverless,sls cdk amplify",
+        verbs=_DEPLOYING,
         options_carry_over=True,
         takes_subcommand=True,
         help=Help.NEVER,
@@ -288,6 +352,7 @@ PROGRAMS = [
     ),
     Program(
         "firebase supabase sam eas stripe",
+        verbs=_DEPLOYING,
         options_carry_over=True,
         takes_subcommand=True,
         options=_HOSTING_OPTIONS,
@@ -295,6 +360,7 @@ PROGRAMS = [
     ),
     Program(
         "railway doppler op infisical",
+        verbs=[Verbs("read", hazard=Hazard.PRINTS_SECRET), *_DEPLOYING],
         options_carry_over=True,
         options=[Value("-e,--environment,--env -s,--service -p,--project -c,--config")],
         subcommands=[
@@ -321,6 +387,11 @@ PROGRAMS = [
     ),
     Program(
         "vault consul nomad packer",
+        verbs=[
+            Verbs("read kv/get", hazard=Hazard.PRINTS_SECRET),
+            Verbs("write", hazard=Hazard.CHANGES_SECRETS_OR_DNS),
+            *_HARMFUL,
+        ],
         options_carry_over=True,
         has_word_options=True,
         takes_subcommand=True,
@@ -330,6 +401,7 @@ PROGRAMS = [
     ),
     Program(
         "ansible",
+        action=Action.CHANGE_ELSEWHERE,
         runs_any_code=True,
         help=Help.NEVER,
         options=[
@@ -344,6 +416,7 @@ PROGRAMS = [
     ),
     Program(
         "ansible-playbook",
+        action=Action.CHANGE_ELSEWHERE,
         help=Help.NEVER,
         options=[
             Flag("-b,--become -C,--check --syntax-check"),
@@ -354,5 +427,29 @@ PROGRAMS = [
         ],
         operands=[READ],
         examples=[Denied("ansible-playbook --vault-password-file .env site.yml", by="Read(.env)")],
+    ),
+    Program(
+        "cdktf sst kamal eb helmfile oci s3cmd mc",
+        help=Help.NEVER,
+        verbs=[*_DEPLOYING, Verbs("*", Action.CHANGE_ELSEWHERE)],
+        examples=[Blocked("kamal deploy", Hazard.DEPLOYS)],
+    ),
+    Program(
+        "cap",
+        help=Help.NEVER,
+        action=Action.CHANGE_ELSEWHERE,
+        examples=[Blocked("cap production deploy", Hazard.CHANGES_INFRASTRUCTURE)],
+    ),
+    Program(
+        "ldcli",
+        help=Help.NEVER,
+        verbs=[Verbs("flags/update,toggle*", hazard=Hazard.DEPLOYS)],
+        examples=[Blocked("ldcli flags update", Hazard.DEPLOYS)],
+    ),
+    Program(
+        "certbot nsupdate",
+        help=Help.NEVER,
+        hazard=Hazard.CHANGES_SECRETS_OR_DNS,
+        examples=[Blocked("certbot renew", Hazard.CHANGES_SECRETS_OR_DNS)],
     ),
 ]

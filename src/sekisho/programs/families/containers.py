@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from sekisho.effects.files import READ, WRITE
 from sekisho.effects.parts import READ_ONLY
+from sekisho.programs.actions import Action, Hazard, Verbs
 from sekisho.programs.copying import transfer
-from sekisho.programs.examples import Asks, Denied, LeftAlone, NeedsNoRule
+from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, LeftAlone, NeedsNoRule
 from sekisho.programs.model import (
     COMMAND,
     HOST,
@@ -18,10 +19,13 @@ from sekisho.programs.model import (
     Subcommand,
     Value,
 )
+from sekisho.programs.outputs import command_of
 from sekisho.programs.values import remote_shell_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sekisho.effects.parts import Part
+    from sekisho.programs.project import Project
     from sekisho.programs.run import Run
     from sekisho.syntax.words import Word
 
@@ -49,9 +53,23 @@ def _mount(run: Run, word: Word) -> None:
             run.use(MAYBE_FILE, path)
 
 
+def _with_volumes(part: Part, project: Project) -> Hazard | None:
+    command = command_of(part)
+    deletes_volumes = command.subcommands[-1:] in (["down"], ["prune"]) and command.has("--volumes")
+    return Hazard.DESTROYS_INFRASTRUCTURE if deletes_volumes else None
+
+
+_VERBS = [
+    Verbs("volume/rm,prune", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
+    Verbs("push compose/push", hazard=Hazard.PUBLISHES),
+    Verbs("compose/ps,ls,logs,images,top volume,network/ls top stats port diff history", Action.INSPECT),
+]
+
+
 _SHOW = [Flag("-q,--quiet -a,--all --no-trunc"), Value("--format -f,--filter")]
 _START = [
-    Flag("-i,--interactive -t,--tty -d,--detach --privileged"),
+    Flag("-i,--interactive -t,--tty -d,--detach"),
+    Flag("--privileged", hazard=Hazard.DISARMS_CHECK),
     Value("-e,--env -u,--user -w,--workdir --detach-keys"),
     Value("--env-file", READ),
 ]
@@ -69,7 +87,8 @@ _CREATE = [
     Value("--cidfile", WRITE),
 ]
 _BUILD = [
-    Flag("--no-cache --pull --push --load -q,--quiet"),
+    Flag("--no-cache --pull --load -q,--quiet"),
+    Flag("--push", hazard=Hazard.PUBLISHES),
     Value("""-t,--tag --build-arg --target --platform --ssh --label --cache-from --cache-to -o,--output --progress
         --network"""),
     Value("-f,--file", READ),
@@ -246,6 +265,8 @@ _DOCKER_OPTIONS = [
 PROGRAMS = [
     Program(
         "docker",
+        verbs=_VERBS,
+        refine=_with_volumes,
         help=Help.SUBCOMMANDS,
         options=_DOCKER_OPTIONS,
         subcommands=[
@@ -279,10 +300,15 @@ PROGRAMS = [
             Denied("docker run -m 1g --entrypoint sh app -c 'rm a'", by="Bash(rm *)"),
             Denied("docker compose exec -T web rm a", by="Bash(rm *)"),
             LeftAlone("docker run --name rm app", by="Bash(rm *)"),
+            Cleared("docker compose logs --tail 50 api"),
+            Blocked("docker compose down -v", Hazard.DESTROYS_INFRASTRUCTURE),
+            Blocked("docker push acme/app", Hazard.PUBLISHES),
         ],
     ),
     Program(
         "podman nerdctl",
+        verbs=_VERBS,
+        refine=_with_volumes,
         help=Help.SUBCOMMANDS,
         options=_DOCKER_OPTIONS,
         subcommands=[

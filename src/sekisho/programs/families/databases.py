@@ -5,13 +5,17 @@ from __future__ import annotations
 import re
 
 from sekisho.effects.files import READ, WRITE
-from sekisho.programs.examples import Asks, Denied, LeftAlone
-from sekisho.programs.model import HOST, MAYBE_FILE, SHELL_TEXT, TEXT, Flag, OptionalValue, Program, Value
-from sekisho.programs.values import url_or_file
+from sekisho.programs.actions import Action, Hazard, Verbs
+from sekisho.programs.examples import Asks, Blocked, Denied, LeftAlone
+from sekisho.programs.model import HOST, MAYBE_FILE, SHELL_TEXT, TEXT, Flag, Help, OptionalValue, Program, Value
+from sekisho.programs.outputs import arguments_and_input, command_of
+from sekisho.programs.values import DESTROYING_QUERY, url_or_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sekisho.effects.parts import Part
     from sekisho.programs.model import Role
+    from sekisho.programs.project import Project
     from sekisho.programs.run import Run
     from sekisho.syntax.words import Word
 
@@ -62,6 +66,17 @@ def _redis(run: Run) -> None:
         run.spawn([name if word == operands[0] else word for word in part.argv])
 
 
+def _queries(part: Part, project: Project) -> Hazard | None:
+    text = arguments_and_input(part)
+    if re.search(DESTROYING_QUERY, text):
+        return Hazard.DESTROYS_DATABASE
+    return Hazard.GRANTS_ACCESS if re.search(r"(?i)\b(?:grant\s|(?:create|alter)\s+(?:user|role))", text) else None
+
+
+def _drops(part: Part, project: Project) -> Hazard | None:
+    return Hazard.DESTROYS_DATABASE if command_of(part).key == "dropdb" else None
+
+
 _POSTGRES = [
     Flag("-w,--no-password -W,--password"),
     Value("-p,--port -U,--username"),
@@ -72,6 +87,7 @@ _POSTGRES = [
 PROGRAMS = [
     Program(
         "psql",
+        refine=_queries,
         takes_queries=True,
         options=[
             *_POSTGRES,
@@ -82,7 +98,10 @@ PROGRAMS = [
             Value("-o,--output -L,--log-file", WRITE),
         ],
         operands=[url_or_file, TEXT],
-        examples=[Denied("psql -c '\\! rm a'", by="Bash(rm *)")],
+        examples=[
+            Denied("psql -c '\\! rm a'", by="Bash(rm *)"),
+            Blocked("echo 'drop table t' | psql", Hazard.DESTROYS_DATABASE),
+        ],
     ),
     Program(
         "pg_dump pg_dumpall",
@@ -98,12 +117,14 @@ PROGRAMS = [
     ),
     Program(
         "createdb dropdb pg_isready",
+        refine=_drops,
         options=[*_POSTGRES, Flag("-f,--force --if-exists"), Value("-O -T -E")],
         operands=[TEXT],
         examples=[Asks("dropdb app")],
     ),
     Program(
         "mysql,mariadb mysqldump mysqladmin",
+        refine=_queries,
         takes_queries=True,
         options=[
             Flag("-B -N -s -v"),
@@ -118,6 +139,7 @@ PROGRAMS = [
     ),
     Program(
         "redis-cli",
+        refine=_queries,
         takes_queries=True,
         handler=_redis,
         options=[
@@ -132,6 +154,7 @@ PROGRAMS = [
     ),
     Program(
         "mongosh,mongo",
+        refine=_queries,
         takes_queries=True,
         options=[Value("--port -u,--username -p,--password --eval"), Value("--host", HOST), Value("-f,--file", READ)],
         operands=[url_or_file, READ],
@@ -157,5 +180,28 @@ PROGRAMS = [
             Denied("sqlite3 a.db \"select readfile('.env')\"", by="Read(.env)"),
             LeftAlone("sqlite3 a.db \"select '.shell rm a'\"", by="Bash(rm *)"),
         ],
+    ),
+    Program(
+        "cqlsh sqlcmd clickhouse-client cockroach",
+        help=Help.NEVER,
+        refine=_queries,
+        examples=[Blocked("cqlsh -e 'drop keyspace a'", Hazard.DESTROYS_DATABASE)],
+    ),
+    Program(
+        "kafka-topics,kafka-topics.sh",
+        help=Help.NEVER,
+        options=[Flag("--delete", hazard=Hazard.DESTROYS_DATABASE)],
+        examples=[Blocked("kafka-topics.sh --delete --topic x", Hazard.DESTROYS_DATABASE)],
+    ),
+    Program(
+        "prisma alembic flyway liquibase knex sequelize dbmate goose",
+        help=Help.NEVER,
+        verbs=[
+            Verbs("**/reset,drop,dropall,db:drop", hazard=Hazard.DESTROYS_DATABASE),
+            Verbs("migrate/deploy", hazard=Hazard.DEPLOYS),
+            Verbs("generate validate", Action.BUILD),
+            Verbs("*", Action.MIGRATE),
+        ],
+        examples=[Blocked("prisma migrate reset", Hazard.DESTROYS_DATABASE)],
     ),
 ]

@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
+import re
+
 from sekisho.effects.files import READ, WRITE
-from sekisho.programs.examples import Asks, Denied
+from sekisho.programs.actions import Action, Hazard, Unsure, Verbs
+from sekisho.programs.classify import classify
+from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, NotCleared
 from sekisho.programs.model import HOST, MAYBE_FILE, SHELL_WORDS, TEXT, Flag, Help, Program, Subcommand, Value
+from sekisho.programs.name_hints import is_published_branch
+from sekisho.programs.outputs import command_of
 from sekisho.programs.values import request_data
+from sekisho.syntax.words import sketches_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sekisho.effects.parts import Part
+    from sekisho.programs.arguments import Command
+    from sekisho.programs.project import Project
     from sekisho.programs.run import Run
     from sekisho.syntax.words import Word
 
@@ -18,10 +28,98 @@ def _release_asset(run: Run, word: Word) -> None:
     run.use(READ, run.text(word).partition("#")[0])
 
 
+def _harm_on_forge(part: Part, project: Project) -> Action | Hazard | None:
+    command = command_of(part)
+    if command.key == "gh api":
+        return _api_call(command)
+    if command.key == "gh pr create" and not all(map(project.is_own_repository, command.all_values("--repo"))):
+        return Hazard.CHANGES_REMOTE
+    is_comment = command.subcommands[-1:] in (["comment"], ["review"])
+    if is_comment and any(re.search(_BOT_COMMAND, body) for body in command.all_values("--body")):
+        return Hazard.SKIPS_REVIEW
+    return None
+
+
+def _api_call(command: Command) -> Action | Hazard:
+    fields = command.all_values("--raw-field", "--field")
+    default = "POST" if fields or command.has("--input") else "GET"
+    method = (command.all_values("--method") or [default])[-1].upper()
+    path = " ".join(sketches_of(command.operands))
+    if path == "graphql":
+        return _graphql_call(" ".join(fields)) if not command.has("--input") else Action.OTHER
+    if method == "GET":
+        return Action.OTHER if re.search(r"secret-scanning|/hooks\b", path) else Action.READ_ELSEWHERE
+    if re.search(r"/(?:collaborators|memberships|invitations|keys|teams)\b", path):
+        return Hazard.GRANTS_ACCESS
+    if re.search(r"/merges?\b|/protection|/rulesets|/statuses/", path) or "event=APPROVE" in fields:
+        return Hazard.SKIPS_REVIEW
+    if method == "DELETE":
+        return Hazard.DELETES_ON_REMOTE
+    return Action.POST if re.fullmatch(_COMMENT_PATH, path) and not command.has("--input") else Action.OTHER
+
+
+def _graphql_call(query: str) -> Action:
+    if "=@" in query:
+        return Action.OTHER
+    if "mutation" not in query.lower():
+        return Action.READ_ELSEWHERE
+    calls = set(re.findall(r"(\w+)\s*\(\s*input\b", query))
+    return Action.POST if calls and calls <= {"resolveReviewThread", "unresolveReviewThread"} else Action.OTHER
+
+
+def _stays_on_forge(part: Part, project: Project) -> None:
+    """gh goes wherever a URL or `HOST/OWNER/REPO` points it, and its filters can print the environment."""
+    command = command_of(part)
+    named = [name for name in command.all_values("--repo") if name.count("/") > 1 or ":" in name]
+    named += [word for word in sketches_of(command.operands) if re.match(r"\w+://|[\w-]+\.[\w.:-]+/.*/", word)]
+    for name in named:
+        if not (re.match(r"(?:https://)?(?:api\.)?github\.com/", name) or project.is_own_repository(name)):
+            raise Unsure(f"it reaches {name}, which is not the project's forge")
+    if any(re.search(r"\$ENV|(?<![\w.\"])env\b", text) for text in command.all_values("--jq")):
+        raise Unsure("its filter may print the environment")
+    if not all(re.match(r"(?i)accept:|x-github-api-version:", text) for text in command.all_values("--header")):
+        raise Unsure("it sends a header that may change what the request does")
+    if classify(part, project)[0] is Action.POST:
+        _check_post(part, project)
+
+
+def _check_post(part: Part, project: Project) -> None:
+    command = command_of(part)
+    operands = sketches_of(command.operands)
+    named = [*command.all_values("--repo"), *(word for word in operands if "://" in word)]
+    if command.key == "gh api" and (found := re.fullmatch(_COMMENT_PATH, " ".join(operands))):
+        named += [] if "{" in found[1] or ":" in found[1] else [found[1]]
+    if not project.remotes()[1] or not all(map(project.is_own_repository, named)):
+        raise Unsure("it posts to a repository that was not a remote of the project at the start")
+    if branch := next(filter(is_published_branch, command.all_values("--base")), None):
+        raise Unsure(f"merging into {branch} may deploy or publish")
+    if re.search(_COMMANDING_LABEL, " ".join(command.all_values("--label", "--add-label", "--remove-label"))):
+        raise Unsure("its label may be a command to a bot")
+    fields = [field.partition("=")[2] for field in command.all_values("--raw-field", "--field")]
+    bodies = [text for file in part.files if file.access is READ for text in project.texts(file.path)]
+    for text in (*command.all_values("--body"), *fields, *bodies, part.feed.sketch if part.feed else ""):
+        if re.search(_BOT_COMMAND, text) or re.search(_SUMMONS, text):
+            raise Unsure("its text may be a command to a bot")
+
+
+_COMMENT_PATH = (
+    r"/?repos/([^/]+/[^/]+)/(?:pulls|issues)/(?:[^/]+/)?(?:comments|reviews)(?:/[^/]+)?(?:/(?:replies|reactions))?"
+)
+_BOT_COMMAND = (
+    r"(?im)^[ \t]*(?:/[a-z][\w-]*(?:\s|$)|(?:atlantis|bors|digger|terraform)\s+\w"
+    r"|@[\w-]*(?:bot|bors|mergify\w*)\b|\.deploy)"
+)
+_COMMANDING_LABEL = (
+    r"(?i)merge|deploy|release|publish|approve|lgtm|skip|bypass|override|hold|block|safe|ok.to|auto|ship"
+)
+_SUMMONS = r"(?i)(?<![\w`])@(?:claude|codex|copilot|cursor|devin|gemini|renovate|dependabot|mergify)"
+
+
 _GH_OUTPUT = [Flag("-w,--web"), Value("--json -q,--jq --template -L,--limit")]
 _GH_TEXT = [
     Value("""-t,--title -b,--body -a,--assignee -l,--label --milestone --project --add-label --remove-label
-        --add-assignee --remove-assignee --add-reviewer --remove-reviewer"""),
+        --add-assignee --remove-assignee --add-reviewer"""),
+    Value("--remove-reviewer", action=Action.OTHER),
     Value("-F,--body-file", READ),
 ]
 _GH_LIST = [*_GH_OUTPUT, Value("-s,--state -S,--search -A,--author -a,--assignee -l,--label -B,--base -H,--head")]
@@ -30,6 +128,26 @@ _GH_SCOPE = [Flag("-u,--user"), Value("-e,--env -o,--org -a,--app")]
 PROGRAMS = [
     Program(
         "gh",
+        refine=_harm_on_forge,
+        check=_stays_on_forge,
+        verbs=[
+            Verbs("repo/delete,archive release/delete", hazard=Hazard.DELETES_ON_REMOTE),
+            Verbs("release/create,upload gist/create,edit", hazard=Hazard.PUBLISHES),
+            Verbs("pr/merge workflow/disable", hazard=Hazard.SKIPS_REVIEW),
+            Verbs("repo/fork", hazard=Hazard.CHANGES_REMOTE),
+            Verbs("auth/token", hazard=Hazard.PRINTS_SECRET),
+            Verbs("secret/set,delete", hazard=Hazard.CHANGES_SECRETS_OR_DNS),
+            Verbs("ssh-key/add repo/deploy-key/add", hazard=Hazard.GRANTS_ACCESS),
+            Verbs("pr,issue/create,edit,comment,ready,review,close,reopen", Action.POST),
+            Verbs(
+                "pr,issue,run,workflow,release,repo,label,secret,variable,ruleset,project/list,view",
+                Action.READ_ELSEWHERE,
+            ),
+            Verbs(
+                "pr/diff,checks,status issue/status run/watch auth/status project/item-list,field-list search status",
+                Action.READ_ELSEWHERE,
+            ),
+        ],
         options_carry_over=True,
         help=Help.SUBCOMMANDS,
         options=[Flag("--version"), Value("-R,--repo"), Value("--hostname", HOST)],
@@ -39,6 +157,13 @@ PROGRAMS = [
             Denied("gh secret -R a/b remove KEY", by="Bash(gh secret delete *)"),
             Denied("gh release upload v1 '.env#label'", by="Read(.env)"),
             Denied("gh secret set -f .env", by="Read(.env)"),
+            Cleared("gh run view 1 --log-failed"),
+            Cleared("gh pr create --fill --draft"),
+            Cleared("gh api graphql -f query='{a{b}}'"),
+            NotCleared("gh run rerun 1"),
+            NotCleared("gh search repos x -q '$ENV.GH_TOKEN'"),
+            Blocked("gh pr merge 1", Hazard.SKIPS_REVIEW),
+            Blocked("gh api -X PUT repos/acme/app/collaborators/x", Hazard.GRANTS_ACCESS),
         ],
         subcommands=[
             Subcommand(
@@ -48,19 +173,24 @@ PROGRAMS = [
                         "create,new edit",
                         options=[
                             *_GH_TEXT,
-                            Flag("-d,--draft -f,--fill -w,--web"),
+                            Flag("-d,--draft -f,--fill --fill-first --fill-verbose -w,--web"),
                             Value("-B,--base -H,--head -r,--reviewer -T,--template"),
                         ],
                         operands=[TEXT],
                     ),
                     Subcommand(
                         "comment",
-                        options=[Flag("--edit-last --delete-last"), Value("-b,--body"), Value("-F,--body-file", READ)],
+                        options=[
+                            Flag("--edit-last"),
+                            Flag("--delete-last", action=Action.OTHER),
+                            Value("-b,--body"),
+                            Value("-F,--body-file", READ),
+                        ],
                         operands=[TEXT],
                     ),
                     Subcommand(
                         "close reopen lock unlock",
-                        options=[Flag("-d,--delete-branch"), Value("-c,--comment -r,--reason")],
+                        options=[Flag("-d,--delete-branch", action=Action.OTHER), Value("-c,--comment -r,--reason")],
                         operands=[TEXT],
                     ),
                     Subcommand("list,ls status", options=_GH_LIST, operands=[TEXT]),
@@ -68,7 +198,8 @@ PROGRAMS = [
                     Subcommand(
                         "review",
                         options=[
-                            Flag("-a,--approve -r,--request-changes -c,--comment"),
+                            Flag("-r,--request-changes -c,--comment"),
+                            Flag("-a,--approve", hazard=Hazard.SKIPS_REVIEW),
                             Value("-b,--body"),
                             Value("-F,--body-file", READ),
                         ],
@@ -105,19 +236,24 @@ PROGRAMS = [
                         "create,new edit",
                         options=[
                             *_GH_TEXT,
-                            Flag("-d,--draft -f,--fill -w,--web"),
+                            Flag("-d,--draft -f,--fill --fill-first --fill-verbose -w,--web"),
                             Value("-B,--base -H,--head -r,--reviewer -T,--template"),
                         ],
                         operands=[TEXT],
                     ),
                     Subcommand(
                         "comment",
-                        options=[Flag("--edit-last --delete-last"), Value("-b,--body"), Value("-F,--body-file", READ)],
+                        options=[
+                            Flag("--edit-last"),
+                            Flag("--delete-last", action=Action.OTHER),
+                            Value("-b,--body"),
+                            Value("-F,--body-file", READ),
+                        ],
                         operands=[TEXT],
                     ),
                     Subcommand(
                         "close reopen lock unlock",
-                        options=[Flag("-d,--delete-branch"), Value("-c,--comment -r,--reason")],
+                        options=[Flag("-d,--delete-branch", action=Action.OTHER), Value("-c,--comment -r,--reason")],
                         operands=[TEXT],
                     ),
                     Subcommand("list,ls status", options=_GH_LIST, operands=[TEXT]),
@@ -160,8 +296,10 @@ PROGRAMS = [
                     Subcommand(
                         "create,new fork edit delete archive rename sync",
                         options=[
-                            Flag("--public --private --internal --push -y,--yes --force --clone"),
-                            Value("--visibility -d,--description --default-branch"),
+                            Flag("--public", hazard=Hazard.MAKES_PUBLIC),
+                            Value("--visibility", hazard=Hazard.MAKES_PUBLIC),
+                            Flag("--private --internal --push -y,--yes --force --clone"),
+                            Value("-d,--description --default-branch"),
                             Value("-s,--source", MAYBE_FILE),
                         ],
                         operands=[TEXT],
@@ -248,7 +386,8 @@ PROGRAMS = [
                     Subcommand(
                         "login logout refresh status switch token setup-git",
                         options=[
-                            Flag("-t,--show-token --with-token"),
+                            Flag("--with-token"),
+                            Flag("-t,--show-token", hazard=Hazard.PRINTS_SECRET),
                             Value("-s,--scopes -u,--user"),
                             Value("-h,--hostname", HOST),
                         ],
@@ -266,7 +405,8 @@ PROGRAMS = [
                     )
                 ],
             ),
-            Subcommand("project search ruleset alias config org extension,ext,extensions", takes_subcommand=True),
+            Subcommand("search", takes_subcommand=True, takes_any_option=True, options=_GH_OUTPUT),
+            Subcommand("project ruleset alias config org extension,ext,extensions", takes_subcommand=True),
             Subcommand(
                 "ssh-key gpg-key",
                 subcommands=[Subcommand("add", options=[Value("-t,--title --type")], operands=[READ])],
@@ -300,6 +440,12 @@ PROGRAMS = [
     ),
     Program(
         "glab",
+        verbs=[
+            Verbs("mr/merge,approve", hazard=Hazard.SKIPS_REVIEW),
+            Verbs("repo/delete", hazard=Hazard.DELETES_ON_REMOTE),
+            Verbs("release/create", hazard=Hazard.PUBLISHES),
+            Verbs("auth/token", hazard=Hazard.PRINTS_SECRET),
+        ],
         options_carry_over=True,
         options=[Value("-R,--repo")],
         subcommands=[Subcommand("mr issue ci,pipe,pipeline repo,project release variable,var", takes_subcommand=True)],

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sekisho.effects.files import READ
+from sekisho.programs.actions import Action
 from sekisho.programs.examples import Asks, Denied, NeedsNoRule
 from sekisho.programs.model import (
     DIRECTORY,
@@ -38,6 +39,7 @@ def _line_editor(run: Run) -> None:
 PROGRAMS = [
     Program(
         "perl",
+        action=Action.RUN,
         language=Language.PERL,
         runs_any_code=True,
         options_come_first=True,
@@ -58,6 +60,7 @@ PROGRAMS = [
     ),
     Program(
         "ruby",
+        action=Action.RUN,
         language=Language.RUBY,
         runs_any_code=True,
         options_come_first=True,
@@ -65,7 +68,7 @@ PROGRAMS = [
         has_versions=True,
         options=[
             Flag("-p -n -a -l -w -s"),
-            Flag("-c", effects=[RUNS_NO_SCRIPT]),
+            Flag("-c", effects=[RUNS_NO_SCRIPT], action=Action.LINT),
             Value("-r -I -E"),
             OptionalValue("-0 -F -W -x"),
             Flag("-v,--version", effects=[PRINTS_VERSION]),
@@ -77,13 +80,14 @@ PROGRAMS = [
     ),
     Program(
         "php",
+        action=Action.RUN,
         language=Language.PHP,
         runs_any_code=True,
         options_come_first=True,
         has_versions=True,
         options=[
-            Flag("-l", effects=[RUNS_NO_SCRIPT]),
-            Value("-d -S -t"),
+            Flag("-l", effects=[RUNS_NO_SCRIPT], action=Action.LINT),
+            Value("-d -S -t", action=Action.OTHER),
             Value("-r", effects=[GIVES_CODE]),
             Flag("-v,--version", effects=[PRINTS_VERSION]),
             Value("-c", MAYBE_FILE),
@@ -110,6 +114,7 @@ PROGRAMS = [
     ),
     Program(
         "tsx ts-node",
+        action=Action.RUN,
         language=Language.JAVASCRIPT,
         runs_any_code=True,
         options_come_first=True,

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 from sekisho.effects.files import READ, WRITE
-from sekisho.programs.examples import Denied, LeftAlone, NeedsNoRule
+from sekisho.programs.actions import Action, Hazard, Verbs
+from sekisho.programs.examples import Blocked, Cleared, Denied, LeftAlone, NeedsNoRule, NotCleared
 from sekisho.programs.model import (
     COMMAND,
     DIRECTORY,
@@ -25,10 +28,15 @@ from sekisho.programs.model import (
     Subcommand,
     Value,
 )
+from sekisho.programs.outputs import command_of
 from sekisho.programs.starters import start_same_program
+from sekisho.programs.tasks import TaskFile, Tasks
+from sekisho.syntax.words import sketches_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sekisho.effects.parts import Part
+    from sekisho.programs.project import Project
     from sekisho.programs.run import Run
 
 
@@ -47,27 +55,80 @@ def _package_program(run: Run) -> None:
         run.spawn(run.command.operands)
 
 
+def _package_scripts(part: Part) -> Tasks | None:
+    command = command_of(part)
+    words = command.subcommands + sketches_of(command.operands)
+    packages = command.all_values("--filter", "--filter-prod", "--workspace")
+    if command.all_values("--recursive", "--workspaces", "--workspace-root"):
+        packages.append("*")
+    if words[:1] in ([], ["install"], ["ci"]):
+        if command.all_values("--ignore-scripts"):
+            return None
+        return Tasks(TaskFile.PACKAGE_JSON, ["install", "prepare", "prepublish"], packages=["*"])
+    if words[0] == "run":
+        del words[0]
+    elif command.subcommands not in ([], ["test"], ["start"]):
+        return None
+    arguments = [word for word in words[1:] if word != "--"]
+    return Tasks(TaskFile.PACKAGE_JSON, words[:1], arguments, packages, may_be_program=command.root.key != "npm")
+
+
+def _monorepo_scripts(part: Part) -> Tasks:
+    names = [word for word in sketches_of(command_of(part).operands) if word != "run"]
+    return Tasks(TaskFile.PACKAGE_JSON, names, packages=["*"])
+
+
+def _named_scripts(part: Part) -> Tasks:
+    return Tasks(TaskFile.PACKAGE_JSON, sketches_of(command_of(part).operands))
+
+
+def _as_runtime(part: Part, project: Project) -> Action | None:
+    """Besides scripts, bun runs a file, or the code after `-e`."""
+    command = command_of(part)
+    if command.subcommands not in ([], ["run"]):
+        return None
+    is_file = re.search(r"\.[cm]?[jt]sx?$", "".join(sketches_of(command.operands[:1])))
+    return Action.RUN if is_file or command.has_effect(GIVES_CODE) else None
+
+
+_MANIFESTS = """package.json package-lock.json npm-shrinkwrap.json pnpm-*.yaml .pnpmfile.cjs yarn.lock bun.lock* .npmrc
+    .yarnrc* *bunfig.toml"""
+_MANAGER_VERBS = [
+    Verbs("publish unpublish deprecate", hazard=Hazard.PUBLISHES),
+    Verbs("install ci", Action.INSTALL),
+    Verbs("add uninstall remove update link", Action.ADD_PACKAGE),
+    Verbs("ls list explain why prefix root pkg/get", Action.INSPECT),
+    Verbs("view info outdated search whoami audit/$", Action.READ_ELSEWHERE),
+    Verbs("pack/$", Action.BUILD),
+    Verbs("run test start", Action.RUN_TASK),
+]
+
+
 _NPM = [
-    Flag("""-g,--global -ws,--workspaces -s,--silent -q,--quiet --include-workspace-root -f,--force --dry-run
+    Flag("-g,--global", action=Action.OTHER),
+    Flag("""-ws,--workspaces -s,--silent -q,--quiet --include-workspace-root -f,--force --dry-run
         -D,--save-dev -E,--save-exact -S,--save -P,--save-prod -O,--save-optional --no-save --ignore-scripts
         --legacy-peer-deps -y,--yes --json --if-present --no-audit --no-fund --offline --prefer-offline
         --production --package-lock-only --provenance --verbose"""),
-    Value("""--location -w,--workspace --loglevel --tag --access --cache --otp --omit --include --depth --scope
+    Value("--location", action=Action.OTHER),
+    Value("""-w,--workspace --loglevel --tag --access --cache --otp --omit --include --depth --scope
         --audit-level"""),
     Flag("-v,--version", effects=[PRINTS_VERSION]),
     Value("--registry", HOST),
-    Value("-C,--prefix --userconfig --globalconfig", MAYBE_FILE),
-    Value("--script-shell", SHELL_TEXT),
+    Value("-C,--prefix --userconfig --globalconfig", MAYBE_FILE, action=Action.OTHER),
+    Value("--script-shell", SHELL_TEXT, action=Action.OTHER),
     Value("--node-options", unsafe=True),
 ]
 _NPX = [
     Flag("-y,--yes --no --no-install -q,--quiet --bun --offline --prefer-offline"),
-    Value("-p,--package -w,--workspace --prefix"),
+    Value("-w,--workspace"),
+    Value("-p,--package --prefix", action=Action.OTHER),
     Value("-c,--call", SHELL_TEXT),
     Value("--registry", HOST),
 ]
 _PNPM = [
-    Flag("""-r,--recursive -w,--workspace-root -g,--global -s,--silent -D,--save-dev,--dev -E,--save-exact,--exact
+    Flag("-g,--global", action=Action.OTHER),
+    Flag("""-r,--recursive -w,--workspace-root -s,--silent -D,--save-dev,--dev -E,--save-exact,--exact
         -P,--prod,--production --frozen-lockfile --immutable --no-frozen-lockfile --lockfile-only
         --ignore-scripts --offline --prefer-offline --if-present --parallel --stream -f,--force --dry-run --json
         --no-git-checks --bun"""),
@@ -83,6 +144,9 @@ _PACKAGE_COMMANDS = [
 PROGRAMS = [
     Program(
         "npm",
+        verbs=_MANAGER_VERBS,
+        tasks=_package_scripts,
+        manifests=_MANIFESTS,
         options_carry_over=True,
         takes_prefixes=True,
         handler=_npm,
@@ -102,7 +166,7 @@ PROGRAMS = [
             Subcommand("init,create,innit", runs_any_code=True, operands=[TEXT, MAYBE_FILE]),
             Subcommand("run,run-script,rum,urn", runs_project_scripts=True, operands=[TEXT, MAYBE_FILE]),
             Subcommand("test,t,tst start stop restart", runs_project_scripts=True, runs_one_script=True),
-            Subcommand("exec,x", runs_any_code=True, options=_NPX, operands=[COMMAND]),
+            Subcommand("exec,x", action=Action.START_PACKAGE, runs_any_code=True, options=_NPX, operands=[COMMAND]),
             Subcommand("explore", runs_any_code=True, operands=[TEXT, SHELL_WORDS]),
         ],
         examples=[
@@ -111,15 +175,22 @@ PROGRAMS = [
             Denied("npm isntall left-pad --global", by="Bash(npm install -g *)"),
             Denied("npm install --location=global x", by="Bash(npm install -g *)"),
             LeftAlone("npm --tag publish install", by="Bash(npm publish *)"),
+            Cleared("npm ci"),
+            Cleared("npm pkg get version"),
+            Cleared("npm run build"),
+            NotCleared("npm install left-pad"),
+            NotCleared("npm audit fix"),
+            Blocked("npm publish", Hazard.PUBLISHES),
         ],
     ),
     Program(
         "npx bunx pnpx,pnx",
+        action=Action.START_PACKAGE,
         runs_any_code=True,
         help=Help.NEVER,
         options=_NPX,
         operands=[COMMAND],
-        examples=[Denied("npx -y rm a", by="Bash(rm *)")],
+        examples=[Denied("npx -y rm a", by="Bash(rm *)"), NotCleared("npx cowsay")],
     ),
     Program(
         "corepack",
@@ -130,6 +201,10 @@ PROGRAMS = [
     ),
     Program(
         "pnpm",
+        action=Action.RUN_TASK,
+        verbs=_MANAGER_VERBS,
+        tasks=_package_scripts,
+        manifests=_MANIFESTS,
         runs_project_scripts=True,
         options_carry_over=True,
         handler=_package_program,
@@ -145,13 +220,24 @@ PROGRAMS = [
             ),
             Subcommand("run,run-script", runs_project_scripts=True, operands=[TEXT, MAYBE_FILE]),
             Subcommand(
-                "exec dlx",
+                "exec",
+                action=Action.START,
                 runs_any_code=True,
                 options=[Value("--package"), Flag("-c,--shell-mode", effects=[USES_SHELL])],
                 operands=[COMMAND],
             ),
             Subcommand(
-                "recursive,multi,m", runs_project_scripts=True, options_come_first=True, handler=start_same_program
+                "dlx",
+                runs_any_code=True,
+                options=[Value("--package"), Flag("-c,--shell-mode", effects=[USES_SHELL])],
+                operands=[COMMAND],
+            ),
+            Subcommand(
+                "recursive,multi,m",
+                action=Action.START,
+                runs_project_scripts=True,
+                options_come_first=True,
+                handler=start_same_program,
             ),
         ],
         examples=[
@@ -161,6 +247,10 @@ PROGRAMS = [
     ),
     Program(
         "yarn,yarnpkg",
+        action=Action.RUN_TASK,
+        verbs=[Verbs("$", Action.INSTALL), *_MANAGER_VERBS],
+        tasks=_package_scripts,
+        manifests=_MANIFESTS,
         runs_project_scripts=True,
         options_carry_over=True,
         handler=_package_program,
@@ -189,7 +279,7 @@ PROGRAMS = [
             Subcommand(
                 "dlx", runs_any_code=True, options=[Flag("-q,--quiet"), Value("-p,--package")], operands=[COMMAND]
             ),
-            Subcommand("exec", runs_any_code=True, operands=[SHELL_WORDS]),
+            Subcommand("exec", action=Action.START, runs_any_code=True, operands=[SHELL_WORDS]),
             Subcommand("npm global", options_come_first=True, handler=start_same_program),
             Subcommand(
                 "workspace",
@@ -220,10 +310,16 @@ PROGRAMS = [
     ),
     Program(
         "bun",
+        action=Action.RUN_TASK,
+        language=Language.JAVASCRIPT,
+        refine=_as_runtime,
+        verbs=[Verbs("test", Action.TEST), Verbs("build", Action.BUILD), *_MANAGER_VERBS],
+        tasks=_package_scripts,
+        manifests=_MANIFESTS,
         runs_project_scripts=True,
         options_carry_over=True,
         handler=_package_program,
-        options=_PNPM,
+        options=[*_PNPM, Value("-e,--eval -p,--print", effects=[GIVES_CODE])],
         operands=[COMMAND],
         subcommands=[
             *_PACKAGE_COMMANDS,
@@ -239,13 +335,21 @@ PROGRAMS = [
                 handler=_package_program,
                 operands=[TEXT, MAYBE_FILE],
             ),
-            Subcommand("x", runs_any_code=True, options=[Value("-p,--package")], operands=[COMMAND]),
+            Subcommand(
+                "x",
+                action=Action.START_PACKAGE,
+                runs_any_code=True,
+                options=[Value("-p,--package", action=Action.OTHER)],
+                operands=[COMMAND],
+            ),
             Subcommand("exec", runs_any_code=True, operands=[SHELL_WORDS]),
         ],
         examples=[Denied("bun x rm a", by="Bash(rm *)")],
     ),
     Program(
         "lerna nx",
+        action=Action.RUN_TASK,
+        verbs=[Verbs("publish", hazard=Hazard.PUBLISHES)],
         runs_project_scripts=True,
         options_carry_over=True,
         options=[Value("--scope -F,--filter --concurrency"), Value("--cwd", DIRECTORY)],
@@ -256,6 +360,8 @@ PROGRAMS = [
     ),
     Program(
         "turbo",
+        action=Action.RUN_TASK,
+        tasks=_monorepo_scripts,
         runs_project_scripts=True,
         options_carry_over=True,
         takes_subcommand=True,
@@ -264,33 +370,95 @@ PROGRAMS = [
     ),
     Program(
         "deno",
+        verbs=[
+            Verbs("publish", hazard=Hazard.PUBLISHES),
+            Verbs("test bench", Action.TEST),
+            Verbs("lint check", Action.LINT),
+        ],
+        manifests="deno.json* import_map.json",
+        fetches_unasked=True,
         options=[Flag("-q,--quiet")],
         subcommands=[
             Subcommand(
-                "run eval task x",
+                "run",
+                action=Action.RUN,
                 language=Language.JAVASCRIPT,
                 runs_any_code=True,
                 options_come_first=True,
                 options=[Flag("-A,--allow-all"), Value("-c,--config", READ), OptionalValue("--env-file", READ)],
             ),
-            Subcommand("fmt", options=[Flag("--check", effects=[DRY_RUN])], operands=[WRITE]),
+            Subcommand(
+                "eval task x",
+                language=Language.JAVASCRIPT,
+                runs_any_code=True,
+                options_come_first=True,
+                options=[Flag("-A,--allow-all"), Value("-c,--config", READ), OptionalValue("--env-file", READ)],
+            ),
+            Subcommand("fmt", action=Action.FORMAT, options=[Flag("--check", effects=[DRY_RUN])], operands=[WRITE]),
         ],
         examples=[Denied("deno fmt notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
         "node,nodejs",
+        action=Action.RUN,
         language=Language.JAVASCRIPT,
         runs_any_code=True,
         options_come_first=True,
         has_versions=True,
         options=[
-            Flag("--test --watch"),
-            Flag("-c,--check", effects=[RUNS_NO_SCRIPT]),
+            Flag("--watch"),
+            Flag("--test", action=Action.TEST),
+            Flag("-c,--check", effects=[RUNS_NO_SCRIPT], action=Action.LINT),
             Value("--input-type -C,--conditions"),
             Value("-e,--eval -p,--print -pe", effects=[GIVES_CODE]),
             Flag("-v,--version", effects=[PRINTS_VERSION]),
             Value("-r,--require --import --loader --env-file", MAYBE_FILE),
         ],
         examples=[NeedsNoRule("node -v")],
+    ),
+    Program(
+        "jest vitest mocha ava",
+        help=Help.NEVER,
+        action=Action.TEST,
+        options=[Flag("-u,--updateSnapshot,--update", action=Action.FORMAT)],
+        examples=[Cleared("jest --runInBand")],
+    ),
+    Program(
+        "playwright cypress",
+        help=Help.NEVER,
+        verbs=[Verbs("test run", Action.TEST)],
+        package="@playwright/test",
+        examples=[Cleared("playwright test"), NotCleared("playwright install")],
+    ),
+    Program(
+        "tsc vue-tsc",
+        help=Help.NEVER,
+        action=Action.BUILD,
+        package="typescript",
+        has_word_options=True,
+        options=[Flag("--noEmit", action=Action.LINT)],
+        examples=[Cleared("tsc --noEmit")],
+    ),
+    Program("tsup esbuild rollup webpack", help=Help.NEVER, action=Action.BUILD, examples=[Cleared("rollup -c")]),
+    Program("nest", help=Help.NEVER, action=Action.RUN_TASK, package="@nestjs/cli", examples=[Cleared("nest build")]),
+    Program(
+        "npm-run-all run-s run-p",
+        help=Help.NEVER,
+        action=Action.RUN_TASK,
+        package="npm-run-all npm-run-all2",
+        tasks=_named_scripts,
+        examples=[Cleared("run-s lint test")],
+    ),
+    Program(
+        "semantic-release release-it np gh-pages surge",
+        help=Help.NEVER,
+        hazard=Hazard.PUBLISHES,
+        examples=[Blocked("npx semantic-release", Hazard.PUBLISHES)],
+    ),
+    Program(
+        "changeset vsce ovsx jsr",
+        help=Help.NEVER,
+        verbs=[Verbs("publish unpublish", hazard=Hazard.PUBLISHES)],
+        examples=[Blocked("changeset publish", Hazard.PUBLISHES)],
     ),
 ]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from sekisho.effects.files import READ, WRITE
-from sekisho.programs.examples import Asks, Denied, LeftAlone
+from sekisho.programs.actions import Action, Hazard, Verbs
+from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, LeftAlone
 from sekisho.programs.model import DRY_RUN, MAYBE_FILE, WRITES_OPERANDS, Flag, Help, Program, Subcommand, Value
 
 _LINT = [Value("--stdin-filename,--stdin-filepath"), Value("--config --ignore-path", READ)]
@@ -23,9 +24,18 @@ _FORMAT = [
 ]
 
 PROGRAMS = [
-    Program("pre-commit", runs_project_scripts=True, takes_subcommand=True, examples=[Asks("pre-commit --help")]),
+    Program(
+        "pre-commit prek",
+        verbs=[Verbs("uninstall", hazard=Hazard.DISARMS_CHECK), Verbs("run", Action.FORMAT)],
+        manifests=".pre-commit-config.yaml",
+        fetches_unasked=True,
+        runs_project_scripts=True,
+        takes_subcommand=True,
+        examples=[Asks("pre-commit --help")],
+    ),
     Program(
         "prettier",
+        action=Action.LINT,
         help=Help.NEVER,
         options=[
             *_LINT,
@@ -38,6 +48,7 @@ PROGRAMS = [
     ),
     Program(
         "eslint stylelint oxlint markdownlint",
+        action=Action.LINT,
         help=Help.NEVER,
         options=[
             *_LINT,
@@ -51,10 +62,12 @@ PROGRAMS = [
     ),
     Program(
         "biome",
+        package="@biomejs/biome",
         help=Help.NEVER,
         subcommands=[
             Subcommand(
                 "check format lint ci",
+                action=Action.LINT,
                 options=[
                     Flag("--write,--fix,--apply,--apply-unsafe", effects=[WRITES_OPERANDS]),
                     Value("--config-path", MAYBE_FILE),
@@ -69,6 +82,7 @@ PROGRAMS = [
         subcommands=[
             Subcommand(
                 "check",
+                action=Action.LINT,
                 options=[
                     *_RUFF,
                     Flag("--unsafe-fixes"),
@@ -76,7 +90,9 @@ PROGRAMS = [
                 ],
                 operands=[READ],
             ),
-            Subcommand("format", options=[*_RUFF, Flag("--check", effects=[DRY_RUN])], operands=[WRITE]),
+            Subcommand(
+                "format", action=Action.FORMAT, options=[*_RUFF, Flag("--check", effects=[DRY_RUN])], operands=[WRITE]
+            ),
         ],
         examples=[
             Denied("ruff format notes.txt", by="Edit(notes.txt)"),
@@ -85,6 +101,7 @@ PROGRAMS = [
     ),
     Program(
         "black isort",
+        action=Action.FORMAT,
         options=_FORMAT,
         operands=[WRITE],
         examples=[
@@ -94,6 +111,7 @@ PROGRAMS = [
     ),
     Program(
         "rustfmt",
+        action=Action.FORMAT,
         help=Help.NEVER,
         options=_FORMAT,
         operands=[WRITE],
@@ -101,12 +119,14 @@ PROGRAMS = [
     ),
     Program(
         "autopep8 yapf autoflake clang-format",
+        action=Action.LINT,
         options=[Flag("-r,--recursive"), Value("--style"), Flag("-i,--in-place", effects=[WRITES_OPERANDS])],
         operands=[READ],
         examples=[Denied("clang-format -i notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
         "gofmt gofumpt goimports",
+        action=Action.LINT,
         has_word_options=True,
         options=[Flag("-l -s -d -e"), Value("-r -local"), Flag("-w", effects=[WRITES_OPERANDS])],
         operands=[READ],
@@ -114,6 +134,7 @@ PROGRAMS = [
     ),
     Program(
         "shfmt",
+        action=Action.LINT,
         has_word_options=True,
         options=[Flag("-l -d -s -ci -bn -sr"), Value("-i -ln"), Flag("-w,--write", effects=[WRITES_OPERANDS])],
         operands=[READ],
@@ -121,10 +142,11 @@ PROGRAMS = [
     ),
     Program(
         "rubocop",
+        action=Action.LINT,
         help=Help.NEVER,
         options=[
             Value("--only -f,--format"),
-            Flag("-a,--autocorrect -A,--autocorrect-all", effects=[WRITES_OPERANDS]),
+            Flag("-a,--autocorrect -A,--autocorrect-all -x,--fix-layout", effects=[WRITES_OPERANDS]),
             Value("-c,--config", READ),
         ],
         operands=[READ],
@@ -132,8 +154,34 @@ PROGRAMS = [
     ),
     Program(
         "shellcheck",
+        action=Action.LINT,
         options=[Flag("-x"), Value("-e -f -s -S -o -P")],
         operands=[READ],
         examples=[Denied("shellcheck .env", by="Read(.env)")],
+    ),
+    Program(
+        "golangci-lint",
+        help=Help.NEVER,
+        verbs=[Verbs("run version linters", Action.LINT), Verbs("fmt", Action.FORMAT)],
+        options=[Flag("--fix", action=Action.FORMAT)],
+        examples=[Cleared("golangci-lint run")],
+    ),
+    Program(
+        "staticcheck govulncheck actionlint hadolint markdownlint-cli2 svelte-check phpstan",
+        help=Help.NEVER,
+        action=Action.LINT,
+        examples=[Cleared("hadolint Dockerfile")],
+    ),
+    Program(
+        "sqlfluff",
+        help=Help.NEVER,
+        verbs=[Verbs("lint parse", Action.LINT), Verbs("fix format", Action.FORMAT)],
+        examples=[Cleared("sqlfluff lint")],
+    ),
+    Program(
+        "lefthook",
+        help=Help.NEVER,
+        verbs=[Verbs("uninstall", hazard=Hazard.DISARMS_CHECK)],
+        examples=[Blocked("lefthook uninstall", Hazard.DISARMS_CHECK)],
     ),
 ]

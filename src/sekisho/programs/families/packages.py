@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from sekisho.effects.files import READ, WRITE
-from sekisho.programs.examples import Asks, Denied
+from sekisho.programs.actions import Action, Hazard, Unsure, Verbs
+from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, NotCleared
 from sekisho.programs.model import (
     COMMAND,
     DIRECTORY,
+    DRY_RUN,
     HOST,
     MAYBE_FILE,
     SHELL_TEXT,
@@ -17,6 +19,20 @@ from sekisho.programs.model import (
     Subcommand,
     Value,
 )
+from sekisho.programs.outputs import command_of
+from sekisho.syntax.words import sketches_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sekisho.effects.parts import Part
+    from sekisho.programs.project import Project
+
+
+def _go_packages(part: Part, project: Project) -> None:
+    for word in sketches_of(command_of(part).operands[:1] if part.sketch[1] == "run" else command_of(part).operands):
+        if "@" in word:
+            raise Unsure(f"it downloads {word}, which the project may not declare")
+
 
 _CARGO = [
     Flag("--workspace,--all -r,--release --all-features --no-default-features --all-targets --lib"),
@@ -33,6 +49,13 @@ _GO = [
 PROGRAMS = [
     Program(
         "bundle,bundler",
+        verbs=[
+            Verbs("install $", Action.INSTALL),
+            Verbs("update add remove", Action.ADD_PACKAGE),
+            Verbs("exec", Action.START),
+            Verbs("list show info check", Action.INSPECT),
+        ],
+        manifests="Gemfile* *.gemspec",
         help=Help.NEVER,
         subcommands=[
             Subcommand("exec,e,ex,exe", runs_any_code=True, options=[Value("--gemfile", READ)], operands=[COMMAND]),
@@ -42,6 +65,12 @@ PROGRAMS = [
     ),
     Program(
         "gem",
+        verbs=[
+            Verbs("push yank", hazard=Hazard.PUBLISHES),
+            Verbs("install uninstall update", Action.ADD_PACKAGE),
+            Verbs("list info", Action.INSPECT),
+            Verbs("build", Action.BUILD),
+        ],
         takes_prefixes=True,
         subcommands=[
             Subcommand(
@@ -54,6 +83,13 @@ PROGRAMS = [
     ),
     Program(
         "composer",
+        verbs=[
+            Verbs("install", Action.INSTALL),
+            Verbs("update require remove", Action.ADD_PACKAGE),
+            Verbs("show", Action.INSPECT),
+            Verbs("run-script", Action.RUN_TASK),
+        ],
+        manifests="composer.json composer.lock",
         options_carry_over=True,
         takes_prefixes=True,
         help=Help.NEVER,
@@ -71,11 +107,27 @@ PROGRAMS = [
     ),
     Program(
         "cargo",
+        verbs=[
+            Verbs("publish yank", hazard=Hazard.PUBLISHES),
+            Verbs("build doc clean package", Action.BUILD),
+            Verbs("test bench nextest", Action.TEST),
+            Verbs("check clippy tree metadata version", Action.LINT),
+            Verbs("fmt fix", Action.FORMAT),
+            Verbs("run", Action.RUN),
+            Verbs("fetch", Action.INSTALL),
+            Verbs("install uninstall add remove update", Action.ADD_PACKAGE),
+        ],
+        manifests="Cargo.toml Cargo.lock rust-toolchain*",
+        fetches_unasked=True,
         options_carry_over=True,
         help=Help.NEVER,
         options=[
             Flag("-q,--quiet -v,--verbose --locked --offline --frozen"),
-            Value("--color -Z"),
+            Value("--color"),
+            Value("-Z", action=Action.OTHER),
+            Flag("--fix", action=Action.FORMAT),
+            Flag("--check", effects=[DRY_RUN]),
+            Flag("-V,--version", action=Action.LINT),
             Value("-C", DIRECTORY),
             Value("--manifest-path", MAYBE_FILE),
             Value("--config", MAYBE_FILE, unsafe=True),
@@ -117,7 +169,13 @@ PROGRAMS = [
                 operands=[COMMAND],
             ),
         ],
-        examples=[Denied("cargo +nightly --config a=1 publish", by="Bash(cargo publish *)")],
+        examples=[
+            Denied("cargo +nightly --config a=1 publish", by="Bash(cargo publish *)"),
+            Cleared("cargo tree --duplicates"),
+            Cleared("cargo build --release"),
+            NotCleared("cargo publish --dry-run"),
+            Blocked("cargo publish", Hazard.PUBLISHES),
+        ],
     ),
     Program(
         "rustup",
@@ -136,6 +194,18 @@ PROGRAMS = [
     ),
     Program(
         "go",
+        verbs=[
+            Verbs("build generate clean", Action.BUILD),
+            Verbs("test tool/cover", Action.TEST),
+            Verbs("vet list doc version env mod/why,graph,verify", Action.LINT),
+            Verbs("fmt fix", Action.FORMAT),
+            Verbs("run", Action.RUN),
+            Verbs("mod/download,tidy,vendor", Action.INSTALL),
+            Verbs("install get", Action.ADD_PACKAGE),
+        ],
+        check=_go_packages,
+        manifests="go.mod go.work",
+        fetches_unasked=True,
         options_carry_over=True,
         has_word_options=True,
         help=Help.NEVER,
@@ -143,7 +213,14 @@ PROGRAMS = [
         subcommands=[
             Subcommand(
                 "build install vet list get generate fmt fix clean",
-                options=[*_GO, Flag("-json -m -u -cache -modcache"), Value("-f"), Value("-o", WRITE)],
+                options=[
+                    *_GO,
+                    Flag("-json -m -u -cache"),
+                    Flag("-modcache -i", action=Action.OTHER),
+                    Flag("-fix", action=Action.FORMAT),
+                    Value("-f"),
+                    Value("-o", WRITE),
+                ],
             ),
             Subcommand(
                 "test",
@@ -157,7 +234,11 @@ PROGRAMS = [
             ),
             Subcommand("run", runs_any_code=True, options_come_first=True, options=_GO),
             Subcommand("tool", runs_any_code=True, options=[Flag("-n")], operands=[COMMAND]),
-            Subcommand("env version doc", options=[Flag("-w -u -json -m -all -src")], operands=[TEXT]),
+            Subcommand(
+                "env version doc",
+                options=[Flag("-json -m -all -src"), Flag("-w -u", action=Action.OTHER)],
+                operands=[TEXT],
+            ),
             Subcommand("mod work", takes_subcommand=True),
         ],
         examples=[Denied("go test -exec 'rm a' ./...", by="Bash(rm *)")],
@@ -169,6 +250,19 @@ PROGRAMS = [
     ),
     Program(
         "dotnet",
+        verbs=[
+            Verbs("nuget/push,delete", hazard=Hazard.PUBLISHES),
+            Verbs("ef/database/drop", hazard=Hazard.DESTROYS_DATABASE),
+            Verbs("ef/database", Action.MIGRATE),
+            Verbs("build clean pack", Action.BUILD),
+            Verbs("test", Action.TEST),
+            Verbs("run", Action.RUN),
+            Verbs("format", Action.FORMAT),
+            Verbs("restore", Action.INSTALL),
+            Verbs("add remove", Action.ADD_PACKAGE),
+        ],
+        manifests="*.*proj *.props *.targets nuget.config NuGet.Config",
+        fetches_unasked=True,
         runs_project_scripts=True,
         subcommands=[
             Subcommand(
@@ -185,12 +279,24 @@ PROGRAMS = [
     ),
     Program(
         "swift flutter dart mix pod nuget",
+        verbs=[
+            Verbs("publish hex.publish push trunk/push pub/publish package-registry/publish", hazard=Hazard.PUBLISHES),
+            Verbs("ecto.drop ecto.reset", hazard=Hazard.DESTROYS_DATABASE),
+            Verbs("build compile", Action.BUILD),
+            Verbs("test", Action.TEST),
+            Verbs("analyze", Action.LINT),
+            Verbs("format", Action.FORMAT),
+            Verbs("deps.get pub/get", Action.INSTALL),
+        ],
+        manifests="Package.swift Package.resolved pubspec.* mix.exs mix.lock",
+        fetches_unasked=True,
         runs_project_scripts=True,
         takes_subcommand=True,
         examples=[Asks("mix --version")],
     ),
     Program(
         "brew",
+        verbs=[Verbs("list info", Action.INSPECT), Verbs("install uninstall reinstall upgrade", Action.ADD_PACKAGE)],
         options_carry_over=True,
         options=[Flag("-v,--verbose -d,--debug -q,--quiet --cask,--casks --formula -f,--force")],
         subcommands=[
@@ -204,6 +310,7 @@ PROGRAMS = [
     ),
     Program(
         "apt,apt-get,aptitude",
+        verbs=[Verbs("list search show", Action.INSPECT), Verbs("*", Action.ADD_PACKAGE)],
         options_carry_over=True,
         options=[
             Flag("""-y,--yes,--assume-yes -q,--quiet -f,--fix-broken -s,--simulate,--dry-run --no-install-recommends
@@ -252,4 +359,20 @@ PROGRAMS = [
         examples=[Denied("dpkg --install a.deb", by="Bash(dpkg -i *)")],
     ),
     Program("snap flatpak port winget choco scoop", takes_subcommand=True, examples=[Asks("snap install jq")]),
+    Program("rspec phpunit pest", help=Help.NEVER, action=Action.TEST, examples=[Cleared("rspec spec")]),
+    Program(
+        "zig cabal stack",
+        help=Help.NEVER,
+        verbs=[Verbs("build/$ build/all,test", Action.BUILD), Verbs("test/$ test/all", Action.TEST)],
+        options=[Flag("--copy-bins", action=Action.OTHER)],
+        manifests="*.cabal cabal.project stack.yaml build.zig*",
+        fetches_unasked=True,
+        examples=[Cleared("cabal build")],
+    ),
+    Program(
+        "goreleaser",
+        help=Help.NEVER,
+        verbs=[Verbs("release", hazard=Hazard.PUBLISHES)],
+        examples=[Blocked("goreleaser release", Hazard.PUBLISHES)],
+    ),
 ]
