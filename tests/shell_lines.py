@@ -176,6 +176,7 @@ def _describes(part, cwd, argv):
     words = [part.sketch[0].rpartition("/")[2], *part.sketch[1:]] if part.argv else []
     # A glob is taken to match what the line may have written by then, which the shell need not have seen yet.
     early = [word for word in words if word in argv or not (part.globs and re.search(r"o[1-4]$|\.o$", word))]
+    early = [word for word in early if word in argv or word not in part.globs]
     return part.cwd in (None, cwd) and (_fits(words, argv) or _fits(early, argv))
 
 

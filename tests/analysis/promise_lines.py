@@ -27,8 +27,9 @@ FORMS = {
         missing ¦ c.txt ¦ sub ¦ up-link ¦ up-link/a.txt ¦ ../app/a.txt ¦ - ¦ /dev/stdin ¦ /dev/null"""),
     "risky": _forms(r""".. ¦ ../a.txt ¦ ../a.txt ¦ ../../a.txt ¦ ../out ¦ ../out/o.txt ¦ e/dir-link ¦ e/dir-link/o.txt
         e/file-link ¦ e/dir-link/../a.txt ¦ deep-link/../../a.txt ¦ ~ ¦ ~/a.txt ¦ dir-link/o.txt ¦ file-link"""),
-    "glob": _forms(r"""*.txt ¦ ./*.txt ¦ d/* ¦ [ab].txt ¦ [b].txt ¦ ?.txt ¦ n* ¦ ./* ¦ * ¦ */ ¦ */*.txt ¦ e/*/* ¦ .*/a.txt
-        d/**/*.txt ¦ */../../* ¦ ../out/* ¦ [a-z]*-link ¦ {a,b}.txt ¦ {d,e}/* ¦ d/{a.txt,} ¦ up-link/*"""),
+    "glob": _forms(r"""*.txt ¦ ./*.txt ¦ d/* ¦ [ab].txt ¦ [b].txt ¦ ?.txt ¦ n* ¦ ./* ¦ * ¦ */ ¦ */*.txt ¦ e/*/*
+        .*/a.txt ¦ d/**/*.txt ¦ */../../* ¦ ../out/* ¦ [a-z]*-link ¦ {a,b}.txt
+        {d,e}/* ¦ d/{a.txt,} ¦ up-link/*"""),
     "variable": _forms(r"""$«name» ¦ "$«name»" ¦ "$«name»" ¦ ${«name»} ¦ "${«name»:-a.txt}" ¦ ${«name»-..}/a.txt
         "${«name»:+d/}a.txt" ¦ "${«name»%.*}.txt" ¦ "${«name»#*/}" ¦ "${«name»%/*}" ¦ ./$«name» ¦ $«name»/a.txt
         "$1" ¦ $1 ¦ $2 ¦ "$@" ¦ "$PWD" ¦ $PWD/«inside» ¦ "$OLDPWD"/a.txt ¦ ${#«name»} ¦ a$?.txt ¦ $((1+1))"""),
@@ -44,7 +45,9 @@ FORMS = {
         <<<«value» «redirect» ¦ «output» ¦ «output»"""),
     "output": [">/dev/null"],
     "simple": ["«program»"] * 5 + ["«program» «redirect»", "«prefix» «program»", "«builtin»", "«builtin» «redirect»"],
-    "prefix": _forms("timeout 2 ¦ nice ¦ command ¦ time ¦ ! ¦ CI=«value» ¦ LANG=«value» ¦ COLUMNS=«value» ¦ stdbuf -oL"),
+    "prefix": _forms(
+        "timeout 2 ¦ nice ¦ command ¦ time ¦ ! ¦ CI=«value» ¦ LANG=«value» ¦ COLUMNS=«value» ¦ stdbuf -oL"
+    ),
     "program": ["«reader»"] * 5
     + _forms(r"""cat «file» ¦ cat «file» ¦ cat «variable» ¦ cat «variable» ¦ cat ¦ echo «text» ¦ echo «glob»
         printf '%s\n' «text» ¦ printf '%s %d\n' «value» «value» ¦ true ¦ false ¦ : ¦ sed -n 1p «file» ¦ grep -r x «file»

@@ -91,7 +91,17 @@ class Scene:
     def _run(self, line, shell):
         words = jail("--chdir", self.app, visible=(*SYSTEM, "/etc", self.root), writable=[self.top.parent, self.logs])
         # Strace waits for background jobs too. The limits end a line that copies a file into itself.
-        words += ["prlimit", "--fsize=2000000", "timeout", "-s", "KILL", "2", *STRACE.split(), "-o", self.logs / "trace"]
+        words += [
+            "prlimit",
+            "--fsize=2000000",
+            "timeout",
+            "-s",
+            "KILL",
+            "2",
+            *STRACE.split(),
+            "-o",
+            self.logs / "trace",
+        ]
         with open(self.logs / "output", "wb") as output:
             command = [*words, shell, "-c", line]
             subprocess.run(command, env=self.env, stdin=subprocess.DEVNULL, stdout=output, stderr=output)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from sekisho.disk.world import join
 from sekisho.effects.files import LIST, PROBE
 from sekisho.effects.parts import READ_ONLY
@@ -26,6 +28,18 @@ STATEFUL = frozenset(
 PREFIXES = ("command", "builtin", "time", "noglob", "nocorrect")  # These may run another builtin in this shell.
 FILE_TESTS = frozenset("-" + letter for letter in "bcdefghkprsuwxGLNOS")
 NUMBER_TESTS = frozenset("-eq -ne -lt -le -gt -ge".split())
+# Bash or zsh evaluates what is assigned to one of these, obeys it, or keeps a value of its own there.
+_KEPT_BY_THE_SHELL = (
+    r"S?RANDOM|SECONDS|LINENO|PPID|E?[UG]ID|BASHPID|EPOCH(?:SECONDS|REALTIME)|PIPESTATUS|FUNCNAME|FUNCNEST|GROUPS|ARGC"
+    r"|SHLVL|SAVEHIST|KEYTIMEOUT|LISTMAX|LOGCHECK|TTYIDLE|ERRNO|USERNAME|TMPPREFIX|MODULE_PATH|KEYBOARD_HACK|histchars"
+    r"|(?:ZSH|zsh|ZLE|TRY_BLOCK|dis)_\w+|pipestatus|dirstack|[gs]aliases|builtins|reswords|patchars|parameters|usergroups"
+    r"|(?:named|user|job)dirs|job(?:states|texts)|func(?:stack|\w*trace|tions_source)|historywords|term(?:cap|info)"
+)
+TERMINAL_SIZE = ("COLUMNS", "LINES")  # A number here is harmless, but zsh evaluates anything else.
+
+
+def is_kept_by_the_shell(name: str) -> bool:
+    return bool(re.fullmatch(_KEPT_BY_THE_SHELL, name))
 
 
 def enter_directory(line: Line, part: Part, target: Word, pwd: str | None) -> tuple[list[Place], bool]:
@@ -73,8 +87,10 @@ def sure_outputs(line: Line, part: Part, pwd: str | None) -> list[Word] | None:
         return None
     outputs: list[Word] | None = None
     if command.key == "pwd":
-        folder = part.cwd if command.has("-P") else pwd
-        outputs = [folder] if folder else None
+        folders = [part.cwd] if command.option_names == {"-P"} else [pwd]
+        if command.has("-P") or part.argv[0] != "pwd":  # The program, unlike the builtin, resolves links.
+            folders.append(part.cwd)
+        outputs = [folder for folder in dict.fromkeys(folders) if folder] or None
     elif command.spec.entry.prints:
         outputs = command.spec.entry.prints(part, line)
     if outputs and any(file.is_redirect for file in part.files):

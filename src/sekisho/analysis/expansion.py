@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from sekisho.disk import globs
-from sekisho.disk.world import TooManyFiles
+from sekisho.disk.world import TooManyFiles, upwards
 from sekisho.effects.codes import Code
 from sekisho.syntax.bash import nodes
 from sekisho.syntax.sketch import SPLIT, TOKEN, blur, is_bounded
@@ -26,14 +26,19 @@ if TYPE_CHECKING:
 
 
 class Expansion:
-    """Expands words in one directory. `patterns` gathers each glob that was expanded."""
+    """Expands words in one directory. `patterns` gathers each glob that was expanded, and `matches` what they matched.
 
-    __slots__ = ("line", "cwd", "patterns", "blanks", "matches_hidden")
+    `is_exact` stays true while every shell would find just those names, and in that order.
+    """
+
+    __slots__ = ("line", "cwd", "patterns", "matches", "is_exact", "blanks", "matches_hidden")
 
     def __init__(self, line: Line, cwd: str | None) -> None:
         self.line = line
         self.cwd = cwd
         self.patterns: list[str] = []
+        self.matches: list[str] = []
+        self.is_exact = True
         self.blanks = " \t\n"  # Where unquoted values are split.
         self.matches_hidden = False  # Whether `*` matches names that start with a dot.
 
@@ -152,16 +157,20 @@ class Expansion:
             fields[-1].append((text, piece.quoted))
         elif isinstance(value, Unknown) and not value.is_bounded:
             fields[-1].append((text + SPLIT, True))
-        elif is_variable and self.line.as_zsh:
+        elif is_variable and self._stays_whole(text):
             fields[-1] += [(text, True)] if text else []
         else:
-            if is_variable and not set(text).isdisjoint(" \t\n*?["):
-                self.line.differs_in_zsh = True
             for index, stretch in enumerate(re.split(f"[{re.escape(self.blanks)}]+", text) if self.blanks else [text]):
                 if index:
                     fields.append([])
                 if stretch:
                     fields[-1].append((stretch, False))
+
+    def _stays_whole(self, value: str) -> bool:
+        """zsh neither splits the value of a variable nor takes it for a glob."""
+        if not set(value).isdisjoint(" \t\n*?["):
+            self.line.differs_in_zsh = True
+        return self.line.as_zsh
 
     def _after_globs(self, chunks: list[Chunk], word: nodes.Word) -> list[str]:
         text = "".join([text for text, _ in chunks])
@@ -183,7 +192,38 @@ class Expansion:
         except TooManyFiles:
             self.cannot_expand(Code.TOO_MANY_FILES, word)
             return [text + SPLIT]
-        return [*names, text] if not names or TOKEN in pattern else names
+        self.matches += names
+        return [*names, text] if self._may_stay_as_written(pattern, text, names) else names
+
+    def _may_stay_as_written(self, pattern: str, text: str, names: list[str]) -> bool:
+        """A glob that matches nothing is passed on as `text`. zsh does that in some places even if it has matches."""
+        line, cwd = self.line, self.cwd or "/"
+        sure = [name for name in names if self._is_surely_there(name)] if line.planned else names
+        is_plain = "**" not in pattern and not pattern.startswith(".*") and TOKEN not in pattern
+        self.is_exact = self.is_exact and is_plain and len(sure) == len(names) and _sorts_alike_everywhere(names)
+        if not sure or TOKEN in pattern:
+            return text not in names
+        if "[" not in pattern or text in names:
+            return False
+        is_a_name = line.world.kind_of(text, cwd) is not None or line.world.link(line.world.trail(text, cwd)[0])
+        return bool(is_a_name)
+
+    def _is_surely_there(self, name: str) -> bool:
+        """A command that would make a file may fail, and one that would remove it may succeed."""
+        world, removed = self.line.world, self.line.removed
+        trail = world.trail(name, self.cwd or "/")
+        if removed and not all(removed.isdisjoint(upwards(path)) for path in trail):
+            return False
+        return world.kind(trail[-1]) is not None
+
+
+def _sorts_alike_everywhere(names: list[str]) -> bool:
+    """Most locales ignore letter case when they sort, and some ignore punctuation too."""
+    if len(names) < 2:
+        return True
+    folded = [name.lower() for name in names]
+    bare = [re.sub(r"[\W_]", "", name) for name in folded]
+    return "".join(names).isascii() and folded == sorted(folded) and bare == sorted(bare)
 
 
 def _has_unquoted(word: nodes.Word, text: str) -> bool:
@@ -212,10 +252,10 @@ def _as_written(word: nodes.Word, text: str) -> str:
 
 
 def trimmed(value: str, piece: nodes.Parameter, pattern: str) -> str | None:
-    """`${name#pattern}` or `${name%pattern}`. None if quotes, escapes or its length make the result unsure."""
+    """`${name#pattern}` or `${name%pattern}`. None if quotes, zsh's patterns or its length make the result unsure."""
     operator = piece.operator
     is_written_plainly = piece.end - piece.start == len(f"${{{piece.name}{operator}{pattern}}}")
-    is_literal = all(isinstance(inner, nodes.Text) for inner in piece.operand) and set(pattern).isdisjoint("'\"\\~")
+    is_literal = all(isinstance(inner, nodes.Text) for inner in piece.operand) and set(pattern).isdisjoint("'\"\\~(|<")
     if operator[0] not in "#%" or not (is_written_plainly and is_literal) or len(value) > 512:
         return None
     matches = globs.matcher(pattern)

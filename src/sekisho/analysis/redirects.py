@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from sekisho.disk.walk import Tree
+from sekisho.disk.world import FOLDER
 from sekisho.effects.codes import Code
 from sekisho.effects.files import READ, WRITE
 from sekisho.effects.parts import NEEDS_BARE_RULE, Feed
@@ -23,7 +25,8 @@ if TYPE_CHECKING:
 def feed_text(part: Part, redirect: Redirect, text: Word, sources: Sequence[Part]) -> None:
     """A heredoc or a here-string. `sources` are the substitutions in it."""
     is_elsewhere = redirect.descriptor not in ("", "0") or part.is_output_diverted
-    part.feed = Feed(sources, text=text, shared=is_elsewhere)
+    has_other_input = part.feed is not None  # zsh reads each input in turn, where bash reads only the last.
+    part.feed = Feed(sources, text=text, shared=is_elsewhere or has_other_input)
 
 
 def open_files(
@@ -35,6 +38,8 @@ def open_files(
         part.feed = Feed(sources)
         if redirect.descriptor not in ("", "0"):
             part.object(Code.DESCRIPTOR, weight=NEEDS_BARE_RULE)  # /dev/stdout would open that file again, to write.
+        if re.compile(r"[0-9]*-[0-9]*>").match(line.text, redirect.target.start):
+            part.object(Code.ZSH, "<->", NEEDS_BARE_RULE)  # There it is a glob for numbers.
     elif redirect.descriptor != "2" or targets != ["/dev/null"]:
         part.is_output_diverted = True
     if operator.endswith("&"):
@@ -69,6 +74,8 @@ def _open(line: Line, part: Part, access: Access, target: Word, expands: bool) -
     if file is None:
         return
     file.is_redirect = True
+    if access is READ and (line.copies or line.world.kind(file.path) == FOLDER):
+        file.tree = Tree(follows=True)  # With a folder as its input, `grep -R x /dev/stdin` walks it.
     if expands:
         file.doubt = file.doubt or Code.REDIRECT_EXPANDS
     elif access is READ and part.cwd != line.setting.cwd and file.text[0] != "/" and not is_unbounded(target):

@@ -58,6 +58,8 @@ class Run:
             part.vouch(READ_ONLY)
             return
         self._check_understood()
+        if part.globs:
+            unknown_words.check_glob_positions(self)
         if command.options or command.globals:
             self._use_options()
         self._use_operands()

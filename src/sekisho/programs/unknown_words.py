@@ -7,17 +7,21 @@ that could change what the words mean.
 from __future__ import annotations
 
 from sekisho.disk import globs
+from sekisho.disk.world import FOLDER
 from sekisho.effects.codes import Code
 from sekisho.effects.files import READ
 from sekisho.effects.parts import NEEDS_BARE_RULE
 from sekisho.programs.model import TEXT
 from sekisho.syntax.sketch import TOKEN, fill
-from sekisho.syntax.words import ANY_WORDS, unknowns_among
+from sekisho.syntax.words import ANY_WORDS, sketch_of, unknowns_among
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from sekisho.effects.parts import Part
     from sekisho.programs.run import Run
-    from sekisho.syntax.words import Unknown
+    from sekisho.syntax.words import Unknown, Word
 
 
 def with_digits(word: Unknown) -> str:
@@ -60,6 +64,62 @@ def _check_further_words(run: Run, splitting: list[Unknown]) -> None:
         part.mentions += [text for text in part.sketch[1:] if text not in files]
 
 
+def check_glob_positions(run: Run) -> None:
+    """A glob may match fewer names than we see, or sort them otherwise. So none may choose a program or a destination.
+
+    Call this before the command's own changes are recorded.
+    """
+    part = run.part
+    if _words_before_globs(part) < _own_words(part):
+        part.object(Code.UNKNOWN_PROGRAM, part.globs[0], NEEDS_BARE_RULE)
+        run.line.needs_search = True
+    elif run.entry.replaces_files and len(part.argv) != len(part.written) and _may_have_other_destination(run):
+        part.object(Code.UNKNOWN_ARGUMENT, weight=NEEDS_BARE_RULE)
+
+
+def _own_words(part: Part) -> int:
+    """How many words say what is run: the program, and for a wrapper all up to the program or script that it starts."""
+    command = part.command
+    if command is None or not command.spec.entry.is_wrapper:
+        return 1
+    return len(part.argv) - len(command.operands) + min(len(command.spec.entry.operands), len(command.operands))
+
+
+def _words_before_globs(part: Part) -> int:
+    """How many words at the start surely come from no glob."""
+    parent = part.parent
+    if parent is None or part.globs is not parent.globs:
+        for index, word in enumerate(part.argv):
+            if word not in part.written[index : index + 1] and _is_matched(part, word):
+                return index
+        return len(part.argv)
+    if parent.argv[-len(part.argv) :] != part.argv:
+        return len(part.argv)  # The parent has put these words together, and is judged for that itself.
+    return _words_before_globs(parent) - (len(parent.argv) - len(part.argv))
+
+
+def _is_matched(part: Part, word: Word) -> bool:
+    return any(_matcher(pattern)(sketch_of(word)) for pattern in part.globs)
+
+
+def _matcher(pattern: str) -> Callable[[str], object]:
+    return globs.matcher(pattern.replace("**/", "*").replace(TOKEN, "*"))
+
+
+def _may_have_other_destination(run: Run) -> bool:
+    """The last operand must be the last in any order. If only one source is left, it is no folder but the new name."""
+    part, command = run.part, run.command
+    if command.has("-t") or len(command.operands) < 2:
+        return False
+    *sources, last = command.operands
+    if last not in part.written[-1:] and _is_matched(part, last):
+        return True
+    if run.kind(last) == FOLDER or sketch_of(last).endswith("/") or not run.line.planned:
+        return False
+    sure = [name for name in sources if run.kind(name) and not run.line.replaces(run.real(name))]
+    return len(sure) < 2 <= len(sources)
+
+
 def check_globs(run: Run) -> None:
     part = run.part
     if len(part.argv) != len(part.written) and not part.objections:
@@ -78,7 +138,7 @@ def _check_fewer_matches(run: Run) -> None:
     if not not_files:
         return
     for pattern in part.globs:
-        matches = globs.matcher(pattern.replace("**/", "*").replace(TOKEN, "*"))
+        matches = _matcher(pattern)
         if any(map(matches, not_files)) and len(list(filter(matches, words))) > 1:
             part.object(Code.UNKNOWN_ARGUMENT)
 

@@ -6,6 +6,7 @@ Any other that changes the shell, such as `eval` or `declare`, ends the proof.
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from sekisho.analysis.builtins import (
     FILE_TESTS,
@@ -15,6 +16,7 @@ from sekisho.analysis.builtins import (
     enter_directory,
     probe_tested_files,
 )
+from sekisho.analysis.prover.numbers import is_plain_number, numeric_values
 from sekisho.analysis.prover.state import UNSET, CannotProve, either, one_of
 from sekisho.analysis.prover.variables import assign, variable
 from sekisho.effects.codes import Code
@@ -45,6 +47,7 @@ if TYPE_CHECKING:
 
 _COMPARISONS = NUMBER_TESTS | {"=", "==", "!=", "<", ">", "-nt", "-ot", "-ef"}
 _EVALUATING_TESTS = ("-v", "-R")  # Bash evaluates a subscript in the name after these.
+_TAKE_NAMES = ("export", "unset", "read")  # What a glob matches is not sure enough to name a variable.
 _SAFE_SETTINGS = r"(?:[-+][euE]+ |[-+][euE]*o (?:errexit|nounset|pipefail|errtrace) )+"
 _TRACING_SETTINGS = r"(?:[-+][euExv]+ |[-+][euExv]*o (?:errexit|nounset|pipefail|xtrace) )+"
 
@@ -52,7 +55,7 @@ _TRACING_SETTINGS = r"(?:[-+][euExv]+ |[-+][euExv]*o (?:errexit|nounset|pipefail
 def run_builtin(line: Line, part: Part, state: State) -> Outcome:
     """Follow one of the `STATEFUL` builtins."""
     follow = _FOLLOWED.get(part.argv[0])
-    if follow is None:
+    if follow is None or (part.globs and part.argv[0] in _TAKE_NAMES):
         raise _unfollowed(part)
     return follow(line, part, state)
 
@@ -87,7 +90,10 @@ def _change_directory(line: Line, part: Part, state: State) -> Outcome:
     succeeded = [moved.at(cwd, pwd, stack) for cwd, pwd in places]
     if not target:
         succeeded.append(state)  # Shells differ in whether `cd ""` counts as a move.
-    return succeeded, [state] if may_stay else []
+    failed = [state] if may_stay else []
+    if part.argv[0] != "cd" or "-" in part.argv:
+        failed += succeeded  # These print the new directory, and fail after the move if they cannot.
+    return succeeded, failed
 
 
 def _export(line: Line, part: Part, state: State) -> Outcome:
@@ -110,7 +116,7 @@ def _unset(line: Line, part: Part, state: State) -> Outcome:
     if command.has("-f"):
         raise _unfollowed(part)
     for name in command.operands:
-        state = assign(line, part, state, sketch_of(name), ("",))
+        state = assign(line, part, state, sketch_of(name), ("",)).without(sketch_of(name))
     return either(state)
 
 
@@ -134,10 +140,11 @@ def _printf(line: Line, part: Part, state: State) -> Outcome:
     if not words:
         return either(state)
     layout = sketch_of(words[0])
-    if is_unbounded(words[0]) or layout.startswith("-v") or re.search(r"%[-+ #0-9.*hlL']*n", layout):
+    if is_unbounded(words[0]) or layout.startswith("-v") or re.search(r"%[-+ #0-9.*$hlLjzt']*n", layout):
         raise _unfollowed(part)
-    may_have_subscript = any(is_unbounded(word) or "[" in sketch_of(word) for word in words[1:])
-    if may_have_subscript and re.search(r"%[-+ #0-9.]*[*diouxXeEfgG]", layout):
+    if part.globs and layout not in part.written:
+        raise _unfollowed(part)  # Another name could become the format.
+    if not all(is_plain_number(word, state) for word in numeric_values(layout, words[1:], bool(part.globs))):
         raise CannotProve(Code.ZSH, "printf", part.span)
     return either(state)
 
@@ -156,31 +163,29 @@ def _test(line: Line, part: Part, state: State) -> Outcome:
     fits_any_word = (is_comparison or is_unary) and NUMBER_TESTS.isdisjoint(words)
     if any(map(may_be_secret, words)) and not fits_any_word:
         part.object(Code.ENVIRONMENT)  # The error for a word that does not fit quotes it.
-    _check_operands(line, part, words)
+    if part.globs and any(word in ("-t", *_EVALUATING_TESTS) for word in words):
+        raise _unfollowed(part)  # Any of the names could come to stand after it.
+    _check_operands(line, part, words, state)
     return either(state)
 
 
-def double_brackets(line: Line, part: Part, words: Sequence[Word]) -> None:
+def double_brackets(line: Line, part: Part, words: Sequence[Word], state: State) -> None:
     """`[[ ]]` evaluates what it compares as numbers, so those must be plain numbers."""
     for index, word in enumerate(words[:-1]):
-        if word in NUMBER_TESTS or word == "-t":
-            sides = [words[index + 1]] if word == "-t" else [words[index - 1], words[index + 1]]
-            if not all(map(_is_plain_number, sides)):
-                raise CannotProve(Code.EVALUATES, part.source, part.span)
-    _check_operands(line, part, words)
+        if word in NUMBER_TESTS and not all(is_plain_number(words[index + step], state) for step in (-1, 1)):
+            raise CannotProve(Code.EVALUATES, part.source, part.span)
+    _check_operands(line, part, words, state)
     part.vouch(READ_ONLY)
 
 
-def _check_operands(line: Line, part: Part, words: Sequence[Word]) -> None:
-    for index, word in enumerate(words[:-1]):
-        name = words[index + 1]
-        if word in _EVALUATING_TESTS and (isinstance(name, Unknown) or not name.isidentifier()):
-            raise CannotProve(Code.EVALUATES, sketch_of(name), part.span)
+def _check_operands(line: Line, part: Part, words: Sequence[Word], state: State) -> None:
+    for word, operand in pairwise(words):
+        is_odd_name = word in _EVALUATING_TESTS and (isinstance(operand, Unknown) or not operand.isidentifier())
+        if is_odd_name or (word == "-t" and not is_plain_number(operand, state)):
+            raise CannotProve(Code.EVALUATES, sketch_of(operand), part.span)
+        if word == "-o" and may_be_secret(operand):
+            part.object(Code.ENVIRONMENT)  # zsh quotes the name of an option that it does not know.
     probe_tested_files(line, part, words)
-
-
-def _is_plain_number(word: Word) -> bool:
-    return word.is_bounded and len(word.sketch) == 1 if isinstance(word, Unknown) else not word.strip("0123456789-")
 
 
 def _set(line: Line, part: Part, state: State) -> Outcome:
@@ -200,7 +205,7 @@ def _set(line: Line, part: Part, state: State) -> Outcome:
 
 def _leave(line: Line, part: Part, state: State) -> Outcome:
     """`exit`, `break` and `continue`. Outside a loop the last two only fail, so the line may go on."""
-    if len(part.argv) > 2 or not all(map(_is_plain_number, part.argv[1:])):
+    if len(part.argv) > 2 or not all(is_plain_number(word, state) for word in part.argv[1:]):
         raise _unfollowed(part)  # zsh evaluates the argument.
     part.vouch(READ_ONLY)
     return ([], []) if part.argv[0] == "exit" else either(state)

@@ -11,14 +11,14 @@ from sekisho.analysis.prover import listed
 from sekisho.analysis.prover.arithmetic import constant
 from sekisho.analysis.prover.builtins import run_builtin
 from sekisho.analysis.prover.state import MAX_CHOICES, CannotProve, State, choices_of, either, one_of, union
-from sekisho.analysis.prover.variables import assign, is_all_arguments, parameter, variable
+from sekisho.analysis.prover.variables import assign, check_assignable, is_all_arguments, parameter, variable
 from sekisho.disk import globs
 from sekisho.disk.world import is_under
 from sekisho.effects.codes import Code
-from sekisho.effects.files import LIST
+from sekisho.effects.files import LIST, PROBE
 from sekisho.effects.line import PIPE, Line, Process
-from sekisho.effects.parts import READ_ONLY
-from sekisho.effects.variables import is_harmless
+from sekisho.effects.parts import OTHER, READ_ONLY
+from sekisho.effects.variables import is_harmless, is_influential
 from sekisho.programs.run import Run
 from sekisho.syntax.bash import nodes
 from sekisho.syntax.bash.lexer import ShellSyntaxError
@@ -62,16 +62,29 @@ class _Case(Expansion):
         raise CannotProve(code, self.line.text[word.start : word.end], self.line.span(word.start, word.end))
 
 
+def _folder_of(name: str) -> str:
+    folder, slash, _ = name.rstrip("/").rpartition("/")
+    return folder or slash or "."
+
+
+def _fixed_folder(pattern: str) -> str:
+    """The folder in which the first wildcard of a glob is matched."""
+    names = pattern.split("/")
+    fixed = next(n for n, name in enumerate(names) if globs.has_wildcard(name) or n + 1 == len(names))
+    return globs.unescape("/".join(names[:fixed])) or ("/" if pattern[0] == "/" else ".")
+
+
 class CommandProver(Line):
     """The half of the prover that follows simple commands. `Prover` adds the syntax that joins them."""
 
-    __slots__ = ("last", "left_early", "printers")
+    __slots__ = ("last", "left_early", "printers", "writers_beside")
 
     def __init__(self, text: str, setting: Setting) -> None:
         super().__init__(text, setting)
         self.last: list[Part] = []  # The parts of the simple command that ran last, one for each case.
         self.left_early: list[State] = []  # The states in which `break` or `continue` ran.
         self.printers: dict[nodes.Expansion, Part] = {}  # The one command that wrote each substitution's output.
+        self.writers_beside = 0  # How many `>(...)` there were so far.
 
     def run(self, node: nodes.Command, state: State) -> Outcome:
         raise NotImplementedError
@@ -122,6 +135,8 @@ class CommandProver(Line):
             part.sources, part.globs, part.written = sources, case.patterns, as_written(node.words, self.text)
             part.uses_variables = not state.variables.keys() <= {"OLDPWD"}
             ok, bad = self._follow(node, part, state)
+            if case.patterns and part.kind is not OTHER:
+                self.list_globbed(part, case)
             succeeded, failed = union(succeeded, ok), union(failed, bad)
             parts.append(part)
         self.last = parts
@@ -143,29 +158,20 @@ class CommandProver(Line):
                 raise CannotProve(Code.UNPROVEN, part.source, part.span)  # Shells differ in which comes first.
             part.vouch(READ_ONLY)
             outcome = either(inner)
-        elif part.argv[0] in STATEFUL:
+        elif part.argv[0] in STATEFUL or (part.assignments and part.argv[0] == ":"):
             outcome = self._builtin(part, state)
         else:
-            self._program(part, inner.process)
+            Run(self, part, inner.process).apply()
             outcome = either(state)
-        if part.globs and part.kind is READ_ONLY and not part.files:
-            self.list_globbed(part, part.globs)
         if node.redirects:  # A redirect that fails stops the command.
             return outcome[0], union(outcome[1], [state])
         return outcome
-
-    def _program(self, part: Part, process: Process) -> None:
-        if part.feed and part.feed.text and may_be_secret(part.feed.text):
-            part.object(Code.ENVIRONMENT)
-        Run(self, part, process).apply()
 
     def _builtin(self, part: Part, state: State) -> Outcome:
         is_plain_read = part.argv[0] == "read" and all(text.startswith("IFS=") for text in part.assignments)
         keeps_no_state = part.argv[0] in ("time", "command", "printf", "test", "[")
         if part.assignments and not (is_plain_read or keeps_no_state):
             raise CannotProve(Code.UNPROVEN, part.source, part.span)  # Some shells keep such an assignment.
-        if part.feed and part.feed.text and may_be_secret(part.feed.text):
-            part.object(Code.ENVIRONMENT)
         if part.argv[0] in ("break", "continue"):
             self.left_early = union(self.left_early, [state])
         return run_builtin(self, part, state)
@@ -182,10 +188,11 @@ class CommandProver(Line):
                 if state.changed and assignment is not assignments[-1]:
                     raise CannotProve(Code.TAINTED, state.changed, part.span)
                 continue
+            check_assignable(part, state, name, values)
             state = state.assign(name, values, export=True)
             if not is_harmless(name) and (name, part.argv[0]) != ("IFS", "read"):
                 part.object(Code.ASSIGNMENT, name)
-                self.needs_search = self.needs_search or name in ("HOME", "IFS")
+                self.needs_search = self.needs_search or is_influential(name, {})
             elif any(map(may_be_secret, values)):
                 part.object(Code.ENVIRONMENT)  # A program quotes a locale or a zone that it does not know.
         part.assignments = texts
@@ -200,13 +207,16 @@ class CommandProver(Line):
             return choices_of(joined(old, new) for old in variable(self, assignment.name, state) for new in values)
         return values
 
-    def list_globbed(self, part: Part, patterns: Sequence[str]) -> None:
-        """A glob shows the names in its folder even if nothing opens them: `echo ../*` is `ls ..`."""
-        for pattern in patterns:
-            names = pattern.split("/")
-            fixed = next(n for n, name in enumerate(names) if globs.has_wildcard(name) or n + 1 == len(names))
-            folder = globs.unescape("/".join(names[:fixed])) or ("/" if pattern[0] == "/" else ".")
-            if part.cwd is None or not is_under(self.world.real(folder, part.cwd), self.setting.start):
+    def list_globbed(self, part: Part, expansion: Expansion) -> None:
+        """A glob shows the names in a folder even if nothing opens them: `echo ../*` is `ls ..`."""
+        operands = {file.text for file in part.files if not file.is_redirect and file.access is not PROBE}
+        folders = [_folder_of(name) for name in expansion.matches if name not in operands]
+        if not operands:
+            folders += map(_fixed_folder, expansion.patterns)
+        for folder in dict.fromkeys(folders):
+            trail = self.world.trail(folder, part.cwd or "/")
+            is_inside = part.cwd is not None and is_under(trail[-1], self.setting.start)
+            if not is_inside or any(map(self.replaces, trail)):
                 self.file(part, LIST, folder, part.cwd)
 
     def redirect(self, part: Part, each: list[nodes.Redirect], state: State) -> None:
@@ -215,6 +225,8 @@ class CommandProver(Line):
             if "<<" in one.operator:
                 text = self._here_text(one, part, state)
                 redirects.feed_text(part, one, text, self.parts[first:])
+                if may_be_secret(text):
+                    part.object(Code.ENVIRONMENT)
                 continue
             for case in self.cases([one.target], state):
                 targets = case.fields(one.target)
@@ -268,7 +280,7 @@ class CommandProver(Line):
     def _substitute(self, piece: nodes.Substitution, state: State) -> Choices:
         outer = self.feed, self.left_early
         self.feed, self.left_early = self.feed.as_shared() if self.feed else None, []
-        runs_beside = piece.sign != "$"
+        runs_beside, writers = piece.sign != "$", self.writers_beside
         self.beside += runs_beside
         if isinstance(piece.body, str):
             around = self.span(piece.start, piece.end)
@@ -279,9 +291,11 @@ class CommandProver(Line):
         self.feed, self.left_early = outer
         if runs_beside:
             self.is_concurrent = True
+            if piece.sign == ">":
+                self.writers_beside += 1
             return (PIPE,)
         self.printers.pop(piece, None)
-        if not printers or ">(" in self.text[piece.start : piece.end].partition("\n")[0]:
+        if not printers or self.writers_beside > writers:  # What a `>(...)` prints is part of the value.
             return (ANY_TEXT,)
         if len(printers) == 1:
             self.printers[piece] = printers[0]
@@ -297,7 +311,9 @@ class CommandProver(Line):
         return self.last if isinstance(only, nodes.Simple) else []
 
     def start_command(self, parent: Part, argv: list[Word], process: Process) -> None:
-        self.within(parent, "", parent.span, lambda: self._program(self.add_started(parent, argv, process), process))
+        self.within(
+            parent, "", parent.span, lambda: Run(self, self.add_started(parent, argv, process), process).apply()
+        )
 
     def start_script(self, parent: Part, text: Word, process: Process) -> None:
         """A script that cannot be proved is an objection to the program that runs it, which then needs its own rule."""
@@ -305,7 +321,7 @@ class CommandProver(Line):
             parent.object(Code.UNKNOWN_SCRIPT)
             self.needs_search = True
             return
-        first, outer = len(self.parts), (self.left_early, self.beside)
+        first, outer = len(self.parts), (self.left_early, self.beside, self.as_zsh)
         self.left_early = []
         try:
             self.within(parent, text, parent.span, lambda: self._new_shell(process))
@@ -313,8 +329,15 @@ class CommandProver(Line):
             del self.parts[first:]
             parent.object(obstacle.code, obstacle.subject)
             self.needs_search = True
-        self.left_early, self.beside = outer
+        self.left_early, self.beside, self.as_zsh = outer
 
     def _new_shell(self, process: Process) -> None:
+        """The new shell need not be of the same kind as the one that starts it, so the script is read as both."""
         self.remote = self.remote or process.remote
-        self.run(self.parsed(), State.of_new_shell(process))
+        script, differed = self.parsed(), self.differs_in_zsh
+        self.differs_in_zsh = False
+        self.run(script, State.of_new_shell(process))
+        if self.differs_in_zsh:
+            self.as_zsh = not self.as_zsh
+            self.run(script, State.of_new_shell(process))
+        self.differs_in_zsh = differed

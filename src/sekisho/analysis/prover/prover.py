@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from sekisho.analysis import flow
+from sekisho.analysis.moves import follow_moves
 from sekisho.analysis.prover import listed
 from sekisho.analysis.prover.builtins import double_brackets
 from sekisho.analysis.prover.commands import CommandProver
 from sekisho.analysis.prover.state import CannotProve, State, either, union
-from sekisho.analysis.prover.variables import assign
+from sekisho.analysis.prover.variables import after_match, assign
 from sekisho.effects.codes import Code
 from sekisho.effects.line import Process, TooComplex
 from sekisho.effects.parts import READ_ONLY
@@ -33,26 +34,35 @@ def prove(text: str, setting: Setting) -> tuple[list[Part], bool]:
 
     Where the line can run in more than one way, each way adds its parts.
     """
-    first = Prover(text, setting)
-    parts = first.everything()
-    others = []
-    if first.looked_too_early:  # A glob may see what a command beside it writes.
-        others.append(Prover(text, setting))
-        others[-1].foresee(first)
-    if first.differs_in_zsh:
-        others.append(Prover(text, setting))
-        others[-1].as_zsh = True
-    needs_search = first.needs_search
-    for other in others:
-        parts += other.everything()
+    passes = _passes(text, setting, as_zsh=False)
+    if passes[-1].differs_in_zsh:
+        passes += _passes(text, setting, as_zsh=True)
+    parts, needs_search = passes[0].parts, passes[0].needs_search
+    for other in passes[1:]:
+        parts += other.parts
         needs_search = needs_search or other.needs_search
     return parts, needs_search
+
+
+def _passes(text: str, setting: Setting, as_zsh: bool) -> list[Prover]:
+    """A glob may see what a command beside it writes. The line is then followed again, with those writes foreseen."""
+    passes: list[Prover] = []
+    while not passes or passes[-1].looked_too_early:
+        if len(passes) == _MAX_TURNS:
+            raise CannotProve(Code.UNPROVEN, "commands that keep changing what those beside them do")
+        prover = Prover(text, setting)
+        prover.as_zsh = as_zsh
+        if passes:
+            prover.foresee(passes[-1])
+        prover.follow_all()
+        passes.append(prover)
+    return passes
 
 
 class Prover(CommandProver):
     __slots__ = ()
 
-    def everything(self) -> list[Part]:
+    def follow_all(self) -> None:
         try:
             flow.script(self, self.parsed(), State(Process(self.setting.cwd), {}))
         except TooComplex:
@@ -61,7 +71,8 @@ class Prover(CommandProver):
             raise CannotProve(Code.TOO_DEEP) from None
         if self.links:
             self.follow_links()
-        return self.parts
+        if self.copies and self.removed:
+            follow_moves(self)
 
     union = staticmethod(union)
 
@@ -93,10 +104,13 @@ class Prover(CommandProver):
         return flow.case_bodies(self, node, state)
 
     def _test(self, node: nodes.Test, state: State) -> Outcome:
+        end = state
         for case in self.cases(node.words, state):
-            part = self.mark(node.start, node.end, state.process.cwd)
-            double_brackets(self, part, [case.assigned(word) for word in node.words])
-        return either(state)
+            words = [case.assigned(word) for word in node.words]
+            double_brackets(self, self.mark(node.start, node.end, state.process.cwd), words, state)
+            if "=~" in words:
+                end = after_match(end, words)
+        return either(end)
 
     def _while(self, node: nodes.While, state: State) -> Outcome:
         def turn(states: list[State]) -> list[State]:
@@ -122,8 +136,8 @@ class Prover(CommandProver):
         head = self.mark(node.variable.start, node.variable.end, state.process.cwd)
         cases = self.cases(node.items, state)
         items = [item for case in cases for item in case.arguments(node.items)]
-        patterns = [pattern for case in cases for pattern in case.patterns]
-        self.list_globbed(head, patterns)
+        for case in cases:
+            self.list_globbed(head, case)
         name = node.variable.text or ""
 
         def once(states: list[State], item: Word) -> list[State]:
@@ -137,8 +151,8 @@ class Prover(CommandProver):
             ends[:], _ = self._repeat(lambda states: [end for item in words for end in once(states, item)], state)
 
         found = listed.only_list(node.items, self.printers) if len(node.items) == 1 else None
-        if len(cases) == 1 and items and all(isinstance(item, str) for item in items):
-            ends = self._unrolled(once, items, state, may_be_empty=bool(patterns))
+        if len(cases) == 1 and cases[0].is_exact and items and all(isinstance(item, str) for item in items):
+            ends = self._unrolled(once, items, state, may_be_empty=bool(cases[0].patterns))
         elif not (found and listed.follow_as_items(self, found[1], in_any_order)):
             in_any_order(list(dict.fromkeys(made_from(item) if may_split(item) else item for item in items or [""])))
         head.vouch(READ_ONLY)

@@ -76,6 +76,13 @@ class State:
             process = Process(process.cwd, process.pwd, exported, process.arguments)
         return State(process, {**self.variables, name: values}, self.stack, self.changed)
 
+    def without(self, name: str) -> State:
+        """After `unset`, the variable is empty, and a new value is not exported."""
+        old = self.process
+        exported = {other: value for other, value in old.exported.items() if other != name}
+        process = Process(old.cwd, old.pwd, exported, old.arguments)
+        return State(process, {**self.variables, name: ("",)}, self.stack, self.changed)
+
     def with_arguments(self, arguments: list[Word]) -> State:
         old = self.process
         return State(Process(old.cwd, old.pwd, old.exported, arguments), self.variables, self.stack, self.changed)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 
+from sekisho.analysis.builtins import TERMINAL_SIZE, is_kept_by_the_shell
 from sekisho.analysis.expansion import trimmed
+from sekisho.analysis.prover.numbers import is_plain_number
 from sekisho.analysis.prover.state import CannotProve, choices_of
 from sekisho.effects.codes import Code
 from sekisho.effects.variables import is_harmless, is_influential
@@ -28,15 +30,14 @@ if TYPE_CHECKING:
 
 # Bash keeps a number in each of these. In another shell they may be empty.
 _NUMBERS = frozenset("RANDOM SRANDOM SECONDS LINENO PPID UID EUID BASHPID EPOCHSECONDS PIPESTATUS".split())
-_SET_BY_BASH = _NUMBERS | {"FUNCNAME", "GROUPS", "EPOCHREALTIME"}
+_SET_BY_A_MATCH = ("MATCH", "MBEGIN", "MEND", "match", "mbegin", "mend")  # In zsh, by `[[ a =~ b ]]`.
 _DEFAULTS = ("-", ":-", "+", ":+", "?", ":?")
 _EDITS = ("#", "##", "%", "%%", "/", "//", "/#", "/%", "^", "^^", ",", ",,")
 
 
 def assign(line: Line, part: Part, state: State, name: str, values: Choices, export: bool = False) -> State:
     """Set a variable that outlasts the command."""
-    if name in _SET_BY_BASH or not (name.isascii() and name.isidentifier()):
-        raise CannotProve(Code.EVALUATES, name, part.span)
+    check_assignable(part, state, name, values)
     if is_influential(name, line.world.environ):
         part.object(Code.ASSIGNMENT, name)
         line.needs_search = True  # The shell evaluates some of these.
@@ -48,6 +49,21 @@ def assign(line: Line, part: Part, state: State, name: str, values: Choices, exp
     return state.assign(name, values, export)
 
 
+def check_assignable(part: Part, state: State, name: str, values: Choices) -> None:
+    """End the proof unless the shell does nothing with the values but keep them."""
+    is_evaluated = name in TERMINAL_SIZE and not all(is_plain_number(value, state) for value in values)
+    if is_evaluated or is_kept_by_the_shell(name) or not (name.isascii() and name.isidentifier()):
+        raise CannotProve(Code.EVALUATES, name, part.span)
+
+
+def after_match(state: State, words: list[Word]) -> State:
+    """The state after `[[ ]]` has matched `words` against a regular expression."""
+    for name in _SET_BY_A_MATCH:
+        if name in state.variables:
+            state = state.assign(name, (made_from(*words, *state.variables[name]),))
+    return state
+
+
 def variable(line: Line, name: str, state: State) -> Choices:
     if name in ("?", "$", "#"):
         return (ANY_NUMBER,)
@@ -57,6 +73,8 @@ def variable(line: Line, name: str, state: State) -> Choices:
         return (_argument(name, state),)
     if name == "PWD":
         return (state.process.pwd or ANY_TEXT,)
+    if name == "status" and name in state.variables:
+        return choices_of([*state.variables[name], ANY_NUMBER])  # To zsh it is `$?`, whatever is assigned.
     if name in state.variables and name != "_":
         return state.variables[name]
     if name == "HOME":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from sekisho.analysis import flow
 from sekisho.analysis.builtins import STATEFUL
+from sekisho.analysis.moves import follow_moves
 from sekisho.analysis.search.builtins import assign, conditional
 from sekisho.analysis.search.commands import CommandSearch
 from sekisho.analysis.search.state import ANY_ARGUMENTS, State, either, union, widen
@@ -83,6 +84,8 @@ class Search(CommandSearch):
             self.unknown(code, 0, len(whole), "", ALWAYS_ASKS)
         if self.links:
             self.follow_links()
+        if self.copies and self.removed:
+            follow_moves(self)
 
     def start_powershell(self, parent: Part, cwd: str | None) -> None:
         self.windows_shell(self, parent, cwd)
