@@ -35,7 +35,7 @@ FORMS = {
         "$1" ¦ $1 ¦ $2 ¦ "$@" ¦ "$PWD" ¦ $PWD/«inside» ¦ "$OLDPWD"/a.txt ¦ ${#«name»} ¦ a$?.txt ¦ $((1+1))"""),
     "substitution": _forms(r"""$(pwd)/«inside» ¦ "$(pwd -P)"/«risky» ¦ $(cd «file»; pwd) ¦ $(seq 2) ¦ <(«script»)
         "$(wc -l <«file»)" ¦ $(cat <<<«value») ¦ "$(cat <<<«value» «redirect»)" ¦ "$(«simple» | cat <<<«value»)"
-        $(⏎pwd >(«simple»))/a.txt ¦ "`pwd`" ¦ "$(cat <<E⏎«inside»⏎E⏎)" """),
+        $(⏎pwd >(«simple»))/a.txt ¦ "`pwd`" ¦ "$(cat <<E⏎«inside»⏎E⏎)" ¦ $(«names») ¦ $(«names»)"""),
     "file": ["«inside»"] * 10 + ["«risky»", "«glob»", "«glob»", "«variable»", "«variable»", "«substitution»"],
     "value": ["«inside»"] * 4
     + _forms(r"""«risky» ¦ «risky» ¦ '' ¦ 1 ¦ 'a.txt ../a.txt' ¦ '[b].txt' ¦ '*.txt' ¦ -r ¦ x ¦ «variable» ¦ "$TOKEN"
@@ -52,10 +52,11 @@ FORMS = {
     + _forms(r"""cat «file» ¦ cat «file» ¦ cat «variable» ¦ cat «variable» ¦ cat ¦ echo «text» ¦ echo «glob»
         printf '%s\n' «text» ¦ printf '%s %d\n' «value» «value» ¦ true ¦ false ¦ : ¦ sed -n 1p «file» ¦ grep -r x «file»
         grep -R x «file» ¦ awk '{print $1}' «file» ¦ jq -R . «file» ¦ «variable» «file» ¦ «find»
-        «find» -exec «started» {} + ¦ «find» -exec «started» {} \; ¦ «find» | «xargs» ¦ «find» | sort | «xargs»
+        «find» -exec «started» {} + ¦ «find» -exec «started» {} \; ¦ «names» | «xargs» ¦ «names» | sort | «xargs»
         «find» -print0 | xargs -0 «started» ¦ «shell» -c «quoted» ¦ «shell» -c «quoted» _ «file» «variable»"""),
     "find": _forms("""find «file» ¦ find «file» -type f ¦ find . -name '*.txt' ¦ find d -name 'c*' ¦ find -L «file»
         find «file» -maxdepth 1 -type f ¦ find . -name new"""),
+    "names": ["«find»"] * 3 + _forms("ls ¦ ls «file» ¦ grep -rl x «file» ¦ rg -l x «file» ¦ rg --files «file»"),
     "xargs": _forms("xargs «started» ¦ xargs -n1 «started» ¦ xargs -I{} «started» {} ¦ xargs -r «started» «redirect»"),
     "started": _forms("""cat ¦ wc -l ¦ grep x ¦ grep -r x ¦ ls ¦ echo ¦ head -1 ¦ sh -c 'cat "$1"' _ ¦ uniq"""),
     "shell": ["sh", "bash", "bash"],
