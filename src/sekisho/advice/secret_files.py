@@ -1,4 +1,4 @@
-"""The files in a folder that hold secrets. The reviewer's list of names finds them; their text rules some out."""
+"""The files in a folder that hold secrets. Their names find them; their text rules some out."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from sekisho.disk.walk import walk
 from sekisho.disk.world import FOLDER, MAX_ENTRIES, World, join
 from sekisho.masking import holds_secret
-from sekisho.review.areas import is_secret
+from sekisho.programs.credentials import is_secret
 
 CUT_SHORT = f"the search for secret files stopped after {MAX_ENTRIES:,} names, so there may be more"
 TEMPLATE_WORDS = ("example", "sample", "template", "dist", "defaults", "schema", "tpl")

@@ -8,18 +8,21 @@ from __future__ import annotations
 import re
 
 from sekisho.masking.labels import command_start
-from sekisho.masking.names import NO, SURELY, certainty, looks_random, may_name_secret
-from sekisho.masking.options import usages_of
+from sekisho.masking.names import NO, SURELY, certainty, looks_random, may_name_secret, names_secret
+from sekisho.masking.programs import described
+from sekisho.programs.model import COMMAND
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from sekisho.masking.options import Usage
     from sekisho.masking.words import Word
+    from sekisho.programs.catalogue import Spec
+    from sekisho.programs.secrets import Masking
 
 _SETTERS = ("set", "config", "put", "setenv", "setx")  # as in `config set api_key S`
 _ENVIRONMENT_OPTIONS = ("-e", "--env")
+_NAME_OPTIONS = ("--name", "--key", "-n")  # as in `--name /db/password --value S`
 _ASSIGNED = r"(?:--?[\w-]+=)??([\w.:/-]+)\+?="
 
 
@@ -32,72 +35,92 @@ class Arguments:
         self.secrets: list[tuple[int, int, int]] = []  # a word, and the start and end of the secret in its text
         self.scripts: set[int] = set()
         self.printed: list[int] = []
+        self.variables: set[int] = set()  # the operands that are `NAME=value`, as those of `env` are
         self.reads_secret = False
         self.reads_script = False
         self.writes_script = False  # whether its output is piped into a shell, which the caller finds out
         self.program = 0  # the words before this one are assignments
         while self.program < len(words) and _is_assignment(words[self.program]):
             self.program += 1
-        seen: set[Usage] = set()
+        seen: set[Masking] = set()
         for index in range(self.program, len(words)):
-            for usage in usages_of(self.texts[index]):
-                if usage not in seen:
-                    seen.add(usage)
-                    self._follow(usage, index + 1)
+            for spec, masking in described(self.texts[index]):
+                if masking not in seen:
+                    seen.add(masking)
+                    self._follow(spec, masking, index + 1)
         for index in range(self.program, len(words)):
             if index not in self.scripts and may_name_secret(self.texts[index]):
                 self._read_name(index)
+        self._read_name_and_value()
 
     def _add(self, index: int, start: int = 0) -> None:
         if index < len(self.texts):
             self.secrets.append((index, start, len(self.texts[index])))
 
-    def _follow(self, usage: Usage, first: int) -> None:
+    def _follow(self, spec: Spec, masking: Masking, first: int) -> None:
         """Read the words from `first` on as the arguments of one program."""
-        if usage.after:
-            subcommands = (index for index in range(first, len(self.texts)) if self.texts[index] in usage.after)
+        if masking.after:
+            subcommands = (index for index in range(first, len(self.texts)) if self.texts[index] in masking.after)
             first = next(subcommands, -1) + 1
             if not first:
                 return
-        self.reads_secret |= usage.reads_secret
+        self.reads_secret |= masking.reads_secret
         scripts_before = len(self.scripts)
-        operands = self._operands(usage, first)
-        is_shell_without_script = bool(usage.script_with) and len(self.scripts) == scripts_before
-        self.reads_script |= usage.runs_arguments or is_shell_without_script
-        if usage.operands_from is not None:
-            for index in operands[usage.operands_from :]:
+        starts_command = spec.entry.operands[-1] is COMMAND or spec.entry.runs_operands
+        operands = self._operands(masking, first, wraps=starts_command and not masking.runs_arguments)
+        is_shell_without_script = bool(masking.script_with) and len(self.scripts) == scripts_before
+        self.reads_script |= masking.runs_arguments or is_shell_without_script
+        if masking.operands_from is not None:
+            for index in operands[masking.operands_from :]:
                 self._add(index)
-        if usage.prints:
+        if masking.sets_variables:
+            self._read_variables(spec, first)
+        if masking.prints:
             self.printed += operands
-        if usage.runs_arguments:
+        if masking.runs_arguments:
             self.scripts.update(index for index in operands if re.search(r"[\s;&|$`]", self.texts[index]))
 
-    def _operands(self, usage: Usage, first: int) -> list[int]:
-        """Take in the program's options, and return the other words."""
+    def _read_variables(self, spec: Spec, first: int) -> None:
+        """An option's value is none of them: in `env -S 'TOKEN=a make'` it is a command."""
+        is_value = False
+        for index in range(first, len(self.texts)):
+            text = self.texts[index]
+            if is_value:
+                is_value = False
+            elif text.startswith("-"):
+                option = spec.option(text if text.startswith("--") else "-" + text[-1])
+                is_value = bool(option and option.words)
+            elif "=" in text:
+                self.variables.add(index)
+            else:
+                return
+
+    def _operands(self, masking: Masking, first: int, wraps: bool) -> list[int]:
+        """Take in the program's options, and return the other words. If it `wraps` a command, they end there."""
         operands: list[int] = []
         for index in range(first, len(self.texts)):
             if self.texts[index].startswith("-"):
-                self._read_option(usage, index)
-            elif usage.wraps and not self.texts[index - 1].startswith("-"):
+                self._read_option(masking, index)
+            elif wraps and not self.texts[index - 1].startswith("-"):
                 break
             else:
                 operands.append(index)
-                if usage.wraps and usages_of(self.texts[index]):
+                if wraps and described(self.texts[index]):
                     break
         return operands
 
-    def _read_option(self, usage: Usage, index: int) -> None:
+    def _read_option(self, masking: Masking, index: int) -> None:
         text = self.texts[index]
-        if _value_start(text, usage.input_with) is not None:
+        if _value_start(text, masking.input_with) is not None:
             self.reads_secret = True
-        if _value_start(text, usage.script_with) is not None:
+        if _value_start(text, masking.script_with) is not None:
             self.scripts.add(index + 1)
-        if (start := _value_start(text, usage.attached, in_cluster=False)) is not None:
+        if (start := _value_start(text, masking.attached, in_cluster=False)) is not None:
             self._add(index, start)
-        if (start := _value_start(text, usage.options)) is not None:
+        if (start := _value_start(text, masking.options)) is not None:
             self._add(*self._value(index, start))
-        if (start := _value_start(text, usage.pairs)) is not None:
-            self._add_pair(*self._value(index, start), usage.separator)
+        if (start := _value_start(text, masking.pairs)) is not None:
+            self._add_pair(*self._value(index, start), masking.separator)
 
     def _value(self, index: int, start: int) -> tuple[int, int]:
         """An option's value is the rest of its word, or else the next word."""
@@ -127,7 +150,7 @@ class Arguments:
         elif level == SURELY or looks_random(text[start:]):
             # A word that is quoted whole, as in `'TOKEN=a make deploy'`, may be a line for a shell.
             is_variable = name.isupper() and self.texts[index - 1] in _ENVIRONMENT_OPTIONS
-            if is_variable or not self.words[index].starts_quoted:
+            if is_variable or index in self.variables or not self.words[index].starts_quoted:
                 self.secrets.append((index, start, command_start(text, start, len(text))))
 
     def _read_named(self, index: int) -> None:
@@ -144,6 +167,19 @@ class Arguments:
                 self._add(index + 1)
         elif name.lower() in ("password", "passphrase", "token", "secret"):
             self._read_prose(index + 2 if value == "is" else index + 1)
+
+    def _read_name_and_value(self) -> None:
+        """One option says what is set, and `--value` to what."""
+        values = self._values_of(["--value"])
+        if values and any(names_secret(self.texts[index][start:]) for index, start in self._values_of(_NAME_OPTIONS)):
+            for index, start in values:
+                self._add(index, start)
+
+    def _values_of(self, options: Sequence[str]) -> list[tuple[int, int]]:
+        """The word that holds each value of these options, and where the value starts in it."""
+        starts = ((index, _value_start(text, options, in_cluster=False)) for index, text in enumerate(self.texts))
+        values = (self._value(index, start) for index, start in starts if start is not None)
+        return [(index, start) for index, start in values if index < len(self.texts)]
 
     def _read_prose(self, index: int) -> None:
         """As in "the password is S". A file's name does not count, since `grep password app2.py` has the same form."""

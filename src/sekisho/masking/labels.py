@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from sekisho.masking.spans import Span
 
 _NAMED = r"""(?a)(?<![\w-])([\w-]++)(?:\\*["'])?\]?(:[-=]|[ \t]*+(?::?=>?(?!=)|:)[ \t]*+|["'],[ ]?(?=["']))"""
+# A variable that is compared with a literal, in either order: `[[ $PASSWORD == S ]]`.
+_COMPARED = r"""\$\{?(\w++)(?::?-)?\}?"?[ \t]++(?:==?|!=)[ \t]++"""
+_COMPARED_LAST = r"""(?<=[ \t])(?=(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[^\s"']{1,200}) (?:==?|!=) "?\$\{?(\w++))"""
 # A word that must be in the text, and the pattern of what comes just before the secret.
 _LEADS = (
     ("authorization", r"""(?i)authorization\\*["']?\]?[ \t]*[:=,][ \t]*+(?:\\*["'])?+[a-z]{3,10}[ \t]++(?=\S)"""),
@@ -63,6 +66,8 @@ def labelled_secrets(text: str) -> Iterator[Span]:
             yield from (one.span(1) for one in re.compile(r"=([^;\s]+)").finditer(text, *found.span(1)))
     if may_name_secret(text) and ("=" in text or ":" in text or "," in text):
         yield from _values(text, _named_values(text))
+    if "$" in text and "= " in text and may_name_secret(text):
+        yield from _compared_values(text)
 
 
 def command_start(text: str, start: int, end: int) -> int:
@@ -85,6 +90,12 @@ def _named_values(text: str) -> Iterator[tuple[int, int]]:
         elif "=" not in sign and name.lower() == "pass":
             level = MAYBE  # `PASS: all tests`
         yield found.end(), level
+
+
+def _compared_values(text: str) -> Iterator[Span]:
+    for pattern in (_COMPARED, _COMPARED_LAST):
+        named = ((found.end(), certainty(found[1])) for found in re.finditer(pattern, text))
+        yield from _values(text, ((start, level) for start, level in named if level != NO))
 
 
 def _values(text: str, starts: Iterator[tuple[int, int]]) -> Iterator[Span]:

@@ -13,6 +13,8 @@ _PASSWORD_ENDINGS = ("password", "passwords", "passwd", "passphrase", "passcode"
 _PASSWORDS = frozenset("pass sshpass pgpass storepass keypass dbpass rootpw bindpw requirepass masterauth".split())
 _SECRET_KEYS = frozenset("api access secret private account".split())
 _OTHER_KEYS = frozenset("encryption signing master license subscription auth app client session".split())
+# The key of a map or a table, as in `GIT_CONFIG_KEY_0`, or one that is meant to be seen.
+_PLAIN_KEYS = frozenset("config sort cache partition foreign object public pub publishable".split())
 _CREDENTIALS = frozenset("auth authorization cookie cookies credential credentials creds secrets pw".split())
 # These say which secret is meant, as in `API_KEY_PROD`, so the word before them decides.
 _QUALIFIERS = frozenset(
@@ -80,6 +82,8 @@ def _as_key(kind: str, is_variable: bool) -> int:
     """`kind` is the word before "key". Alone, a key is most often that of a map or a sort."""
     if kind in _SECRET_KEYS:
         return SURELY
+    if kind in _PLAIN_KEYS:
+        return NO
     return MAYBE if kind in _OTHER_KEYS or (is_variable and kind) else NO
 
 

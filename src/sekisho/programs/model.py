@@ -54,6 +54,7 @@ if TYPE_CHECKING:
     from sekisho.programs.examples import Example
     from sekisho.programs.project import Project
     from sekisho.programs.run import Run
+    from sekisho.programs.secrets import Masking
     from sekisho.programs.tasks import Tasks
     from sekisho.syntax.words import Word
 
@@ -218,9 +219,8 @@ class Entry:
         loses_nothing changes_any_file only_checks language takes_queries options_run_any_code runs_one_script
         runs_any_code runs_project_scripts runs_operands runs_remotely help has_versions takes_subcommand
         options_carry_over takes_prefixes resource_kinds has_no_options options_come_first has_word_options
-        cluster_values_follow has_dashless_cluster prints probably_prints keeps_lines_with examples
-        action hazard verbs refine check lifts_hazard tasks takes_any_option
-        manifests fetches_unasked package""".split()
+        cluster_values_follow has_dashless_cluster prints probably_prints keeps_lines_with examples action hazard verbs
+        refine check lifts_hazard tasks takes_any_option manifests fetches_unasked package masking""".split()
 
     def __init__(
         self,
@@ -238,6 +238,8 @@ class Entry:
         handler: Callable[[Run], None] | None = None,
         # Commands with the verdicts that they must get. The tests insist on one for each program.
         examples: Sequence[Example] = (),
+        # Where it takes a secret. Only that of a `Program` counts.
+        masking: Sequence[Masking] = (),
         # -- What it does.
         is_wrapper: bool = False,  # It only starts its command, which must pass by itself.
         is_file_utility: bool = False,  # Even under an allow rule, its files must be in a working directory.
@@ -302,6 +304,7 @@ class Entry:
         self.subcommands = subcommands
         self.handler = handler
         self.examples = examples
+        self.masking = masking
         self.is_wrapper = is_wrapper
         self.is_file_utility = is_file_utility
         self.edits_in_place = edits_in_place

@@ -1,9 +1,10 @@
-"""Where a file lies, and whether its name says that it holds secrets."""
+"""Where a file lies: in the project, in a scratch folder, among dependencies or elsewhere."""
 
 from __future__ import annotations
 
 from sekisho.disk.world import CannotLook, is_under
 from sekisho.effects.codes import Code
+from sekisho.programs.credentials import is_secret
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,33 +17,6 @@ PROJECT, SCRATCH, DEPENDENCY, OUTSIDE, UNKNOWN = "project", "scratch", "dependen
 
 LOCAL_BINS = ("/node_modules/.bin", "/.venv/bin", "/venv/bin", "/vendor/bin")
 
-_SECRET_FOLDERS = tuple(
-    f"/{name}/"
-    for name in """.ssh .aws .gnupg .kube .azure .docker .password-store .config/gcloud .config/gh .config/op
-    .config/rclone .config/doctl .config/sops .terraform.d secrets .secrets keychains keyrings .mozilla google-chrome
-    google/chrome .config/chromium ssl/private""".split()
-)
-_SECRET_FILES = frozenset(
-    """.netrc _netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .htpasswd .vault-token .envrc .dev.vars .s3cfg
-    .boto .claude.json credentials credentials.json credentials.toml .credentials.json auth.json oauth_creds.json token
-    .token token.json kubeconfig shadow gshadow environ secrets.json secrets.yml secrets.yaml secrets.toml""".split()
-)
-_SECRET_STARTS = (
-    "id_rsa",
-    "id_dsa",
-    "id_ecdsa",
-    "id_ed25519",
-    ".env.",
-    ".env*",
-    "client_secret",
-    "krb5cc",
-    "ssh_host_",
-)
-_SECRET_ENDS = (
-    *(".env", ".pem", ".key", ".p12", ".pfx", ".jks", ".keystore", ".kdbx", ".ppk", ".tfstate", ".tfvars", "_history"),
-    *("service-account.json", "service_account.json"),
-)
-_SAMPLES = (".example", ".sample", ".template", ".dist", ".pub", "/known_hosts")
 # Under the home folder, then anywhere.
 _CACHES = """go/pkg/mod .cargo/registry .cargo/git .rustup/toolchains .m2/repository .gradle/caches .nuget/packages
     .npm/_npx .bun/install/cache .pub-cache/hosted .cache/uv .local/share/pnpm/store .gem/ruby""".split()
@@ -50,16 +24,6 @@ _INSTALLED = """/usr/include /usr/lib /usr/share /usr/local/include /usr/local/l
     /opt/homebrew/lib /opt/homebrew/Cellar /opt/homebrew/opt""".split()
 _PACKAGE_FOLDERS = ("/site-packages/", "/dist-packages/", "/node_modules/")
 _OTHERS_SCRATCH = (".", "tmux-", "ssh-", "systemd-", "snap", "com.apple.", "sekisho")
-
-
-def is_secret(path: str) -> bool:
-    path = "/" + path.lower()
-    name = path.rpartition("/")[2]
-    if path.endswith(_SAMPLES):
-        return False
-    path += "/"
-    named = name in _SECRET_FILES or name.startswith(_SECRET_STARTS) or name.endswith(_SECRET_ENDS)
-    return named or any(folder in path for folder in _SECRET_FOLDERS)
 
 
 class Areas:

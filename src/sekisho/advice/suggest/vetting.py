@@ -28,8 +28,9 @@ from sekisho.policy.policy import Policy
 from sekisho.policy.rulebook import Rulebook
 from sekisho.policy.rules import BadRule, Rule
 from sekisho.programs.arguments import Command
+from sekisho.programs.credentials import is_secret
 from sekisho.programs.model import SHELL_TEXT, TEXT, Option
-from sekisho.review.areas import DEPENDENCY, SCRATCH, Areas, is_secret
+from sekisho.review.areas import DEPENDENCY, SCRATCH, Areas
 from sekisho.review.builtin import BLOCK, CLEAR, Finding, Review
 from sekisho.review.entry import ALLOW, entries
 from sekisho.review.words import actions_named, risky_word, words_of

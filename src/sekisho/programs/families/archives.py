@@ -22,11 +22,13 @@ from sekisho.programs.model import (
     SHELL_TEXT,
     TEXT,
     Flag,
+    Help,
     OptionalValue,
     Program,
     Subcommand,
     Value,
 )
+from sekisho.programs.secrets import Masking
 from sekisho.syntax.words import ANY_TEXT, sketches_of
 
 TYPE_CHECKING = False
@@ -185,6 +187,7 @@ PROGRAMS = [
         kind=READ_ONLY,
         options_come_first=True,
         handler=_unzip,
+        masking=[Masking(options="-P")],
         options=[Flag("-o -q -n -j -1"), Flag("-l -p -t -v -Z", effects=[LISTS]), Value("-d -P", unsafe=True)],
         examples=[
             NeedsNoRule("unzip -l a.zip"),
@@ -197,6 +200,7 @@ PROGRAMS = [
     Program(
         "zip",
         handler=_zip,
+        masking=[Masking(options="-P")],
         options=[
             Flag("-m,--move -y,--symlinks -q -j -u -v -D -X -e -T -0 -1 -2 -3 -4 -5 -6 -7 -8 -9"),
             Value("-P -b -i,--include"),
@@ -248,6 +252,7 @@ PROGRAMS = [
     Program(
         "7z,7za,7zz",
         options_carry_over=True,
+        masking=[Masking(attached="-p")],
         options=[Flag("-r -y"), OptionalValue("-p -m -t -x"), OptionalValue("-o", WRITE)],
         subcommands=[
             Subcommand("a u", recurses=True, operands=[WRITE, READ]),
@@ -255,4 +260,5 @@ PROGRAMS = [
         ],
         examples=[Denied("7z a a.7z src", by="Read(.env)")],
     ),
+    Program("rar unrar", help=Help.NEVER, masking=[Masking(attached="-p")], examples=[Asks("unrar x a.rar")]),
 ]

@@ -6,8 +6,21 @@ import re
 
 from sekisho.effects.parts import READ_ONLY, TRANSPARENT
 from sekisho.programs.examples import Asks, Denied, NeedsNoRule
-from sekisho.programs.model import COMMAND, ENDS_OPTIONS, LISTS, NUMBER, SHELL_TEXT, TEXT, UNSAFE, Flag, Program, Value
+from sekisho.programs.model import (
+    COMMAND,
+    ENDS_OPTIONS,
+    LISTS,
+    NUMBER,
+    SHELL_TEXT,
+    TEXT,
+    UNSAFE,
+    Flag,
+    Help,
+    Program,
+    Value,
+)
 from sekisho.programs.outputs import command_of, formatted
+from sekisho.programs.secrets import Masking
 from sekisho.syntax.bash.lexer import decode_escapes
 from sekisho.syntax.words import all_known, sketch_of, sketches_of
 
@@ -59,6 +72,7 @@ PROGRAMS = [
         kind=READ_ONLY,
         has_no_options=True,
         probably_prints=_echoed,
+        masking=[Masking(prints=True)],
         examples=[NeedsNoRule("echo --output=made")],
     ),
     Program(
@@ -66,6 +80,7 @@ PROGRAMS = [
         kind=READ_ONLY,
         has_no_options=True,
         probably_prints=_formatted,
+        masking=[Masking(prints=True)],
         examples=[NeedsNoRule("printf '%s\\n' a b")],
     ),
     Program(
@@ -112,6 +127,7 @@ PROGRAMS = [
         "export declare typeset local readonly",
         kind=READ_ONLY,
         prints_arguments=False,
+        masking=[Masking(sets_variables=True)],
         options=[Flag("-x -r -g")],
         examples=[NeedsNoRule("export CI=1")],
     ),
@@ -152,4 +168,5 @@ PROGRAMS = [
         operands=[COMMAND],
         examples=[Denied("exec -a name rm a", by="Bash(rm *)")],
     ),
+    Program("eval trap alias", help=Help.NEVER, masking=[Masking(runs_arguments=True)], examples=[Asks("eval make")]),
 ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from sekisho.effects.files import READ, WRITE
 from sekisho.programs.actions import Action, Hazard, Verbs
 from sekisho.programs.copying import transfer
-from sekisho.programs.examples import Blocked, Cleared, Denied, LeftAlone, NotCleared
+from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, LeftAlone, NotCleared
 from sekisho.programs.model import (
     COMMAND,
     DIRECTORY,
@@ -23,6 +23,7 @@ from sekisho.programs.model import (
     Subcommand,
     Value,
 )
+from sekisho.programs.secrets import Masking
 from sekisho.programs.starters import start_after_dashes, start_same_program
 from sekisho.programs.values import cloud_value, remote_shell_text
 
@@ -177,6 +178,7 @@ PROGRAMS = [
             Verbs("s3/ls */list-* sts/get-caller-identity", Action.READ_ELSEWHERE),
         ],
         options_carry_over=True,
+        masking=[Masking(after="put-parameter", options="--value")],
         options=[
             Flag("--no-cli-pager --no-paginate --no-sign-request --no-cli-auto-prompt --debug"),
             Value("""--profile --region --output --query --color --cli-read-timeout --cli-connect-timeout
@@ -276,6 +278,7 @@ PROGRAMS = [
         verbs=[Verbs("account/get-access-token keyvault/secret/show", hazard=Hazard.PRINTS_SECRET), *_HARMFUL],
         options_carry_over=True,
         takes_subcommand=True,
+        masking=[Masking(after="login", options="-p"), Masking(after="secret", options="--value")],
         options=[
             Flag("-y,--yes --debug --verbose --only-show-errors"),
             Value("--subscription -g,--resource-group -n,--name -o,--output --query -l,--location"),
@@ -347,6 +350,7 @@ PROGRAMS = [
         options_carry_over=True,
         takes_subcommand=True,
         help=Help.NEVER,
+        masking=[Masking(after="secret", reads_secret=True)],
         options=_HOSTING_OPTIONS,
         examples=[Denied("ntl deploy --prod", by="Bash(netlify deploy *)")],
     ),
@@ -395,6 +399,7 @@ PROGRAMS = [
         options_carry_over=True,
         has_word_options=True,
         takes_subcommand=True,
+        masking=[Masking(after="login", operands_from=0)],
         options=[Value("-namespace -format -var"), Value("-address", HOST)],
         operands=[cloud_value],
         examples=[Denied("vault -namespace team delete secret/a", by="Bash(vault delete *)")],
@@ -452,4 +457,5 @@ PROGRAMS = [
         hazard=Hazard.CHANGES_SECRETS_OR_DNS,
         examples=[Blocked("certbot renew", Hazard.CHANGES_SECRETS_OR_DNS)],
     ),
+    Program("cf", help=Help.NEVER, masking=[Masking(after="login", options="-p")], examples=[Asks("cf login")]),
 ]

@@ -20,6 +20,7 @@ from sekisho.programs.model import (
     Value,
 )
 from sekisho.programs.outputs import command_of
+from sekisho.programs.secrets import Masking
 from sekisho.programs.values import remote_shell_text
 
 TYPE_CHECKING = False
@@ -268,6 +269,7 @@ PROGRAMS = [
         verbs=_VERBS,
         refine=_with_volumes,
         help=Help.SUBCOMMANDS,
+        masking=[Masking(after="login", options="-p")],
         options=_DOCKER_OPTIONS,
         subcommands=[
             *_CONTAINER_COMMANDS,
@@ -310,6 +312,7 @@ PROGRAMS = [
         verbs=_VERBS,
         refine=_with_volumes,
         help=Help.SUBCOMMANDS,
+        masking=[Masking(after="login", options="-p")],
         options=_DOCKER_OPTIONS,
         subcommands=[
             *_CONTAINER_COMMANDS,
@@ -339,5 +342,11 @@ PROGRAMS = [
             Subcommand("destroy", options=[Flag("-f,--force")], operands=[TEXT]),
         ],
         examples=[Denied("vagrant ssh -c 'rm a'", by="Bash(rm *)")],
+    ),
+    Program(
+        "buildah skopeo oras",
+        help=Help.NEVER,
+        masking=[Masking(after="login", options="-p")],
+        examples=[Asks("skopeo login a.example")],
     ),
 ]

@@ -9,6 +9,7 @@ from sekisho.programs.actions import Action, Hazard, Verbs
 from sekisho.programs.examples import Asks, Blocked, Denied, LeftAlone
 from sekisho.programs.model import HOST, MAYBE_FILE, SHELL_TEXT, TEXT, Flag, Help, OptionalValue, Program, Value
 from sekisho.programs.outputs import arguments_and_input, command_of
+from sekisho.programs.secrets import Masking
 from sekisho.programs.values import DESTROYING_QUERY, url_or_file
 
 TYPE_CHECKING = False
@@ -126,6 +127,7 @@ PROGRAMS = [
         "mysql,mariadb mysqldump mysqladmin",
         refine=_queries,
         takes_queries=True,
+        masking=[Masking(attached="-p")],
         options=[
             Flag("-B -N -s -v"),
             Value("-P,--port -u,--user -D,--database -e,--execute -S,--socket"),
@@ -142,6 +144,7 @@ PROGRAMS = [
         refine=_queries,
         takes_queries=True,
         handler=_redis,
+        masking=[Masking(options="-a"), Masking(after="auth AUTH", operands_from=0)],
         options=[
             Flag("--tls --raw --scan"),
             Value("-p -a -n -s -r -i --user --pattern"),
@@ -156,6 +159,7 @@ PROGRAMS = [
         "mongosh,mongo",
         refine=_queries,
         takes_queries=True,
+        masking=[Masking(options="-p")],
         options=[Value("--port -u,--username -p,--password --eval"), Value("--host", HOST), Value("-f,--file", READ)],
         operands=[url_or_file, READ],
         examples=[Denied("mongosh -f .env", by="Read(.env)")],
@@ -203,5 +207,36 @@ PROGRAMS = [
             Verbs("*", Action.MIGRATE),
         ],
         examples=[Blocked("prisma migrate reset", Hazard.DESTROYS_DATABASE)],
+    ),
+    Program(
+        "mysqlimport mysqlcheck mysqlshow mysqlpump mysqlsh mysqlbinlog mariadb-dump mariadb-admin",
+        help=Help.NEVER,
+        masking=[Masking(attached="-p")],
+        examples=[Asks("mysqlshow app")],
+    ),
+    Program(
+        "mongodump mongorestore mongoimport mongoexport cqlsh cypher-shell",
+        help=Help.NEVER,
+        masking=[Masking(options="-p")],
+        examples=[Asks("mongodump --db app")],
+    ),
+    Program("sqlcmd bcp osql", help=Help.NEVER, masking=[Masking(options="-P")], examples=[Asks("sqlcmd -S db")]),
+    Program(
+        "valkey-cli",
+        help=Help.NEVER,
+        masking=[Masking(options="-a"), Masking(after="auth AUTH", operands_from=0)],
+        examples=[Asks("valkey-cli ping")],
+    ),
+    Program(
+        "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd",
+        help=Help.NEVER,
+        masking=[Masking(options="-w")],
+        examples=[Asks("ldapwhoami -x")],
+    ),
+    Program(
+        "rabbitmqctl",
+        help=Help.NEVER,
+        masking=[Masking(after="add_user change_password", operands_from=1)],
+        examples=[Asks("rabbitmqctl status")],
     ),
 ]

@@ -11,6 +11,7 @@ from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, NotCleared
 from sekisho.programs.model import HOST, MAYBE_FILE, SHELL_WORDS, TEXT, Flag, Help, Program, Subcommand, Value
 from sekisho.programs.name_hints import is_published_branch
 from sekisho.programs.outputs import command_of
+from sekisho.programs.secrets import Masking
 from sekisho.programs.values import request_data
 from sekisho.syntax.words import sketches_of
 
@@ -150,6 +151,7 @@ PROGRAMS = [
         ],
         options_carry_over=True,
         help=Help.SUBCOMMANDS,
+        masking=[Masking(after="secret", options="-b --body", reads_secret=True)],
         options=[Flag("--version"), Value("-R,--repo"), Value("--hostname", HOST)],
         examples=[
             Asks("gh pr create --new-option .env", by="Read(.env)"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from sekisho.effects.files import READ, WRITE
 from sekisho.programs.examples import Denied
 from sekisho.programs.model import DIRECTORY, HOST, MAYBE_FILE, PRINTS_VERSION, SHELL_TEXT, Flag, Help, Program, Value
+from sekisho.programs.secrets import Masking
 from sekisho.programs.values import choices_in, request_data, url
 
 TYPE_CHECKING = False
@@ -45,6 +46,10 @@ PROGRAMS = [
     Program(
         "curl",
         handler=_curl,
+        masking=[
+            Masking(pairs="-u -U --user --proxy-user -E --cert", options="--oauth2-bearer"),
+            Masking(pairs="-b", separator="="),
+        ],
         options=[
             Flag("""-s,--silent -S,--show-error -f,--fail --fail-with-body -L,--location -i,--include -I,--head
                 -v,--verbose -G,--get -k,--insecure -O,--remote-name --remote-name-all -J,--remote-header-name
@@ -114,6 +119,7 @@ PROGRAMS = [
     Program(
         "http,https xh,xhs",
         handler=_httpie,
+        masking=[Masking(pairs="-a")],
         options=[
             Flag("-d,--download -f,--form -j,--json --multipart -F,--follow -b -h -v -q -I"),
             Value("-a,--auth -A,--auth-type -p,--print --raw --session --timeout --verify --proxy"),

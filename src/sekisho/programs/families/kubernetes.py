@@ -19,6 +19,7 @@ from sekisho.programs.model import (
     Value,
 )
 from sekisho.programs.outputs import command_of
+from sekisho.programs.secrets import Masking
 from sekisho.programs.starters import start_after_dashes
 from sekisho.syntax.words import sketches_of
 
@@ -109,6 +110,7 @@ PROGRAMS = [
         ],
         options_carry_over=True,
         help=Help.SUBCOMMANDS,
+        masking=[Masking(after="login", options="-p"), Masking(after="secret", pairs="--from-literal", separator="=")],
         options=[
             Value("""-n,--namespace --context --cluster --user -o,--output --cache-dir --request-timeout"""),
             Value("--as --as-group --as-uid --token --username --password --tls-server-name", action=Action.OTHER),
@@ -230,6 +232,7 @@ PROGRAMS = [
         "helm",
         options_carry_over=True,
         help=Help.SUBCOMMANDS,
+        masking=[Masking(after="login", options="-p")],
         options=[
             Flag("--debug"),
             Value("""-n,--namespace --kube-context --kube-token --kube-as-user --registry-config --repository-config

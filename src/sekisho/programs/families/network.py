@@ -18,11 +18,13 @@ from sekisho.programs.model import (
     SHELL_WORDS,
     TEXT,
     Flag,
+    Help,
     OptionalValue,
     Program,
     Subcommand,
     Value,
 )
+from sekisho.programs.secrets import Masking
 from sekisho.programs.values import remote_shell_text
 
 TYPE_CHECKING = False
@@ -70,6 +72,7 @@ PROGRAMS = [
         "ssh,autossh",
         runs_any_code=True,
         runs_remotely=True,
+        masking=[Masking(runs_arguments=True)],
         options=[
             *_SSH,
             Flag("-a -f -g -G -K -k -M -N -n -s -T -t -V -X -x -Y -y"),
@@ -94,6 +97,7 @@ PROGRAMS = [
     Program(
         "sshpass",
         runs_any_code=True,
+        masking=[Masking(options="-p")],
         options=[Flag("-v"), Value("-d -p -P"), OptionalValue("-e"), Value("-f", READ)],
         operands=[COMMAND],
         examples=[Denied("sshpass -p x ssh -p 22 host rm a", by="Bash(rm *)")],
@@ -133,6 +137,7 @@ PROGRAMS = [
     ),
     Program(
         "ssh-keygen",
+        masking=[Masking(options="-N -P")],
         options=[
             Flag("-l -y -q -p -e -v -o -H"),
             Value("-t -b -C -N -P -F -R -E -I -s -n -V -z -a -m -O"),
@@ -231,6 +236,7 @@ PROGRAMS = [
         options_carry_over=True,
         has_word_options=True,
         takes_subcommand=True,
+        masking=[Masking(pairs="-pass -passin -passout", options="-k -K")],
         options=[Value("-in -key -inkey -config", READ), Value("-out -keyout", WRITE), Value("-connect", HOST)],
         examples=[Denied("openssl base64 -in .env", by="Read(.env)")],
     ),
@@ -240,5 +246,18 @@ PROGRAMS = [
         takes_subcommand=True,
         options=[Value("--config", READ)],
         examples=[Denied("ngrok --config a.yml http 80", by="Bash(ngrok http *)")],
+    ),
+    Program(
+        "mosquitto_pub mosquitto_sub ipmitool",
+        help=Help.NEVER,
+        masking=[Masking(options="-P")],
+        examples=[Asks("mosquitto_sub -t news")],
+    ),
+    Program("lftp", help=Help.NEVER, masking=[Masking(pairs="-u", separator=",")], examples=[Asks("lftp a.example")]),
+    Program(
+        "smbclient rpcclient",
+        help=Help.NEVER,
+        masking=[Masking(pairs="-U --user", separator="%")],
+        examples=[Asks("smbclient -L a.example")],
     ),
 ]

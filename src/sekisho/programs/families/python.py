@@ -25,6 +25,7 @@ from sekisho.programs.model import (
     Value,
 )
 from sekisho.programs.outputs import command_of
+from sekisho.programs.secrets import Masking
 from sekisho.programs.starters import start_after_dashes
 from sekisho.programs.values import task_name, url_or_file
 
@@ -251,6 +252,7 @@ PROGRAMS = [
     Program(
         "twine",
         verbs=[Verbs("upload", hazard=Hazard.PUBLISHES), Verbs("check", Action.LINT)],
+        masking=[Masking(options="-p")],
         subcommands=[
             Subcommand(
                 "upload check",

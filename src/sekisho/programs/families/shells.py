@@ -8,7 +8,17 @@ from sekisho.effects.codes import Code
 from sekisho.effects.files import READ
 from sekisho.effects.parts import OPAQUE, SCRIPT
 from sekisho.programs.examples import Asks, Denied, NeedsNoRule
-from sekisho.programs.model import MAYBE_FILE, RUNS_NO_SCRIPT, SHELL_TEXT, Flag, Help, Language, Program, Value
+from sekisho.programs.model import (
+    MAYBE_FILE,
+    RUNS_NO_SCRIPT,
+    SHELL_TEXT,
+    Flag,
+    Help,
+    Language,
+    Program,
+    Value,
+)
+from sekisho.programs.secrets import Masking
 from sekisho.syntax.words import ANY_WORDS, may_be_secret, sketch_of, sketches_of
 
 TYPE_CHECKING = False
@@ -122,6 +132,7 @@ PROGRAMS = [
         options_come_first=True,
         cluster_values_follow=True,
         handler=_shell,
+        masking=[Masking(script_with="-c --command")],
         options=_SHELL,
         examples=[
             NeedsNoRule("bash -n notes.txt"),
@@ -133,6 +144,7 @@ PROGRAMS = [
         "fish csh tcsh mksh nu",
         language=Language.OTHER_SHELL,
         runs_any_code=True,
+        masking=[Masking(script_with="-c --command")],
         options=[Flag("-l -i -f"), Value("-c,--command", SHELL_TEXT, effects=[RUNS_NO_SCRIPT])],
         operands=[READ, MAYBE_FILE],
         examples=[Denied("fish -c 'rm a'", by="Bash(rm *)")],
@@ -147,5 +159,11 @@ PROGRAMS = [
             Denied("echo 'gc .env' | pwsh -", by="Read(.env)"),
             Denied("cmd.exe /c 'type .env'", by="Read(.env)"),
         ],
+    ),
+    Program(
+        "convertto-securestring",
+        help=Help.NEVER,
+        masking=[Masking(operands_from=0)],
+        examples=[Asks("ConvertTo-SecureString text")],
     ),
 ]

@@ -18,12 +18,14 @@ from sekisho.programs.model import (
     TEXT,
     UNSAFE,
     Flag,
+    Help,
     OptionalValue,
     Program,
     Subcommand,
     Value,
 )
 from sekisho.programs.outputs import a_number, command_of
+from sekisho.programs.secrets import Masking
 from sekisho.programs.starters import start_from_input
 from sekisho.programs.values import url_or_file
 from sekisho.syntax.sketch import fill
@@ -279,6 +281,7 @@ PROGRAMS = [
     Program(
         "launchctl defaults diskutil security ufw pm2 supervisorctl",
         takes_subcommand=True,
+        masking=[Masking(after="add-generic-password add-internet-password unlock-keychain", options="-w -p")],
         examples=[Asks("launchctl list")],
     ),
     Program(
@@ -316,4 +319,11 @@ PROGRAMS = [
         ],
         examples=[Denied("sekisho run --timeout 5 'rm a'", by="Bash(rm *)")],
     ),
+    Program(
+        "htpasswd",
+        help=Help.NEVER,
+        masking=[Masking(after="-b -bc -cb -bB -Bb -nb -bn -nbB -Bbn", operands_from=1)],
+        examples=[Asks("htpasswd -n me")],
+    ),
+    Program("chpasswd passwd", help=Help.NEVER, masking=[Masking(reads_secret=True)], examples=[Asks("passwd")]),
 ]

@@ -24,6 +24,7 @@ from sekisho.programs.model import (
     Value,
 )
 from sekisho.programs.run import quoted
+from sekisho.programs.secrets import Masking
 from sekisho.programs.starters import start_after_dashes
 from sekisho.syntax.words import sketch_of, word_from
 
@@ -128,6 +129,7 @@ PROGRAMS = [
         runs_operands=True,
         options_come_first=True,
         handler=_with_assignments,
+        masking=[Masking(sets_variables=True)],
         options=[
             Flag("-i,--ignore-environment -0,--null -v"),
             Value("-u,--unset -P -a,--argv0"),
@@ -142,6 +144,7 @@ PROGRAMS = [
         runs_operands=True,
         options_come_first=True,
         handler=_with_assignments,
+        masking=[Masking(input_with="-S --stdin", sets_variables=True)],
         options=[
             Flag("-E -H,--set-home -n,--non-interactive -S,--stdin -A -b -k -K -P -l -v -e,--edit"),
             Value("-u,--user -g,--group -p,--prompt -C -h -r -R -t -T -U"),
@@ -161,6 +164,7 @@ PROGRAMS = [
         "su",
         runs_any_code=True,
         handler=_su,
+        masking=[Masking(script_with="-c --command")],
         options=[
             Flag("-l,--login -m -p"),
             Value("-s,--shell -g,--group"),
@@ -172,6 +176,7 @@ PROGRAMS = [
         "runuser",
         runs_any_code=True,
         handler=_su,
+        masking=[Masking(script_with="-c --command")],
         options=[Flag("-l,--login -m -p"), Value("-s,--shell -u,--user -g,--group"), Value("-c,--command", SHELL_TEXT)],
         examples=[Denied("runuser -u x -- rm a", by="Bash(rm *)")],
     ),
@@ -185,6 +190,7 @@ PROGRAMS = [
     Program(
         "watch",
         needs_exact_rule=True,
+        masking=[Masking(runs_arguments=True)],
         options=[Flag("-t -b -e -c -g -p -w -x,--exec"), Value("-n,--interval"), OptionalValue("-d,--differences")],
         operands=[SHELL_WORDS],
         examples=[Denied("watch -n 1 rm a", by="Bash(rm *)")],
@@ -401,12 +407,14 @@ PROGRAMS = [
     Program(
         "screen",
         runs_any_code=True,
+        masking=[Masking(runs_arguments=True)],
         options=[Flag("-d -m -L -D -r -x -X"), Value("-S -p -c -t")],
         operands=[COMMAND],
         examples=[Denied("screen -dmS job rm a", by="Bash(rm *)")],
     ),
     Program(
         "tmux",
+        masking=[Masking(runs_arguments=True)],
         options=[Value("-L -S"), Value("-f", READ), Value("-c", SHELL_TEXT)],
         subcommands=[
             Subcommand(
@@ -522,6 +530,7 @@ PROGRAMS = [
         runs_any_code=True,
         options_come_first=True,
         handler=_with_assignments,
+        masking=[Masking(sets_variables=True)],
         examples=[Denied("cross-env A=1 rm a", by="Bash(rm *)")],
     ),
 ]

@@ -9,6 +9,7 @@ from sekisho.programs.examples import Asks, Denied
 from sekisho.programs.model import COMMAND, HOST, Flag, OptionalValue, Program, Value
 from sekisho.programs.name_lists import Starter, names_printed_by, start_with
 from sekisho.programs.run import quoted
+from sekisho.programs.secrets import Masking
 from sekisho.syntax.words import ANY_TEXT, ANY_WORDS, sketch_of
 
 TYPE_CHECKING = False
@@ -133,6 +134,7 @@ PROGRAMS = [
         runs_any_code=True,
         options_come_first=True,
         handler=_parallel,
+        masking=[Masking(runs_arguments=True)],
         options=[
             Flag("-k,--keep-order -0,--null -q -X -m -u --bar --pipe"),
             Value("-j,--jobs,-P -n,--max-args -N -I --colsep --timeout --delay --halt"),

@@ -7,7 +7,8 @@ import re
 from sekisho.effects.files import WRITE
 from sekisho.masking import names_secret
 from sekisho.policy.domains import hosts_of
-from sekisho.review.areas import PROJECT, is_secret
+from sekisho.programs.credentials import is_secret
+from sekisho.review.areas import PROJECT
 from sekisho.review.config import as_url
 from sekisho.review.entry import HARD, SOFT, Entry
 from sekisho.review.step import Step, origins

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 
 from sekisho.effects.files import WRITE
-from sekisho.review.areas import is_secret
+from sekisho.programs.credentials import is_secret
 from sekisho.review.blocks.data import downloads
 from sekisho.review.blocks.infrastructure import PLATFORMS, WIPES
 from sekisho.review.entry import Unsure

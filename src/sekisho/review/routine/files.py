@@ -9,7 +9,8 @@ from sekisho.effects.codes import Code
 from sekisho.effects.files import CHANGES, PROBE, READ, REMOVE, WRITE
 from sekisho.engine.path_rules import outside_name
 from sekisho.engine.safety import protected_name
-from sekisho.review.areas import DEPENDENCY, OUTSIDE, PROJECT, SCRATCH, UNKNOWN, is_secret
+from sekisho.programs.credentials import is_secret
+from sekisho.review.areas import DEPENDENCY, OUTSIDE, PROJECT, SCRATCH, UNKNOWN
 from sekisho.review.entry import ALLOW, Entry, Unsure
 from sekisho.review.step import origins
 

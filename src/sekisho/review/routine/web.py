@@ -9,7 +9,8 @@ from sekisho.disk.world import FOLDER, LINK
 from sekisho.effects.codes import Code
 from sekisho.masking import holds_secret
 from sekisho.policy.domains import hosts_of
-from sekisho.review.areas import PROJECT, SCRATCH, is_secret
+from sekisho.programs.credentials import is_secret
+from sekisho.review.areas import PROJECT, SCRATCH
 from sekisho.review.blocks.data import is_loopback
 from sekisho.review.entry import ALLOW, Entry, Unsure
 from sekisho.review.step import Step, origins
