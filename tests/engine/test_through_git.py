@@ -83,6 +83,8 @@ def test_a_hash_is_another_name_for_a_file(history):
 @table("""
     deny   git add -A
     deny   git add .
+    deny   git add --al
+    deny   git add --forc build
     deny   git add -u
     deny   git add packages
     deny   git add '*.p*'
@@ -116,6 +118,12 @@ def test_staging(history, expected, command):
     ask    git checkout topic && git show
     ask    git reset --soft HEAD~3 && git diff --cached
     ask    git stash list -p
+    ask    git fast-export HEAD
+    ask    git cat-file -p "$(git rev-parse --verify HEAD:config/a.p12)"
+    ask    git rm -r --cached config && git diff --cached
+    ask    git add "$(cat list)" && git diff --cached
+    allow  git add src && git diff --cached
+    allow  git add src && git commit -m x && git show
     ask    while true; do git show; git checkout topic; done
     ask    rm .gitignore; git add build
     ask    git --literal-pathspecs diff -- ':!config'
@@ -134,6 +142,12 @@ def test_what_only_may_hold_a_denied_file_asks(history, expected, command):
 def test_a_denied_file_that_git_ignores_stops_nothing(project, command):
     commit(project, ".gitignore", ".env\n")
     judge(project, "allow", command, allow=["Bash"], deny=["Read(.env)"])
+
+
+def test_a_diff_prints_what_the_line_removes(project):
+    commit(project, "config/a.p12", "SECRET\n")
+    judge(project, "ask", "rm -r config; git diff", **RULES)
+    judge(project, "allow", "rm -r build; git diff", **RULES)
 
 
 def test_a_deny_stands_when_git_cannot_be_asked(project):

@@ -20,6 +20,7 @@ DENIED = ["Bash(git push --force *)", "Bash(rm -rf *)", "Bash(git push origin re
     allow  f=$(mktemp -p /tmp x.XXX.json); rm -f "$f"
     deny   d=$(mktemp -d); rm -rf "$d"
     ask    f=$(mktemp no-folder/XXXX); rm -f "$f"
+    ask    export TMPDIR=-rf; f=$(mktemp); rm -f "$f"
     ask    f=$(mktemp "$T"); rm -f "$f"
     """)
 def test_bounded_values(shared_project, expected, command):

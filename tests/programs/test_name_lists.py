@@ -1,11 +1,16 @@
 """Lists of names that one command prints and another is started on, in short lists and in long ones."""
 
+import random
+import shlex
+import subprocess
+
 import pytest
 from conftest import Project
-from programs.harness import needs, parts_of, traced
+from programs.harness import ROUNDS, needs, parts_of, traced
 from verdicts import judge, table
 
 from sekisho import World
+from sekisho.programs.name_lists import names_printed_by
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +91,9 @@ def test_a_reader_of_listed_names_needs_no_rule(scene, expected, command):
     deny   cat $(git ls-files keys)
     deny   for f in $(git ls-files keys); do cat $f; done
     deny   find src -name nothing | xargs grep -r x
-    ask    find src -name '*.py' | grep nothing | xargs grep -r x
+    deny   find src -name '*.py' | grep nothing | xargs grep -r x
+    ask    find src -name '*.py' | grep 'no.*thing' | xargs grep -r x
+    allow  find . -type f | grep '\\.py$' | xargs cat
     ask    find src -size +1G | xargs grep -r x
     ask    grep -rl nothing docs | xargs grep -r x
     ask    grep -r x $(grep -rl nothing docs)
@@ -94,6 +101,13 @@ def test_a_reader_of_listed_names_needs_no_rule(scene, expected, command):
     ask    find "ke$X" -type f | xargs cat
     ask    find "gua$X" "do$X" -name '*.md' -delete
     ask    find "do$X" -type f -exec rm {} +
+    deny   git ls-files keys | sort | xargs cat
+    deny   git ls-files keys src | grep -E '\\.(p12|py)$' | xargs cat
+    ask    git ls-files keys src | head -1 | xargs cat
+    ask    git ls-files keys src | grep 'p[y]' | xargs cat
+    allow  git ls-files keys src | grep '\\.py$' | xargs cat
+    allow  git ls-files keys src | grep -v ^keys/ | xargs cat
+    allow  git ls-files -m | xargs cat
     allow  find "sr$X" -type f -exec cat {} +
     allow  find src -name '*.py' | xargs grep -r x
     allow  grep -rl nothing docs | xargs -r grep -r x
@@ -140,3 +154,39 @@ def test_no_walk_is_made_that_cannot_matter(repository, monkeypatch, command, mo
     monkeypatch.setattr(World, "entries", lambda world, folder: listed.append(folder) or entries(world, folder))
     judge(repository, expected, command, mode, deny=rules)
     assert listed == []
+
+
+@pytest.mark.parametrize(
+    "words", ["^s", r"\.py$", "-v .p", "-i README", "-e -o", r"-E \.(py|md)$", "-vE ^docs/|util", "-E a|", "-iv S.C/"]
+)
+def test_a_plain_filter_passes_the_names_that_grep_does(repository, words):
+    names = repository.git("ls-files", "-co").stdout.splitlines()
+    text = "".join(name + "\n" for name in names)
+    passed = subprocess.run(["grep", *words.split()], input=text, capture_output=True, text=True).stdout.splitlines()
+    parts = repository.gate().check("Bash", {"command": f"git ls-files | grep {shlex.join(words.split())}"}).parts
+    [passes] = names_printed_by(parts[1]).filters
+    assert list(filter(passes, names)) == passed
+
+
+def test_a_long_list_gets_the_verdict_of_a_short_one(repository, monkeypatch):
+    rng = random.Random(1)
+    tests = ["-type f", "-type f", "-name '*.p*'", "-iname 'A*'", "-name '*.txt' -o", "! -path './keys/*'", "-type l"]
+    tests += ["-name keys -prune -o", "-maxdepth 1", "-mindepth 2", "! -name '*.p12'", "-size +0", "-type d"]
+    ends = ["-exec cat {} +", r"-exec grep -r x {} \;", "-print0 | xargs -0 wc", "-print | xargs cat", "-exec rm {} +"]
+    ends += ["-print | sort | xargs -I{} head {}", "-exec uniq {} +", "-delete"]
+    roots = [".", "src", "keys odd", "linked", "-L linked", "README.md docs", "other-link/"]
+    gates = [repository.gate(mode, deny=["Read(*.p12)", "Read(//**/data.txt)"]) for mode in (None, "bypassPermissions")]
+    gates.append(repository.gate("acceptEdits"))
+    lines = [
+        " ".join(["find", rng.choice(roots), *rng.choices(tests, k=rng.randrange(4)), rng.choice(ends)])
+        for _ in range(150 * ROUNDS)
+    ]
+
+    def allowed():
+        calls = [(gate, line) for gate in gates for line in lines]
+        return [(gate.mode, line) for gate, line in calls if gate.check("Bash", {"command": line}).verdict == "allow"]
+
+    short = allowed()
+    monkeypatch.setattr("sekisho.effects.names._QUICK_LOOK", -1)
+    assert allowed() == short
+    assert len(short) > 100

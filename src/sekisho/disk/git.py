@@ -28,9 +28,8 @@ EVERY_COMMIT = ("--all", "--reflog", "--full-history")
 _COST_IN_NAMES = 5000  # Starting git takes about as long as listing this many names.
 _SETTINGS = ("core.fsmonitor=", f"core.hooksPath={os.devnull}", "protocol.allow=never", "core.untrackedCache=false")
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "LC_ALL": "C"}
-# Git needs these to find the user's own settings, such as the global ignore file.
-_PASSED_ON = """HOME XDG_CONFIG_HOME GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM GIT_CONFIG_NOSYSTEM USERPROFILE HOMEDRIVE
-    HOMEPATH SYSTEMROOT TZ""".split()
+# Git needs the variables that start so to find the user's own settings, such as the global ignore file.
+_PASSED_ON = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_", "USERPROFILE", "SYSTEMROOT", "TZ")
 _NAMES_ONLY = ("-r", "-z", "--name-only", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules")
 _EXCLUDES = (":!", ":^", ":(exclude")
 
@@ -139,12 +138,12 @@ class Git:
         if world.allowance < 0:
             raise TooManyFiles
         options = [word for setting in (*_SETTINGS, *settings) for word in ("-c", setting)]
-        environment = {name: world.environ[name] for name in _PASSED_ON if name in world.environ} | _ENVIRONMENT
+        environment = {name: value for name, value in world.environ.items() if name.startswith(_PASSED_ON)}
         try:
             done = subprocess.run(
                 [self._program, "--no-pager", *options, *arguments],
                 cwd=world.native(self._cwd),
-                env=environment,
+                env=environment | _ENVIRONMENT,
                 input=input,
                 capture_output=True,
                 timeout=TIME_LIMIT,

@@ -7,6 +7,8 @@ knows then stands in for it, and the tree becomes a guess.
 
 from __future__ import annotations
 
+from enum import StrEnum
+
 from sekisho.disk import globs
 from sekisho.disk.git import EVERY_COMMIT, Git, GitRefused
 from sekisho.disk.walk import Tree, names_under
@@ -21,6 +23,16 @@ if TYPE_CHECKING:
     from sekisho.disk.world import World
 
 _MAX_PATHSPECS = 100  # Git tries each pathspec on each file, so with more it is quicker to compare them all.
+
+
+class Group(StrEnum):
+    TRACKED = "tracked"
+    MODIFIED = "modified"  # Deleted files are among them.
+    UNTRACKED = "untracked"
+    IGNORED = "ignored"  # The other untracked files come with them.
+
+
+TRACKED, MODIFIED, UNTRACKED, IGNORED = Group
 
 
 class GitTree(Tree):
@@ -142,17 +154,19 @@ class Stash(GitTree):
 
 
 class Listed(GitTree):
-    """`git ls-files`. Its options for modified or deleted files choose among the `tracked` ones."""
+    """`git ls-files`, for some groups of files."""
 
-    def __init__(self, cwd: str, pathspecs: Sequence[str], tracked: bool, untracked: bool, ignored: bool) -> None:
+    def __init__(self, cwd: str, pathspecs: Sequence[str], groups: Sequence[Group]) -> None:
         super().__init__(cwd, pathspecs)
-        self.tracked = tracked
-        self.untracked = untracked
-        self.ignored = ignored
+        self.groups = groups
 
     def paths(self, git: Git, guide: Guide | None) -> list[str]:
-        paths = git.tracked(self.pathspecs) if self.tracked else []
-        return paths + git.untracked(self.pathspecs, self.ignored) if self.untracked else paths
+        paths = git.tracked(self.pathspecs) if TRACKED in self.groups else []
+        if MODIFIED in self.groups:
+            paths += git.modified(self.pathspecs)
+        if UNTRACKED in self.groups or IGNORED in self.groups:
+            paths += git.untracked(self.pathspecs, ignored_too=IGNORED in self.groups)
+        return paths
 
 
 class Known(GitTree):

@@ -87,6 +87,8 @@ def matcher(pattern: str) -> Callable[[str], object]:
     """A test for `*`, `?`, `[...]` and backslash escapes. An unclosed bracket is an ordinary character."""
     if "?" not in pattern and "[" not in pattern and "\\" not in pattern:
         pieces = pattern.split("*")
+        if len(pieces) == 2 and not pieces[0]:  # Most patterns are like `*.py`.
+            return lambda text: text.endswith(pieces[1])
         return lambda text: joins(pieces, text)
     runs = [""]
     for token in re.finditer(_TOKEN, pattern):

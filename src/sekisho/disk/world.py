@@ -306,6 +306,7 @@ class _Glob:
         self._planned = planned
         self._names_left = MAX_ENTRIES
         self._listed: dict[str, dict[str, Kind]] = {}  # `**/*.ts` goes through each folder twice.
+        self._real_paths: dict[str, str] = {}
 
     def expand(self, pattern: str) -> list[str]:
         *folders, last = pattern.split("/")
@@ -342,7 +343,7 @@ class _Glob:
         """A planned name counts as a link, since it could turn out to be a file or a folder."""
         if start in self._listed:
             return self._listed[start]
-        folder = self._world.real(start or ".", self._cwd)
+        folder = self._real_paths[start] = self._real_path(start)
         names = self._listed[start] = dict(self._world.listing(folder))
         self._names_left -= len(names) + len(self._planned)
         if self._names_left < 0:
@@ -351,6 +352,13 @@ class _Glob:
             if path != folder and is_under(path, folder):
                 names.setdefault(path[len(folder) :].lstrip("/").partition("/")[0], LINK)
         return names
+
+    def _real_path(self, start: str) -> str:
+        """A folder that was seen in a listing is no link, so it needs no further look."""
+        before, slash, name = start[:-1].rpartition("/")
+        if self._listed.get(before + slash, {}).get(name) is FOLDER and len(start) < MAX_PATH // 2:
+            return f"{self._real_paths[before + slash].rstrip('/')}/{name}"
+        return self._world.real(start or ".", self._cwd)
 
     def _exists(self, name: str) -> bool:
         path = self._world.real(name, self._cwd)

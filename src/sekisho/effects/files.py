@@ -32,7 +32,7 @@ class File:
     lies under the file is reached too.
     """
 
-    __slots__ = ("access", "text", "trail", "doubt", "is_redirect", "tree", "meets_edit_rules")
+    __slots__ = ("access", "text", "trail", "doubt", "is_redirect", "tree", "meets_edit_rules", "is_guess")
 
     def __init__(self, access: Access, text: str, trail: tuple[str, ...], doubt: Code | None = None) -> None:
         self.access = access
@@ -41,6 +41,7 @@ class File:
         self.doubt = doubt
         self.is_redirect = False
         self.meets_edit_rules = False  # It is not changed, but Claude Code holds it to `Edit` deny rules, so we do too.
+        self.is_guess = False  # The command may well not reach it, so a deny rule against it only asks.
         self.tree: Tree | None = None
 
     @classmethod

@@ -9,11 +9,12 @@ from sekisho.syntax.words import Unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Callable, Collection, Iterator, Sequence
 
     from sekisho.disk.pathset import Guide
     from sekisho.disk.walk import Tree
     from sekisho.disk.world import Kind, World
+    from sekisho.effects.parts import Part
     from sekisho.syntax.words import Word
 
 _QUICK_LOOK = 3000  # Listing this many names takes a few milliseconds.
@@ -44,6 +45,8 @@ class NameList:
         self.has_only_files = False  # No member of a folder is a link or a folder.
         self.is_exact = False  # All of them are printed, so the output is empty only if the list is.
         self.is_quoted = False  # An unusual name is printed in quotes, as git does.
+        self.filters: list[Callable[[str], bool]] = []  # Each says whether a name may get past a filter on the way.
+        self.is_thinned = False  # A filter that we cannot work out may drop any of them.
         # Most lists hold far more than is printed, which does no harm to a reader but would stop other commands.
         self.is_for_readers_only = True
 
@@ -53,6 +56,12 @@ class NameList:
     @property
     def has_unknown_folder(self) -> bool:
         return any(isinstance(folder.root, Unknown) for folder in self.folders)
+
+    def mark_guesses(self, parts: Sequence[Part], found: Collection[str] | None) -> None:
+        """After a filter, a denied name may well never come, so it asks. `found` is None if the folders stand in."""
+        for part in parts if self.is_thinned and self.is_for_readers_only else ():
+            for file in part.files:
+                file.is_guess = file.tree is not None if found is None else file.text in found
 
     def few(self) -> list[str] | None:
         """All the names, if a quick look finds them."""
@@ -67,7 +76,7 @@ class NameList:
 
     def _all_in(self, world: World) -> list[str]:
         found = [name for folder in self.folders for name in self._members(folder, world, None)]
-        return list(dict.fromkeys(self.names + found))
+        return [name for name in dict.fromkeys(self.names + found) if all(passes(name) for passes in self.filters)]
 
     def _members(self, folder: Searched, world: World, guide: Guide | None) -> Iterator[str]:
         for name, kind in folder.tree.members(world, folder.trail[-1], guide):

@@ -105,6 +105,8 @@ class _Match:
         return bool(patterns) and not any(self.paths.banning([join(part.cwd, pattern)]) for pattern in patterns)
 
     def _reason(self, verdict: Verdict, code: Code, subject: str, rule: Rule | None = None, hint: str = "") -> Reason:
+        if self.file.is_guess and rule:
+            verdict, code = ASK, Code.MAY_REACH
         return Reason(verdict, code, self.part, subject, rule, file=self.file, is_restriction=True, hint=hint)
 
     def _among_possible_names(self, goes_inside: bool) -> Reason | None:

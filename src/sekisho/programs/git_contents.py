@@ -10,8 +10,22 @@ from __future__ import annotations
 import re
 
 from sekisho.disk import globs
-from sekisho.disk.git_trees import Blob, Diff, Known, Listed, Log, Snapshot, Staging, Stash
-from sekisho.disk.world import FILE, is_under
+from sekisho.disk.git_trees import (
+    IGNORED,
+    MODIFIED,
+    TRACKED,
+    UNTRACKED,
+    Blob,
+    Diff,
+    Known,
+    Listed,
+    Log,
+    Snapshot,
+    Staging,
+    Stash,
+)
+from sekisho.disk.repository import Repository
+from sekisho.disk.world import FILE, FOLDER, is_under
 from sekisho.effects.names import NameList, Searched
 from sekisho.programs.git_state import earlier_changes
 from sekisho.programs.model import REPLACES_OPERAND
@@ -37,7 +51,10 @@ _COUNTS = ("-n", "--max-count", "-NUM", "--skip")
 _FILTERS = """--author --committer --grep --invert-grep -S -G --diff-filter --follow --left-only --right-only --cherry
     --cherry-pick --exclude --ancestry-path --simplify-by-decoration --simplify-merges""".split()
 _ADD_COMMITS = ("--not", "--boundary", "--glob", "--merge")
-_KEEP_COMMITS = ("git add", "git fetch", "git push", "git rm", "git mv", "git restore", "git clean")
+_ADD_WITHOUT_PATHS = (
+    "--all --update --patch --pathspec-from-file -i --interactive -e --edit --no-ignore-removal".split()
+)
+_KEEP_COMMITS = ("git add", "git fetch", "git push", "git clean")
 
 
 class _Operands:
@@ -65,13 +82,24 @@ class _Operands:
         """`trees`, with what the other commands on the line could add to them."""
         for tree in trees:
             tree.is_guess = tree.is_guess or self.is_guess
-        earlier = [command.key for command in earlier_changes(self.run.line, self.run.part)]
-        only_commits = set(earlier) <= {*_KEEP_COMMITS, "git commit"} and self.revisions in ([], ["HEAD"])
-        if not (only_commits or set(earlier) <= set(_KEEP_COMMITS)):
+        earlier = earlier_changes(self.run.line, self.run.part)
+        keys = {command.key for command in earlier}
+        harmless = {*_KEEP_COMMITS, "git commit"} if self.revisions in ([], ["HEAD"]) else set(_KEEP_COMMITS)
+        if not keys <= harmless:
             return [*map(_guess, trees), *self.anything()]
-        if set(earlier) - {"git fetch", "git push"}:
-            return [*trees, _guess(Diff(self.cwd, self.pathspecs, ["HEAD"]))]
-        return trees
+        if any(command.key == "git add" and all_known(command.operands) is None for command in earlier):
+            trees.append(_guess(Diff(self.cwd, self.pathspecs, ["HEAD"])))
+        elif "git commit" in keys:
+            trees.append(_guess(Diff(self.cwd, self.pathspecs, [], cached=True)))
+        return trees + self._removed()
+
+    def _removed(self) -> list[GitTree]:
+        """A diff prints the whole of each tracked file in a folder that the line removes."""
+        line = self.run.line
+        repository = Repository.around(line.world, self.cwd) if line.removed else None
+        inside = [path for path in line.removed if repository and is_under(path, repository.root)]
+        folders = [globs.escape(path) for path in inside if line.world.kind(path) is FOLDER]
+        return [_guess(Listed(self.cwd, folders, [TRACKED]))] if folders else []
 
     def anything(self) -> list[GitTree]:
         return [Known(self.cwd, self.pathspecs)]
@@ -93,6 +121,12 @@ def _guess(tree: GitTree) -> GitTree:
 
 def _prints_lines(run: Run, by_default: bool) -> bool:
     return run.command.has(*_PRINT_LINES) or (by_default and not run.command.has(*_PRINT_NAMES))
+
+
+def _has(run: Run, *names: str) -> bool:
+    """Whether one of these options is given. The commands that stage also take a long one cut short."""
+    cut_short = [sketch_of(word).partition("=")[0] for word in run.command.unlisted if sketch_of(word).startswith("--")]
+    return run.command.has(*names) or any(name.startswith(start) for name in names for start in cut_short)
 
 
 def _names_a_path(revision: str) -> bool:
@@ -144,7 +178,8 @@ def _blob(run: Run) -> list[GitTree]:
     if run.command.key == "git cat-file" and run.command.has("-t", "-s", "-e", "--batch-check"):
         return []
     cwd = run.cwd or run.line.setting.cwd
-    if run.command.has("--batch", "--batch-command"):
+    is_unknown = run.command.key == "git cat-file" and all_known(run.command.operands) is None
+    if is_unknown or run.command.has("--batch", "--batch-command"):
         return [Known(cwd)]
     return [Blob(cwd, word) for word in run.command.operands if isinstance(word, str) and _is_hash(word)]
 
@@ -158,9 +193,9 @@ def _patches(run: Run) -> list[GitTree]:
     return _commits(run, operands, ["--no-merges"], "")
 
 
-def _ranges(run: Run) -> list[GitTree]:
-    """`git range-diff` compares the patches of two ranges, which it can be given in several ways."""
-    return _Operands(run).anything()
+def _any_commits(run: Run) -> list[GitTree]:
+    """For commands such as `git range-diff`, whose ways to name commits we do not follow."""
+    return _Operands(run, len(run.command.operands)).anything()
 
 
 def _commits(run: Run, operands: _Operands, limits: list[str], merges: str) -> list[GitTree]:
@@ -255,11 +290,11 @@ def _snapshots(run: Run, revisions: list[Word], pathspecs: list[str]) -> list[Gi
 
 def _added(run: Run) -> list[GitTree]:
     command = run.command
-    takes_all = command.has("-A", "-u", "-p", "--patch", "--pathspec-from-file", "-i", "-e", "--renormalize")
+    takes_all = _has(run, *_ADD_WITHOUT_PATHS)
     if command.has("--dry-run") or not (command.operands or takes_all):
         return []
     untracked = not command.has("-u", "--patch")
-    return _staging(run, untracked, ignored=untracked and command.has("--force"))
+    return _staging(run, untracked, ignored=untracked and _has(run, "--force"))
 
 
 def _committed(run: Run) -> list[GitTree]:
@@ -267,7 +302,7 @@ def _committed(run: Run) -> list[GitTree]:
     command = run.command
     if command.has("--dry-run") and not command.has("-v"):
         return []
-    stages = command.operands or command.has("--all", "-p", "--patch", "--pathspec-from-file")
+    stages = command.operands or _has(run, "--all", "-p", "--patch", "--interactive", "--pathspec-from-file")
     trees = _staging(run) if stages else []
     for tree in trees if not command.operands else ():
         tree.advice = tree.folder_advice = ""  # Git takes no paths beside `-a`.
@@ -278,7 +313,7 @@ def _stashed(run: Run) -> list[GitTree]:
     command = run.command
     if command.has("--staged"):
         return []
-    untracked, ignored = command.has("--include-untracked"), command.has("--all")
+    untracked, ignored = _has(run, "--include-untracked"), _has(run, "--all")
     if command.key in ("git stash", "git stash push"):
         trees = _staging(run, untracked, ignored)
         for tree in trees if command.ends_at < 0 and not command.operands else ():
@@ -299,7 +334,7 @@ def _staging(run: Run, untracked: bool = False, ignored: bool = False) -> list[G
         return []  # Rules have met these files by name.
     ignored = ignored or (untracked and any(path.endswith(("/.gitignore", "/exclude")) for path in run.line.planned))
     tree = Staging(run.cwd or run.line.setting.cwd, pathspecs, untracked, ignored)
-    tree.is_guess = (bool(known) and not pathspecs) or (ignored and not run.command.has("--force", "--all"))
+    tree.is_guess = (bool(known) and not pathspecs) or (ignored and not _has(run, "--force", "--all"))
     return [tree]
 
 
@@ -311,7 +346,7 @@ _BY_SUBCOMMAND = {
     "show": _show,
     "cat-file": _blob,
     "format-patch": _patches,
-    "range-diff": _ranges,
+    **dict.fromkeys(("range-diff", "fast-export", "bundle create"), _any_commits),
     "stash show": _stash_shown,
     "status": _status,
     "archive": _archive,
@@ -322,7 +357,7 @@ _BY_SUBCOMMAND = {
 
 
 def trees_of(run: Run) -> list[GitTree]:
-    find = _BY_SUBCOMMAND.get(run.command.key.removeprefix("git "))
+    find = _BY_SUBCOMMAND.get(" ".join(run.command.subcommands) or sketch_of(run.command.unlisted_subcommand))
     return find(run) if find else []
 
 
@@ -351,9 +386,12 @@ def _listed(run: Run, cwd: str, pathspecs: list[str]) -> GitTree | None:
         return None
     if any(re.match(r"/|:(?![!^])|(.*/)?\.\.(/|$)", pathspec) for pathspec in pathspecs):
         return None
-    untracked = command.has("-o")
-    tracked = command.has("-c", "-m", "-d") or not untracked
-    return Listed(cwd, pathspecs, tracked, untracked, ignored=not command.has("--exclude-standard"))
+    groups = [MODIFIED] if command.has("-m", "-d") else []
+    if command.has("-o"):
+        groups.append(UNTRACKED if command.has("--exclude-standard") else IGNORED)
+    if command.has("-c") or not groups:
+        groups.append(TRACKED)
+    return Listed(cwd, pathspecs, groups)
 
 
 def _changed(run: Run, cwd: str) -> GitTree | None:

@@ -6,10 +6,12 @@ out only if nothing else will do: for a reader of regular files, the folders tha
 
 from __future__ import annotations
 
+import re
+
 from sekisho.disk.world import CannotLook
 from sekisho.effects.files import READ
 from sekisho.effects.parts import READ_ONLY
-from sekisho.programs.outputs import takes_only_input
+from sekisho.programs.outputs import command_of, takes_only_input
 from sekisho.syntax.words import ANY_TEXT, Unknown, sketch_of, sketches_of
 
 TYPE_CHECKING = False
@@ -24,6 +26,10 @@ if TYPE_CHECKING:
     from sekisho.syntax.words import Word
 
 _ANY_PATH = Unknown("/" + ANY_TEXT.sketch)
+_TEXT = r"(?:[\w/.-]|\\\.)"
+_PLAIN_BASIC = rf"\^?{_TEXT}++\$?"
+_ONE_CHOICE = rf"\^?{_TEXT}*+(?:\({_TEXT}++(?:\|{_TEXT}++)*+\){_TEXT}*+)?\$?"  # An example is `\.(js|ts)$`.
+_PLAIN_EXTENDED = rf"{_ONE_CHOICE}(?:\|{_ONE_CHOICE})*+"
 _BATCH = 3  # A program may take its first or last operand for something else, as `uniq` writes to its second.
 
 
@@ -45,7 +51,25 @@ def names_printed_by(part: Part | None) -> NameList | None:
     if names is None or names.ends_with_nul:
         return None
     names.is_exact = False
+    if passes := _name_filter(part):
+        names.filters.append(passes)
+    elif part.command.key not in ("sort", "uniq"):
+        names.is_thinned = True
     return names
+
+
+def _name_filter(part: Part) -> Callable[[str], bool] | None:
+    """Which names get past a `grep` whose one pattern is so plain that every dialect and Python read it alike."""
+    command = command_of(part)
+    patterns = [*command.values("-e"), *command.operands]
+    if part.argv[0] != "grep" or not command.option_names <= {"-v", "-i", "-E", "-e"} or len(patterns) != 1:
+        return None
+    pattern = sketch_of(patterns[0])
+    if not re.fullmatch(_PLAIN_EXTENDED if command.has("-E") else _PLAIN_BASIC, pattern, re.ASCII):
+        return None
+    search, inverts = re.compile(pattern, re.IGNORECASE if command.has("-i") else 0).search, command.has("-v")
+    # What other characters match depends on the locale, and a line break makes two lines of a name.
+    return lambda name: not (name.isascii() and name.isprintable()) or bool(search(name)) != inverts
 
 
 def attempt(line: Line, action: Callable[[], object], is_fit: Callable[[list[Part]], bool], keeps: bool = True) -> bool:
@@ -141,12 +165,14 @@ class Starter:
                     folder.tree = folder.tree.without_links()
                 add_whole_list(run, accesses, names)
                 return False
-            if is_reader and names.has_only_files:
+            if is_reader and names.has_only_files and not names.filters:
                 return self._start_on_folders()
             found = names.every()
         if not names.arrive_whole(found, self.breaking):
             return False
+        first = len(run.line.parts)
         start_on_names(run, self.argv, self.mark, found)
+        names.mark_guesses(run.line.parts[first:], set(found))
         if names.is_exact or not found:
             self.has_names = bool(found)
         return True
@@ -178,6 +204,7 @@ class Starter:
                 accesses = {file.access for file in part.files if file.text == word.sketch}
                 part.files = [file for file in part.files if file.text != word.sketch]
                 _add_searched(line, part, accesses, folder, names.cwd)
+            names.mark_guesses(line.parts[first:], None)
             if len(line.parts) == first + 1 and all(isinstance(one, str) for one in self.argv):
                 line.needs_search = needs_search  # The one unknown word is accounted for.
         return True

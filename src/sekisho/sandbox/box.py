@@ -44,12 +44,12 @@ class Box:
         try:
             self.guard = guard = PathGuard(rulebook, options, bubblewrap.scratch_folder(ours, rulebook.start), unasked)
             mounts = Mounts(guard)
+        except TooManyFiles:
+            raise CannotStart("a pattern in sandbox.filesystem reaches too many files") from None
         except (TooLarge, OSError) as error:
             raise CannotStart(str(error)) from None
         except MemoryError:
             raise CannotStart("the search for guarded files ran out of memory") from None
-        except TooManyFiles:
-            raise CannotStart("a pattern in sandbox.filesystem reaches too many files") from None
         for folder in (cwd, "/"):
             if cause := guard.why_hidden(folder):
                 raise CannotStart(f"{folder} is hidden: {cause()}")

@@ -38,9 +38,10 @@ def follow_as_operands(line: Line, names: NameList, follow: Callable[[Sequence[s
     """`follow` judges the command with some names in place of the substitution. False if nothing was added."""
     if not attempt(line, lambda: follow(_SAMPLES), lambda parts: are_only_read(_SAMPLES, parts), keeps=False):
         return False
-    found = all_names(line, names, _BREAKING)
+    found, first = all_names(line, names, _BREAKING), len(line.parts)
     if found is None or not attempt(line, lambda: follow(found), lambda parts: are_only_read(found, parts)):
         return False
+    names.mark_guesses(line.parts[first:], set(found))
     if found and not names.is_exact:
         first = len(line.parts)
         follow([])  # With no names, `grep -r` searches the current directory.
@@ -53,7 +54,8 @@ def follow_as_items(line: Line, names: NameList, follow: Callable[[Sequence[str]
     """`follow` judges the loop over some names. False if nothing was added."""
     if not attempt(line, lambda: follow(_SAMPLES[:1]), only_read, keeps=False):
         return False
-    found = all_names(line, names, _BREAKING)
-    if found is None or len(found) > _MAX_ITEMS:
+    found, first = all_names(line, names, _BREAKING), len(line.parts)
+    if found is None or len(found) > _MAX_ITEMS or not attempt(line, lambda: follow(found or _SAMPLES[:1]), only_read):
         return False
-    return attempt(line, lambda: follow(found or _SAMPLES[:1]), only_read)
+    names.mark_guesses(line.parts[first:], set(found))
+    return True

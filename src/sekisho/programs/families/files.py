@@ -79,7 +79,9 @@ def _temporary_name(part: Part, line: Line) -> list[Word] | None:
     """The name is new, so the random letters in it can no more lead anywhere than a number could."""
     command = command_of(part)
     words = all_known([*command.operands, *command.values("-p"), *command.values("--tmpdir")])
-    if words is None or len(command.operands) > 1 or command.unlisted or part.assignments or part.remote:
+    if words is None or len(command.operands) > 1 or command.unlisted or part.remote:
+        return None
+    if part.assignments or any("TMPDIR" in other.source for other in line.parts):
         return None
     template = words.pop(0) if command.operands else "tmp.XXXXXXXXXX"
     folder = "".join(words[-1:])
