@@ -1,8 +1,11 @@
 """What path rules stop in a walk or a listing, what they leave alone, and the advice that they give."""
 
+import cProfile
+import pstats
 import re
 
 import pytest
+from conftest import Project
 from verdicts import judge, table
 
 
@@ -39,18 +42,31 @@ def test_one_piece_of_advice_makes_a_search_pass(project, command, options):
     assert gate.check("Bash", {"command": f"{command} {advised}"}).verdict == "allow"
 
 
+@pytest.fixture(scope="module")
+def crowded(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("crowded").resolve())
+    for number in range(5001):
+        (project.app / f"docs/{number}.txt").touch()
+    (project.app / "docs/link").symlink_to(project.home / ".ssh/id_rsa")
+    return project
+
+
 @table("""
     allow  mv docs x
     deny   mv docs guarded
     deny   cp -r docs guarded
     deny   mv docs x && cat x/link
     """)
-def test_a_folder_too_large_to_follow_name_by_name_still_meets_the_rules(project, monkeypatch, expected, command):
-    monkeypatch.setattr("sekisho.programs.copying._MAX_COPIED", 1)
-    (project.app / "docs/link").symlink_to(project.home / ".ssh/id_rsa")
-    judge(project, expected, command, "bypassPermissions", deny=["Read(~/.ssh/**)", "Edit(guarded/*.md)"])
+def test_a_folder_too_large_to_follow_name_by_name_still_meets_the_rules(crowded, expected, command):
+    judge(crowded, expected, command, "bypassPermissions", deny=["Read(~/.ssh/**)", "Edit(guarded/*.md)"])
 
 
-def test_thousands_of_moves_are_followed(shared_project):
-    command = "\n".join(f"git mv src/a{number}.py docs/b{number}.py" for number in range(2400))
-    judge(shared_project, "allow", command, allow=["Bash(git mv *)"], deny=["Read(.env)"])
+def test_the_work_for_many_moves_grows_only_with_their_number(shared_project):
+    def calls_for(count):
+        command = "\n".join(f"git mv src/a{number}.py docs/b{number}.py" for number in range(count))
+        profile = cProfile.Profile()
+        assert profile.runcall(shared_project.gate("auto").check, "Bash", {"command": command}).verdict == "allow"
+        return pstats.Stats(profile).total_calls
+
+    calls_for(1)  # This loads the modules.
+    assert calls_for(400) < 4.5 * calls_for(100)

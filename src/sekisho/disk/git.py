@@ -13,7 +13,6 @@ Paths that are returned start at the repository's root. Any failure raises Canno
 from __future__ import annotations
 
 import os
-import subprocess
 
 from sekisho.disk.repository import Repository
 from sekisho.disk.world import FILE, CannotLook, TooManyFiles, World, is_under
@@ -133,6 +132,8 @@ class Git:
         return [f"{name}.{setting}" for name in filters for setting in ("clean=", "process=", "required=false")]
 
     def _run(self, arguments: list[str], input: bytes = b"", settings: Sequence[str] = ()) -> bytes:
+        import subprocess  # It is slow to load, and for most git commands there turns out to be nothing to ask.
+
         world, root = self._world, self.repository.root
         world.allowance -= _COST_IN_NAMES
         if world.allowance < 0:
