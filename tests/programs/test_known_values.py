@@ -27,6 +27,15 @@ def test_bounded_values(shared_project, expected, command):
     judge(shared_project, expected, command, allow=["Bash"], deny=DENIED)
 
 
+@table("""
+    ask    d=$(mktemp -d); rm -rf "$d"/*
+    ask    d=$(mktemp -d); rm -rf "${d}/"
+    allow  d=$(mktemp -d); rm -rf "$d" "$d/build"
+    """)
+def test_a_removal_right_under_a_temporary_folder_is_critical(shared_project, expected, command):
+    judge(shared_project, expected, command, "bypassPermissions")
+
+
 def test_a_branch_named_like_a_forced_refspec_is_one(project):
     project.git("checkout", "-qb", "+main")
     judge(project, "deny", 'git push origin "$(git branch --show-current)"', allow=["Bash"], deny=DENIED)

@@ -107,6 +107,9 @@ def test_a_reader_of_listed_names_needs_no_rule(scene, expected, command):
     ask    git ls-files keys src | grep 'p[y]' | xargs cat
     allow  git ls-files keys src | grep '\\.py$' | xargs cat
     allow  git ls-files keys src | grep -v ^keys/ | xargs cat
+    ask    git ls-files keys | xargs -I{} cp {} /tmp
+    ask    git ls-files keys | xargs some-linter
+    allow  git ls-files src | xargs some-linter
     allow  git ls-files -m | xargs cat
     allow  find "sr$X" -type f -exec cat {} +
     allow  find src -name '*.py' | xargs grep -r x
@@ -142,6 +145,7 @@ def test_every_printed_name_is_in_the_list(repository, command):
         ("find . -type f -name '*.py' -exec grep -l x {} +", "default", ["Read(~/.ssh/**)"], "allow"),
         ("grep -rlZ x . | xargs -0 wc -l", "default", ["Read(~/.ssh/**)"], "allow"),
         ("find ../other -name '*.txt' | xargs cat", "default", ["Read(~/.ssh/**)"], "ask"),
+        ("find ../other -name x | xargs python3", "default", ["Read(~/.ssh/**)"], "ask"),
         ("cat $(find ../other -name '*.txt' | head -1)", "default", ["Read(~/.ssh/**)"], "ask"),
         ("find ../other -name '*.txt' | xargs cat", "bypassPermissions", [], "allow"),
         ("find . -name '*.txt' | while read f; do cat $f; done", "default", [], "ask"),

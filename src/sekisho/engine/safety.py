@@ -9,7 +9,7 @@ from sekisho.disk.world import is_under, join, parent
 from sekisho.effects.codes import Code
 from sekisho.effects.files import REMOVE
 from sekisho.places import state_folder
-from sekisho.syntax.sketch import MARKERS, fill, is_bounded
+from sekisho.syntax.sketch import MARKERS, TOKEN, fill, is_bounded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -152,7 +152,26 @@ def critical_target(part: Part, rulebook: Rulebook) -> str | None:
             only_link = text[-1] != "/" and world.link(file.trail[0]) is not None
             if any(_is_critical(path, rulebook) for path in (file.trail[:1] if only_link else file.trail)):
                 return text
-    for pattern in part.globs if removed else ():
+    if not removed:
+        return None
+    return _critical_glob(part, rulebook) or _right_under_new_name(part)
+
+
+def _right_under_new_name(part: Part) -> str | None:
+    """`rm -rf "$d"/*` removes the root's content if the command that was to print the name has failed."""
+    if not any(TOKEN in file.text for file in part.changed()):
+        return None
+    for word in part.written:
+        variable, slash, rest = word.partition("/")
+        is_whole_folder = not rest.strip("/") or globs.has_wildcard(rest.strip("/").partition("/")[0])
+        if variable.startswith("$") and slash and is_whole_folder:
+            return word
+    return None
+
+
+def _critical_glob(part: Part, rulebook: Rulebook) -> str | None:
+    world = rulebook.world
+    for pattern in part.globs:
         folder, slash, name = pattern.rstrip("/").rpartition("/")
         if name.strip("*?.") in ("", "[!.]", "[^.]") and is_bounded(pattern):
             path = globs.unescape(folder + slash) or "."

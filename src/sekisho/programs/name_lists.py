@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from sekisho.disk.world import CannotLook
-from sekisho.effects.files import READ
+from sekisho.effects.files import CHANGES, READ
 from sekisho.effects.parts import READ_ONLY
 from sekisho.programs.outputs import command_of, takes_only_input
 from sekisho.syntax.words import ANY_TEXT, Unknown, sketch_of, sketches_of
@@ -153,17 +153,16 @@ class Starter:
         run, names = self.run, self.names
         is_reader, accesses = self._try_out()
         if names.is_for_readers_only and not is_reader:
+            if not (names.filters or names.is_thinned) and (READ in accesses or not accesses):
+                self._show_folders_to_rules(is_guess=True)
             return False
         found = names.few()
         if found is None:
             if names.has_unknown_folder:
                 add_whole_list(run, accesses or [READ], names)
                 return False
-            if is_reader and not _could_matter(run.line, names):
-                # A rule can at most turn an ask into a deny now, which is not worth looking at every link for.
-                for folder in names.folders:
-                    folder.tree = folder.tree.without_links()
-                add_whole_list(run, accesses, names)
+            if accesses.isdisjoint(CHANGES) and not _could_matter(run.line, names):
+                self._show_folders_to_rules(is_guess=not is_reader or READ not in accesses)
                 return False
             if is_reader and names.has_only_files and not names.filters:
                 return self._start_on_folders()
@@ -176,6 +175,13 @@ class Starter:
         if names.is_exact or not found:
             self.has_names = bool(found)
         return True
+
+    def _show_folders_to_rules(self, is_guess: bool) -> None:
+        """The command is judged on any names. Rules still meet those in the folders, but links are not looked for."""
+        run = self.run
+        for folder in self.names.folders:
+            if file := run.line.file(run.part, READ, folder.root, self.names.cwd):
+                file.tree, file.is_guess = folder.tree.without_links(), is_guess
 
     def _try_out(self) -> tuple[bool, set[Access]]:
         """Whether the command only reads the names that it is given, and what it does to them."""
