@@ -13,10 +13,11 @@ import subprocess
 import pytest
 
 from sekisho import Gate, Policy, World
-from sekisho.analysis.powershell.cmdlets import TABLE, cmdlet
-from sekisho.analysis.powershell.names import ALIASES
+from sekisho.programs.cmdlets.aliases import ALIASES
+from sekisho.programs.cmdlets.table import CMDLETS
 
 SCALE = int(os.environ.get("SEKISHO_FUZZ", "1"))
+TABLE = [name for name, entry in CMDLETS.items() if entry.is_described]
 
 METADATA = """
 $found = @{ aliases = @{}; cmdlets = @{} }
@@ -75,17 +76,17 @@ def powershell(folder, script, data):
 
 
 def test_the_table_agrees_with_powershell(tmp_path):
-    real = json.loads(json.dumps(powershell(tmp_path, METADATA, list(TABLE))).lower())
+    real = json.loads(json.dumps(powershell(tmp_path, METADATA, TABLE)).lower())
     wrong = [alias for alias, name in real["aliases"].items() if ALIASES.get(alias, name * (name not in TABLE)) != name]
     for name, parameters in real["cmdlets"].items():
-        spec = cmdlet(name)
+        spec = CMDLETS[name]
         order = [parameter.name for parameter in spec.positions]
         for theirs in parameters:
             found = [spec.parameter(spelling) for spelling in theirs["names"]]
             # One that we leave out must not pass for the abbreviation of another.
             for ours in filter(None, found):
                 is_same = set(ours.names) & set(theirs["names"]) and ours.takes_value != theirs["switch"]
-                place = order.index(ours.name) if ours.name in order and not ours.literal else None
+                place = order.index(ours.name) if ours.name in order and not ours.is_literal_path else None
                 if not is_same or (place is not None and place not in theirs["positions"]):
                     wrong.append(f"{name} {theirs}")
     assert wrong == []

@@ -3,7 +3,7 @@
 import pytest
 
 from sekisho import Gate, Policy, World
-from sekisho.analysis.powershell.native import split_arguments
+from sekisho.programs.cmdlets.shells import split_arguments
 
 
 class Drives(World):

@@ -1,10 +1,16 @@
-"""Expressions. Only listed types and methods pass: .NET can do anything, and even a cast can create a file."""
+"""Expressions and assignments.
+
+What must hold: only the listed types and methods are followed. .NET can do anything, and even a cast can create a file.
+"""
 
 from __future__ import annotations
 
+import re
+
 from sekisho.analysis.powershell import variables
-from sekisho.analysis.powershell.values import ANY_TEXT, ANYTHING, EXACT, FILES, SOME, Value, array, exactly
+from sekisho.analysis.powershell.values import ANY_STRINGS, ANYTHING, EXACT, FILES, SOME, Value, array, exactly
 from sekisho.effects.codes import Code
+from sekisho.syntax.words import joined, sketches_of, word_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,65 +27,87 @@ _METHODS = frozenset(
     padleft padright round split startswith substring tolower tolowerinvariant tostring toupper toupperinvariant trim
     trimend trimstart""".split()
 )
+_TEXT_PROPERTIES = ("name", "basename", "extension", "length", "count", "line")
+# Agents often start a line with this, and it only changes how output is encoded.
+_USES_UTF8 = (
+    r"(?ai)(?:(?:\$OutputEncoding|\[(?:System\.)?Console\]::(?:Out|In)putEncoding) *= *)+"
+    r"\[(?:System\.)?Text\.(?:Encoding\]::UTF8|UTF8Encoding\]::new\((?:\$false)?\))"
+)
+
+
+def assign(reader: Reader, node: Node) -> None:
+    target, source = node.children
+    if re.fullmatch(_USES_UTF8, reader.source(node)):
+        return
+    first = len(reader.parts)
+    assigned = reader.inner([source])
+    if target.kind == "variable":
+        variables.assign(reader, node, target, assigned if node.text == "=" else ANYTHING, reader.parts[first:])
+        return
+    value(reader, target)
+    variables.change(reader, node, target.children if target.kind == "operation" else [target])
 
 
 def shown(reader: Reader, node: Node) -> Value:
     """The value of an expression that may be printed, if only in an error message."""
     found = value(reader, node)
-    if not found.is_secret:
+    if not found.may_be_secret:
         return found
-    reader.objection(node, Code.ENVIRONMENT)
-    return ANY_TEXT if found.is_text else ANYTHING
+    reader.cannot_follow(node, Code.ENVIRONMENT)
+    return found.unknown()
 
 
-def value(reader: Reader, node: Node, blocks: Value | None = None) -> Value:
-    """`blocks` is what `$_` holds, where script blocks are known to run at once and not be kept."""
+def value(reader: Reader, node: Node, item: Value | None = None) -> Value:
+    """`item` is what `$_` holds, where script blocks are known to run at once and not be kept."""
     kind, children = node.kind, node.children
     if kind in ("word", "string"):
-        return exactly(node.text)
-    if kind == "number":
-        return exactly(node.text) if node.text.isdigit() and str(int(node.text[:18])) == node.text else ANY_TEXT
+        return exactly(word_from(node.text))
+    if kind == "number":  # PowerShell may print `007` or `1kb` in another way.
+        return exactly(node.text) if re.fullmatch(r"0|[1-9][0-9]{0,17}", node.text) else ANY_STRINGS
     if kind == "variable":
         return variables.read(reader, node)
     if kind == "expand":
-        return _sized(reader, exactly("".join(value(reader, child).text for child in children)))
+        return _paid_for(reader, exactly(joined(*(value(reader, child).text for child in children))))
     if kind == "list":
-        return _sized(reader, array([value(reader, child, blocks) for child in children]))
+        return _paid_for(reader, array([value(reader, child, item) for child in children]))
     if kind == "paren":
         return reader.inner(children)
     if kind == "operation":
-        return _sized(reader, _operation(reader, node))
+        return _paid_for(reader, _operation(reader, node))
     if kind == "access":
         return _access(reader, node)
-    if kind == "script":
-        if blocks:
-            return reader.inner(children, looping=True, item=blocks).some()
-        reader.objection(node, Code.STORED_CODE)
-        reader.deferred(children)
-    elif kind == "hash":
-        _hash(reader, node, blocks)
-    elif kind != "type" or not _is_plain(node):
-        reader.objection(node, Code.DOTNET if kind == "type" else Code.UNKNOWN_ARGUMENT)
+    if kind == "script" and item:
+        return reader.inner(children, repeats=True, item=item).some()
+    _follow_object(reader, node, item)
     return ANYTHING
 
 
-def _sized(reader: Reader, found: Value) -> Value:
-    """A value can double with each assignment, so its size is paid for."""
-    reader.spend((len(found.items) + len(found.listings)) // 4 + sum(map(len, found.items)) // 256)
+def _follow_object(reader: Reader, node: Node, item: Value | None) -> None:
+    """An expression whose value we keep nothing of."""
+    if node.kind == "hash":
+        _hash(reader, node, item)
+    elif node.kind == "script":
+        reader.cannot_follow(node, Code.STORED_CODE)
+        reader.deferred(node.children)
+    elif node.kind != "type":
+        reader.cannot_follow(node, Code.UNPROVEN)
+    elif node.text.lower().removeprefix("system.").removesuffix("[]") not in _TYPES:
+        reader.cannot_follow(node, Code.DOTNET)
+
+
+def _paid_for(reader: Reader, found: Value) -> Value:
+    """A value can double with each assignment, so its size counts as steps."""
+    reader.spend((len(found.items) + len(found.listings)) // 4 + sum(map(len, sketches_of(found.items))) // 256)
     return found
 
 
-def _is_plain(type_node: Node) -> bool:
-    return type_node.text.lower().removeprefix("system.").removesuffix("[]") in _TYPES
-
-
-def _hash(reader: Reader, node: Node, blocks: Value | None) -> None:
+def _hash(reader: Reader, node: Node, item: Value | None) -> None:
     for key, statement in zip(node.children[::2], node.children[1::2], strict=True):
         shown(reader, key)
         stages = statement.children if statement.kind == "pipeline" else []
         inside = stages[0].children if len(stages) == 1 and stages[0].kind == "output" else []
-        if blocks and [one.kind for one in inside] == ["script"]:
-            value(reader, inside[0], blocks)  # a calculated property
+        if item and [one.kind for one in inside] == ["script"]:
+            value(reader, inside[0], item)  # This is a calculated property.
         else:
             reader.inner([statement])
 
@@ -87,24 +115,32 @@ def _hash(reader: Reader, node: Node, blocks: Value | None) -> None:
 def _operation(reader: Reader, node: Node) -> Value:
     items = node.children
     operators = {item.text for item in items if item.kind == "operator"}
-    values = []
+    operands = []
     for index, item in enumerate(items):
         if item.kind != "operator":
-            values.append(shown(reader, item))
-            if item.kind == "type" and "pscustomobject" in item.text.lower() and not _is_harmless_object(items, index):
-                reader.objection(node, Code.DOTNET, f"[{item.text}]")
-        elif item.text == "-as" and (items[index + 1].kind != "type" or index + 2 < len(items)):
-            reader.objection(node, Code.DOTNET, "-as")
-    if not operators.isdisjoint(("++", "--")):
+            operands.append(shown(reader, item))
+        _check_conversion(reader, node, index)
+    if "++" in operators or "--" in operators:
         variables.change(reader, node, items)
-    if len(items) == 2 * len(values) - 1:
-        if operators == {","}:
-            return array(values)
-        if operators == {"+"} and items[0].kind in ("string", "expand"):
-            return exactly("".join(one.text for one in values))
-        if operators == {"+"} and all(one.kind == EXACT for one in values):
-            return _likely(reader, "".join(one.text for one in values))  # the first may be a number or an array
-    return ANY_TEXT if all(one.is_text for one in values) else ANYTHING
+    is_binary = len(items) == 2 * len(operands) - 1
+    if is_binary and operators == {","}:
+        return array(operands)
+    if is_binary and operators == {"+"}:
+        # Unless the first operand is written as a string, it may be a number or an array.
+        starts_with_string = items[0].kind in ("string", "expand")
+        if starts_with_string or (all(one.shape is EXACT for one in operands) and reader.dares()):
+            return exactly(joined(*(one.text for one in operands)))
+    return ANY_STRINGS if all(one.is_text for one in operands) else ANYTHING
+
+
+def _check_conversion(reader: Reader, node: Node, index: int) -> None:
+    """An item of an operation may convert to a type that is not written out, and so cannot be checked."""
+    items = node.children
+    item = items[index]
+    if item.kind == "type" and "pscustomobject" in item.text.lower() and not _is_harmless_object(items, index):
+        reader.cannot_follow(node, Code.DOTNET, f"[{item.text}]")
+    elif (item.kind, item.text) == ("operator", "-as") and (index + 2 != len(items) or items[-1].kind != "type"):
+        reader.cannot_follow(node, Code.DOTNET, "-as")
 
 
 def _is_harmless_object(items: list[Node], index: int) -> bool:
@@ -116,46 +152,49 @@ def _is_harmless_object(items: list[Node], index: int) -> bool:
     return is_last and items[index - 1].text in ("-is", "-isnot")
 
 
-def _likely(reader: Reader, text: str) -> Value:
-    return exactly(text) if reader.guess("likely", "") else ANY_TEXT
-
-
 def _access(reader: Reader, node: Node) -> Value:
-    base = node.children[0]
-    found = shown(reader, base)
-    for index, step in enumerate(node.children[1:]):
-        if step.kind == "index":
-            for child in step.children:
-                shown(reader, child)
-            found = found if found.kind == FILES else ANY_TEXT if found.is_text else ANYTHING
+    found = shown(reader, node.children[0])
+    for step in node.children[1:]:
+        if step.kind != "index":
+            found = _member(reader, node, step, found)
             continue
-        name_node, *arguments = step.children
-        shown(reader, name_node)
-        name = name_node.text.lower() if name_node.kind in ("word", "string") else ""
-        is_sure = step.text == "." or (index == 0 and base.kind == "type")
-        if step.kind == "member" and is_sure:
-            found = _property(found, name, base)
-        elif is_sure and name in ("where", "foreach") and [one.kind for one in arguments] == ["script"]:
-            value(reader, arguments[0], found.some())
-            found = found.some() if name == "where" else ANYTHING
-        else:
-            texts = [shown(reader, argument) for argument in arguments]
-            # A file object has a Replace method too.
-            if not is_sure or not (name in _METHODS or (name == "replace" and found.is_text)):
-                part = reader.objection(node, Code.DOTNET, reader.text[step.start : name_node.end])
-                part.cwd = reader.places[0].cwd
-                part.mentions = [item.replace("\\", "/") for one in texts if one.kind == EXACT for item in one.items]
-                reader.variables.sure.clear()
-                if name == "create" and base.text.lower().endswith("scriptblock") and texts:
-                    reader.code(part, texts[0].text)
-            found = ANY_TEXT if found.is_text else ANYTHING
+        for child in step.children:
+            shown(reader, child)
+        if found.shape is not FILES:
+            found = found.unknown()
     return found
 
 
+def _member(reader: Reader, node: Node, step: Node, owner: Value) -> Value:
+    """One property or method call in the chain `node`."""
+    base = node.children[0]
+    name_node, *arguments = step.children
+    shown(reader, name_node)
+    name = name_node.text.lower() if name_node.kind in ("word", "string") else ""
+    # After anything but a type's name, `::` reaches the static members of a type that we have not checked.
+    is_checked = step.text == "." or (step is node.children[1] and base.kind == "type")
+    if is_checked and step.kind == "member":
+        return _property(owner, name, base)
+    if is_checked and name in ("where", "foreach") and [one.kind for one in arguments] == ["script"]:
+        value(reader, arguments[0], owner.some())
+        return owner.some() if name == "where" else ANYTHING
+    values = [shown(reader, argument) for argument in arguments]
+    is_listed = name in _METHODS or (name == "replace" and owner.is_text)  # A file object has a Replace method too.
+    if not (is_checked and is_listed):
+        part = reader.cannot_follow(node, Code.DOTNET, reader.text[step.start : name_node.end])
+        part.cwd = reader.places[0].cwd
+        texts = sketches_of(item for one in values if one.shape is EXACT for item in one.items)
+        part.mentions = [text.replace("\\", "/") for text in texts]
+        reader.variables.forget_all()
+        if name == "create" and base.text.lower().endswith("scriptblock") and values:
+            reader.search_code(part, values[0].text)
+    return owner.unknown()
+
+
 def _property(owner: Value, name: str, base: Node) -> Value:
-    if owner.kind == FILES and name in ("fullname", "pspath"):
+    if owner.shape is FILES and name in ("fullname", "pspath"):
         return Value(SOME, (), owner.listings)
-    if (base.kind, base.text.lower(), name) == ("variable", "pwd", "path") and owner.kind == EXACT:
+    if (base.kind, base.text.lower(), name) == ("variable", "pwd", "path") and owner.shape is EXACT:
         return owner
-    is_known = owner.kind == FILES or owner.is_text
-    return ANY_TEXT if is_known and name in ("name", "basename", "extension", "length", "count", "line") else ANYTHING
+    has_known_type = owner.shape is FILES or owner.is_text
+    return ANY_STRINGS if has_known_type and name in _TEXT_PROPERTIES else ANYTHING

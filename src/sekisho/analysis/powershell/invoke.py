@@ -1,161 +1,76 @@
-"""One command: who takes it, how its arguments bind to parameters, and its redirects."""
+"""One command: whether a cmdlet or a program takes it, and what a cmdlet's entry makes of it.
+
+What must hold: a cmdlet is vouched for in one place, at the end, with the kind that its entry states. Every other step
+can only add effects or objections.
+"""
 
 from __future__ import annotations
 
 import re
 
 from sekisho.analysis.powershell import evaluate, files, native, special
-from sekisho.analysis.powershell.cmdlets import TABLE, cmdlet
-from sekisho.analysis.powershell.names import FORMER_ALIASES, UNIX_PROGRAMS, is_cmdlet, resolve
-from sekisho.analysis.powershell.paths import locate
-from sekisho.analysis.powershell.values import ANY_TEXT, ANYTHING, EXACT, Value, exactly, together
+from sekisho.analysis.powershell.call import Argument, Binding, Call
+from sekisho.analysis.powershell.values import ANY_STRINGS, ANYTHING, EXACT, exactly, joined_by, together
 from sekisho.effects.codes import Code
-from sekisho.effects.files import WRITE
-from sekisho.effects.parts import EDIT, NEEDS_BARE_RULE, NEEDS_RULE, READ_ONLY
-from sekisho.syntax.sketch import SPLIT, TEXT
-from sekisho.syntax.words import word_from
+from sekisho.effects.parts import NEEDS_BARE_RULE, NEEDS_RULE, OTHER, READ_ONLY
+from sekisho.programs.cmdlets.model import VARIABLE, Action
+from sekisho.programs.cmdlets.names import cmdlet, cmdlet_in_place_of, is_cmdlet, resolve, shorthand
+from sekisho.programs.cmdlets.native import UNIX_PROGRAMS
+from sekisho.syntax.sketch import SPLIT
+from sekisho.syntax.words import ANY_TEXT, sketch_of, word_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from sekisho.analysis.powershell.cmdlets import Cmdlet
     from sekisho.analysis.powershell.reader import Reader
-    from sekisho.analysis.search.state import State
+    from sekisho.analysis.powershell.values import Value
     from sekisho.effects.parts import Part, Span
     from sekisho.syntax.powershell import Node
-
-_SHORTHANDS = {"cd..": "..", "cd\\": "\\", "cd~": "~"}
-
-
-class Argument:
-    """`-name`, `-name:value` or a value. `kind` is that of the value's node, and `head` the text before the value."""
-
-    __slots__ = ("name", "value", "kind", "is_quoted", "head")
-
-    def __init__(
-        self, name: str, value: Value | None, kind: str = "string", is_quoted: bool = True, head: str = ""
-    ) -> None:
-        self.name = name
-        self.value = value
-        self.kind = kind
-        self.is_quoted = is_quoted
-        self.head = head
-
-
-class Call:
-    """A command, its arguments evaluated. `piped` is its input; with `is_shown`, nothing captures its output."""
-
-    reader: Reader
-    arguments: list[Argument]
-    source = ""
-    piped: Value | None = None
-    is_shown = False
-    sources: Sequence[Part] = ()
-    redirects: Sequence[Value] = ()
-
-    def __init__(self, reader: Reader, name: str, arguments: list[Argument], span: Span) -> None:
-        self.reader = reader
-        self.name = name
-        self.arguments = arguments
-        self.span = span
-
-    def part(self, argv: list[str], place: State) -> Part:
-        self.reader.spend(1 + len(argv) // 16)
-        part = self.reader.add(list(map(word_from, argv)), self.span, place.cwd)
-        part.source, part.sources, part.is_output_diverted = self.source, self.sources, bool(self.redirects)
-        if place.changed:
-            part.object(Code.TAINTED, place.changed, weight=NEEDS_BARE_RULE)
-        for target in self.redirects:
-            for file in locate(self.reader, part, WRITE, target.text, place) if target.items or target.listings else ():
-                file.is_redirect = True
-        return part
-
-
-class Binding:
-    """A cmdlet's arguments by parameter. `stray` is the first that fits none, and `loose` the values left over."""
-
-    def __init__(self, spec: Cmdlet, arguments: list[Argument]) -> None:
-        self.spec = spec
-        self.given: dict[str, list[Argument]] = {}
-        self.roles: dict[str, str] = {}
-        self.literal = False
-        self.stray = ""
-        positional: list[Argument] = []
-        waiting = arguments[::-1]
-        while waiting:
-            argument = waiting.pop()
-            if argument.kind in ("splat", "verbatim"):
-                self.stray = self.stray or ("--%" if argument.kind == "verbatim" else "@")
-            if not argument.name:
-                positional.append(argument)
-            elif argument.name != "-":
-                parameter = spec.parameter(argument.name)
-                name = argument.name
-                if parameter and parameter.takes_value and not argument.value and waiting and not waiting[-1].name:
-                    argument = waiting.pop()
-                if not parameter or parameter.name in self.given or (parameter.takes_value and not argument.value):
-                    self.stray = self.stray or "-" + name
-                    positional += [argument] * bool(argument.value)
-                    continue
-                self.stray = self.stray or "@" * (argument.kind == "splat")
-                self.given[parameter.name], self.roles[parameter.name] = [argument], parameter.role
-                self.literal = self.literal or parameter.literal
-        free = [parameter for parameter in spec.positions if parameter.name not in self.given]
-        for parameter, argument in zip(free, positional, strict=False):
-            self.given[parameter.name], self.roles[parameter.name] = [argument], parameter.role
-        self.loose = positional if self.stray else positional[len(free) :]
-        if "rest" in spec.traits and not self.stray and self.loose:
-            self.given[spec.positions[-1].name] += self.loose
-            self.loose = []
-
-    def value(self, name: str) -> Value | None:
-        values = [argument.value for argument in self.given.get(name, ()) if argument.value]
-        return together(values) if values else None
-
-    def text(self, name: str) -> str:
-        return value.text if (value := self.value(name)) else ""
+    from sekisho.syntax.words import Word
 
 
 def command(reader: Reader, node: Node, piped: Value | None, is_shown: bool = False) -> Value:
+    """Follow a command and return its output."""
     first = len(reader.parts)
-    head, *items = node.children
+    head = node.children[0]
+    items = [item for item in node.children[1:] if item.kind != "redirect"]
     if head.kind == "script":
         for item in items:
             _argument(reader, item, ANYTHING)
         redirected(reader, node)
         reader.inner(head.children, item=ANYTHING)
         return ANYTHING
-    name = evaluate.value(reader, head).text or TEXT
-    name = reader.aliases.get(name.lower(), name)
-    traits = cmdlet(resolve(name)).traits
-    # `$_` is not the input in a -Begin or -End block, nor on the other side of a comparison.
-    is_simple = resolve(name) not in ("foreach-object", "compare-object") or [one.kind for one in items] == ["script"]
-    blocks = (piped.some() if piped and is_simple else ANYTHING) if "blocks" in traits else None
-    arguments = [_argument(reader, item, blocks) for item in items if item.kind != "redirect"]
-    if name.lower() in _SHORTHANDS or re.fullmatch(r"[A-Za-z]:", name):
-        name, arguments = "Set-Location", [Argument("", exactly(_SHORTHANDS.get(name.lower(), name)))]
+    name = evaluate.value(reader, head).text or ANY_TEXT
+    name = reader.aliases.get(sketch_of(name).lower(), name)
+    item_in_blocks = _item_in_blocks(name, node, piped)
+    arguments = [_argument(reader, item, item_in_blocks) for item in items]
+    if isinstance(name, str) and (meaning := shorthand(name)):
+        name, arguments = meaning[0], [Argument("", exactly(meaning[1]))]
     call = Call(reader, name, arguments, reader.span(node.start, node.end))
     call.redirects = _targets(reader, node)
-    call.source, call.piped, call.is_shown = reader.text[node.start : node.end], piped, is_shown
+    call.source, call.piped, call.is_shown = reader.source(node), piped, is_shown
     call.sources = reader.parts[first:]
-    value = _dispatch(call)
-    if node.text == "." or name.lower().endswith(".ps1"):
-        reader.variables.sure.clear()
-    redirects = [item for item in items if item.kind == "redirect"]
-    if not all(item.children for item in redirects):
-        return ANY_TEXT if value.is_text else ANYTHING  # errors are mixed in
-    return value.some() if redirects else value
+    output = _dispatch(call)
+    if node.text == "." or sketch_of(name).lower().endswith(".ps1"):
+        reader.variables.forget_all()
+    redirects = [item for item in node.children if item.kind == "redirect"]
+    if any(not redirect.children for redirect in redirects):
+        return output.unknown()  # As in `2>&1`, errors are mixed in.
+    return output.some() if redirects else output
 
 
-def from_words(reader: Reader, words: list[str], span: Span, as_cmdlet: bool) -> None:
-    arguments = [
-        Argument(word[1:], None) if as_cmdlet and re.fullmatch(r"-[A-Za-z]+", word) else Argument("", exactly(word))
-        for word in words[1:]
-    ]
-    call = Call(reader, words[0], arguments, span)
-    if as_cmdlet:
-        _cmdlet(call, Binding(cmdlet(resolve(call.name)), arguments))
+def from_words(reader: Reader, words: Sequence[Word], span: Span, is_cmd_builtin: bool) -> None:
+    """Follow a command that is started without PowerShell's syntax."""
+    call = Call(reader, words[0], [], span)
+    call.is_cmd_builtin = is_cmd_builtin
+    for word in words[1:]:
+        if is_cmd_builtin and isinstance(word, str) and re.fullmatch(r"-[A-Za-z]+", word):
+            call.arguments.append(Argument(word[1:], None))
+        else:
+            call.arguments.append(Argument("", exactly(word)))
+    if is_cmd_builtin:
+        _run_cmdlet(call, Binding(cmdlet(resolve(sketch_of(call.name))), call.arguments))
     else:
         native.run(call)
 
@@ -163,9 +78,19 @@ def from_words(reader: Reader, words: list[str], span: Span, as_cmdlet: bool) ->
 def redirected(reader: Reader, node: Node) -> None:
     """The redirects of an expression or a script block."""
     call = Call(reader, "", [], reader.span(node.start, node.end))
-    call.source, call.redirects = reader.text[node.start : node.end], _targets(reader, node)
-    for place in reader.places if call.redirects else ():
-        call.part([], place).vouch(READ_ONLY)
+    call.source, call.redirects = reader.source(node), _targets(reader, node)
+    if call.redirects:
+        for place in reader.places:
+            call.add_part([], place).vouch(READ_ONLY)
+
+
+def _item_in_blocks(name: Word, node: Node, piped: Value | None) -> Value | None:
+    """What `$_` holds in the command's script blocks, or None if they are not known to run at once."""
+    entry = cmdlet(resolve(name)) if isinstance(name, str) else None
+    if not entry or not entry.runs_blocks:
+        return None
+    has_only_a_block = [child.kind for child in node.children[1:]] == ["script"]
+    return piped.some() if piped and (has_only_a_block or not entry.blocks_see_other_items) else ANYTHING
 
 
 def _targets(reader: Reader, node: Node) -> list[Value]:
@@ -173,111 +98,124 @@ def _targets(reader: Reader, node: Node) -> list[Value]:
     return [evaluate.shown(reader, target) for item in redirects for target in item.children]
 
 
-def _argument(reader: Reader, node: Node, blocks: Value | None) -> Argument:
+def _argument(reader: Reader, node: Node, item: Value | None) -> Argument:
     name = node.text if node.kind == "parameter" else ""
-    if node.kind == "redirect" or (name and not node.children):
-        return Argument(name, None, head=reader.text[node.start : node.end])
-    start, node = node.start, node.children[0] if name else node
-    head = reader.text[start : node.start]
-    if node.kind in ("splat", "verbatim"):
-        return Argument(name, exactly(node.text) if node.kind == "verbatim" else ANYTHING, node.kind, head=head)
-    is_quoted = node.kind == "string" or (node.kind == "expand" and reader.text[node.start] in '"“”„@')
-    return Argument(name, evaluate.value(reader, node, blocks), node.kind, is_quoted, head)
+    if name and not node.children:
+        return Argument(name, None, head=reader.source(node))
+    operand = node.children[0] if name else node
+    kind, head = operand.kind, reader.text[node.start : operand.start]
+    if kind == "verbatim":
+        return Argument(name, exactly(word_from(operand.text)), kind, head=head)
+    if kind == "splat":
+        return Argument(name, ANYTHING, kind, head=head)
+    is_quoted = kind == "string" or (kind == "expand" and reader.text[operand.start] in '"“”„@')
+    return Argument(name, evaluate.value(reader, operand, item), kind, is_quoted, head)
 
 
 def _dispatch(call: Call) -> Value:
-    reader, spelling = call.reader, call.name.lower()
+    spelling = sketch_of(call.name).lower()
     name = resolve(spelling)
-    if not is_cmdlet(name):
-        parts = native.run(call)
-        # PowerShell tries `Get-` before a name that it cannot find.
-        if other := FORMER_ALIASES.get(name) or ("get-" + name if "get-" + name in TABLE else ""):
-            call.name, outer, reader.parent = other, reader.parent, parts[0]
-            _cmdlet(call, Binding(cmdlet(other), call.arguments))
-            reader.parent = outer
-        return ANYTHING if name.endswith(".ps1") else ANY_TEXT
+    if not (isinstance(call.name, str) and is_cmdlet(name)):
+        _run_program(call, name)
+        return ANYTHING if name.endswith(".ps1") else ANY_STRINGS
     binding = Binding(cmdlet(name), call.arguments)
-    if reader.world.windows or spelling not in UNIX_PROGRAMS:
-        return _cmdlet(call, binding)
+    if call.reader.world.windows or spelling not in UNIX_PROGRAMS:
+        return _run_cmdlet(call, binding)
     # A profile may have restored the alias, so the line is read both ways where it makes sense both ways.
     for part in native.run(call):
-        # Its rules are the cmdlet's, and `Sort-Object *` must not cover `sort --compress-program=sh`.
-        part.needs_exact_rule = part.needs_exact_rule or part.has_objection(
-            Code.OPTION, Code.UNLISTED, Code.UNKNOWN_ARGUMENT
-        )
-    if not binding.stray and not binding.loose:
-        _cmdlet(call, binding)
-    return ANY_TEXT
+        # Its rules are the cmdlet's, and a wildcard in those must not cover an option that starts a program.
+        if part.has_objection(Code.OPTION, Code.UNLISTED, Code.UNKNOWN_ARGUMENT):
+            part.needs_exact_rule = True
+    if binding.is_complete:
+        _run_cmdlet(call, binding)
+    return ANY_STRINGS
 
 
-def _words(arguments: list[Argument]) -> list[str]:
-    words = []
-    for argument in arguments:
-        text = ",".join(argument.value.words) if argument.value else ""
-        if argument.name:
-            words.append(f"-{argument.name}:{text}" if argument.value else "-" + argument.name)
-        else:
-            # Text that only looks like a parameter keeps a quote, and only a splat can become parameters.
-            text = text if argument.kind == "splat" else text.replace(SPLIT, "")
-            words.append("'" + text if re.match(r"-[-A-Za-z]", text) else text)
-    return words
+def _run_program(call: Call, name: str) -> None:
+    reader, parts = call.reader, native.run(call)
+    if other := cmdlet_in_place_of(name):
+        outer = reader.parent
+        call.name, reader.parent = other, parts[0]
+        _run_cmdlet(call, Binding(cmdlet(other), call.arguments))
+        reader.parent = outer
 
 
-def _cmdlet(call: Call, binding: Binding) -> Value:
-    reader, spec = call.reader, binding.spec
-    values = [argument.value for argument in call.arguments if argument.value]
-    words = _words(call.arguments)
-    parts, outputs = [], []
+def _as_word(argument: Argument) -> Word:
+    """An argument of a cmdlet, as rules see it."""
+    if not argument.value:
+        return "-" + argument.name
+    text = sketch_of(joined_by(",", argument.value.words))
+    if argument.name:
+        return word_from(f"-{argument.name}:{text}")
+    # Only a splat can become parameters, and text that merely looks like one keeps a quote.
+    if argument.kind != "splat":
+        text = text.replace(SPLIT, "")
+    return word_from("'" + text if re.match(r"-[-A-Za-z]", text) else text)
+
+
+def _run_cmdlet(call: Call, binding: Binding) -> Value:
+    reader, entry = call.reader, binding.cmdlet
+    words = [_as_word(argument) for argument in call.arguments]
+    parts, listed = [], []
     for place in reader.places:
-        part = call.part([call.name, *words], place)
+        part = call.add_part([call.name, *words], place)
         parts.append(part)
-        _classify(part, call, binding)
-        if any(value.is_secret for value in values):
-            part.object(Code.ENVIRONMENT)
-        outputs.append(files.reach(call, binding, part, place))
-    _each_alone(call, words, parts[0])
-    value = special.handle(call, binding, parts) or (together(found) if (found := [*filter(None, outputs)]) else None)
-    if parts[0].kind not in (READ_ONLY, EDIT) and not parts[0].files:
-        reader.variables.sure.clear()
-    if value:
-        return value
-    reshapes = spec.name == "select-object" and any("property" in name for name in binding.given)
-    if "passes" in spec.traits and call.piped and not reshapes and "inputobject" not in binding.given:
+        _check_understood(part, call, binding)
+        if found := files.reach(call, binding, part, place):
+            listed.append(found)
+    _search_each_alone(call, words, parts[0])
+    output = special.handle(call, binding, parts)
+    for part in parts:
+        part.is_file_utility = entry.kind is not OTHER or entry.has_literal_path
+        part.vouch(entry.kind)
+    if parts[0].kind is OTHER and not parts[0].files:
+        reader.variables.forget_all()
+    return output or (together(listed) if listed else _usual_output(call, binding))
+
+
+def _usual_output(call: Call, binding: Binding) -> Value:
+    entry = binding.cmdlet
+    reshapes = entry.action is Action.SELECTS and binding.has("property", "excludeproperty", "expandproperty")
+    if entry.passes_input and call.piped and not reshapes and not binding.has("inputobject"):
         return call.piped.some()
-    return ANY_TEXT if "text" in spec.traits else ANYTHING
+    return ANY_STRINGS if entry.prints_text else ANYTHING
 
 
-def _classify(part: Part, call: Call, binding: Binding) -> None:
-    spec = binding.spec
-    if "variable" in binding.roles.values():
-        part.object(
-            Code.ASSIGNMENT,
-            next(binding.text(name) for name, role in binding.roles.items() if role == "variable"),
-            weight=NEEDS_BARE_RULE,
-        )
-    if spec.traits.isdisjoint(("reads", "edits")):
+def _check_understood(part: Part, call: Call, binding: Binding) -> None:
+    """Object unless the entry is a harmless one and explains every argument."""
+    entry = binding.cmdlet
+    for name, role in binding.roles.items():
+        if role is VARIABLE:
+            part.object(Code.ASSIGNMENT, binding.text(name), NEEDS_BARE_RULE)
+    # With an argument that we cannot place, we cannot tell which of the others are files or code.
+    weight = NEEDS_BARE_RULE if entry.runs_blocks or entry.path_role else NEEDS_RULE
+    if entry.kind is OTHER:
         part.object(Code.PROGRAM, call.name)
-    elif binding.stray or binding.loose:
-        code = (Code.UNLISTED, binding.stray) if binding.stray else (Code.OPERAND, _words(binding.loose)[0])
-        # With a parameter that we do not know, we cannot tell which arguments are files or code.
-        is_blind = "blocks" in spec.traits or any(one.name == "path" for one in spec.positions)
-        part.object(*code, NEEDS_BARE_RULE if is_blind else NEEDS_RULE)
-    else:
-        part.vouch(EDIT if "edits" in spec.traits else READ_ONLY)
-    part.is_file_utility = not spec.traits.isdisjoint(("reads", "edits", "literal"))
-    for name in ("inputobject", "referenceobject", "differenceobject") if "blocks" in spec.traits else ():
-        for one in binding.given.get(name, ()):
-            if one.kind in ("script", "hash") or (one.kind == "list" and one.value and one.value.kind != EXACT):
-                part.object(Code.STORED_CODE, weight=NEEDS_BARE_RULE)
+    elif binding.stray:
+        part.object(Code.UNLISTED, binding.stray, weight)
+    elif binding.loose:
+        part.object(Code.OPERAND, _as_word(binding.loose[0]), weight)
+    inputs = binding.arguments("inputobject", "referenceobject", "differenceobject")
+    if entry.runs_blocks and any(map(_may_hold_code, inputs)):
+        part.object(Code.STORED_CODE, weight=NEEDS_BARE_RULE)  # A block that is given as input is put out, not run.
+    if any(value.may_be_secret for value in call.values):
+        part.object(Code.ENVIRONMENT)
 
 
-def _each_alone(call: Call, words: list[str], parent: Part) -> None:
-    """Show deny rules `Remove-Item a, b` as one command for each."""
+def _may_hold_code(argument: Argument) -> bool:
+    if argument.kind == "list" and argument.value:
+        return argument.value.shape is not EXACT
+    return argument.kind in ("script", "hash")
+
+
+def _search_each_alone(call: Call, words: list[Word], parent: Part) -> None:
+    """Show deny rules a command with the argument `a, b` as one command for each."""
+    reader = call.reader
     for index, argument in enumerate(call.arguments):
-        if argument.value and not argument.name and len(argument.value.items) > 1 and "," in words[index]:
-            call.reader.spend(len(argument.value.items) * len(words) // 4)
-            for item in argument.value.items:
-                argv = [call.name, *words[:index], item, *words[index + 1 :]]
-                part = call.reader.add(list(map(word_from, argv)), call.span, parent.cwd)
+        items = argument.value.items if argument.value and not argument.name else ()
+        if len(items) > 1 and "," in sketch_of(words[index]) and reader.dares():
+            reader.spend(len(items) * len(words) // 4)
+            for item in items:
+                part = reader.add([call.name, *words[:index], item, *words[index + 1 :]], call.span, parent.cwd)
                 part.parent = parent
-                part.vouch(READ_ONLY)
+                part.vouch(READ_ONLY)  # The parent has all the effects.

@@ -1,54 +1,83 @@
-"""What an expression or a pipeline stage gives, as far as it is known."""
+"""What an expression or a pipeline stage gives, as far as it is known.
+
+What must hold: a value covers all that the expression can really give, and what is made from a possible secret stays a
+possible secret.
+"""
 
 from __future__ import annotations
 
-from sekisho.syntax.sketch import ENV, SPLIT, TEXT, blur
+from enum import Enum, auto
+
+from sekisho.syntax.sketch import SPLIT
+from sekisho.syntax.words import ANY_TEXT, Unknown, made_from, may_be_secret, sketches_of, word_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
-    from sekisho.analysis.powershell.paths import Listing
+    from sekisho.analysis.powershell.listings import Listing
+    from sekisho.syntax.words import Word
 
-EXACT = "exact"  # just these strings, in which markers may stand for unknown stretches
-SOME = "some"  # some of these strings, or of the names in `listings`
-FILES = "files"  # some of the file objects in `listings`
-STRINGS = "strings"  # unknown text or numbers, but no file objects
-OBJECTS = "objects"  # anything
+
+class Shape(Enum):
+    EXACT = auto()  # Just these words.
+    SOME = auto()  # Some of these words, or of the names in the listings.
+    FILES = auto()  # Some of the file objects in the listings.
+    STRINGS = auto()  # Unknown text or numbers, but no file objects.
+    OBJECTS = auto()  # Anything.
+
+
+EXACT, SOME, FILES, STRINGS, OBJECTS = Shape
 
 
 class Value:
-    __slots__ = ("kind", "items", "listings")
+    __slots__ = ("shape", "items", "listings")
 
-    def __init__(self, kind: str, items: Sequence[str] = (), listings: Sequence[Listing] = ()) -> None:
-        self.kind = kind
+    def __init__(self, shape: Shape, items: Sequence[Word] = (), listings: Sequence[Listing] = ()) -> None:
+        self.shape = shape
         self.items = items
         self.listings = listings
 
     @property
-    def is_secret(self) -> bool:
-        return any(ENV in item for item in self.items)
+    def may_be_secret(self) -> bool:
+        return any(map(may_be_secret, self.items))
 
     @property
     def is_text(self) -> bool:
-        return self.kind not in (FILES, OBJECTS)
+        return self.shape not in (FILES, OBJECTS)
 
     @property
-    def words(self) -> list[str]:
-        """As the arguments of a program."""
-        return list(self.items) if self.kind == EXACT else [blur(*self.items) + SPLIT]
+    def is_one_word(self) -> bool:
+        return self.shape is EXACT and len(self.items) == 1
 
     @property
-    def text(self) -> str:
-        """As part of a string."""
-        return " ".join(self.items) if self.kind == EXACT else blur(*self.items)
+    def words(self) -> list[Word]:
+        """The value as the arguments of a program."""
+        return list(self.items) if self.shape is EXACT else [Unknown(made_from(*self.items).sketch + SPLIT)]
+
+    @property
+    def text(self) -> Word:
+        """The value as part of a string."""
+        return joined_by(" ", self.items) if self.shape is EXACT else made_from(*self.items)
 
     def some(self) -> Value:
         """Any number of its elements."""
-        return Value(SOME, self.items) if self.kind == EXACT else self
+        return Value(SOME, self.items) if self.shape is EXACT else self
+
+    def unknown(self) -> Value:
+        """What an operation may make of it. Text gives only text."""
+        return ANY_STRINGS if self.is_text else ANYTHING
 
 
-def exactly(*items: str) -> Value:
+ANY_STRINGS = Value(STRINGS, [ANY_TEXT])
+ANYTHING = Value(OBJECTS, [ANY_TEXT])
+
+
+def joined_by(separator: str, words: Iterable[Word]) -> Word:
+    return word_from(separator.join(sketches_of(words)))
+
+
+def exactly(*items: Word) -> Value:
     return Value(EXACT, items)
 
 
@@ -56,19 +85,19 @@ def together(values: Sequence[Value]) -> Value:
     """The elements of all the values, in one array."""
     if len(values) == 1:
         return values[0]
-    kinds = {value.kind for value in values}
+    shapes = {value.shape for value in values}
     items = [item for value in values for item in value.items]
     listings = [listing for value in values for listing in value.listings]
-    if kinds <= {EXACT, SOME} or kinds == {FILES}:
-        return Value(EXACT if kinds <= {EXACT} else FILES if FILES in kinds else SOME, items, listings)
-    return Value(STRINGS if all(value.is_text for value in values) else OBJECTS, [blur(*items)])
+    if shapes <= {EXACT}:
+        return Value(EXACT, items)
+    if shapes <= {EXACT, SOME}:
+        return Value(SOME, items, listings)
+    if shapes == {FILES}:
+        return Value(FILES, items, listings)
+    return Value(STRINGS if all(value.is_text for value in values) else OBJECTS, [made_from(*items)])
 
 
 def array(values: Sequence[Value]) -> Value:
     """The values between commas. An array among them stays one element, whose text is none of its own items."""
-    is_flat = all(value.kind != EXACT or len(value.items) == 1 for value in values)
+    is_flat = all(value.shape is not EXACT or value.is_one_word for value in values)
     return together(values) if is_flat else together(values).some()
-
-
-ANY_TEXT = Value(STRINGS, [TEXT])
-ANYTHING = Value(OBJECTS, [TEXT])
