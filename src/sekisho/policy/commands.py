@@ -110,9 +110,9 @@ def grants_any_code(rule: Rule, scripts: bool = False) -> bool:
     """
     canonical: Canonical | None = None
     if rule.tool == "PowerShell":
-        from sekisho.analysis import powershell
+        from sekisho.programs.cmdlets import names
 
-        canonical = powershell.canonical
+        canonical = names.canonical
     segments = segments_of(rule.specifier or "*", canonical)
     return len(segments) == 1 and _runs_anything(segments[0][1], scripts)
 

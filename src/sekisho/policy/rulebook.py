@@ -188,6 +188,6 @@ def _folded(name: str) -> str:
 def _canonical(kind: ToolKind | None) -> Canonical | None:
     if kind != POWERSHELL:
         return None
-    from sekisho.analysis import powershell
+    from sekisho.programs.cmdlets import names
 
-    return powershell.canonical
+    return names.canonical
