@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from itertools import cycle
 
 from sekisho.disk.world import join
 from sekisho.effects.files import LIST, PROBE
 from sekisho.effects.parts import READ_ONLY
-from sekisho.syntax.words import ANY_TEXT, Unknown, word_from
+from sekisho.syntax.words import ANY_TEXT, Unknown, may_split, word_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,6 +36,8 @@ _KEPT_BY_THE_SHELL = (
     r"|(?:ZSH|zsh|ZLE|TRY_BLOCK|dis)_\w+|pipestatus|dirstack|[gs]aliases|builtins|reswords|patchars|parameters|usergroups"
     r"|(?:named|user|job)dirs|job(?:states|texts)|func(?:stack|\w*trace|tions_source)|historywords|term(?:cap|info)"
 )
+_FIELD = r"%%|%([-+ #0-9.*']*)[hlL]*([a-zA-Z])"
+_ESCAPED_PERCENT = r"\\(?:[0-7]?0*45|[xuU]0*25)"  # To zsh this starts a field too.
 TERMINAL_SIZE = ("COLUMNS", "LINES")  # A number here is harmless, but zsh evaluates anything else.
 
 
@@ -74,6 +77,20 @@ def probe_tested_files(line: Line, part: Part, words: Sequence[Word]) -> None:
     for index, word in enumerate(words[:-1]):
         if word in FILE_TESTS:
             line.file(part, PROBE, words[index + 1], part.cwd)
+
+
+def numeric_values(layout: str, values: Sequence[Word], may_shift: bool) -> Sequence[Word]:
+    """The values that `printf` may take for numbers. With `may_shift`, any value can come to any field."""
+    if "%" in re.sub(_FIELD, "", layout) or re.search(_ESCAPED_PERCENT, layout):
+        return values
+    takes_number: list[bool] = []
+    for flags, letter in re.findall(_FIELD, layout):
+        takes_number += [True for flag in flags if flag == "*"]
+        if letter:
+            takes_number.append(letter not in "sbqc")
+    if any(takes_number) and (may_shift or any(map(may_split, values))):
+        return values
+    return [value for value, is_number in zip(values, cycle(takes_number)) if is_number]
 
 
 def sure_outputs(line: Line, part: Part, pwd: str | None) -> list[Word] | None:

@@ -15,14 +15,20 @@ if TYPE_CHECKING:
     from sekisho.programs.arguments import Command
     from sekisho.syntax.words import Word
 
+_FIELD = r"%%|%[-+ #0-9]*+(?:\.([0-9]{1,4}))?[hlL]*+([a-zA-Z])"
+_MAX_FORMATTED = 1_000_000
+
 
 def a_number(part: Part, line: Line) -> list[Word] | None:
     return [ANY_NUMBER]
 
 
 def its_input(part: Part, line: Line) -> str | None:
-    """The standard input of a filter that names no file."""
-    return line.likely_input(part.feed) if all(file.is_redirect for file in part.files) else None
+    """The standard input of a filter, or what the line has written into the files that it names."""
+    named = [file for file in part.files if not file.is_redirect]
+    if not named:
+        return line.likely_input(part.feed)
+    return "".join(line.likely_content(file.path) or "" for file in named) or None
 
 
 def command_of(part: Part) -> Command:
@@ -51,13 +57,21 @@ def takes_only_input(part: Part) -> bool:
 
 def formatted(arguments: list[str]) -> str | None:
     """A sketch of what `printf` makes of a format and its values."""
+    if arguments[:1] == ["--"]:
+        arguments = arguments[1:]
     if not arguments:
         return None
-    first, *pieces = re.split(r"%[sbq]", decode_escapes(arguments[0]))
-    if not pieces:
-        return first
-    values = arguments[1:] or [""]
-    text = ""
-    for start in range(0, len(values), len(pieces)):  # The format is used again until the values run out.
-        text += first + "".join(value + piece for value, piece in zip(values[start:], pieces, strict=False))
-    return text
+    layout, values = decode_escapes(arguments[0]), arguments[:0:-1]
+
+    def filled(field: re.Match[str]) -> str:
+        if field[0] == "%%":
+            return "%"
+        value = values.pop() if values else ""
+        if field[2] in "sbq":
+            return value[: int(field[1])] if field[1] else value
+        return value[:1] if field[2] == "c" else value or "0"
+
+    texts = [re.sub(_FIELD, filled, layout)]
+    while values and len(values) < len(arguments) - 1 and len(texts) * len(layout) < _MAX_FORMATTED:
+        texts.append(re.sub(_FIELD, filled, layout))  # The format is used again until the values run out.
+    return "".join(texts)

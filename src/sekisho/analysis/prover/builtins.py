@@ -14,9 +14,10 @@ from sekisho.analysis.builtins import (
     PREFIXES,
     STATEFUL,
     enter_directory,
+    numeric_values,
     probe_tested_files,
 )
-from sekisho.analysis.prover.numbers import is_plain_number, numeric_values
+from sekisho.analysis.prover.numbers import is_plain_number
 from sekisho.analysis.prover.state import UNSET, CannotProve, either, one_of
 from sekisho.analysis.prover.variables import assign, variable
 from sekisho.effects.codes import Code

@@ -9,6 +9,8 @@ from sekisho.syntax.words import sketch_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from sekisho.analysis.search.state import Outcome, State
     from sekisho.effects.codes import Code
     from sekisho.effects.line import Setting
@@ -17,16 +19,21 @@ if TYPE_CHECKING:
     from sekisho.syntax.words import Word
 
 
+def _writes_to_file(part: Part) -> bool:
+    return any(file.is_redirect for file in part.changed())
+
+
 class Guesser(Line):
     """A line that is followed twice if it holds a guess: with each such value unknown, and then with the likely one."""
 
-    __slots__ = ("takes_guesses", "has_guesses", "writers")
+    __slots__ = ("takes_guesses", "has_guesses", "writers", "outputs")
 
     def __init__(self, text: str, setting: Setting, takes_guesses: bool = False) -> None:
         super().__init__(text, setting)
         self.takes_guesses = takes_guesses
         self.has_guesses = False
         self.writers: dict[str, Part] = {}  # The command whose output each file gets.
+        self.outputs: dict[Part, str | None] = {}
 
     def guess(self, likely: str, safe: str) -> str:
         return likely if likely != safe and self.dares() else safe
@@ -39,14 +46,30 @@ class Guesser(Line):
     def likely_input(self, feed: Feed | None) -> str | None:
         if feed is None:
             return None
-        if feed.last:
-            return self.likely_output(feed.last)
-        return None if feed.text is None else sketch_of(feed.text)
+        return self.joint_output(feed.parts) if feed.text is None else sketch_of(feed.text)
+
+    def joint_output(self, parts: Sequence[Part]) -> str | None:
+        """What some commands print together, without what they hand to each other or put in files."""
+        self.spend(len(parts) // 8)
+        feeds = {part.feed for part in parts if part.feed}
+        handed_on = {
+            source for group in (*(feed.parts for feed in feeds), *(part.sources for part in parts)) for source in group
+        }
+        printers = [part for part in parts if part not in handed_on and not (len(parts) > 1 and _writes_to_file(part))]
+        texts = [text for text in map(self.likely_output, printers) if text is not None]
+        return "".join(texts) if texts else None
 
     def likely_output(self, part: Part) -> str | None:
+        if part not in self.outputs:
+            self.outputs[part] = None  # A command may read a file that it writes itself.
+            self.outputs[part] = self._guess_output(part)
+            self.spend(len(self.outputs[part] or "") // 256)
+        return self.outputs[part]
+
+    def _guess_output(self, part: Part) -> str | None:
         names = part.found() if part.found else None
         if names and not names.is_for_readers_only:
-            return "\n".join(likely_names(self, names))
+            return "".join(name + "\n" for name in likely_names(self, names))
         probably_prints = part.command.spec.entry.probably_prints if part.command else None
         return probably_prints(part, self) if probably_prints else None
 

@@ -4,15 +4,23 @@ from __future__ import annotations
 
 import re
 
-from sekisho.analysis.builtins import NUMBER_TESTS, PREFIXES, enter_directory, probe_tested_files
-from sekisho.analysis.search.state import ANY_ARGUMENTS, either, union
+from sekisho.analysis.builtins import (
+    NUMBER_TESTS,
+    PREFIXES,
+    TERMINAL_SIZE,
+    enter_directory,
+    is_kept_by_the_shell,
+    numeric_values,
+    probe_tested_files,
+)
+from sekisho.analysis.search.state import ANY_ARGUMENTS, as_arguments, either, union
 from sekisho.analysis.search.values import LikelyExpansion, variable
 from sekisho.effects.codes import Code
 from sekisho.effects.variables import is_harmless, is_influential
 from sekisho.programs.outputs import formatted
 from sekisho.programs.run import Run
 from sekisho.syntax.sketch import SPLIT, TEXT, blur, is_bounded
-from sekisho.syntax.words import sketches_of, word_from
+from sekisho.syntax.words import sketch_of, sketches_of, word_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,9 +40,9 @@ def assign(search: SearchBase, part: Part, state: State, name: str, value: Value
     if not name.isidentifier():
         search.hidden_code(name, state)
         return state
+    evaluate_assigned(search, state, name, value)
     if is_influential(name, search.world.environ):
         part.object(Code.ASSIGNMENT, name)
-        search.hidden_code("".join(value), state)
         state = state.after_change_of(name)
     elif (export or name in state.exported) and not is_harmless(name):
         part.object(Code.ASSIGNMENT, name)
@@ -42,6 +50,12 @@ def assign(search: SearchBase, part: Part, state: State, name: str, value: Value
     if isinstance(old, tuple) and isinstance(value, str):
         value = (value, *old[1:])  # The other elements stay.
     return state.assign(name, value, export)
+
+
+def evaluate_assigned(search: SearchBase, state: State, name: str, value: Value) -> None:
+    """The shell evaluates what is assigned to some of its own variables."""
+    if name in TERMINAL_SIZE or is_kept_by_the_shell(name) or is_influential(name, search.world.environ):
+        LikelyExpansion(search, state).evaluate("".join(value))
 
 
 def conditional(search: SearchBase, part: Part, words: list[Word], state: State) -> None:
@@ -120,11 +134,11 @@ def _read(search: SearchBase, part: Part, state: State) -> Outcome:
         return either(state)
     if command.has("-a") or part.argv[0] != "read":
         return either(state.assign(names[0], tuple(text.split() if command.has("-a") else text.splitlines())))
-    ends = []
+    ends, separator = [], state.text("IFS").strip()[:1] or None
     for row in dict.fromkeys(text.splitlines()):
         search.spend(1)
         ends.append(state.copy())
-        ends[-1].variables = state.variables | dict(zip(names, row.split(None, len(names) - 1), strict=False))
+        ends[-1].variables = state.variables | dict(zip(names, row.split(separator, len(names) - 1), strict=False))
     return ends, [state]
 
 
@@ -138,9 +152,9 @@ def _printf(search: SearchBase, part: Part, state: State) -> Outcome:
     for name in names:
         search.spend(len(texts) // 16)
         state = assign(search, part, state, name, search.guess(formatted(texts) or "", blur(*texts)))
-    if texts and re.search(r"%[-+ #0-9.]*[*diouxXeEfgG]", texts[0]):  # zsh evaluates the values for numbers.
-        for text in texts[1:]:
-            search.hidden_code(text, state)
+    layout, *values = (texts[1:] if texts[:1] == ["--"] else texts) or [""]
+    for value in numeric_values(layout, values, bool(part.globs)):  # zsh evaluates these.
+        LikelyExpansion(search, state).evaluate(sketch_of(value))
     return either(state)
 
 
@@ -165,7 +179,7 @@ def _set(search: SearchBase, part: Part, state: State) -> Outcome:
             part.object(Code.OPTION, f"{option} {name}".strip())
             state = state.after_change_of(f"set {option}")
     if texts:
-        state = state.assign("@", tuple(texts[1:] if texts[0] == "--" else texts))
+        state = state.assign("@", as_arguments(part, texts[1:] if texts[0] == "--" else texts))
     return [state], []
 
 

@@ -8,13 +8,13 @@ from sekisho.analysis import redirects
 from sekisho.analysis.builtins import sure_outputs
 from sekisho.analysis.expansion import as_written
 from sekisho.analysis.search.base import SearchBase
-from sekisho.analysis.search.builtins import BUILTINS, assign
-from sekisho.analysis.search.state import ANY_ARGUMENTS, State, either, union
+from sekisho.analysis.search.builtins import BUILTINS, assign, evaluate_assigned
+from sekisho.analysis.search.state import ANY_ARGUMENTS, State, as_arguments, either, union
 from sekisho.analysis.search.values import LikelyExpansion, variable
 from sekisho.effects.codes import Code
 from sekisho.effects.files import WRITE
 from sekisho.effects.line import PIPE
-from sekisho.effects.parts import ALWAYS_ASKS
+from sekisho.effects.parts import ALWAYS_ASKS, Feed
 from sekisho.programs.run import Run
 from sekisho.syntax.bash import nodes
 from sekisho.syntax.bash.lexer import ShellSyntaxError, TooDeep, Unsupported
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from sekisho.syntax.words import Word
 
 _MAX_SALVAGED = 200
+_MAX_GUESSED_PROGRAMS = 16
 
 
 class CommandSearch(SearchBase):
@@ -77,6 +78,8 @@ class CommandSearch(SearchBase):
         for assignment in node.assignments:
             self.spend(len(values) // 16)
             values[assignment.name] = self._assigned(assignment, inner)
+            if argv:
+                evaluate_assigned(self, inner, assignment.name, values[assignment.name])
             inner = inner.assign(assignment.name, values[assignment.name], export=bool(argv))
         sources = self.parts[first:]
         part = self.add(argv, self.span(node.start, node.end), state.cwd)
@@ -86,10 +89,18 @@ class CommandSearch(SearchBase):
             part.written = as_written(node.words, self.text)
         self.redirect(part, node.redirects, state)
         succeeded, failed = self._run_or_assign(part, values, state, inner)
+        if part.globs and part.has_objection(Code.UNKNOWN_PROGRAM):
+            self._guess_programs(part, expansion.matches, inner.process)
         self._note_output(part)
         if node.redirects:  # A redirect that fails stops the command.
             failed = union(failed, [state])
         return [expansion.applied_to(end) for end in succeeded], [expansion.applied_to(end) for end in failed]
+
+    def _guess_programs(self, part: Part, matches: list[str], process: Process) -> None:
+        """A glob stands for the program. Any of its names could be the first that is left, or the first in order."""
+        for name in matches[:_MAX_GUESSED_PROGRAMS]:
+            if name in part.argv[1:]:
+                self.guess_command(part, part.argv[part.argv.index(name, 1) :], process)
 
     def _run_or_assign(self, part: Part, values: dict[str, Value], state: State, inner: State) -> Outcome:
         """`inner` is `state` with the command's own assignments, which are `values`."""
@@ -126,7 +137,7 @@ class CommandSearch(SearchBase):
         name = part.argv[0]
         if isinstance(name, str) and name in state.functions:
             arguments = state.variables.get("@", ANY_ARGUMENTS)
-            ends = union(*state.functions[name](state.assign("@", tuple(part.sketch[1:]))))
+            ends = union(*state.functions[name](state.assign("@", as_arguments(part, part.sketch[1:]))))
             ends = [end.assign("@", arguments) for end in ends]
             return ends, ends
         if name in BUILTINS:
@@ -160,6 +171,8 @@ class CommandSearch(SearchBase):
             else:
                 targets = expansion.fields(one.target)
                 redirects.open_files(self, part, one, targets, bool(expansion.patterns), self.parts[first:])
+                if one.operator == "<" and part.files and (writer := self.writers.get(part.files[-1].path)):
+                    part.feed = Feed([writer], shared=True)
                 if one.operator.endswith("&"):  # Bash expands this word twice.
                     self.hidden_code("".join(sketches_of(targets)), state, one.target.start, one.target.end)
 
@@ -180,7 +193,7 @@ class CommandSearch(SearchBase):
     def substitute(self, piece: nodes.Substitution, state: State) -> str:
         outer = self.feed, self.left_early
         self.feed, self.left_early, self.last = self.feed.as_shared() if self.feed else None, [], []
-        runs_beside = piece.sign != "$"
+        runs_beside, first = piece.sign != "$", len(self.parts)
         self.beside += runs_beside
         if isinstance(piece.body, str):
             self.script(None, piece.body, state, self.span(piece.start, piece.end))
@@ -192,13 +205,14 @@ class CommandSearch(SearchBase):
             self.is_concurrent = True
             return PIPE
         is_one_command = isinstance(piece.body, str) or len(piece.body.commands) == 1
-        return self._output_of(self.last[0], state, is_one_command) if self.last else TEXT
+        return self._output_of(self.last[0], self.parts[first:], state, is_one_command) if self.last else TEXT
 
-    def _output_of(self, part: Part, state: State, is_all: bool) -> str:
+    def _output_of(self, part: Part, parts: list[Part], state: State, is_all: bool) -> str:
+        """The value of a substitution that runs `parts`, of which `part` is the last."""
         outputs = sketches_of(sure_outputs(self, part, state.pwd) or ())
         if outputs and is_all:
             return self.guess(outputs[-1], outputs[0])
-        likely, unknown = outputs[0] if outputs else self.likely_output(part), blur(*part.sketch)
+        likely, unknown = outputs[0] if outputs else self.joint_output(parts), blur(*part.sketch)
         return unknown if likely is None else self.guess(likely.rstrip("\n"), unknown)
 
     def script(self, parent: Part | None, text: str, state: State, around: Span | None = None) -> Outcome:

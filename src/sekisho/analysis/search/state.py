@@ -10,6 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from sekisho.effects.parts import Part
+
     Value = str | tuple[str, ...]  # A sketch, or one for each element of an array.
     Outcome = tuple[list["State"], list["State"]]  # The states after success, and those after failure.
 
@@ -87,6 +89,11 @@ class State:
 
     def _fields(self) -> tuple[object, ...]:
         return self.cwd, self.pwd, self.changed, self.exported, self.functions, self.variables
+
+
+def as_arguments(part: Part, texts: list[str]) -> tuple[str, ...]:
+    """Words of `part` as positional parameters. After a glob, it is not sure which word gets which number."""
+    return (*texts, *ANY_ARGUMENTS) if part.globs else tuple(texts)
 
 
 def union(first: list[State], second: list[State]) -> list[State]:

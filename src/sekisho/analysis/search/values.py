@@ -82,7 +82,9 @@ class LikelyExpansion(Expansion):
     def _arithmetic(self, expression: str, piece: nodes.Arithmetic) -> str:
         """The result may be negative, and so look like an option: `nice $((-5)) rm x`."""
         self.evaluate(expression, piece.start, piece.end)
-        return self.search.guess("-" + TOKEN, TOKEN) if "-" in expression or "~" in expression else TOKEN
+        texts = [expression, *map(self.state.text, re.findall(r"[A-Za-z_]\w*", expression))]
+        may_be_negative = any("-" in text or "~" in text for text in texts)
+        return self.search.guess("-" + TOKEN, TOKEN) if may_be_negative else TOKEN
 
     def _parameter(self, piece: nodes.Parameter) -> Value:
         search, operator = self.search, piece.operator
@@ -101,7 +103,7 @@ class LikelyExpansion(Expansion):
             return variable(search, value, self.state) if isinstance(value, str) else value
         if piece.prefix:
             return TOKEN
-        if subscript == "@" or piece.name == "@":
+        if subscript == "@" or piece.name == "@" or (piece.name.isdigit() and not isinstance(value, str)):
             return value if not operator or search.dares() else blur(*value, operand) + SPLIT
         if not isinstance(value, str):
             return _element(search, value, subscript)
@@ -131,7 +133,11 @@ def _argument(search: SearchBase, name: str, state: State) -> Value:
     if name == "@":
         return arguments
     value = " ".join(arguments if name == "*" else arguments[int(name) - 1 : int(name)])
-    return search.guess(value, blur(*arguments)) if SPLIT in "".join(arguments) else value
+    if SPLIT not in "".join(arguments):
+        return value
+    if name != "*" and search.planned and search.dares():
+        return arguments[int(name) - 1 :] or ""  # A glob may match fewer names, and a later word then moves up.
+    return search.guess(value, blur(*arguments))
 
 
 def _element(search: SearchBase, array: tuple[str, ...], subscript: str | None) -> Value:

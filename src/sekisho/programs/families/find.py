@@ -10,6 +10,7 @@ from sekisho.effects.codes import Code
 from sekisho.effects.files import LIST, PROBE, READ, REMOVE, WRITE
 from sekisho.effects.parts import READ_ONLY, READERS_ONLY
 from sekisho.programs.examples import Asks, Denied, LeftAlone, NeedsNoRule
+from sekisho.programs.filters import formatted_names
 from sekisho.programs.find_expression import ACTIONS, RUNS, Term, found_by
 from sekisho.programs.model import DIRECTORY, ENDS_OPTIONS, FOLLOWS_LINKS, Flag, OptionalValue, Program, Value
 from sekisho.programs.name_lists import Starter, add_whole_list, start_on_any_name, start_on_names
@@ -198,6 +199,7 @@ PROGRAMS = [
     Program(
         "find,gfind",
         kind=READ_ONLY,
+        probably_prints=formatted_names,
         is_file_utility=True,
         has_unsafe_arguments=True,
         has_no_options=True,

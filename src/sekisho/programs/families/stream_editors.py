@@ -9,6 +9,7 @@ from sekisho.effects.codes import Code
 from sekisho.effects.files import READ, WRITE
 from sekisho.effects.parts import READ_ONLY
 from sekisho.programs.examples import Asks, Denied, LeftAlone, NeedsNoRule
+from sekisho.programs.filters import printed_field, substituted
 from sekisho.programs.model import REPLACES_OPERAND, WRITES_OPERANDS, Flag, OptionalValue, Program, TwoValues, Value
 from sekisho.syntax.sketch import fill
 from sekisho.syntax.words import is_unbounded, sketch_of, sketches_of
@@ -136,6 +137,7 @@ PROGRAMS = [
     Program(
         "sed,gsed",
         kind=READ_ONLY,
+        probably_prints=substituted,
         edits_in_place=True,
         is_file_utility=True,
         has_unsafe_arguments=True,
@@ -156,6 +158,7 @@ PROGRAMS = [
     Program(
         "awk,gawk,mawk,nawk",
         kind=READ_ONLY,
+        probably_prints=printed_field,
         is_file_utility=True,
         options_come_first=True,
         handler=_awk,

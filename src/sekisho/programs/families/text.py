@@ -6,6 +6,7 @@ from sekisho.effects.codes import Code
 from sekisho.effects.files import READ, WRITE
 from sekisho.effects.parts import READ_ONLY
 from sekisho.programs.examples import Asks, Denied, NeedsNoRule
+from sekisho.programs.filters import cut_out, translated
 from sekisho.programs.model import DIRECTORY, DRY_RUN, NUMBER, SHELL_TEXT, TEXT, Flag, OptionalValue, Program, Value
 from sekisho.programs.outputs import command_of, its_input
 from sekisho.syntax.words import ANY_NUMBER, may_be_option, sketch_of, word_from
@@ -157,6 +158,7 @@ PROGRAMS = [
     Program(
         "cut",
         kind=READ_ONLY,
+        probably_prints=cut_out,
         is_file_utility=True,
         options=[
             Flag("-s,--only-delimited --complement -n -z -w"),
@@ -165,7 +167,13 @@ PROGRAMS = [
         operands=[READ],
         examples=[NeedsNoRule("cut -d: -f1 notes.txt")],
     ),
-    Program("tr", kind=READ_ONLY, has_no_options=True, examples=[NeedsNoRule("tr a-z A-Z < notes.txt")]),
+    Program(
+        "tr",
+        kind=READ_ONLY,
+        probably_prints=translated,
+        has_no_options=True,
+        examples=[NeedsNoRule("tr a-z A-Z < notes.txt")],
+    ),
     Program(
         "nl",
         kind=READ_ONLY,
