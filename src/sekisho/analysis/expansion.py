@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
     Chunk = tuple[str, bool]  # A sketch of a stretch of one argument, and whether it is quoted.
 
+_MAX_WILD_NAMES = 12  # With links that lead back up, each further `*/` in a glob multiplies its matches.
+_MAX_GLOB_STEPS = 16  # A glob costs a step for each name, but one glob over a large project must stay within the limit.
+
 
 class Expansion:
     """Expands words in one directory. `patterns` gathers each glob that was expanded, and `matches` what they matched.
@@ -188,10 +191,13 @@ class Expansion:
         line.first_look = min(line.first_look, len(line.planned))
         line.spend(4 + len(line.planned) // 4)
         try:
+            if sum(map(globs.has_wildcard, pattern.split("/"))) > _MAX_WILD_NAMES:
+                raise TooManyFiles
             names = line.world.glob(pattern.replace(TOKEN, "*"), self.cwd or "/", self.matches_hidden, line.planned)
         except TooManyFiles:
             self.cannot_expand(Code.TOO_MANY_FILES, word)
             return [text + SPLIT]
+        line.spend(min(len(names), _MAX_GLOB_STEPS))
         self.matches += names
         return [*names, text] if self._may_stay_as_written(pattern, text, names) else names
 

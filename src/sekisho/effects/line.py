@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 PIPE = "/dev/fd/63"  # What a process substitution expands to.
 _BASE_STEPS = 20_000
+_MAX_STEPS = 30_000  # However long the line is, its verdict must come before a host stops waiting.
 _MAX_LINKS = 64
 _MAX_GAPS = 6  # With more numbers in one name, matching them one by one could take long.
 _SOURCES = frozenset(("/dev/null", "/dev/stdin", "/dev/fd/0", "/dev/zero", "/dev/urandom", "/dev/random", PIPE))
@@ -90,7 +91,7 @@ class Line:
         self.world = setting.world
         self.parts: list[Part] = []
         self.needs_search = False  # Whether a guess could show more than the parts do.
-        self.steps = _BASE_STEPS + len(text)
+        self.steps = min(_BASE_STEPS + len(text), _MAX_STEPS)
         # The text being followed, which is the line or a script nested in it.
         self.text = text
         self.shift: int | None = 0  # Where `text` stands in the line, or None if it does not stand there as it is.

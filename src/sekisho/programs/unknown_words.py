@@ -10,7 +10,7 @@ from sekisho.disk import globs
 from sekisho.disk.world import FOLDER
 from sekisho.effects.codes import Code
 from sekisho.effects.files import READ
-from sekisho.effects.parts import NEEDS_BARE_RULE
+from sekisho.effects.parts import NEEDS_BARE_RULE, NEEDS_RULE
 from sekisho.programs.model import TEXT
 from sekisho.syntax.sketch import TOKEN, fill
 from sekisho.syntax.words import ANY_WORDS, sketch_of, unknowns_among
@@ -70,7 +70,8 @@ def check_glob_positions(run: Run) -> None:
     Call this before the command's own changes are recorded.
     """
     part = run.part
-    if _words_before_globs(part) < _own_words(part):
+    run.line.spend(len(part.globs) * _own_words(part) // 16)
+    if _has_glob_among(part, _own_words(part)):
         part.object(Code.UNKNOWN_PROGRAM, part.globs[0], NEEDS_BARE_RULE)
         run.line.needs_search = True
     elif run.entry.replaces_files and len(part.argv) != len(part.written) and _may_have_other_destination(run):
@@ -85,21 +86,19 @@ def _own_words(part: Part) -> int:
     return len(part.argv) - len(command.operands) + min(len(command.spec.entry.operands), len(command.operands))
 
 
-def _words_before_globs(part: Part) -> int:
-    """How many words at the start surely come from no glob."""
+def _has_glob_among(part: Part, count: int) -> bool:
+    """Whether one of the first `count` words may come from a glob."""
     parent = part.parent
     if parent is None or part.globs is not parent.globs:
-        for index, word in enumerate(part.argv):
-            if word not in part.written[index : index + 1] and _is_matched(part, word):
-                return index
-        return len(part.argv)
+        words = enumerate(part.argv[:count])
+        return any(word not in part.written[index : index + 1] and _is_matched(part, word) for index, word in words)
     if parent.argv[-len(part.argv) :] != part.argv:
-        return len(part.argv)  # The parent has put these words together, and is judged for that itself.
-    return _words_before_globs(parent) - (len(parent.argv) - len(part.argv))
+        return False  # The parent has put these words together, and is judged for that itself.
+    return _has_glob_among(parent, count + len(parent.argv) - len(part.argv))
 
 
 def _is_matched(part: Part, word: Word) -> bool:
-    return any(_matcher(pattern)(sketch_of(word)) for pattern in part.globs)
+    return any(_matcher(pattern)(sketch_of(word)) for pattern in dict.fromkeys(part.globs))
 
 
 def _matcher(pattern: str) -> Callable[[str], object]:
@@ -137,7 +136,8 @@ def _check_fewer_matches(run: Run) -> None:
     not_files = set(words[1:]).difference(part.written, [file.text for file in part.files])
     if not not_files:
         return
-    for pattern in part.globs:
+    for pattern in dict.fromkeys(part.globs):
+        run.line.spend(len(words) // 64)
         matches = _matcher(pattern)
         if any(map(matches, not_files)) and len(list(filter(matches, words))) > 1:
             part.object(Code.UNKNOWN_ARGUMENT)
@@ -146,13 +146,12 @@ def _check_fewer_matches(run: Run) -> None:
 def _check_option_globs(run: Run) -> None:
     """A glob that starts with a wildcard or a dash turns into an option if a file has such a name."""
     part = run.part
-    written = list(part.written)
+    written = set(part.written)
     where_options_count = written
     if "--" in written and run.command.ends_at >= 0:
-        where_options_count = written[: written.index("--")]
+        where_options_count = set(part.written[: part.written.index("--")])
     for pattern in part.globs:
         if pattern[0] in "*?[-" and (pattern in where_options_count or pattern not in written):
-            if any(word.startswith("-") and word not in written for word in part.sketch):
-                part.object(Code.GLOB_OPTION, pattern, NEEDS_BARE_RULE)
-            else:
-                part.object(Code.GLOB_OPTION, pattern)
+            has_become_option = any(word.startswith("-") and word not in written for word in part.sketch)
+            part.object(Code.GLOB_OPTION, pattern, NEEDS_BARE_RULE if has_become_option else NEEDS_RULE)
+            return

@@ -96,7 +96,7 @@ class CommandProver(Line):
             raise CannotProve(Code.SYNTAX, str(error)) from None
 
     def simple(self, node: nodes.Simple, state: State) -> Outcome:
-        self.spend(1)
+        self.spend(1 + len(state.variables) // 16 + len(node.words) // 16 + (node.end - node.start) // 256)
         if not node.expands:
             part = self.add(node.words.copy(), self.span(node.start, node.end), state.process.cwd)  # type: ignore[arg-type]
             outcome = self._follow(node, part, state)
@@ -180,7 +180,7 @@ class CommandProver(Line):
         """The state that the command runs in. With no command, the assignments last."""
         first, texts = len(self.parts), []
         for assignment in assignments:
-            self.spend(1 + len(state.variables) // 16)
+            self.spend(1 + len(state.variables) // 8)
             name, values = assignment.name, self._assigned_values(assignment, part, state)
             texts.append(f"{name}={sketch_of(one_of(values))}")
             if not part.argv:

@@ -52,9 +52,8 @@ class Guesser(Line):
         """What some commands print together, without what they hand to each other or put in files."""
         self.spend(len(parts) // 8)
         feeds = {part.feed for part in parts if part.feed}
-        handed_on = {
-            source for group in (*(feed.parts for feed in feeds), *(part.sources for part in parts)) for source in group
-        }
+        handed_on = {source for feed in feeds for source in feed.parts}
+        handed_on.update(source for part in parts for source in part.sources)
         printers = [part for part in parts if part not in handed_on and not (len(parts) > 1 and _writes_to_file(part))]
         texts = [text for text in map(self.likely_output, printers) if text is not None]
         return "".join(texts) if texts else None

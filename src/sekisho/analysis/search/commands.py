@@ -69,7 +69,7 @@ class CommandSearch(SearchBase):
                 self.script(marker, stretch.replace('$"', '"').strip().lstrip("{"), state)
 
     def simple(self, node: nodes.Simple, state: State) -> Outcome:
-        self.spend(1 + len(state.variables) // 16)
+        self.spend(1 + len(state.variables) // 16 + len(node.words) // 16 + (node.end - node.start) // 256)
         first = len(self.parts)
         expansion = LikelyExpansion(self, state)
         argv = expansion.arguments(node.words)
