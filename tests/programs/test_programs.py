@@ -43,3 +43,9 @@ def test_a_compilers_option_is_no_cluster_that_hides_its_output(shared_project, 
 
 def test_a_denied_file_that_is_attached_to_an_option_of_an_unknown_program_asks(shared_project):
     assert shared_project.verdict("mytool -f.env", "bypassPermissions", deny=["Read(.env)"]) == "ask"
+
+
+@pytest.mark.parametrize("command", ["echo 'os.exit()' | lua --help", "lua --help < notes.txt", "lua --help <<< x"])
+def test_help_is_not_read_only_when_the_program_is_fed(shared_project, command):
+    assert shared_project.verdict("lua --help") == "allow"
+    assert shared_project.verdict(command) == "ask"

@@ -15,8 +15,8 @@ from sekisho.disk.world import is_under
 from sekisho.effects.files import LIST, PROBE, READ
 from sekisho.effects.parts import READ_ONLY
 
-# Builtins are no programs, and docker reads through its daemon.
-UNTRACED = {"docker", "sleep", "type", "jobs", "dirs", "wait", ":", *STATEFUL} - {"printf", "test", "["}
+# Builtins are no programs, docker reads through its daemon, and Sekisho reads its settings.
+UNTRACED = {"docker", "sekisho", "sleep", "type", "jobs", "dirs", "wait", ":", *STATEFUL} - {"printf", "test", "["}
 READERS = [
     key
     for key, spec in specs().items()
@@ -44,6 +44,8 @@ USUAL = {
     **{key: [["-c"], ["-t"], ["-l"]] for key in ("gzip", "gunzip")},
     "man": [["-w", "ls"]],
     "git config": [["user.name"], ["--get", "a.b"], ["a.b"]],
+    "git apply": [["--check"], ["--stat"]],
+    "zipinfo": [["a.zip"], ["a"]],
     "git cat-file": [["-p", "HEAD:notes.txt"]],
     "git symbolic-ref": [["HEAD"]],
     "ps": [["-e"], ["aux"], ["-ef"], ["-eo", "args"], ["-ax"]],

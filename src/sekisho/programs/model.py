@@ -113,7 +113,7 @@ class Language(StrEnum):
 class Help(StrEnum):
     """Where `--help` and `--version` do nothing but print, when no other argument is given."""
 
-    NEVER = "never"  # Even then it may load the project's code, as `pytest --help` does.
+    NEVER = "never"  # It may load the project's code, as `pytest --help` does, or look for updates.
     PROGRAM = "program"
     SUBCOMMANDS = "subcommands"  # After a listed subcommand too.
 
@@ -214,13 +214,14 @@ def unlisted_option(name: str) -> Option:
 class Entry:
     """What a program, or one of its subcommands, does with its arguments. Write a `Program` or a `Subcommand`."""
 
-    __slots__ = """names same_as kind options operands subcommands handler is_wrapper is_file_utility edits_in_place
-        replaces_files needs_exact_rule prints_arguments has_unsafe_arguments recurses follows_links defaults_to_here
-        loses_nothing changes_any_file only_checks language takes_queries options_run_any_code runs_one_script
-        runs_any_code runs_project_scripts runs_operands runs_remotely help has_versions takes_subcommand
-        options_carry_over takes_prefixes resource_kinds has_no_options options_come_first has_word_options
-        cluster_values_follow has_dashless_cluster prints probably_prints keeps_lines_with examples action hazard verbs
-        refine check lifts_hazard tasks takes_any_option manifests fetches_unasked package masking""".split()
+    __slots__ = """names only_reads_with has_short_help same_as kind options operands subcommands handler is_wrapper
+        is_file_utility edits_in_place replaces_files needs_exact_rule prints_arguments has_unsafe_arguments recurses
+        follows_links defaults_to_here loses_nothing changes_any_file only_checks language takes_queries
+        options_run_any_code runs_one_script runs_any_code runs_project_scripts runs_operands runs_remotely help
+        has_versions takes_subcommand options_carry_over takes_prefixes resource_kinds has_no_options options_come_first
+        has_word_options cluster_values_follow has_dashless_cluster prints probably_prints keeps_lines_with examples
+        action hazard verbs refine check lifts_hazard tasks takes_any_option manifests fetches_unasked package
+        masking""".split()
 
     def __init__(
         self,
@@ -243,6 +244,7 @@ class Entry:
         # -- What it does.
         is_wrapper: bool = False,  # It only starts its command, which must pass by itself.
         is_file_utility: bool = False,  # Even under an allow rule, its files must be in a working directory.
+        only_reads_with: str = "",  # It is READ_ONLY only with one of these options: `git apply --check`.
         edits_in_place: bool = False,  # It is READ_ONLY, but a plain edit when it writes.
         replaces_files: bool = False,  # It puts a new file in place of its destination, even of /dev/null.
         needs_exact_rule: bool = False,  # A rule with a wildcard does not allow it.
@@ -281,6 +283,7 @@ class Entry:
         runs_remotely: bool = False,  # Its command runs in a container or on another machine.
         # -- How it reads its arguments.
         help: Help | None = None,  # By default PROGRAM, or NEVER if it runs the project's scripts.
+        has_short_help: bool = False,  # `-h` is `--help` wherever no option of that name is listed.
         has_versions: bool = False,  # A name such as `python3.12` is the same program.
         takes_subcommand: bool = False,  # Its first operand is a subcommand, though none is listed.
         options_carry_over: bool = False,  # Its options also count after a subcommand.
@@ -307,6 +310,7 @@ class Entry:
         self.masking = masking
         self.is_wrapper = is_wrapper
         self.is_file_utility = is_file_utility
+        self.only_reads_with = only_reads_with
         self.edits_in_place = edits_in_place
         self.replaces_files = replaces_files
         self.needs_exact_rule = needs_exact_rule
@@ -338,6 +342,7 @@ class Entry:
         self.runs_operands = runs_operands
         self.runs_remotely = runs_remotely
         self.help = help
+        self.has_short_help = has_short_help
         self.has_versions = has_versions
         self.takes_subcommand = takes_subcommand or bool(subcommands)
         self.options_carry_over = options_carry_over

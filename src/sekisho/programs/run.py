@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from sekisho.syntax.words import Word
 
 ON_BSD = sys.platform == "darwin" or "bsd" in sys.platform
-_HELP_OPTIONS = ("--help", "--version")
 
 
 class Run:
@@ -93,12 +92,18 @@ class Run:
         if len(argv) != len(command.path) + 2 or not command.options or not command.is_known:
             return False
         root, last = command.root.entry, argv[-1]
-        is_version = last in command.options[0][0].names and command.has_effect(model.PRINTS_VERSION)
-        if last not in _HELP_OPTIONS and not is_version:
+        if self.entry.help is Help.NEVER or self._may_be_fed_code():
             return False
+        is_help = last == "--help" or (last == "-h" and root.has_short_help and "-h" in command.unlisted)
         if command.path:
-            return root.help is Help.SUBCOMMANDS and last == "--help" and not self.entry.runs_project_scripts
-        return root.help is not Help.NEVER and not (root.help is None and root.runs_project_scripts)
+            return is_help and root.help is Help.SUBCOMMANDS and not self.entry.runs_project_scripts
+        is_version = last in command.options[0][0].names and command.has_effect(model.PRINTS_VERSION)
+        may_print = root.help is not Help.NEVER and not (root.help is None and root.runs_project_scripts)
+        return may_print and (is_help or is_version or last == "--version")
+
+    def _may_be_fed_code(self) -> bool:
+        """A program that does not know the option may go on to run its input: `echo 'exec make' | tclsh --help`."""
+        return self.part.feed is not None or any(file.access is READ for file in self.part.files)
 
     def _check_understood(self) -> None:
         """Object unless the entry is a harmless one and explains every argument."""
@@ -111,7 +116,7 @@ class Run:
         part.is_file_utility = entry.is_file_utility
         if command.unlisted_subcommand:
             part.object(Code.PROGRAM, f"{command.key} {sketch_of(command.unlisted_subcommand)}")
-        elif entry.kind is OTHER:
+        elif entry.kind is OTHER or (entry.only_reads_with and not command.has(*entry.only_reads_with.split())):
             part.object(Code.PROGRAM, command.key)
         elif command.may_hide_option:
             part.object(Code.UNKNOWN_ARGUMENT)

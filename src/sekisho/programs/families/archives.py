@@ -84,23 +84,33 @@ def _checkpoint_action(run: Run, word: Word) -> None:
         run.script(action.removeprefix("exec="))
 
 
-def _unzip(run: Run) -> None:
-    """Options come first, but for `-d`. The archive's name is a pattern, and `.zip` may be left off."""
-    command = run.command
-    archive, *members = [run.bounded_text(word) for word in command.operands] or [""]
+def _open_zip(run: Run) -> list[str]:
+    """The archive's name is a pattern, and `.zip` may be left off. Returns the operands after it."""
+    archive, *members = [run.bounded_text(word) for word in run.command.operands] or [""]
     if archive == "-":
         run.part.object(Code.UNLISTED, "-")  # It is an empty option, after which more may follow.
         run.part.mentions += members
-    folder = run.text(command.last_value("-d"))
-    if "-d" in members[:-1]:
-        at = members.index("-d")
-        folder, members = members[at + 1], members[:at] + members[at + 2 :]
     if globs.has_wildcard(archive):
         archive = re.sub(r"[*?[]", ANY_TEXT.sketch, archive)
     run.file(READ, archive)
     for name in (archive + ".zip", archive + ".ZIP"):
         if run.kind(name):
             run.file(READ, name)
+    return members
+
+
+def _zipinfo(run: Run) -> None:
+    _open_zip(run)
+
+
+def _unzip(run: Run) -> None:
+    """Options come first, but for `-d`."""
+    command = run.command
+    members = _open_zip(run)
+    folder = run.text(command.last_value("-d"))
+    if "-d" in members[:-1]:
+        at = members.index("-d")
+        folder, members = members[at + 1], members[:at] + members[at + 2 :]
     if not command.has_effect(LISTS) or folder or command.ends_at >= 0:
         _unpack(run, folder or ".", members[: members.index("-x")] if "-x" in members else members)
 
@@ -248,7 +258,21 @@ PROGRAMS = [
         examples=[Denied("xz notes.txt", by="Edit(notes.txt)")],
     ),
     Program("zcat gzcat", kind=READ_ONLY, is_file_utility=True, handler=_zcat, examples=[NeedsNoRule("zcat a.gz")]),
-    Program("bzcat xzcat zstdcat zipinfo", operands=[READ], examples=[Denied("bzcat .env", by="Read(.env)")]),
+    Program(
+        "zipinfo",
+        kind=READ_ONLY,
+        options_come_first=True,
+        handler=_zipinfo,
+        options=[Flag("-1 -2 -s -m -l -v -h -t -T -z")],
+        examples=[NeedsNoRule("zipinfo -1 a.zip"), Asks("zipinfo '../*.zip'")],
+    ),
+    Program(
+        "bzcat xzcat zstdcat",
+        kind=READ_ONLY,
+        is_file_utility=True,
+        operands=[READ],
+        examples=[Denied("bzcat .env", by="Read(.env)")],
+    ),
     Program(
         "7z,7za,7zz",
         options_carry_over=True,

@@ -74,6 +74,7 @@ _MIGRATING = [
 PROGRAMS = [
     Program(
         "make,gmake",
+        has_short_help=True,
         action=Action.RUN_TASK,
         tasks=_make_targets,
         runs_project_scripts=True,

@@ -124,7 +124,7 @@ PROGRAMS = [
         "terraform,tofu",
         verbs=_TERRAFORM_VERBS,
         has_word_options=True,
-        help=Help.SUBCOMMANDS,
+        help=Help.NEVER,
         options=_TERRAFORM_OPTIONS,
         subcommands=_TERRAFORM_COMMANDS,
         examples=[
@@ -139,7 +139,7 @@ PROGRAMS = [
         "terragrunt",
         verbs=_TERRAFORM_VERBS,
         has_word_options=True,
-        help=Help.SUBCOMMANDS,
+        help=Help.NEVER,
         options=_TERRAFORM_OPTIONS,
         subcommands=[
             *_TERRAFORM_COMMANDS,
@@ -151,6 +151,7 @@ PROGRAMS = [
         "pulumi",
         verbs=[*_HARMFUL, Verbs("up", hazard=Hazard.CHANGES_INFRASTRUCTURE)],
         options_carry_over=True,
+        help=Help.NEVER,
         options=[
             Flag("-y,--yes --non-interactive"),
             Value("-s,--stack --color -v,--verbose"),
@@ -244,6 +245,7 @@ PROGRAMS = [
             Verbs("storage/cp", Action.SEND),
         ],
         options_carry_over=True,
+        help=Help.NEVER,
         options=[
             Flag("-q,--quiet --log-http"),
             Value("""--project --account --configuration --billing-project --impersonate-service-account --format
@@ -266,6 +268,7 @@ PROGRAMS = [
     Program(
         "gsutil",
         verbs=[*_HARMFUL, Verbs("cp", Action.SEND)],
+        help=Help.NEVER,
         options=[Flag("-m -q -D"), Value("-o -h -u -i")],
         subcommands=[
             Subcommand("cp mv rsync", recurses=True, handler=transfer, options=_COPY),
@@ -279,6 +282,7 @@ PROGRAMS = [
         options_carry_over=True,
         takes_subcommand=True,
         masking=[Masking(after="login", options="-p"), Masking(after="secret", options="--value")],
+        help=Help.NEVER,
         options=[
             Flag("-y,--yes --debug --verbose --only-show-errors"),
             Value("--subscription -g,--resource-group -n,--name -o,--output --query -l,--location"),
@@ -292,6 +296,7 @@ PROGRAMS = [
         verbs=_HARMFUL,
         options_carry_over=True,
         takes_subcommand=True,
+        help=Help.NEVER,
         options=[Flag("-f,--force"), Value("--context -t,--access-token -o,--output --project_id")],
         examples=[Denied("doctl --context prod compute droplet list", by="Bash(doctl compute *)")],
     ),
@@ -299,6 +304,7 @@ PROGRAMS = [
         "fly,flyctl",
         verbs=_DEPLOYING,
         options_carry_over=True,
+        help=Help.NEVER,
         options=[Flag("-y,--yes --verbose"), Value("-a,--app -t,--access-token"), Value("-c,--config", READ)],
         subcommands=[
             Subcommand(
@@ -318,6 +324,7 @@ PROGRAMS = [
         "heroku",
         verbs=[Verbs("auth:token", hazard=Hazard.PRINTS_SECRET), *_HARMFUL],
         options_carry_over=True,
+        help=Help.NEVER,
         options=[Value("-a,--app -r,--remote")],
         subcommands=[
             Subcommand(
@@ -334,6 +341,7 @@ PROGRAMS = [
         "vercel,vc",
         verbs=_DEPLOYING,
         options_carry_over=True,
+        help=Help.NEVER,
         options=[
             Flag("-y,--yes"),
             Flag("--prod", hazard=Hazard.DEPLOYS),
@@ -359,6 +367,7 @@ PROGRAMS = [
         verbs=_DEPLOYING,
         options_carry_over=True,
         takes_subcommand=True,
+        help=Help.NEVER,
         options=_HOSTING_OPTIONS,
         examples=[Denied("firebase -P prod deploy", by="Bash(firebase deploy *)")],
     ),
@@ -366,6 +375,7 @@ PROGRAMS = [
         "railway doppler op infisical",
         verbs=[Verbs("read", hazard=Hazard.PRINTS_SECRET), *_DEPLOYING],
         options_carry_over=True,
+        help=Help.NEVER,
         options=[Value("-e,--environment,--env -s,--service -p,--project -c,--config")],
         subcommands=[
             Subcommand(
@@ -400,6 +410,7 @@ PROGRAMS = [
         has_word_options=True,
         takes_subcommand=True,
         masking=[Masking(after="login", operands_from=0)],
+        help=Help.NEVER,
         options=[Value("-namespace -format -var"), Value("-address", HOST)],
         operands=[cloud_value],
         examples=[Denied("vault -namespace team delete secret/a", by="Bash(vault delete *)")],

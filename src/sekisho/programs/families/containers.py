@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from sekisho.effects.codes import Code
 from sekisho.effects.files import READ, WRITE
 from sekisho.effects.parts import READ_ONLY
 from sekisho.programs.actions import Action, Hazard, Verbs
@@ -13,6 +14,7 @@ from sekisho.programs.model import (
     MAYBE_FILE,
     PRINTS_VERSION,
     TEXT,
+    UNSAFE,
     Flag,
     Help,
     Program,
@@ -37,6 +39,20 @@ def _start_container(run: Run) -> None:
     if entrypoint := run.command.last_value("--entrypoint"):
         operands = [*operands[:1], entrypoint, *operands[1:]]
     run.operands(operands)
+
+
+def _never_only_reads(run: Run) -> None:
+    """podman sets up its storage on any call, and hands `compose` to another program."""
+    run.part.object(Code.PROGRAM, run.command.key)
+    if run.command.spec is run.command.root:
+        run.operands()
+
+
+def _compose_file(run: Run, word: Word) -> None:
+    """A name that is no file here may be that of a repository or a registry, which compose would fetch."""
+    run.use(READ, word)
+    if not run.kind(word) or ":" in run.text(word) or ".git" in run.text(word):
+        run.part.object(Code.OPTION, "-f")
 
 
 def _volume(run: Run, word: Word) -> None:
@@ -97,6 +113,11 @@ _BUILD = [
     Value("--iidfile", WRITE),
 ]
 _PRUNE = [Flag("-a,--all -f,--force --volumes"), Value("--filter")]
+_OBJECT_COMMANDS = [
+    Subcommand("rm,remove", options=[Flag("-f,--force")], operands=[TEXT]),
+    Subcommand("ls,list", kind=READ_ONLY, options=[Flag("-q,--quiet --no-trunc"), Value("--format -f,--filter")]),
+    Subcommand("inspect", kind=READ_ONLY, options=[Flag("-v,--verbose --pretty"), Value("-f,--format")]),
+]
 _CONTAINER_COMMANDS = [
     Subcommand(
         "exec",
@@ -169,13 +190,16 @@ _CONTAINER_COMMANDS = [
         "volume network",
         subcommands=[
             Subcommand("prune", options=_PRUNE, operands=[TEXT]),
-            Subcommand(
-                "rm,remove ls,list inspect", options=[Flag("-f,--force -q,--quiet"), Value("--format")], operands=[TEXT]
-            ),
+            *_OBJECT_COMMANDS,
         ],
     ),
     Subcommand(
-        "system", subcommands=[Subcommand("info", same_as="info"), Subcommand("prune", options=_PRUNE, operands=[TEXT])]
+        "system",
+        subcommands=[
+            Subcommand("info", same_as="info"),
+            Subcommand("df", kind=READ_ONLY, options=[Flag("-v,--verbose"), Value("--format")]),
+            Subcommand("prune", options=_PRUNE, operands=[TEXT]),
+        ],
     ),
     Subcommand(
         "builder",
@@ -183,11 +207,7 @@ _CONTAINER_COMMANDS = [
     ),
     Subcommand(
         "context service secret",
-        subcommands=[
-            Subcommand(
-                "rm,remove ls,list inspect", options=[Flag("-f,--force -q,--quiet"), Value("--format")], operands=[TEXT]
-            )
-        ],
+        subcommands=[*_OBJECT_COMMANDS],
     ),
     Subcommand(
         "stack",
@@ -206,8 +226,9 @@ _CONTAINER_COMMANDS = [
         options=[
             Flag("--dry-run --compatibility"),
             Value("-p,--project-name --profile --ansi --progress --parallel"),
-            Value("-f,--file --env-file", READ),
-            Value("--project-directory", MAYBE_FILE),
+            Value("-f,--file", _compose_file),
+            Value("--env-file", READ),
+            Value("--project-directory", MAYBE_FILE, unsafe=True),
         ],
         subcommands=[
             Subcommand(
@@ -238,7 +259,23 @@ _CONTAINER_COMMANDS = [
                 operands=[TEXT],
             ),
             Subcommand(
-                "ps ls logs build pull push start config,convert images top",
+                "ps ls images top version",
+                kind=READ_ONLY,
+                options=[
+                    Flag("-a,--all -q,--quiet --services --no-trunc --short"),
+                    Value("--format --filter --status"),
+                ],
+            ),
+            Subcommand(
+                "logs",
+                kind=READ_ONLY,
+                options=[
+                    Flag("-f,--follow -t,--timestamps --no-color --no-log-prefix"),
+                    Value("-n,--tail --since --until"),
+                ],
+            ),
+            Subcommand(
+                "build pull push start config,convert",
                 options=[
                     Flag("-f,--follow -a,--all -q,--quiet --no-cache"),
                     Value("-n,--tail --since --format --build-arg"),
@@ -270,6 +307,7 @@ PROGRAMS = [
         refine=_with_volumes,
         help=Help.SUBCOMMANDS,
         masking=[Masking(after="login", options="-p")],
+        has_short_help=True,
         options=_DOCKER_OPTIONS,
         subcommands=[
             *_CONTAINER_COMMANDS,
@@ -288,10 +326,20 @@ PROGRAMS = [
             Subcommand("inspect", kind=READ_ONLY, options=[Flag("-s,--size"), Value("-f,--format --type")]),
             Subcommand("version info", kind=READ_ONLY, options=[Value("-f,--format")]),
             Subcommand(
-                "start pause unpause attach wait rename update commit tag top stats port diff history", operands=[TEXT]
+                "history", kind=READ_ONLY, options=[Flag("-q,--quiet --no-trunc -H,--human"), Value("--format")]
             ),
+            Subcommand("stats", kind=READ_ONLY, options=[Flag("-a,--all --no-stream --no-trunc"), Value("--format")]),
+            Subcommand("port diff", kind=READ_ONLY),
+            Subcommand("top", kind=READ_ONLY, operands=[TEXT, UNSAFE]),  # Further operands are options for `ps`.
+            Subcommand("start pause unpause attach wait rename update commit tag", operands=[TEXT]),
         ],
         examples=[
+            NeedsNoRule("docker network ls"),
+            NeedsNoRule("docker compose ps"),
+            NeedsNoRule("docker volume inspect data"),
+            Asks("docker compose config"),
+            Asks("docker compose -f oci://a.example/app ps"),
+            Asks("docker -H tcp://a.example network ls"),
             Asks("docker run -v ./.env:/x app", by="Read(.env)"),
             Asks("docker build --secret id=a,src=.env .", by="Read(.env)"),
             Denied("docker --context prod container remove -f web", by="Bash(docker rm *)"),
@@ -309,6 +357,7 @@ PROGRAMS = [
     ),
     Program(
         "podman nerdctl",
+        handler=_never_only_reads,
         verbs=_VERBS,
         refine=_with_volumes,
         help=Help.SUBCOMMANDS,
@@ -322,7 +371,11 @@ PROGRAMS = [
                 operands=[TEXT],
             ),
         ],
-        examples=[Denied("podman exec web rm a", by="Bash(rm *)"), LeftAlone("podman rm web", by="Bash(docker rm *)")],
+        examples=[
+            Asks("podman network ls"),
+            Denied("podman exec web rm a", by="Bash(rm *)"),
+            LeftAlone("podman rm web", by="Bash(docker rm *)"),
+        ],
     ),
     Program(
         "docker-compose",

@@ -189,6 +189,7 @@ PROGRAMS = [
         "cqlsh sqlcmd clickhouse-client cockroach",
         help=Help.NEVER,
         refine=_queries,
+        masking=[Masking(options="-p -P")],
         examples=[Blocked("cqlsh -e 'drop keyspace a'", Hazard.DESTROYS_DATABASE)],
     ),
     Program(
@@ -215,12 +216,12 @@ PROGRAMS = [
         examples=[Asks("mysqlshow app")],
     ),
     Program(
-        "mongodump mongorestore mongoimport mongoexport cqlsh cypher-shell",
+        "mongodump mongorestore mongoimport mongoexport cypher-shell",
         help=Help.NEVER,
         masking=[Masking(options="-p")],
         examples=[Asks("mongodump --db app")],
     ),
-    Program("sqlcmd bcp osql", help=Help.NEVER, masking=[Masking(options="-P")], examples=[Asks("sqlcmd -S db")]),
+    Program("bcp osql", help=Help.NEVER, masking=[Masking(options="-P")], examples=[Asks("osql -S db")]),
     Program(
         "valkey-cli",
         help=Help.NEVER,

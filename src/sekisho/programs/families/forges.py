@@ -152,6 +152,7 @@ PROGRAMS = [
         options_carry_over=True,
         help=Help.SUBCOMMANDS,
         masking=[Masking(after="secret", options="-b --body", reads_secret=True)],
+        has_short_help=True,
         options=[Flag("--version"), Value("-R,--repo"), Value("--hostname", HOST)],
         examples=[
             Asks("gh pr create --new-option .env", by="Read(.env)"),
@@ -449,6 +450,7 @@ PROGRAMS = [
             Verbs("auth/token", hazard=Hazard.PRINTS_SECRET),
         ],
         options_carry_over=True,
+        help=Help.NEVER,
         options=[Value("-R,--repo")],
         subcommands=[Subcommand("mr issue ci,pipe,pipeline repo,project release variable,var", takes_subcommand=True)],
         examples=[Denied("glab -R a/b mr merge 1", by="Bash(glab mr merge *)")],

@@ -328,6 +328,7 @@ PROGRAMS = [
         handler=_git,
         options_run_any_code=True,
         help=Help.SUBCOMMANDS,
+        has_short_help=True,
         options=[
             Flag("--no-pager,-P --no-optional-locks --literal-pathspecs --no-replace-objects"),
             Flag("-v,--version", effects=[PRINTS_VERSION]),
@@ -341,7 +342,11 @@ PROGRAMS = [
         ],
         examples=[Denied("git -c alias.x='!rm' x a", by="Bash(rm *)")],
         subcommands=[
-            Subcommand("version", kind=READ_ONLY),
+            Subcommand(
+                "version",
+                kind=READ_ONLY,
+                examples=[NeedsNoRule("git --help"), NeedsNoRule("git clean -h"), Asks("git clean -h -f")],
+            ),
             Subcommand(
                 "status",
                 kind=READ_ONLY,
@@ -623,7 +628,7 @@ PROGRAMS = [
                         "show", kind=READ_ONLY, handler=_stash_reader, options=[*_DIFF, Flag("--include-untracked")]
                     ),
                     Subcommand("push", options=_STASH, operands=[changed_path]),
-                    Subcommand("save create store", options=_STASH, operands=[TEXT]),
+                    Subcommand("save create store", help=Help.NEVER, options=_STASH, operands=[TEXT]),
                     Subcommand("pop apply drop clear branch", options=[Flag("--index -q,--quiet")], operands=[TEXT]),
                 ],
                 examples=[Asks("git stash -- list"), Asks("git stash -p list")],
@@ -645,9 +650,22 @@ PROGRAMS = [
                     ),
                 ],
             ),
-            Subcommand("bisect", subcommands=[Subcommand("run", runs_any_code=True, operands=[COMMAND])]),
             Subcommand(
-                "notes lfs subtree sparse-checkout maintenance credential",
+                "bisect",
+                subcommands=[
+                    Subcommand("run", runs_any_code=True, help=Help.NEVER, operands=[COMMAND]),
+                    Subcommand("log terms", kind=READ_ONLY, operands=[UNSAFE]),
+                ],
+                examples=[NeedsNoRule("git bisect log"), Asks("git bisect good"), Asks("git bisect run --help")],
+            ),
+            Subcommand(
+                "notes",
+                subcommands=[Subcommand("list show", kind=READ_ONLY)],
+                examples=[NeedsNoRule("git notes show HEAD"), Asks("git notes remove HEAD")],
+            ),
+            Subcommand("sparse-checkout", subcommands=[Subcommand("list", kind=READ_ONLY, operands=[UNSAFE])]),
+            Subcommand(
+                "lfs subtree maintenance credential",
                 takes_subcommand=True,
                 examples=[Denied("git -C . lfs push origin", by="Bash(git lfs push *)")],
             ),
@@ -850,7 +868,25 @@ PROGRAMS = [
                 operands=[WRITE],
             ),
             Subcommand(
-                "apply am",
+                "apply",
+                kind=READ_ONLY,
+                only_reads_with="--check --stat --numstat --summary",
+                options=[
+                    Flag("--check --stat --numstat --summary --cached --index -R,--reverse -v,--verbose -z --recount"),
+                    Value("-p"),
+                    Flag("--apply -3,--3way --reject --unsafe-paths", unsafe=True),
+                    Value("--build-fake-ancestor", WRITE, unsafe=True),
+                ],
+                operands=[READ],
+                examples=[
+                    NeedsNoRule("git apply --check change.diff"),
+                    Asks("git apply change.diff"),
+                    Asks("git apply --stat --apply change.diff"),
+                    Asks("git apply --check --no-check change.diff"),
+                ],
+            ),
+            Subcommand(
+                "am",
                 options=[
                     *_SEQUENCE,
                     Flag("--check --stat --cached --index -3,--3way -R,--reverse -v,--verbose"),
@@ -874,7 +910,13 @@ PROGRAMS = [
                 options=[*_COMMITS, Flag("--stdout"), Value("-o,--output-directory", WRITE)],
                 operands=[shown_path],
             ),
-            Subcommand("hash-object", options=[Flag("-w --stdin"), Value("-t")], operands=[READ]),
+            Subcommand(
+                "hash-object",
+                kind=READ_ONLY,
+                options=[Flag("--stdin --no-filters"), Value("-t"), Flag("-w", unsafe=True)],
+                operands=[READ],
+                examples=[NeedsNoRule("git hash-object notes.txt"), Asks("git hash-object -w notes.txt")],
+            ),
             Subcommand("update-ref", options=[Flag("-d --stdin --no-deref"), Value("-m")], operands=[TEXT]),
             Subcommand(
                 "update-index",

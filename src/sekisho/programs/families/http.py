@@ -50,6 +50,7 @@ PROGRAMS = [
             Masking(pairs="-u -U --user --proxy-user -E --cert", options="--oauth2-bearer"),
             Masking(pairs="-b", separator="="),
         ],
+        has_short_help=True,
         options=[
             Flag("""-s,--silent -S,--show-error -f,--fail --fail-with-body -L,--location -i,--include -I,--head
                 -v,--verbose -G,--get -k,--insecure -O,--remote-name --remote-name-all -J,--remote-header-name
@@ -120,6 +121,7 @@ PROGRAMS = [
         "http,https xh,xhs",
         handler=_httpie,
         masking=[Masking(pairs="-a")],
+        help=Help.NEVER,
         options=[
             Flag("-d,--download -f,--form -j,--json --multipart -F,--follow -b -h -v -q -I"),
             Value("-a,--auth -A,--auth-type -p,--print --raw --session --timeout --verify --proxy"),

@@ -109,6 +109,7 @@ PROGRAMS = [
         language=Language.OTHER,
         runs_any_code=True,
         options_come_first=True,
+        help=Help.NEVER,
         options=[Value("-e", effects=[GIVES_CODE])],
         examples=[Asks("osascript -e beep")],
     ),

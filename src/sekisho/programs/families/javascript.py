@@ -151,6 +151,7 @@ PROGRAMS = [
         takes_prefixes=True,
         handler=_npm,
         help=Help.SUBCOMMANDS,
+        has_short_help=True,
         options=_NPM,
         subcommands=[
             Subcommand(
@@ -400,6 +401,7 @@ PROGRAMS = [
     ),
     Program(
         "node,nodejs",
+        has_short_help=True,
         action=Action.RUN,
         language=Language.JAVASCRIPT,
         runs_any_code=True,

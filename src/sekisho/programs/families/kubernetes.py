@@ -111,6 +111,7 @@ PROGRAMS = [
         options_carry_over=True,
         help=Help.SUBCOMMANDS,
         masking=[Masking(after="login", options="-p"), Masking(after="secret", pairs="--from-literal", separator="=")],
+        has_short_help=True,
         options=[
             Value("""-n,--namespace --context --cluster --user -o,--output --cache-dir --request-timeout"""),
             Value("--as --as-group --as-uid --token --username --password --tls-server-name", action=Action.OTHER),
@@ -233,6 +234,7 @@ PROGRAMS = [
         options_carry_over=True,
         help=Help.SUBCOMMANDS,
         masking=[Masking(after="login", options="-p")],
+        has_short_help=True,
         options=[
             Flag("--debug"),
             Value("""-n,--namespace --kube-context --kube-token --kube-as-user --registry-config --repository-config
@@ -317,6 +319,7 @@ PROGRAMS = [
         ],
         options_carry_over=True,
         takes_subcommand=True,
+        help=Help.NEVER,
         options=_CLUSTER_OPTIONS,
         examples=[
             Denied("kind --kubeconfig config delete cluster", by="Bash(kind delete *)"),
@@ -326,6 +329,7 @@ PROGRAMS = [
     Program(
         "minikube",
         options_carry_over=True,
+        help=Help.NEVER,
         options=_CLUSTER_OPTIONS,
         subcommands=[Subcommand("kubectl", options_come_first=True, handler=_bundled_kubectl)],
         examples=[Denied("minikube kubectl -- apply -f a.yml", by="Bash(kubectl apply *)")],

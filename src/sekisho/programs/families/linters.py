@@ -79,6 +79,7 @@ PROGRAMS = [
     ),
     Program(
         "ruff",
+        has_short_help=True,
         subcommands=[
             Subcommand(
                 "check",

@@ -208,6 +208,7 @@ PROGRAMS = [
     ),
     Program(
         "telnet ftp tftp whois traceroute mtr",
+        help=Help.NEVER,
         options=[Flag("-4 -6 -n -v"), Value("-l -p -m")],
         operands=[HOST, TEXT],
         examples=[Asks("whois a.example")],
@@ -220,6 +221,7 @@ PROGRAMS = [
     ),
     Program(
         "dig nslookup host",
+        help=Help.NEVER,
         options=[Flag("-4 -6"), Value("-t -p -c"), Value("-x -q", HOST), Value("-f", READ)],
         operands=[_name_to_look_up],
         examples=[Denied("dig -f .env", by="Read(.env)")],
@@ -244,6 +246,7 @@ PROGRAMS = [
         "ngrok cloudflared tailscale",
         options_carry_over=True,
         takes_subcommand=True,
+        help=Help.NEVER,
         options=[Value("--config", READ)],
         examples=[Denied("ngrok --config a.yml http 80", by="Bash(ngrok http *)")],
     ),

@@ -298,6 +298,7 @@ PROGRAMS = [
         "brew",
         verbs=[Verbs("list info", Action.INSPECT), Verbs("install uninstall reinstall upgrade", Action.ADD_PACKAGE)],
         options_carry_over=True,
+        help=Help.NEVER,
         options=[Flag("-v,--verbose -d,--debug -q,--quiet --cask,--casks --formula -f,--force")],
         subcommands=[
             Subcommand(

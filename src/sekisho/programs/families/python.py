@@ -130,6 +130,7 @@ PROGRAMS = [
         options_carry_over=True,
         has_versions=True,
         help=Help.SUBCOMMANDS,
+        has_short_help=True,
         options=[
             Flag("""-q,--quiet -v,--verbose --no-cache-dir --isolated --no-input --no-color --require-virtualenv
                 --disable-pip-version-check"""),
@@ -167,6 +168,7 @@ PROGRAMS = [
         fetches_unasked=True,
         options_carry_over=True,
         help=Help.SUBCOMMANDS,
+        has_short_help=True,
         options=[*_UV, Flag("-V,--version", effects=[PRINTS_VERSION])],
         examples=[
             Denied("uv --cache-dir c tool install x", by="Bash(uv tool install *)"),
@@ -285,6 +287,7 @@ PROGRAMS = [
     ),
     Program(
         "python,py,pypy",
+        has_short_help=True,
         action=Action.RUN,
         language=Language.PYTHON,
         runs_any_code=True,

@@ -8,16 +8,7 @@ from sekisho.effects.codes import Code
 from sekisho.effects.files import READ
 from sekisho.effects.parts import OPAQUE, SCRIPT
 from sekisho.programs.examples import Asks, Denied, NeedsNoRule
-from sekisho.programs.model import (
-    MAYBE_FILE,
-    RUNS_NO_SCRIPT,
-    SHELL_TEXT,
-    Flag,
-    Help,
-    Language,
-    Program,
-    Value,
-)
+from sekisho.programs.model import MAYBE_FILE, RUNS_NO_SCRIPT, SHELL_TEXT, Flag, Help, Language, Program, Value
 from sekisho.programs.secrets import Masking
 from sekisho.syntax.words import ANY_WORDS, may_be_secret, sketch_of, sketches_of
 
@@ -153,6 +144,7 @@ PROGRAMS = [
         "pwsh powershell cmd",
         runs_any_code=True,
         handler=_windows_shell,
+        help=Help.NEVER,
         examples=[
             Denied("pwsh -NoProfile -c \"bash -c 'rm a'\"", by="Bash(rm *)"),
             Denied("pwsh -Command 'Get-Content .env'", by="Read(.env)"),

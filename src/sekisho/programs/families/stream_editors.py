@@ -178,6 +178,7 @@ PROGRAMS = [
         kind=READ_ONLY,
         is_file_utility=True,
         handler=_jq,
+        has_short_help=True,
         options=[
             Flag("""-r,--raw-output -j,--join-output -c,--compact-output -s,--slurp -R,--raw-input -n,--null-input
                 -e,--exit-status -S,--sort-keys -C,--color-output -M,--monochrome-output -a,--ascii-output --tab

@@ -120,7 +120,7 @@ def _kill(run: Run) -> None:
 
 _POLICY = [
     Value("--permission-mode --allowedTools,--allowed-tools --disallowedTools,--disallowed-tools --add-dir"),
-    Value("--settings", MAYBE_FILE),
+    Value("--settings", MAYBE_FILE, unsafe=True),
 ]
 
 PROGRAMS = [
@@ -139,7 +139,10 @@ PROGRAMS = [
         examples=[NeedsNoRule("date -j -f %s 1 +%F"), Asks("date 01010000 -j")],
     ),
     Program(
-        "whoami tty uptime sw_vers uuidgen lscpu", kind=READ_ONLY, operands=[UNSAFE], examples=[NeedsNoRule("whoami")]
+        "whoami logname users who tty uptime sw_vers uuidgen lscpu",
+        kind=READ_ONLY,
+        operands=[UNSAFE],
+        examples=[NeedsNoRule("whoami")],
     ),
     Program(
         "nproc",
@@ -149,7 +152,7 @@ PROGRAMS = [
         operands=[UNSAFE],
         examples=[NeedsNoRule("head -n $(nproc) notes.txt")],
     ),
-    Program("groups cal", kind=READ_ONLY, examples=[NeedsNoRule("groups")]),
+    Program("groups cal factor", kind=READ_ONLY, examples=[NeedsNoRule("groups")]),
     Program("locale", kind=READ_ONLY, options=[Flag("-a")], operands=[UNSAFE], examples=[NeedsNoRule("locale -a")]),
     Program(
         "free",
@@ -282,6 +285,7 @@ PROGRAMS = [
         "launchctl defaults diskutil security ufw pm2 supervisorctl",
         takes_subcommand=True,
         masking=[Masking(after="add-generic-password add-internet-password unlock-keychain", options="-w -p")],
+        help=Help.NEVER,
         examples=[Asks("launchctl list")],
     ),
     Program(
@@ -303,7 +307,27 @@ PROGRAMS = [
     ),
     Program(
         "sekisho",
+        has_short_help=True,
+        help=Help.SUBCOMMANDS,
         subcommands=[
+            Subcommand("check", kind=READ_ONLY, options=[*_POLICY, Flag("--json --batch"), Value("--tool --input")]),
+            Subcommand(
+                "lint",
+                kind=READ_ONLY,
+                options=[Flag("--list --json"), Value("--ignore --scope"), Flag("--fix", unsafe=True)],
+                operands=[READ],
+            ),
+            Subcommand("completion", kind=READ_ONLY),
+            Subcommand(
+                "permissions",
+                subcommands=[Subcommand("list", kind=READ_ONLY, options=[Flag("--json")], operands=[UNSAFE])],
+            ),
+            Subcommand(
+                "auto-mode",
+                subcommands=[
+                    Subcommand("defaults config", kind=READ_ONLY, options=[Value("--label")], operands=[UNSAFE])
+                ],
+            ),
             Subcommand(
                 "run",
                 runs_any_code=True,
@@ -317,7 +341,13 @@ PROGRAMS = [
                 operands=[COMMAND],
             ),
         ],
-        examples=[Denied("sekisho run --timeout 5 'rm a'", by="Bash(rm *)")],
+        examples=[
+            NeedsNoRule("sekisho check 'git reset --hard'"),
+            NeedsNoRule("sekisho permissions list"),
+            Asks("sekisho lint --fix"),
+            Asks("sekisho log"),
+            Denied("sekisho run --timeout 5 'rm a'", by="Bash(rm *)"),
+        ],
     ),
     Program(
         "htpasswd",

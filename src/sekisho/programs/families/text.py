@@ -343,7 +343,7 @@ PROGRAMS = [
         examples=[NeedsNoRule("cmp -s notes.txt README.md")],
     ),
     Program(
-        "less more most bat,batcat view zless pr look tsort sum diff3 sdiff colordiff delta cloc tokei",
+        "less more most bat,batcat view zless pr look diff3 sdiff colordiff delta cloc tokei",
         operands=[READ],
         examples=[Denied("less .env", by="Read(.env)")],
     ),
@@ -404,5 +404,14 @@ PROGRAMS = [
         ],
         operands=[WRITE, READ],
         examples=[Denied("patch notes.txt a.diff", by="Edit(notes.txt)")],
+    ),
+    Program(
+        "sum tsort", kind=READ_ONLY, is_file_utility=True, operands=[READ], examples=[NeedsNoRule("sum notes.txt")]
+    ),
+    Program(
+        "numfmt",
+        kind=READ_ONLY,
+        options=[Value("--from --to --field --suffix --padding --format -d,--delimiter")],
+        examples=[NeedsNoRule("numfmt --to=iec 4096")],
     ),
 ]

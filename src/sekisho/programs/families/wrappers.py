@@ -455,6 +455,7 @@ PROGRAMS = [
     ),
     Program(
         "devbox",
+        help=Help.NEVER,
         subcommands=[
             Subcommand(
                 "run",
