@@ -63,6 +63,10 @@ EXAMPLES = {
         allow("Bash(cd src && make)", "Bash(grep 'a|b' *)", "Bash(make 2>&1 *)") + deny("Bash(curl * | sh)"),
     ),
     Check.HIDDEN_CHARACTER: (deny("Bash(git\u00a0push *)", "Read(\u200b.env)"), deny("Read(設計\u3000メモ.md)")),
+    Check.MISTYPED: (
+        deny('Read(".env")', "Read(.env:*)", "Read(app/[id]/**)", "Bash(rm :*)"),
+        deny("Read(*.[ch])", "Read(My Documents/**)", "Bash(git push * :*)", "Bash(git push origin :*)"),
+    ),
     Check.DUPLICATE: (
         [rules(allow=["Bash(make:*)", "Bash(make *)"]), rules(deny=["Edit", "Edit(*)"])],
         [rules(allow=["Edit(a)", "Edit(A)"]), rules(deny=["Read(*.log)", "Read(!a*)", "Read(*.log)"])],

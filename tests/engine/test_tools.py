@@ -5,7 +5,7 @@ import os
 import pytest
 
 from sekisho import BadRule, Gate, Policy, Rule, World
-from sekisho.policy.commands import grants_any_code
+from sekisho.policy.breadth import allows_any_code
 
 
 def verdict(project, tool, value, mode=None, **policy):
@@ -181,7 +181,7 @@ def test_windows_names_for_a_denied_file_are_denied(shared_project, name):
     ],
 )
 def test_which_rules_grant_any_code(rule, broad):
-    assert grants_any_code(Rule(rule, "allow")) is broad
+    assert allows_any_code(Rule(rule, "allow")) is broad
 
 
 def test_a_trailing_slash_changes_nothing(shared_project):

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sekisho import BadRule
-from sekisho.advice.lint.spelling import typed_rule
 from sekisho.effects.tools import TOOLS
+from sekisho.policy.spelling import typed_rule
 from sekisho.tui.dialog.checks import check_typed
 
 

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from sekisho.advice.calls import main_field, read_call
-from sekisho.advice.lint.spelling import near_miss
 from sekisho.advice.policies import Coverage
+from sekisho.effects.codes import Code
 from sekisho.effects.tools import TOOLS
 from sekisho.engine.decision import Call, Decision
 from sekisho.engine.modes import mode_named
 from sekisho.gate.gate import Gate
 from sekisho.history.conversation import Conversation
 from sekisho.policy.document import Document, SettingsError
+from sekisho.policy.near_miss import near_miss
 from sekisho.policy.rules import LISTS
 
 VERSION = 1
@@ -45,7 +46,7 @@ class Result:
     @property
     def failure(self) -> str | None:
         case, decision = self.case, self.decision
-        if decision.deciding.code == "malformed":  # it would pass as a deny, and prove nothing
+        if decision.deciding.code is Code.MALFORMED:  # it would pass as a deny, and prove nothing
             return "this is not a call that the tool takes"
         if decision.verdict != case.expected:
             return f"expected {case.expected}, got {decision.verdict.value}"
@@ -83,7 +84,7 @@ class _Reader:
             self.refuse(("version",), f"this release reads version {VERSION} only, written without quotes")
         mode = self.mode((), data)
         cases = []
-        for verdict in filter(LISTS.__contains__, data):
+        for verdict in (key for key in data if key in LISTS):
             if not isinstance(data[verdict], list):
                 self.refuse((verdict,), f"`{verdict}` must be a list of calls")
             cases += [self.case((verdict, index), entry, mode) for index, entry in enumerate(data[verdict])]

@@ -87,7 +87,8 @@ class History:
         if not self.paths:
             reader = JournalReader(state_folder(self.world.environ), project=self.world.native(self.start))
             yield from reader.read()
-            self.damaged += reader.damaged * count_damage
+            if count_damage:
+                self.damaged += reader.damaged
 
     def _past(self, call: Call, start: str, mode: str, refused: bool) -> PastCall:
         start = join(self.start, self.world.portable(start or "."))

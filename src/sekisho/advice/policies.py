@@ -88,8 +88,8 @@ def _needed(decision: Decision, rulebook: Rulebook) -> Iterator[Rule | None]:
         yield reason.rule
         part = reason.part
         if part and part.files and not reason.is_restriction:
-            if allow.grants and part.argv and part.kind != READ_ONLY:
-                yield allow.grants.for_part(part)
+            if allow.allowing and part.argv and part.kind != READ_ONLY:
+                yield allow.allowing.for_part(part)
             for file in part.files:
                 paths = allow.writes if file.access in CHANGES else allow.reads
                 if paths and (file.access in CHANGES or outside_name(file, rulebook, rulebook.world)):

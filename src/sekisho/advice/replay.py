@@ -20,12 +20,13 @@ from sekisho.policy.rules import Rule
 _MAX_KINDS = 20_000  # distinct texts that a tally keeps
 _MAX_REMEMBERED = 50_000
 _MAX_TEXT = 200
+_LACKS_RULE = (Code.PROGRAM, Code.TOOL, Code.OPTION, Code.OPERAND, Code.UNLISTED, Code.WRITES, Code.SCRIPT)
 _ABOUT_FILES = {
-    "edit": "edits in the project",
-    "plan": "edits in plan mode",
-    "outside-read": "reads outside the working directories",
-    "outside-write": "changes outside the working directories",
-    "protected": "changes to protected files",
+    Code.EDIT: "edits in the project",
+    Code.PLAN: "edits in plan mode",
+    Code.OUTSIDE_READ: "reads outside the working directories",
+    Code.OUTSIDE_WRITE: "changes outside the working directories",
+    Code.PROTECTED: "changes to protected files",
 }
 
 
@@ -100,7 +101,7 @@ def _cause(decision: Decision) -> str:
         return str(reason)
     if reason.code in _ABOUT_FILES:
         return _ABOUT_FILES[reason.code]
-    if reason.code in ("program", "tool", "option", "operand", "unlisted", "writes", "script"):
+    if reason.code in _LACKS_RULE:
         return f"no rule for {_program(reason)}"[: _MAX_TEXT * 6]
     return str(Reason(reason.verdict, reason.code, None, reason.subject if reason.code is Code.PERSON else "…"))
 

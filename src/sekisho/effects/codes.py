@@ -12,6 +12,7 @@ class Code(StrEnum):
     REACHES = "reaches"
     MAY_REACH = "may-reach"
     COULD_MATCH = "could-match"
+    MAY_START = "may-start"
     HANDED = "handed"
     READ_ONLY = "read-only"
     WRAPPER = "wrapper"

@@ -110,9 +110,9 @@ class Permit:
         return self._own_rule(part)
 
     def _own_rule(self, part: Part) -> Rule | None:
-        if self.rules.grants is None or part.weight >= NEEDS_BARE_RULE:
+        if self.rules.allowing is None or part.weight >= NEEDS_BARE_RULE:
             return None
-        return self.rules.grants.for_part(part)
+        return self.rules.allowing.for_part(part)
 
     def _for_lack_of_rule(self, part: Part) -> list[Reason]:
         if part.parent and part.parent in self._readers_only:

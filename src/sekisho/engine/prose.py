@@ -20,6 +20,7 @@ SENTENCES = {
     Code.REACHES: "reaches {subject}, which matches the {list} rule {rule}",
     Code.MAY_REACH: "may reach {subject}, which matches the {list} rule {rule}",
     Code.COULD_MATCH: "has a part that is not known yet, and could match the {list} rule {rule}",
+    Code.MAY_START: "may start a command that matches the {list} rule {rule}",
     Code.HANDED: "hands {subject} to a program that may open it, and it matches the {list} rule {rule}",
     Code.READ_ONLY: "only reads",
     Code.WRAPPER: "only starts another command",

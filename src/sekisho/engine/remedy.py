@@ -10,7 +10,7 @@ from sekisho.engine.decision import ALLOW
 from sekisho.policy.domains import hosts_of
 from sekisho.policy.generate import command_rule, is_fit, path_rule, wrapped
 from sekisho.policy.rulebook import Rulebook
-from sekisho.policy.rules import BadRule, Rule
+from sekisho.policy.rules import BadRule, Rule, RuleList, is_server
 from sekisho.syntax.sketch import is_known
 
 TYPE_CHECKING = False
@@ -57,7 +57,7 @@ def rules_for(reason: Reason, decision: Decision, rulebook: Rulebook) -> list[st
         name = str(decision.call.input.get("skill"))
         rules = [] if "*" in name else [wrapped(tool, name)]
     elif reason.code is Code.TOOL:
-        names_many = "*" in tool or tool == "Monitor" or (tool.startswith("mcp__") and tool.count("__") == 1)
+        names_many = "*" in tool or tool == "Monitor" or is_server(tool)
         rules = [] if names_many else [tool]
     else:
         while reason.code is Code.STARTED_BY_READER and part.parent:
@@ -70,7 +70,8 @@ def rules_for(reason: Reason, decision: Decision, rulebook: Rulebook) -> list[st
 def _path_rules(file: File, part: Part, rulebook: Rulebook) -> list[str]:
     """One for each name that the file goes by. None is offered for all of the home folder, or for more."""
     world = rulebook.world
-    is_folder = world.kind(file.path) == FOLDER or (file.access == LIST and part.argv[:1] == ["cd"])
+    moves_there = part.command is not None and part.command.spec.entry.changes_directory
+    is_folder = world.kind(file.path) == FOLDER or (file.access is LIST and moves_there)
     if file.doubt or not is_known(file.text) or is_under(world.real(world.home), file.path):
         return []
     governing = "Edit" if file.access in CHANGES else "Read"
@@ -83,13 +84,15 @@ def silencing_rules(decision: Decision, rulebook: Rulebook, context: Context) ->
     for _ in range(_ROUNDS):  # Allowing a command can bring up its files, or a command that it starts.
         known = len(rules)
         for reason in decision.reasons:
-            if reason.verdict is not ALLOW:
-                if (found := rules_for(reason, decision, rulebook)) is None or len(rules) > _MAX_RULES:
-                    return None
-                try:
-                    rules.update({text: Rule(text, "allow") for text in found})
-                except BadRule:
-                    return None
+            if reason.verdict is ALLOW:
+                continue
+            found = rules_for(reason, decision, rulebook)
+            if found is None or len(rules) > _MAX_RULES:
+                return None
+            try:
+                rules.update({text: Rule(text, RuleList.ALLOW) for text in found})
+            except BadRule:
+                return None
         decision = _tried(rules.values(), decision, rulebook, context)
         if decision.verdict is ALLOW:
             return list(rules)
@@ -112,11 +115,12 @@ def remedy(decision: Decision, rulebook: Rulebook, context: Context) -> str | No
     if decision.verdict is ALLOW:
         return None
     if reason.code is Code.BLOCKED:
-        return None  # its hint says what would clear it
+        return None  # Its hint says what would clear it.
     if reason.rule and reason.code is not Code.COULD_MATCH:
         return None if reason.hint else f"Only removing or narrowing that {reason.rule.verdict} rule changes this."
     if policy.held and allows_with(policy.held, decision, rulebook, context):
         return "A rule of this project allows it, once the folder is trusted: sekisho trust"
     if rules := silencing_rules(decision, rulebook, context):
-        return f"To allow it, add the rule{'s' * (len(rules) > 1)}: {'  '.join(rules)}"
+        noun = "rules" if len(rules) > 1 else "rule"
+        return f"To allow it, add the {noun}: {'  '.join(rules)}"
     return REWORDINGS.get(Code.UNKNOWN_ARGUMENT if reason.code is Code.COULD_MATCH else reason.code)

@@ -7,11 +7,14 @@ from __future__ import annotations
 
 from sekisho.effects.codes import Code
 from sekisho.effects.files import CHANGES, LIST, READ
-from sekisho.effects.parts import ALWAYS_ASKS, FORBIDDEN, READ_ONLY
+from sekisho.effects.line import TooComplex
+from sekisho.effects.parts import ALWAYS_ASKS, FORBIDDEN, OTHER, READ_ONLY
 from sekisho.engine import safety
 from sekisho.engine.decision import ASK, DENY, Reason, restriction
+from sekisho.engine.passed_on import passed_on
 from sekisho.engine.path_rules import against_files, outside_name
-from sekisho.policy.rules import YES
+from sekisho.policy.respelling import YES
+from sekisho.programs.own_command import changes_controls
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
     from sekisho.effects.parts import Part
     from sekisho.engine.decision import Verdict
     from sekisho.policy.rulebook import Rulebook, ToolRules
+    from sekisho.policy.rules import Rule
 
 
 class Restrictions:
@@ -33,9 +37,9 @@ class Restrictions:
 
     def against(self, part: Part) -> Reason | None:
         """The weightiest thing against `part`: a deny, then a check that only a person can pass, then any other ask."""
-        by_rule = self._by_rules(part, DENY, self.deny) if self.deny.on_parts else None
-        if by_rule is None and self.ask.on_parts:
-            by_rule = self._by_rules(part, ASK, self.ask)
+        by_rule = self._by_either_list(part)
+        if by_rule is None and part.kind is OTHER and (self.deny.on_parts or self.ask.on_parts):
+            by_rule = self._by_what_it_passes_on(part)
         if part.is_guess:
             return restriction(ASK, Code.COULD_MATCH, part, rule=by_rule.rule) if by_rule and by_rule.rule else None
         if (by_rule and by_rule.verdict is DENY) or (part.kind is READ_ONLY and not part.files):
@@ -45,9 +49,30 @@ class Restrictions:
             return by_safety
         return by_rule or by_safety
 
+    def _by_either_list(self, part: Part) -> Reason | None:
+        reason = self._by_rules(part, DENY, self.deny) if self.deny.on_parts else None
+        if reason is None and self.ask.on_parts:
+            return self._by_rules(part, ASK, self.ask)
+        return reason
+
+    def _by_what_it_passes_on(self, part: Part) -> Reason | None:
+        try:
+            for text, started in passed_on(part, (self.deny, self.ask), self.setting):
+                if rule := self._rule_against_guess(text, started):
+                    return restriction(ASK, Code.MAY_START, part, rule=rule)
+        except TooComplex:
+            return restriction(ASK, Code.TOO_COMPLEX, part)
+        return None
+
+    def _rule_against_guess(self, text: str, parts: list[Part]) -> Rule | None:
+        for rules in (self.deny, self.ask):
+            if rules.restricting and (found := rules.restricting.for_line(text, parts)):
+                return found[0]
+        return next((reason.rule for reason in map(self._by_either_list, parts) if reason and reason.rule), None)
+
     def _by_rules(self, part: Part, verdict: Verdict, rules: ToolRules) -> Reason | None:
-        match = rules.bans.for_part(part) if rules.bans else None
-        if match and match[0] == YES:
+        match = rules.restricting.for_part(part) if rules.restricting else None
+        if match and match[0] is YES:
             return restriction(verdict, Code.RULE, part, rule=match[1])
         reason = None
         if part.files or part.mentions or part.through_git or part.reaches_too_many:
@@ -62,7 +87,7 @@ class Restrictions:
             return restriction(DENY if part.weight is FORBIDDEN else ASK, objection.code, part, objection.subject)
         if part.remote:
             return None
-        if part.kind is not READ_ONLY and safety.changes_controls(part):
+        if part.kind is not READ_ONLY and changes_controls(part):
             return restriction(ASK, Code.CONTROLS, part)
         if not part.files:
             return None

@@ -47,8 +47,6 @@ PROTECTED_FILES = frozenset(
         for kind in ("yml", "yaml", "toml", "json")
     ]
 )
-_LOOKS_ONLY = ("check", "log", "doctor", "test", "replay", "lint", "suggest", "run", "mcp", "hook", "completion")
-_CHANGING_OPTIONS = ("--fix", "--apply")
 
 
 def protected_name(file: File, world: World) -> str | None:
@@ -121,40 +119,18 @@ def touches_own(file: File, rulebook: Rulebook) -> bool:
     return False
 
 
-def changes_controls(part: Part) -> bool:
-    """Whether a command changes our rules, trust, approvals or hooks, or takes us away."""
-    if part.command is None or not ("sekisho" in part.command.family or "sekisho" in part.argv):
-        return False
-    words = [word for word in part.sketch[1:] if word[:1] != "-"]
-    if part.command.family.partition(".")[0] != "sekisho":
-        return "sekisho" in words and bool({"uninstall", "remove"} & set(words)) and part.command.is_known
-    if not all(map(is_bounded, words[:2])) and words[:1] != ["check"]:
-        return True
-    if not words or (
-        part.sketch[-1] in ("--help", "-h") and len(part.sketch) == len(words) + 2 and "--" not in part.sketch
-    ):
-        return False
-    if words[0] in _LOOKS_ONLY:
-        return words[0] in ("lint", "suggest") and any(word.startswith(_CHANGING_OPTIONS) for word in part.sketch)
-    return part.sketch[2:3] not in (["list"], ["defaults"], ["config"]) or words[0] in ("trust", "install", "uninstall")
-
-
 def critical_target(part: Part, rulebook: Rulebook) -> str | None:
-    """What makes a removal critical, if anything does."""
-    world = rulebook.world
-    removed = [file for file in part.files if file.access == REMOVE]
-    for file in removed:
-        text = file.text
-        if text[0] in MARKERS and not is_bounded(text) and (rest := fill(text, ""))[:1] == "/":
-            if not rest.strip("/") or globs.has_wildcard(rest.strip("/").partition("/")[0]):
-                return text  # an empty variable would make it the root
-        elif is_bounded(text) and file.doubt is not Code.UNKNOWN_FILE:
-            only_link = text[-1] != "/" and world.link(file.trail[0]) is not None
-            if any(_is_critical(path, rulebook) for path in (file.trail[:1] if only_link else file.trail)):
-                return text
+    """The operand or pattern that makes a removal critical, if one does."""
+    removed = [file for file in part.files if file.access is REMOVE]
     if not removed:
         return None
-    return _critical_glob(part, rulebook) or _right_under_new_name(part)
+    for file in removed:
+        if _is_critical_file(file, rulebook):
+            return file.text
+    for pattern in part.globs:
+        if _empties_critical_folder(pattern, part.cwd, rulebook):
+            return pattern
+    return _right_under_new_name(part)
 
 
 def _right_under_new_name(part: Part) -> str | None:
@@ -163,24 +139,40 @@ def _right_under_new_name(part: Part) -> str | None:
         return None
     for word in part.written:
         variable, slash, rest = word.partition("/")
-        is_whole_folder = not rest.strip("/") or globs.has_wildcard(rest.strip("/").partition("/")[0])
-        if variable.startswith("$") and slash and is_whole_folder:
+        if variable.startswith("$") and slash and _is_whole_folder(rest):
             return word
     return None
 
 
-def _critical_glob(part: Part, rulebook: Rulebook) -> str | None:
-    world = rulebook.world
-    for pattern in part.globs:
-        folder, slash, name = pattern.rstrip("/").rpartition("/")
-        if name.strip("*?.") in ("", "[!.]", "[^.]") and is_bounded(pattern):
-            path = globs.unescape(folder + slash) or "."
-            if part.cwd is None and path[0] != "/":
-                return pattern
-            for place in world.trail(path, part.cwd or "/"):
-                if _is_critical(place, rulebook) or place in rulebook.added:
-                    return pattern
-    return None
+def _is_whole_folder(rest: str) -> bool:
+    """Whether what follows a folder's name in a path stands for the folder itself, or for a glob right under it."""
+    first_name = rest.strip("/").partition("/")[0]
+    return not first_name or globs.has_wildcard(first_name)
+
+
+def _is_critical_file(file: File, rulebook: Rulebook) -> bool:
+    text = file.text
+    if not is_bounded(text):
+        # If its variable is empty, `$DIR/` or `$DIR/*` means the root.
+        rest = fill(text, "")
+        return text[0] in MARKERS and rest.startswith("/") and _is_whole_folder(rest)
+    if file.doubt is Code.UNKNOWN_FILE:
+        return False
+    removes_only_link = not text.endswith("/") and rulebook.world.link(file.trail[0]) is not None
+    return any(_is_critical(path, rulebook) for path in (file.trail[:1] if removes_only_link else file.trail))
+
+
+def _empties_critical_folder(pattern: str, cwd: str | None, rulebook: Rulebook) -> bool:
+    folder, slash, name = pattern.rstrip("/").rpartition("/")
+    matches_everything = name.strip("*?.") in ("", "[!.]", "[^.]")
+    if not matches_everything or not is_bounded(pattern):
+        return False
+    path = globs.unescape(folder + slash) or "."
+    if cwd is None and not path.startswith("/"):
+        return True
+    return any(
+        _is_critical(place, rulebook) or place in rulebook.added for place in rulebook.world.trail(path, cwd or "/")
+    )
 
 
 def _is_critical(path: str, rulebook: Rulebook) -> bool:

@@ -49,7 +49,7 @@ def _stop(
     if rules.specified and (rule := _naming_rule(tool, call, rules)):
         return restriction(verdict, Code.RULE, parts[0], rule=rule)
     line = call.input.get("command")
-    if rules.bans and line and (found := rules.bans.for_line(line, parts)):
+    if rules.restricting and line and (found := rules.restricting.for_line(line, parts)):
         return restriction(verdict, Code.RULE, found[1], rule=found[0])
     return None
 
@@ -63,7 +63,7 @@ def allowing_rule(tool: str, call: Call, allow: ToolRules, context: Context) -> 
     if allow.specified:
         return _naming_rule(tool, call, allow)
     line = call.input.get("command")
-    return allow.grants.for_line(line) if allow.grants and line else None
+    return allow.allowing.for_line(line) if allow.allowing and line else None
 
 
 def why_free(tool: str, part: Part, context: Context, mode: str) -> Code | None:
@@ -84,16 +84,16 @@ def _naming_rule(tool: str, call: Call, rules: ToolRules) -> Rule | None:
     if tool == "WebFetch":
         hosts, parsers_agree = hosts_of(value)
         found = (rules.for_host(host) for host in hosts)
-        return next((rule for rule in found if rule and (parsers_agree or rule.verdict != "allow")), None)
+        return next((rule for rule in found if rule and (parsers_agree or rule.restricts)), None)
     name, arguments = value.strip().lstrip("/"), call.input.get("args") or ""
     return next((rule for rule in rules.specified if _names(rule, tool, name, arguments)), None)
 
 
 def _names(rule: Rule, tool: str, name: str, arguments: str) -> bool:
     pattern, names = (rule.specifier or "").lstrip("/"), [name]
-    if rule.verdict != "allow" and tool == "Agent":  # The host finds `general-purpose` by `General Purpose` too.
+    if rule.restricts and tool == "Agent":  # The host finds `general-purpose` by `General Purpose` too.
         pattern, *names = (re.sub(r"[\s_-]", "", text).lower() for text in (pattern, name))
-    elif rule.verdict != "allow":  # A plugin's skill goes by `plugin:name` and by `name`.
+    elif rule.restricts:  # A plugin's skill goes by `plugin:name` and by `name`.
         pattern, *names = (text.lower() for text in (pattern, name, name.rpartition(":")[2]))
     if pattern.removesuffix(" *").removesuffix(":*") in names:
         return True

@@ -30,7 +30,7 @@ def hosts_of(url: str) -> tuple[list[str], bool]:
         host = normal_host(plain[1])
         address = _address(host)
         return ([host], True) if address in (None, host) else ([address or "", host], False)
-    from urllib.parse import unquote
+    from urllib.parse import unquote  # Like `socket` below, it is slow to import, and only an odd URL needs it.
 
     rest = re.sub(r"(?i)^(?:[a-z][a-z0-9+.-]*:(?=[/\\])|https?:)?[/\\]*", "", re.sub(r"[\x00-\x20]", "", url))
     authorities = (re.split(ends, rest, maxsplit=1)[0] for ends in (r"[/?#\\]", r"[/?#]"))

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(slots=True)
-class _Entry:
+class _Item:
     """A value with the text around it: `before`, `label` (a key and its colon), the value, `after`, then a comma.
 
     An object or list that is edited is first split into `entries` and the blanks of its `closing`.
@@ -44,10 +44,10 @@ class _Entry:
     key: str | int = ""
     indent: str = ""
     inline: bool = False
-    entries: list[_Entry] | None = field(default=None, repr=False)
+    entries: list[_Item] | None = field(default=None, repr=False)
     closing: str = ""
 
-    def split(self) -> list[_Entry]:
+    def split(self) -> list[_Item]:
         if self.entries is None:
             text, position = self.source, self.span.start + 1
             self.entries = []
@@ -60,9 +60,9 @@ class _Entry:
             self.closing = text[position : self.span.end - 1]
         return self.entries
 
-    def child(self, source: str, span: Span, before: str, label: str, key: str | int) -> _Entry:
+    def child(self, source: str, span: Span, before: str, label: str, key: str | int) -> _Item:
         _, newline, indent = before.rpartition("\n")
-        return _Entry(source, span, before, label, "", key, indent if newline else self.indent, not newline)
+        return _Item(source, span, before, label, "", key, indent if newline else self.indent, not newline)
 
     def text(self) -> str:
         if self.entries is None:
@@ -80,7 +80,7 @@ class Editor:
         text = document.text if document.text.strip() else "{}" + self._newline
         own = parse(text, document.path)
         self.data: dict[str, Any] = own.data
-        self._root = _Entry(text, _span(own, ()))
+        self._root = _Item(text, _span(own, ()))
         indent = re.search(r"\n([ \t]+)[^ \t\r\n]", text)
         self._step = indent[1] if indent else "  "
         self._space = "" if self.data and not re.search(r'":\s', text) else " "
@@ -175,7 +175,7 @@ class Editor:
             raise SettingsError(self._document.path, cause, self._document.line_of(keys))
         return value
 
-    def _entry(self, keys: Keys) -> _Entry:
+    def _entry(self, keys: Keys) -> _Item:
         entry = self._root
         for key in keys:
             entries = entry.split()
@@ -206,7 +206,7 @@ class Editor:
         else:
             self.get(keys)[key] = stored
 
-    def _fill(self, entry: _Entry, value: object) -> Any:
+    def _fill(self, entry: _Item, value: object) -> Any:
         """Make `value` the entry's text, and return it as it will be read back."""
         indent, comma = (None, "," + self._space) if entry.inline else (self._step, ",")
         text = json.dumps(

@@ -12,10 +12,10 @@ from sekisho.effects.files import CHANGES
 from sekisho.effects.parts import NEEDS_BARE_RULE, READ_ONLY
 from sekisho.effects.variables import is_harmless
 from sekisho.masking import Secrets, holds_secret
-from sekisho.policy.commands import grants_any_code
-from sekisho.policy.rules import BadRule, Rule
+from sekisho.policy.breadth import allows_any_code
+from sekisho.policy.rules import BadRule, Rule, RuleList
 from sekisho.programs.arguments import Command
-from sekisho.programs.catalogue import family
+from sekisho.programs.conventions import CODE_OPTIONS, RUNNING_WORDS
 from sekisho.syntax.sketch import is_known
 from sekisho.syntax.words import sketch_of, sketches_of
 from sekisho.visible import visible_line
@@ -28,18 +28,11 @@ if TYPE_CHECKING:
 
 _MAX_RULE = 200
 _MAX_PREFIX = 8
-_CREATORS = ("mkdir", "touch")  # the file utilities that can lose nothing
-# After one of these, a program that the table does not know may well run whatever follows.
-_RUNNING_WORDS = frozenset("run exec execute x dlx eval foreach each shell ssh spawn call do with".split())
-# Their queries can run shell commands, so for a rule they count as interpreters.
-_DATABASE_SHELLS = frozenset("psql mysql mariadb sqlite3 duckdb mongo mongosh redis-cli".split())
-# The table has no need of these, and their arguments only say what to check.
-_CHECKERS = frozenset("mypy pyright flake8 pylint tsc vue-tsc jest vitest mocha rspec phpunit shellcheck".split())
-_CODE_OPTIONS = frozenset("-c -e -x --command --eval --exec --execute".split())
+_MAX_SUBCOMMANDS = 4
 
 
 def command_rule(part: Part, tool: str = "Bash", parts: Sequence[Part] = ()) -> str | None:
-    """`Bash(npm test *)`, or the exact command where a wildcard would grant much more. None if no rule is fit.
+    """`Bash(npm test *)`, or the exact command where a wildcard would allow much more. None if no rule is fit.
 
     `parts` are those of the whole call, among which are the commands that this one starts.
     """
@@ -50,71 +43,83 @@ def command_rule(part: Part, tool: str = "Bash", parts: Sequence[Part] = ()) -> 
 
 
 def _narrowest_rule(part: Part, tool: str, parts: Sequence[Part]) -> str | None:
-    if not part.sketch or part.weight >= NEEDS_BARE_RULE or _is_fed_text(part):
+    if not part.argv or part.weight >= NEEDS_BARE_RULE or _is_fed_text(part):
         return None
     argv = sketches_of(part.short or part.argv)
     assignments = [text for text in part.assignments if not is_harmless(text.partition("=")[0])]
-    least = _named_by(part, parts)
-    for length in range(least, min(len(argv), _MAX_PREFIX) + 1) if least else ():
-        words = argv[:length]
-        is_open = words[-1][:1] == "-" or _leaves_open(words) or _reads_code(tool, words)
-        if not (is_open or _runs_anything(tool, words, scripts=True)):
-            return _spelled(tool, assignments, words, " *")
+    if shortest := _length_of_name(part, parts):
+        for length in range(shortest, min(len(argv), _MAX_PREFIX) + 1):
+            if _may_end_in_wildcard(tool, argv[:length]):
+                return _spelled(tool, assignments, argv[:length], " *")
     return None if _reads_code(tool, argv) else _spelled(tool, assignments, argv, "")
 
 
-def _named_by(part: Part, parts: Sequence[Part]) -> int | None:
+def _may_end_in_wildcard(tool: str, words: list[str]) -> bool:
+    if words[-1].startswith("-") or _leaves_program_open(words):
+        return False
+    return not _reads_code(tool, words) and not _runs_anything(tool, words, scripts=True)
+
+
+def _length_of_name(part: Part, parts: Sequence[Part]) -> int | None:
     """How many words say which command this is. None if only all of them do."""
-    argv, command = sketches_of(part.short or part.argv), part.command
-    bound = command and (
-        part.is_file_utility or part.hosts or command.spec.entry.kind is READ_ONLY or _changes_operands(command)
-    )
-    takes_queries = family(argv[0]) in _DATABASE_SHELLS or (command and command.path[-1:] == ("api",))  # `gh api`
-    if part.needs_exact_rule or takes_queries or (bound and argv[0] not in _CREATORS):
+    argv = sketches_of(part.short or part.argv)
+    command = part.command or Command(part.argv)
+    entry = command.spec.entry
+    if part.needs_exact_rule or entry.takes_queries:
         return None
-    if child := next((other for other in parts if other.parent is part and other.sketch), None):
-        inner = _named_by(child, parts) if argv[-len(child.sketch) :] == child.sketch else None
-        return inner and len(argv) - len(child.short or child.sketch) + inner
-    if bound:
-        return 1
-    if command and command.subcommands and not command.spec.entry.takes_subcommand:
+    if part.command and _is_about_its_operands(part, command):
+        return 1 if entry.loses_nothing else None
+    if child := next((other for other in parts if other.parent is part and other.argv), None):
+        inner = _length_of_name(child, parts) if argv[-len(child.argv) :] == child.sketch else None
+        return None if inner is None else len(argv) - len(child.short or child.argv) + inner
+    if part.command is None or not command.is_known:
+        return _length_of_unknown_name(argv)
+    if entry.takes_subcommand:
+        return _past_unlisted_subcommands(argv, sketch_of(command.unlisted_subcommand))
+    if command.subcommands:
         return (1 if part.short else command.starts_at) + len(command.path)
-    if command and command.is_known:
-        if not command.spec.entry.takes_subcommand:
-            return min(_past_subcommands(argv, 1), 2)
-        # Options may come first, as in `aws --profile p ec2 ...`. A wildcard in their place would cover every command.
-        subcommand = sketch_of(command.unlisted_subcommand)
-        first = argv.index(subcommand, 1) if subcommand in argv[1:] else 1
-        length = _past_subcommands(argv, first)
-        return length if length > first else None
-    return _unknown_named_by(argv)
+    return min(_past_subcommands(argv, 1), 2)
 
 
-def _unknown_named_by(argv: list[str]) -> int | None:
+def _is_about_its_operands(part: Part, command: Command) -> bool:
+    """Whether a wildcard would let the program loose on any file or host, as with `cp`, `chmod` or `curl`."""
+    entry = command.spec.entry
+    changes_operands = entry.operands[-1] in CHANGES or entry.replaces_files or entry.changes_any_file
+    if changes_operands and not command.subcommands:
+        return True
+    return part.is_file_utility or bool(part.hosts) or entry.kind is READ_ONLY
+
+
+def _past_unlisted_subcommands(argv: list[str], subcommand: str) -> int | None:
+    """Options may come first, as in `aws --profile p ec2 ...`. A wildcard in their place would cover every command."""
+    first = argv.index(subcommand, 1) if subcommand in argv[1:] else 1
+    length = _past_subcommands(argv, first)
+    return length if length > first else None
+
+
+def _length_of_unknown_name(argv: list[str]) -> int | None:
     """A program that we do not know may run what its arguments name, so the wildcard never follows it directly."""
-    if any(word in _CODE_OPTIONS and " " in value for word, value in pairwise(argv)):
+    if any(word in CODE_OPTIONS and " " in value for word, value in pairwise(argv)):
         return None
-    inner = max((index for index, word in enumerate(argv) if index and _runs_anything("Bash", [word])), default=0)
+    runner = max((index for index, word in enumerate(argv) if index and _runs_anything("Bash", [word])), default=0)
     length = _past_subcommands(argv, 1)
-    if argv[0].startswith("./") or family(argv[0]) in _CHECKERS:  # `./` is the project's own script
-        return max(length, inner + 1)
-    if length == 1:  # Of the plain words after options, any may be a value and any a subcommand.
-        length = max((n + 1 for n in range(1, len(argv)) if _past_subcommands(argv, n) > n), default=2)
-    return max(length, inner + 1)
+    is_project_script = argv[0].startswith("./")
+    if length == 1 and not is_project_script:
+        # Of the plain words after options, any may be a value and any a subcommand.
+        length = max((index + 1 for index in range(1, len(argv)) if _looks_like_subcommand(argv[index])), default=2)
+    return max(length, runner + 1)
 
 
 def _past_subcommands(argv: list[str], start: int) -> int:
-    """The end of the words from `start` that look like subcommands, of which there are four at most."""
+    """The end of the words from `start` that look like subcommands."""
     end = start
-    while end < min(len(argv), start + 4) and re.fullmatch(r"[a-z][a-z0-9]*(?:[-:][a-z0-9]+)*", argv[end]):
+    while end < min(len(argv), start + _MAX_SUBCOMMANDS) and _looks_like_subcommand(argv[end]):
         end += 1
     return end
 
 
-def _changes_operands(command: Command) -> bool:
-    """A file utility such as `chmod`, `ln` or `dd`, which a wildcard would let loose on any file."""
-    entry = command.spec.entry
-    return not command.subcommands and (entry.operands[-1] in CHANGES or entry.replaces_files or command.key == "dd")
+def _looks_like_subcommand(word: str) -> bool:
+    return re.fullmatch(r"[a-z][a-z0-9]*(?:[-:][a-z0-9]+)*", word) is not None
 
 
 def _is_fed_text(part: Part) -> bool:
@@ -122,26 +127,26 @@ def _is_fed_text(part: Part) -> bool:
     return bool(part.feed and part.feed.text is not None and not (part.command and part.command.is_known))
 
 
-def _leaves_open(words: list[str]) -> bool:
+def _leaves_program_open(words: list[str]) -> bool:
     """Whether a wildcard after `words` would stand where a program, or code for one, goes."""
-    if len(words) > 1 and words[-1] in _RUNNING_WORDS:
+    if len(words) > 1 and words[-1] in RUNNING_WORDS:
         return True
-    may_start = not _RUNNING_WORDS.isdisjoint(words) or not Command(words).is_known
-    return may_start and any(_runs_anything("Bash", words[n:], True) for n in range(1, len(words)))
+    may_start = not RUNNING_WORDS.isdisjoint(words) or not Command(words).is_known
+    return may_start and any(_runs_anything("Bash", words[index:], scripts=True) for index in range(1, len(words)))
 
 
 def _reads_code(tool: str, words: list[str]) -> bool:
     """Whether the command names no code, as `python -` does. It would run whatever a later call feeds it."""
-    named = [word for word in words[1:] if word[:1] != "-" and not word.startswith(("/dev/", "/proc/"))]
-    if family(words[0]) in _DATABASE_SHELLS:
-        return not any(" " in word or word[:1] == "." for word in named)
+    named = [word for word in words[1:] if not word.startswith(("-", "/dev/", "/proc/"))]
+    if Command(words[:1]).spec.entry.takes_queries:
+        return not any(" " in word or word.startswith(".") for word in named)
     return _runs_anything(tool, [words[0], *named])
 
 
 def _runs_anything(tool: str, words: list[str], scripts: bool = False) -> bool:
     text = " ".join(_quoted(word.replace("*", "_")) for word in words)
     try:
-        return grants_any_code(Rule(wrapped(tool, text + " *"), "allow"), scripts)
+        return allows_any_code(Rule(wrapped(tool, text + " *"), RuleList.ALLOW), scripts)
     except BadRule:
         return True
 

@@ -38,7 +38,7 @@ def read_profile(path: str) -> Document | None:
     content = read_bytes(path)
     if content is None:
         return None
-    import plistlib
+    import plistlib  # Only macOS has such files, and it is slow to import.
 
     try:
         return parse(json.dumps(plistlib.loads(content), default=str), path)

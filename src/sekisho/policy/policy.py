@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from sekisho.policy.rules import LISTS, BadRule, Rule, Source
+import json
+
+from sekisho.policy.document import SettingsError, parse
+from sekisho.policy.intended import intended_rules, misplaced_rules, strings_in
+from sekisho.policy.rules import BadRule, Rule, RuleList, Scope, Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 
-    from sekisho.policy.document import Keys, SettingsError
+    from sekisho.policy.document import Keys
 
-OWNED = ("managed", "flags", "user", "session")  # the scopes that a repository cannot write
-_OFF = ("none", "false", "0", "", "no", "off")  # how a restricting switch may be turned off, in lower case
+OWNED = (Scope.MANAGED, Scope.FLAGS, Scope.USER, Scope.SESSION)  # The scopes that a repository cannot write.
+_OFF = ("none", "false", "0", "", "no", "off")  # How a restricting switch may be turned off, in lower case.
 
 
 class Problem:
@@ -42,62 +46,86 @@ class Policy:
         additional_directories: Iterable[str] = (),
         settings: Mapping[str, object] | None = None,
     ) -> None:
-        self.sources: list[Source] = []  # highest first
+        self.sources: list[Source] = []  # Highest first.
         self.rules: list[Rule] = []
-        self.held: list[Rule] = []  # allow rules that wait for the folder to be trusted
-        self.guessed: list[Rule] = []  # what mistyped deny and ask rules were meant to be, as ask rules
+        self.held: list[Rule] = []  # Allow rules that wait for the folder to be trusted.
+        self.guessed: list[Rule] = []  # What mistyped deny and ask rules were meant to be, as ask rules.
         self.directories: list[str] = []
         self.problems: list[Problem] = []
-        self.broken: list[SettingsError] = []  # while there is one, nothing is allowed automatically
+        self.broken: list[SettingsError] = []  # While there is one, nothing is allowed automatically.
         for name, texts in (("deny", deny), ("ask", ask), ("allow", allow), ("directories", additional_directories)):
             if isinstance(texts, str):
                 raise TypeError(f"{name} must be a list of strings, not one string")
-            if name in LISTS:
-                self.rules += [Rule(text, name) for text in texts]
-            else:
-                self.directories += map(str, texts)
+        for rule_list, texts in zip(RuleList, (deny, ask, allow), strict=True):
+            self.rules += [Rule(text, rule_list) for text in texts]
+        self.directories += map(str, additional_directories)
+        for rule in self.rules:
+            self._add_guesses(intended_rules(rule.text) if rule.restricts else [], rule.verdict)
         if settings:
-            import json
-
-            from sekisho.policy.document import parse
-
-            self.add(Source("session", parse(json.dumps(dict(settings)), "--settings")))
+            self.add(Source(Scope.SESSION, parse(json.dumps(dict(settings)), "--settings")))
 
     def add(self, source: Source) -> None:
         """Take in a source that ranks below those already here."""
         self.sources.append(source)
-        managed_only = source.scope != "managed" and self.managed_rules_only
+        rules_count = source.scope is Scope.MANAGED or not self.managed_rules_only
         self._expect(source, dict, "permissions")
-        for verdict in LISTS:
-            for index, text in enumerate(self._expect(source, list, "permissions", verdict) or ()):
-                keys = ("permissions", verdict, index)
-                try:
-                    if not isinstance(text, str):
-                        raise BadRule("a rule must be a string")
-                    rule = Rule(text, verdict, source, keys)
-                except BadRule as error:
-                    line = source.document.line_of(keys) if source.document else None
-                    self.problems.append(Problem(f"{verdict} rule {text} is skipped: {error}", source.path, line))
-                    if verdict != "allow" and error.is_slip and not managed_only:
-                        self._guess(error.fix, source, keys)
-                    continue
-                if not managed_only:
-                    (self.rules if source.trusted or verdict != "allow" else self.held).append(rule)
+        for rule_list in RuleList:
+            for index, entry in enumerate(self._expect(source, list, "permissions", rule_list) or ()):
+                keys = ("permissions", rule_list.value, index)
+                rule = self._read_rule(entry, rule_list, source, keys)
+                if rules_count:
+                    self._add_rule(rule, entry, rule_list, source, keys)
+        if rules_count:
+            self._add_misplaced(source)
         folders = self._expect(source, list, "permissions", "additionalDirectories") or ()
         if source.trusted:
             self.directories += [folder for folder in folders if isinstance(folder, str) and folder.strip()]
 
-    def _guess(self, text: str, source: Source, keys: Keys) -> None:
+    def _read_rule(self, entry: object, rule_list: RuleList, source: Source, keys: Keys) -> Rule | None:
+        """None for a bad rule, which is noted as a problem."""
         try:
-            self.guessed.append(Rule(text, "ask", source, keys))
+            if not isinstance(entry, str):
+                raise BadRule("a rule must be a string")
+            return Rule(entry, rule_list, source, keys)
         except BadRule as error:
-            if error.is_slip and error.fix != text:
-                self._guess(error.fix, source, keys)
+            line = source.document.line_of(keys) if source.document else None
+            self.problems.append(Problem(f"{rule_list} rule {entry} is skipped: {error}", source.path, line))
+            return None
+
+    def _add_rule(self, rule: Rule | None, entry: object, rule_list: RuleList, source: Source, keys: Keys) -> None:
+        if rule and (rule.restricts or source.trusted):
+            self.rules.append(rule)
+        elif rule:
+            self.held.append(rule)
+        if rule_list is RuleList.ALLOW:
+            return
+        if isinstance(entry, str):
+            self._add_guesses(intended_rules(entry, source, keys), rule_list)
+        else:
+            for text in strings_in(entry):  # A list inside the list.
+                self._add_as_guess(text, source, keys)
+
+    def _add_misplaced(self, source: Source) -> None:
+        for text, keys in misplaced_rules(source):
+            self._add_as_guess(text, source, keys)
+
+    def _add_as_guess(self, text: str, source: Source, keys: Keys) -> None:
+        """A deny or ask rule that stands where nothing reads it."""
+        try:
+            as_written = [Rule(text, RuleList.ASK, source, keys)]
+        except BadRule:
+            as_written = []
+        self._add_guesses(as_written + intended_rules(text, source, keys), RuleList.DENY)
+
+    def _add_guesses(self, rules: list[Rule], meant_for: RuleList) -> None:
+        for rule in rules:
+            self.guessed.append(rule)
+            if meant_for is RuleList.DENY and rule.tool == "Read" and rule.is_about_path:
+                # As a deny rule it would have stopped changes too, which an ask rule on `Read` does not.
+                self.guessed.append(Rule("Edit(" + rule.text.partition("(")[2], RuleList.ASK, rule.source, rule.keys))
 
     def _expect(self, source: Source, kind: type, *keys: str) -> list[object] | None:
         """A list at `keys`. A restriction of the wrong shape must not vanish, so it counts as a broken file."""
-        from sekisho.policy.document import SettingsError
-
         value, document = source.get(*keys), source.document
         if document and keys in document.duplicates:
             cause = f"`{keys[-1]}` is written twice, so the first would be lost"
@@ -114,7 +142,7 @@ class Policy:
         return value if isinstance(value, list) and kind is list else None
 
     def extended(self, rules: Iterable[Rule] = (), directories: Iterable[str] = ()) -> Policy:
-        """A copy with more rules and working directories, such as a session's grants."""
+        """A copy with more rules and working directories, such as those that a person approved for a session."""
         policy = Policy()
         policy.__dict__.update(self.__dict__)
         policy.rules = [*self.rules, *(() if self.managed_rules_only else rules)]
@@ -151,12 +179,14 @@ class Policy:
 
     @property
     def managed_rules_only(self) -> bool:
-        return any(map(_is_on, self.values("allowManagedPermissionRulesOnly", scopes=("managed",))))
+        return any(map(_is_on, self.values("allowManagedPermissionRulesOnly", scopes=(Scope.MANAGED,))))
 
     def hint(self, rule: Rule) -> str | None:
         """The user's own advice for a call that `rule` stops. It goes to the model, so a project's must be trusted."""
         if rule in self.guessed:
-            return "That rule is mistyped there, so this is what it seems to mean; `sekisho lint` shows how."
+            return (
+                "That rule is mistyped or misplaced there, so this is what it seems to mean; `sekisho lint` shows how."
+            )
         hint = self.value("sekisho", "hints", rule.text, trusted=True)
         return hint if isinstance(hint, str) else None
 

@@ -4,8 +4,15 @@ from __future__ import annotations
 
 from sekisho.disk.globs import joins
 from sekisho.disk.world import CannotLook, join, parent
-from sekisho.effects.tools import POWERSHELL, READER, SHELL, TOOLS, WRITER
+from sekisho.effects.tools import READER, TOOLS, UNKNOWN_TOOL, WRITER
+from sekisho.policy.allowing import AllowingRules
+from sekisho.policy.breadth import allows_any_code
+from sekisho.policy.commands import canonical_for
+from sekisho.policy.domains import domain_matches, normal_host
+from sekisho.policy.paths import PathRules
 from sekisho.policy.policy import OWNED
+from sekisho.policy.restricting import RestrictingRules
+from sekisho.policy.rules import RuleList, is_server
 from sekisho.programs.catalogue import BUILT_IN
 
 TYPE_CHECKING = False
@@ -13,13 +20,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
     from sekisho.disk.world import World
-    from sekisho.effects.tools import ToolKind
-    from sekisho.policy.bans import Bans
-    from sekisho.policy.commands import Canonical
-    from sekisho.policy.grants import Grants
-    from sekisho.policy.paths import PathRules
     from sekisho.policy.policy import Policy
     from sekisho.policy.rules import Rule
+
+_MAX_TOOLS = 1000  # The names come from the model, so the rules are kept for only so many.
 
 
 class ToolRules:
@@ -28,21 +32,19 @@ class ToolRules:
     def __init__(self) -> None:
         self.bare: Rule | None = None
         self.parameters: list[Rule] = []
-        self.specified: list[Rule] = []  # domains, agents and skills
-        self.bans: Bans | None = None
-        self.grants: Grants | None = None
+        self.specified: list[Rule] = []  # Domains, agents and skills.
+        self.restricting: RestrictingRules | None = None  # The commands in a deny or ask list.
+        self.allowing: AllowingRules | None = None  # Those in an allow list.
         self.reads: PathRules | None = None
         self.writes: PathRules | None = None
-        self.on_call = False  # whether a rule is about the call as a whole
-        self.on_parts = False  # whether one is about a command in it, or a file
+        self.on_call = False  # Whether a rule is about the call as a whole.
+        self.on_parts = False  # Whether one is about a command in it, or a file.
         self._domains: dict[str, list[tuple[str, Rule]]] | None = None
 
     def for_host(self, host: str) -> Rule | None:
         """The `WebFetch(domain:...)` rule that names a normalised host."""
-        from sekisho.policy.domains import domain_matches, normal_host
-
         if self._domains is None:
-            domains: dict[str, list[tuple[str, Rule]]] = {}  # by the labels after the last wildcard
+            domains: dict[str, list[tuple[str, Rule]]] = {}  # By the labels after the last wildcard.
             for rule in self.specified:
                 pattern = normal_host((rule.specifier or "")[len("domain:") :].rpartition("://")[2].partition("/")[0])
                 fixed = pattern.rpartition("*")[2].partition(".")[2] if "*" in pattern else pattern
@@ -102,66 +104,62 @@ class Rulebook:
         """The deny, ask and allow rules for a tool. With `narrow`, as in auto mode, broad allow rules are left out."""
         found = self._tools.get((name, narrow))
         if found is None:
-            if len(self._tools) > 1000:
+            if len(self._tools) > _MAX_TOOLS:
                 self._tools.clear()
-            deny, ask, allow = (self._sort(name, verdict, narrow) for verdict in ("deny", "ask", "allow"))
+            deny, ask, allow = (self._rules_for(name, rule_list, narrow) for rule_list in RuleList)
             found = self._tools[name, narrow] = deny, ask, allow
         return found
 
     def is_broad(self, rule: Rule) -> bool:
         """Whether auto mode suspends this allow rule."""
-        from sekisho.policy.commands import grants_any_code
-
         if rule.tool in ("Agent", "Monitor"):
             return True
-        everything = self.policy.value("autoMode", "classifyAllShell", scopes=OWNED) is True
-        return rule.tool in ("Bash", "PowerShell") and (everything or grants_any_code(rule, scripts=True))
+        if rule.tool not in ("Bash", "PowerShell"):
+            return False
+        reviews_all = self.policy.value("autoMode", "classifyAllShell", scopes=OWNED) is True
+        return reviews_all or allows_any_code(rule, scripts=True, catalogue=self.catalogue)
 
-    def _sort(self, name: str, verdict: str, narrow: bool) -> ToolRules:
-        kind = TOOLS[name].kind if name in TOOLS else None
-        shell = kind in (SHELL, POWERSHELL)
-        names = (name, "Bash") if name == "Monitor" else (name,)
-        found, folded = ToolRules(), _folded(name)
-        commands, reads, writes, edit_reads = [], [], [], []
-        for rule in self.policy.rules + self.policy.guessed:
-            if rule.verdict != verdict:
-                continue
-            own = rule.tool in names or (rule.tool not in TOOLS and _names(rule.tool, name))
-            own = own or (verdict != "allow" and _names(_folded(rule.tool), folded))
-            if own and narrow and verdict == "allow" and self.is_broad(rule):
-                continue
-            if rule.specifier is None:
-                found.bare = found.bare or (rule if own else None)
-            elif rule.parameter:
-                found.parameters += [rule] * own
-                commands += [rule] * (own and shell and rule.specifier.endswith(":*"))
-            elif own and shell:
-                commands.append(rule)
-            elif rule.tool in TOOLS and TOOLS[rule.tool].kind in (READER, WRITER):
-                if TOOLS[rule.tool].kind == WRITER:
-                    writes += [rule] * (shell or kind == WRITER)
-                    edit_reads += [rule] * (kind == READER and verdict == "allow")  # what may be edited may be read
-                elif shell or kind == READER or (kind == WRITER and verdict == "deny"):
-                    reads += [rule] * (own or rule.tool == "Read")
-            elif own and kind is not None:
-                found.specified.append(rule)
-        if commands and verdict == "allow":
-            from sekisho.policy.grants import Grants
-
-            found.grants = Grants(commands, self.world.home, _canonical(kind))
-        elif commands:
-            from sekisho.policy.bans import Bans
-
-            found.bans = Bans(commands, self.world.home, _canonical(kind))
-        reads = edit_reads + reads
-        if reads or writes:
-            from sekisho.policy.paths import PathRules
-
-            found.reads = PathRules(reads, self.start, self.world) if reads else None
-            found.writes = PathRules(writes, self.start, self.world) if writes else None
-        found.on_call = bool(found.bare or found.parameters or found.specified or (found.bans and found.bans.on_lines))
-        found.on_parts = bool(commands or reads or writes)
+    def _rules_for(self, name: str, rule_list: RuleList, narrow: bool) -> ToolRules:
+        listed = [rule for rule in self.policy.rules + self.policy.guessed if rule.verdict is rule_list]
+        own = [rule for rule in listed if names_tool(rule, name)]
+        if narrow and rule_list is RuleList.ALLOW:
+            own = [rule for rule in own if not self.is_broad(rule)]
+        tool = TOOLS.get(name, UNKNOWN_TOOL)
+        found = ToolRules()
+        found.bare = next((rule for rule in own if rule.specifier is None), None)
+        found.parameters = [rule for rule in own if rule.parameter]
+        if tool.is_shell:
+            self._add_command_rules(found, [rule for rule in own if _is_about_command(rule)], name)
+        elif name in TOOLS and tool.kind not in (READER, WRITER):
+            found.specified = [rule for rule in own if rule.specifier and not rule.parameter]
+        self._add_path_rules(found, [rule for rule in listed if rule.is_about_path], name, rule_list)
+        on_lines = found.restricting is not None and found.restricting.on_lines
+        found.on_call = bool(found.bare or found.parameters or found.specified or on_lines)
+        found.on_parts = bool(found.restricting or found.allowing or found.reads or found.writes)
         return found
+
+    def _add_command_rules(self, found: ToolRules, rules: list[Rule], name: str) -> None:
+        if rules and rules[0].verdict is RuleList.ALLOW:
+            found.allowing = AllowingRules(rules, self.world.home, canonical_for(name))
+        elif rules:
+            found.restricting = RestrictingRules(rules, self.world.home, self.catalogue, canonical_for(name))
+
+    def _add_path_rules(self, found: ToolRules, rules: list[Rule], name: str, rule_list: RuleList) -> None:
+        tool = TOOLS.get(name, UNKNOWN_TOOL)
+        writes = [rule for rule in rules if TOOLS[rule.tool].kind is WRITER]
+        reads = [rule for rule in rules if rule.tool in ("Read", name) and TOOLS[rule.tool].kind is READER]
+        if tool.kind is READER and rule_list is RuleList.ALLOW:
+            reads = writes + reads  # What may be edited may be read.
+        meets_reads = tool.is_shell or tool.kind is READER or (tool.kind is WRITER and rule_list is RuleList.DENY)
+        if reads and meets_reads:
+            found.reads = PathRules(reads, self.start, self.world)
+        if writes and (tool.is_shell or tool.kind is WRITER):
+            found.writes = PathRules(writes, self.start, self.world)
+
+
+def _is_about_command(rule: Rule) -> bool:
+    """`Bash(timeout:*)` is about a parameter, and about a command as well."""
+    return rule.specifier is not None and (rule.parameter is None or rule.specifier.endswith(":*"))
 
 
 def _paths_of(folder: str, start: str, world: World) -> tuple[str, ...]:
@@ -172,22 +170,23 @@ def _paths_of(folder: str, start: str, world: World) -> tuple[str, ...]:
         return ()
 
 
-def _names(pattern: str, tool: str) -> bool:
-    """Tool-name globs, and `mcp__server` for all of a server's tools."""
+def names_tool(rule: Rule, name: str) -> bool:
+    """Whether `rule` is about the tool of this name: directly, by a glob, or as one of an MCP server's tools."""
+    if rule.tool == name or (rule.tool, name) == ("Bash", "Monitor"):
+        return True
+    if rule.tool in TOOLS and name in TOOLS:
+        return False
+    if rule.verdict is RuleList.ALLOW:
+        return _name_matches(rule.tool, name)
+    return _name_matches(_folded(rule.tool), _folded(name))
+
+
+def _name_matches(pattern: str, name: str) -> bool:
     if "*" in pattern:
-        return joins(pattern.split("*"), tool)
-    is_server = pattern.startswith("mcp__") and pattern.count("__") == 1
-    return tool == pattern or (is_server and tool.startswith(pattern + "__"))
+        return joins(pattern.split("*"), name)
+    return name == pattern or (is_server(pattern) and name.startswith(pattern + "__"))
 
 
 def _folded(name: str) -> str:
     """Deny and ask ignore letter case, and a host turns the dots and blanks of a server's name into underscores."""
     return name.lower().replace(".", "_").replace(" ", "_")
-
-
-def _canonical(kind: ToolKind | None) -> Canonical | None:
-    if kind != POWERSHELL:
-        return None
-    from sekisho.programs.cmdlets import names
-
-    return names.canonical

@@ -11,7 +11,7 @@ from sekisho.disk.world import FOLDER, CannotLook, join, parent
 from sekisho.policy import managed, trust
 from sekisho.policy.document import Document, SettingsError, confirm_absent, load, parse
 from sekisho.policy.policy import Policy
-from sekisho.policy.rules import Source, split_rules
+from sekisho.policy.rules import Scope, Source, split_rules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from sekisho.disk.world import World
 
-SCOPES = ("managed", "flags", "local", "project", "user")
+SCOPES: tuple[str, ...] = (Scope.MANAGED, Scope.FLAGS, Scope.LOCAL, Scope.PROJECT, Scope.USER)
 _LOCAL = ".claude/settings.local.json"
 
 
@@ -62,7 +62,7 @@ class Settings:
         self.managed_folder = managed_folder or managed.system_folder()
         self.config_folder = join(start, world.config_folder)
         self.repository = Repository.around(world, start)
-        self.project = self.repository.main if self.repository else start  # what trust is recorded for
+        self.project = self.repository.main if self.repository else start  # Trust is recorded for this.
         self._policy: Policy | None = None
         self._absent: list[str] = []
         self._stamps: list[tuple[str, object]] = []
@@ -70,11 +70,13 @@ class Settings:
 
     def file(self, scope: str) -> str:
         """The file that a change to `scope` (user, project, local or managed) is written to."""
-        if scope == "local":
+        if scope == Scope.LOCAL:
             root, world = self.project, self.world
-            foreign = world.windows or root == world.home or (root != self.start and _owner(root) != os.geteuid())
-            return join(self.start if foreign else root, _LOCAL)
-        if scope == "managed":
+            stays_in_start = (
+                world.windows or root == world.home or (root != self.start and _owner(root) != os.geteuid())
+            )
+            return join(self.start if stays_in_start else root, _LOCAL)
+        if scope == Scope.MANAGED:
             return f"{self.managed_folder}/managed-settings.json"
         folders = {"user": self.config_folder, "project": join(self.start, ".claude")}
         return f"{folders[scope]}/settings.json"
@@ -154,18 +156,18 @@ class _Loader:
         if self.world.kind(settings.start) != FOLDER:  # The project's deny rules went with it.
             settings._watch(settings.start)
             self.policy.broken.append(SettingsError(settings.start, "the start directory no longer exists"))
-        if "managed" in settings.scopes:
-            self._add("managed", self._managed())
-        if "flags" in settings.scopes and settings.flags:
+        if Scope.MANAGED in settings.scopes:
+            self._add(Scope.MANAGED, self._managed())
+        if Scope.FLAGS in settings.scopes and settings.flags:
             self._add_flags(settings.flags)
-        if "local" in settings.scopes:
-            for path in dict.fromkeys((settings.file("local"), join(settings.start, _LOCAL))):
-                self._add_from_project("local", path)
-        project, user = settings.file("project"), settings.file("user")
-        if "project" in settings.scopes and self.world.real(project) != self.world.real(user):
-            self._add_from_project("project", project)
-        if "user" in settings.scopes:
-            self._add("user", self._read(self._file, user), settings.config_folder)
+        if Scope.LOCAL in settings.scopes:
+            for path in dict.fromkeys((settings.file(Scope.LOCAL), join(settings.start, _LOCAL))):
+                self._add_from_project(Scope.LOCAL, path)
+        project, user = settings.file(Scope.PROJECT), settings.file(Scope.USER)
+        if Scope.PROJECT in settings.scopes and self.world.real(project) != self.world.real(user):
+            self._add_from_project(Scope.PROJECT, project)
+        if Scope.USER in settings.scopes:
+            self._add(Scope.USER, self._read(self._file, user), settings.config_folder)
         return self.policy
 
     def _managed(self) -> list[Document]:
@@ -174,7 +176,7 @@ class _Loader:
             self.settings._watch(path)
             sources.append(self._read(managed.read_profile, path))
         sources.append(self._read(managed.read_registry, "HKEY_LOCAL_MACHINE"))
-        paths = [*self._drop_ins(), self.settings.file("managed")]
+        paths = [*self._drop_ins(), self.settings.file(Scope.MANAGED)]
         sources.append([document for path in paths for document in self._read(self._file, path)])
         documents = managed.in_force(sources)
         if managed.delivers_policy(documents) or self.policy.broken:
@@ -194,18 +196,18 @@ class _Loader:
 
     def _add_flags(self, flags: Flags) -> None:
         rules = json.dumps({"permissions": flags.permissions})
-        self._add("flags", self._read(lambda text: parse(text, "--flags"), rules))
+        self._add(Scope.FLAGS, self._read(lambda text: parse(text, "--flags"), rules))
         given = flags.settings
         if given and given.lstrip().startswith("{"):
-            self._add("flags", self._read(lambda text: parse(text, "--settings"), given))
+            self._add(Scope.FLAGS, self._read(lambda text: parse(text, "--settings"), given))
         elif given:
             path = join(self.settings.start, self.world.expand_home(self.world.portable(given)))
-            self._add("flags", self._read(self._required_file, path), self.world.real(parent(path)))
+            self._add(Scope.FLAGS, self._read(self._required_file, path), self.world.real(parent(path)))
 
     def _add_from_project(self, scope: str, path: str) -> None:
         for document in self._read(self._file, path):
             source = Source(scope, document)
-            source.shared = scope == "project" or self.settings._comes_with_project(path)
+            source.shared = scope == Scope.PROJECT or self.settings._comes_with_project(path)
             has_hooks = "hooks" in document.data
             source.folder_trusted = (source.shared or has_hooks) and self._folder_is_trusted()
             source.trusted = source.folder_trusted or not source.shared

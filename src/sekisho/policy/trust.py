@@ -77,7 +77,7 @@ def is_created(world: World, path: str) -> bool:
 
 def record(world: World, key: str, path: str, present: bool = True) -> bool:
     """Add a path to `trusted` or `created`, or take it out. Returns whether that changed anything."""
-    from sekisho.policy.writer import edit
+    from sekisho.policy.writer import edit  # It brings a lock library, which a hook must not load.
 
     def change(editor: Editor) -> None:
         if (version := editor.get(("version",), VERSION)) != VERSION:

@@ -82,14 +82,14 @@ def edit(
     """Apply `change` to the file. `private` makes a new file its owner's alone; `environ` finds the state folder."""
     name = os.fspath(path)
     state = Path(state_folder(environ))
-    in_state = True  # whether what fails now is a lock or a backup
+    in_state = True  # Whether what fails now is a lock or a backup.
     try:
         target = Path(os.path.realpath(name))
         tag = hashlib.sha256(os.fsencode(target).lower()).hexdigest()[:16]
         lock = FileLock(_private_folder(state, "locks") / f"{tag}.lock", mode=0o600)
         with lock.acquire(LOCK_WAIT_SECONDS, poll_interval=0.005):
             for _ in range(ATTEMPTS):
-                content = _settled_content(name)
+                content = _content_once_saved(name)
                 edited = _planned(name, content, change)
                 if not edited:
                     return edited
@@ -109,7 +109,7 @@ def edit(
     raise SettingsError(name, "another program keeps changing it; nothing was written")
 
 
-def _settled_content(name: str) -> bytes | None:
+def _content_once_saved(name: str) -> bytes | None:
     """An empty file may be in mid-save. Replacing it now would lose all that the editor is about to write."""
     content = read_bytes(name)
     if content == b"":
@@ -190,7 +190,7 @@ def _back_up(content: bytes, folder: Path, prefix: str) -> Path:
     try:
         copy.write_bytes(content)
     except OSError:
-        copy.unlink()  # an empty one would push a real one out
+        copy.unlink()  # An empty one would push a real one out.
         raise
     for old in sorted(entry for entry in folder.iterdir() if entry.name.startswith(prefix))[:-BACKUPS_KEPT]:
         old.unlink()

@@ -95,6 +95,7 @@ class Effect(StrEnum):
     PRINTS_VERSION = "prints-version"  # Given alone, it only prints the version.
     GIVES_CODE = "gives-code"  # Its value is code in the entry's `language`, so no operand is a script.
     RUNS_NO_SCRIPT = "runs-no-script"  # The interpreter does not run its first operand: `bash -n`, `python -m`.
+    RUNS_INPUT = "runs-input"  # The interpreter runs its standard input, and its operands are arguments: `sh -s`.
 
 
 class Language(StrEnum):
@@ -134,6 +135,7 @@ TEXT, NUMBER, UNSAFE, MAYBE_FILE, DIRECTORY, HOST, SHELL_TEXT, COMMAND, SHELL_WO
     PRINTS_VERSION,
     GIVES_CODE,
     RUNS_NO_SCRIPT,
+    RUNS_INPUT,
 ) = Effect
 
 ANY_NUMBER_OPTION = "-NUM"  # The name of an option that is written as a number, as in `head -20`.
@@ -216,7 +218,7 @@ class Entry:
 
     __slots__ = """names only_reads_with has_short_help same_as kind options operands subcommands handler is_wrapper
         is_file_utility edits_in_place replaces_files needs_exact_rule prints_arguments has_unsafe_arguments recurses
-        follows_links defaults_to_here loses_nothing changes_any_file only_checks language takes_queries
+        follows_links defaults_to_here loses_nothing changes_any_file changes_directory language takes_queries
         options_run_any_code runs_one_script runs_any_code runs_project_scripts runs_operands runs_remotely help
         has_versions takes_subcommand options_carry_over takes_prefixes resource_kinds has_no_options options_come_first
         has_word_options cluster_values_follow has_dashless_cluster prints probably_prints keeps_lines_with examples
@@ -253,9 +255,9 @@ class Entry:
         recurses: bool = False,  # It always goes into folders.
         follows_links: bool = False,  # It always follows links there.
         defaults_to_here: bool = False,  # With no file it takes the current directory.
+        changes_directory: bool = False,  # It moves the shell into its operand.
         loses_nothing: bool = False,  # It only creates files, so a saved rule may end in a wildcard.
         changes_any_file: bool = False,  # Its operands say which files it changes, though no role shows that.
-        only_checks: bool = False,  # Its arguments only say what to check or test.
         # -- What auto mode makes of it. The head of this file explains the first five.
         action: Action = Action.OTHER,
         hazard: Hazard | None = None,
@@ -319,9 +321,9 @@ class Entry:
         self.recurses = recurses
         self.follows_links = follows_links
         self.defaults_to_here = defaults_to_here
+        self.changes_directory = changes_directory
         self.loses_nothing = loses_nothing
         self.changes_any_file = changes_any_file
-        self.only_checks = only_checks
         self.action = action
         self.hazard = hazard
         self.verbs = verbs

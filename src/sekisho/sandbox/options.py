@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sekisho.effects.parts import NEEDS_BARE_RULE, TRANSPARENT
 from sekisho.engine.prose import place
+from sekisho.policy.allowing import AllowingRules
 from sekisho.policy.document import SettingsError
-from sekisho.policy.grants import Grants
 from sekisho.policy.policy import OWNED
 from sekisho.policy.rules import BadRule, Rule, Source
 
@@ -168,7 +168,7 @@ class Options:
                 continue
             rule.specifier = rule.specifier or "*"
             rules.append(rule)
-        grants = Grants(rules, home)
+        grants = AllowingRules(rules, home)
         wrappers = {part.parent for part in parts if part.parent and part.parent.wrapping is TRANSPARENT}
         covered: set[Part] = set()
         for part in parts:

@@ -24,6 +24,7 @@ class Check(Enum):
     LITERAL_PATH = "SK106", "warning", "Paths are gitignore patterns, which expand neither variables nor braces."
     COMPOUND_RULE = "SK107", "warning", "Each command on a line is matched alone, so no wildcard spans an operator."
     HIDDEN_CHARACTER = "SK108", "warning", "Pasted text can bring characters that no real command or path has."
+    MISTYPED = "SK109", "warning", "Quotes, commas and stray blanks in a specifier are matched as they stand."
     DUPLICATE = "SK201", "note", "Removing one copy changes nothing, which misleads whoever means to revoke it."
     SHADOWED = "SK202", "warning", "The order is deny, ask, allow, however specific a rule is and wherever it stands."
     REDUNDANT = "SK203", "note", "The narrow rule suggests a limit that the wider one has already lifted."

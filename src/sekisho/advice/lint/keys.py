@@ -7,8 +7,8 @@ from typing import Any
 
 from sekisho.advice.lint.findings import Check, Finding, at_keys
 from sekisho.advice.lint.known_keys import MEANT, READ_FROM
-from sekisho.advice.lint.spelling import near_miss
 from sekisho.engine.modes import MODES, mode_named
+from sekisho.policy.near_miss import near_miss
 from sekisho.policy.rules import LISTS, Source
 from sekisho.review.config import SPLICE
 from sekisho.review.entry import LISTS as PROSE_LISTS

@@ -11,6 +11,7 @@ from sekisho.advice.lint.findings import Check, Finding, at_rule
 from sekisho.analysis.calls import analyse_bash
 from sekisho.disk import globs
 from sekisho.disk.world import World, is_under, join
+from sekisho.effects.codes import Code
 from sekisho.effects.parts import NEEDS_BARE_RULE
 from sekisho.effects.proof import Proven
 from sekisho.effects.tools import FETCH, POWERSHELL, READER, SHELL, TOOLS, WRITER, tool_named
@@ -18,12 +19,12 @@ from sekisho.engine.decide import decide, setting_of
 from sekisho.engine.decision import Call, Context
 from sekisho.engine.prose import place
 from sekisho.places import short_path
-from sekisho.policy.commands import Pattern, segments_of
-from sekisho.policy.grants import Grants
+from sekisho.policy.allowing import AllowingRules
+from sekisho.policy.commands import Pattern, segments_of, without_colon_ending
 from sekisho.policy.paths import anchored
 from sekisho.policy.policy import Policy
-from sekisho.policy.rulebook import Rulebook
-from sekisho.policy.rules import LISTS, Rule
+from sekisho.policy.rulebook import Rulebook, names_tool
+from sekisho.policy.rules import LISTS, Rule, RuleList, is_server
 
 # What stands in for a wildcard. A rule that matches both has a wildcard of its own there.
 _FILLERS = ("example", "zq7 --zq8 zq9")
@@ -36,11 +37,11 @@ def check_overlap(policy: Policy, start: str, world: World) -> Iterator[Finding]
     first: dict[object, Rule] = {}
     standing = []
     for rule in policy.rules:
-        if _is_path(rule) and (rule.verdict in negated or (negated - {"allow"} and "*" in rule.text)):
+        if rule.is_about_path and (rule.verdict in negated or (negated - {RuleList.ALLOW} and "*" in rule.text)):
             earlier = rule  # with `!` patterns about, order counts, and samples prove nothing
         elif (earlier := first.setdefault(_identity(rule), rule)) is not rule:
             yield at_rule(Check.DUPLICATE, rule, f"repeats line {earlier.line}", "Remove it.", rewrite="")
-        elif rule.verdict != "deny" and (finding := shadowed(rule, rivals.of(rule))):
+        elif rule.verdict is not RuleList.DENY and (finding := shadowed(rule, rivals.of(rule))):
             yield finding
         else:
             standing.append(rule)
@@ -51,39 +52,36 @@ class _Rivals:
     """The deny and ask rules that might cover a rule. A rulebook reads all of its rules for each tool that it meets."""
 
     def __init__(self, policy: Policy, start: str, world: World) -> None:
-        rules = [rule for rule in policy.rules if rule.verdict != "allow"]
+        rules = [rule for rule in policy.rules if rule.restricts]
         self._all = Rulebook(Policy().extended(rules), start, world)
         self._by_name: dict[str, list[Rule]] = {}
         for rule in rules:
-            self._by_name.setdefault("*" if "*" in rule.tool else rule.tool.lower(), []).append(rule)
+            self._by_name.setdefault(rule.tool, []).append(rule)
 
     def of(self, rule: Rule) -> Rulebook:
         if rule.tool in TOOLS:
             return self._all
-        name = rule.tool.lower()
-        server = "__".join(name.split("__")[:2])
-        rules = [other for key in dict.fromkeys((name, server, "*")) for other in self._by_name.get(key, ())]
+        name = rule.tool + "__*" if is_server(rule.tool) else rule.tool
+        rules = [other for same in self._by_name.values() if names_tool(same[0], name) for other in same]
         return Rulebook(Policy().extended(rules), self._all.start, self._all.world)
-
-
-def _is_path(rule: Rule) -> bool:
-    return bool(rule.specifier) and tool_named(rule.tool).kind in (READER, WRITER)
 
 
 def _identity(rule: Rule) -> object:
     """Copies in other files are no mistake: each file reaches other people, or other projects."""
     specifier = rule.specifier
-    if specifier and rule.tool == "Bash" and not rule.parameter and specifier.endswith(":*"):
-        specifier = specifier[:-2] + " *"
+    if specifier and rule.tool == "Bash" and not rule.parameter:
+        specifier = without_colon_ending(specifier)
     return rule.source, rule.verdict, rule.tool, specifier
 
 
 def shadowed(rule: Rule, rulebook: Rulebook) -> Finding | None:
     """Whether stricter rules of `rulebook` cover all that `rule` does."""
+    if rule.parameter or not rulebook.policy.rules:
+        return None
     example, winner = None, None
-    for call in _samples(rule, rulebook) if rulebook.policy.rules and not rule.parameter else ():
+    for call in _samples(rule, rulebook):
         reasons = decide(call, rulebook, Context()).reasons
-        matched = (reason.rule for reason in reasons if reason.code in ("rule", "path-rule") and reason.rule)
+        matched = (reason.rule for reason in reasons if reason.code in (Code.RULE, Code.PATH_RULE) and reason.rule)
         found = next((other for other in matched if LISTS.index(other.verdict) < LISTS.index(rule.verdict)), None)
         if found is None or (rule.specifier is None and found.specifier is not None):
             return None
@@ -111,8 +109,7 @@ def _samples(rule: Rule, rulebook: Rulebook) -> Iterator[Call]:
             host = specifier.partition(":")[2] or specifier
             yield Call(rule.tool, {"url": f"https://{host.replace('*', filler)}/"})
         else:
-            is_server = rule.tool.startswith("mcp__") and rule.tool.count("__") == 1
-            name = (rule.tool + "__*" * is_server).replace("*", filler)
+            name = (rule.tool + "__*" if is_server(rule.tool) else rule.tool).replace("*", filler)
             yield Call(name, {tool.field: specifier.replace("*", filler)} if tool.field else {})
 
 
@@ -123,7 +120,7 @@ def _lines(specifier: str) -> list[str]:
     pattern = Pattern(segments[0][1])
     text = " ".join(word if _PLAIN.fullmatch(word.replace("*", "x")) else shlex.quote(word) for word in pattern.words)
     lines = [text.replace("*", filler) for filler in _FILLERS]
-    if pattern.open:
+    if pattern.is_open:
         lines = [lines[0], *(f"{line} {filler}" for line in lines for filler in _FILLERS)]
     return list(dict.fromkeys(lines))
 
@@ -146,15 +143,15 @@ def _redundant(rules: list[Rule], rulebook: Rulebook) -> Iterator[Finding]:
     plain: dict[object, list[tuple[Rule, Pattern]]] = {}
     for rule in rules:
         specifier = rule.specifier or ""
-        if rule.verdict == "allow" and rule.tool == "Bash" and _PLAIN.fullmatch(specifier.removesuffix("*")):
+        if not rule.restricts and rule.tool == "Bash" and _PLAIN.fullmatch(specifier.removesuffix("*")):
             pattern = Pattern(segments_of(specifier)[0][1])
-            if pattern.literal == len(pattern.words):
+            if not pattern.has_inner_wildcard:
                 plain.setdefault(rule.source, []).append((rule, pattern))
     for entries in plain.values():
-        prefixes = {tuple(pattern.words): rule for rule, pattern in entries if pattern.open}
+        prefixes = {tuple(pattern.words): rule for rule, pattern in entries if pattern.is_open}
         lengths = sorted(set(map(len, prefixes)))
         for rule, pattern in entries:
-            longest = len(pattern.words) - pattern.open
+            longest = len(pattern.words) - 1 if pattern.is_open else len(pattern.words)
             starts = (tuple(pattern.words[:length]) for length in lengths if 0 < length <= longest)
             for wider in filter(None, map(prefixes.get, starts)):
                 if not rulebook.is_broad(wider) and _covers(wider, " ".join(pattern.words), rulebook):
@@ -169,5 +166,5 @@ def _covers(rule: Rule, command: str, rulebook: Rulebook) -> bool:
     return (
         len(parts) == 1
         and parts[0].weight < NEEDS_BARE_RULE
-        and bool(Grants([rule], rulebook.world.home).for_part(parts[0]))
+        and bool(AllowingRules([rule], rulebook.world.home).for_part(parts[0]))
     )

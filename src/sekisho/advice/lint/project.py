@@ -10,6 +10,8 @@ from sekisho.disk.world import is_under, join
 from sekisho.policy.generate import path_rule, wrapped
 from sekisho.policy.rulebook import Rulebook
 
+_MAX_SHOWN = 10
+
 
 def check_project(rulebook: Rulebook) -> Iterator[Finding]:
     """Raises TooManyFiles, after all that it has found, if the project is too large to search."""
@@ -28,11 +30,15 @@ def check_project(rulebook: Rulebook) -> Iterator[Finding]:
         if line and line[0] not in "#!" and not is_covered(line.replace("*", "example").strip("/"))
     ]
     if open_patterns:
-        rules = " ".join(wrapped("Read", line + "**" * line.endswith("/")) for _, line in open_patterns[:10])
-        fix = f"Add deny rules in its place: {rules}" + " …" * (len(open_patterns) > 10)
+        rules = [wrapped("Read", line + "**" if line.endswith("/") else line) for _, line in open_patterns]
+        if len(rules) > _MAX_SHOWN:
+            rules[_MAX_SHOWN:] = ["…"]
+        fix = "Add deny rules in its place: " + " ".join(rules)
         yield Finding(Check.CLAUDEIGNORE, path, open_patterns[0][0], ".claudeignore", "does nothing", fix)
 
-    for name in secret_files(world, start) if not is_under(world.home, start) else ():
+    if is_under(world.home, start):
+        return  # A whole home folder is no project to search.
+    for name in secret_files(world, start):
         if not is_covered(name):
             path = join(start, name)
             fix = f"Add the deny rule {path_rule('Read', path, start, world.home)}"

@@ -19,7 +19,7 @@ from sekisho.disk.world import TooManyFiles, World, parent
 from sekisho.policy.document import Document, SettingsError
 from sekisho.policy.policy import Policy
 from sekisho.policy.rulebook import Rulebook
-from sekisho.policy.rules import LISTS, Source
+from sekisho.policy.rules import LISTS, Scope, Source
 from sekisho.policy.settings import Settings
 from sekisho.policy.writer import Edited, Editor, edit
 
@@ -123,7 +123,9 @@ def _add(report: Report, sources: list[Source], settings: Settings, ignore: Sequ
 
 
 def _overruled(source: Source, policy: Policy) -> Iterator[Finding]:
-    for verdict in LISTS if source.scope != "managed" and policy.managed_rules_only else ():
+    if source.scope is Scope.MANAGED or not policy.managed_rules_only:
+        return
+    for verdict in LISTS:
         if source.get("permissions", verdict):
             message = "is ignored, since managed settings set allowManagedPermissionRulesOnly"
             fix = "Ask your administrator to add these rules."

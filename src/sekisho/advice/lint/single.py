@@ -9,20 +9,21 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from sekisho.advice.lint.findings import Check, Finding, at_keys, at_rule
-from sekisho.advice.lint.spelling import Misspelt, governing, typed_rule
 from sekisho.disk.world import World, is_under, join
 from sekisho.effects.tools import FORMER_NAMES, POWERSHELL, READER, SHELL, TOOLS, WRITER, ToolKind, tool_named
 from sekisho.masking import holds_secret
-from sekisho.policy.commands import grants_any_code, segments_of
+from sekisho.policy.breadth import allows_any_code
+from sekisho.policy.commands import segments_of
+from sekisho.policy.intended import TOP_FOLDERS, intended_rules
 from sekisho.policy.policy import Policy
 from sekisho.policy.rules import LISTS, BadRule, Rule, Source
+from sekisho.policy.spelling import Misspelt, governing, in_plain_characters, typed_rule
 from sekisho.programs.arguments import Command
 from sekisho.visible import visible
 
 if TYPE_CHECKING:
     from sekisho.policy.document import Keys
 
-_TOP_FOLDERS = frozenset("home Users root etc tmp var usr opt mnt srv private proc sys dev Volumes Library c".split())
 _CLOSERS = frozenset("do done then else elif fi esac { }".split())
 _OPENERS = {"for": "done", "while": "done", "until": "done", "select": "done", "if": "fi", "case": "esac"}
 _CLIENT_MARK = "__NEW_LINE"  # what some versions of Claude Code save in place of a line break
@@ -47,12 +48,32 @@ def check_rules(source: Source, policy: Policy, start: str, world: World) -> Ite
 
 def check_rule(rule: Rule, start: str, world: World, hooked: bool) -> Iterator[Finding]:
     """`hooked` says that Sekisho decides wherever this rule applies."""
+    findings = list(_check_text(rule, start, world, hooked))
+    yield from findings
+    if not findings and rule.restricts and rule.specifier:
+        yield from _mistyped(rule)
+
+
+def _mistyped(rule: Rule) -> Iterator[Finding]:
+    if not in_plain_characters(rule.text).isascii():
+        return  # In a Japanese name, full-width characters are likely to be meant.
+    meant = [other.text for other in intended_rules(rule.text)]
+    # Brackets are most often meant as a pattern, as in `*.[ch]`, unless they are a whole name, as in `app/[id]`.
+    if not re.search(r"(?:^|/)\[[\w.\[]{2,}\]+(?:[/.]|$)", rule.specifier or ""):
+        meant = [text for text in meant if "\\[" not in text]
+    meant = [text for text in meant if not intended_rules(text) and not text.startswith(f"{rule.tool}(//")]
+    if meant:
+        message = "does not match what it seems to mean, so those calls only ask"
+        yield at_rule(Check.MISTYPED, rule, message, "Write " + " and ".join(meant))
+
+
+def _check_text(rule: Rule, start: str, world: World, hooked: bool) -> Iterator[Finding]:
     yield from _text(rule.text, rule.source, rule.keys)
     name, opened, rest = rule.text.strip().partition("(")
     kind = tool_named(rule.tool).kind
     if not hooked and (meant := governing(rule)):
         message = "is never consulted by Claude Code, which takes paths in Read and Edit rules only"
-        yield at_rule(Check.NEEDS_HOOK, rule, message, f"Write {meant}", rewrite=meant if kind == WRITER else None)
+        yield at_rule(Check.NEEDS_HOOK, rule, message, f"Write {meant}", rewrite=meant if kind is WRITER else None)
     elif not hooked and FORMER_NAMES.get(name, name) != rule.tool:
         meant = rule.tool + opened + rest
         yield at_rule(Check.NEEDS_HOOK, rule, f"does not spell {rule.tool} exactly", f"Write {meant}", rewrite=meant)
@@ -101,15 +122,15 @@ def _text(text: str, source: Source, keys: Keys) -> Iterator[Finding]:
 
 def _command(rule: Rule, kind: ToolKind) -> Iterator[Finding]:
     specifier = rule.specifier or ""
-    if rule.verdict == "allow" and specifier:
+    if not rule.restricts and specifier:
         segments = [words for _, words in segments_of(specifier)]
-        if kind == SHELL and (junk := _junk(rule, specifier, segments)):
+        if kind is SHELL and (junk := _junk(rule, specifier, segments)):
             yield junk
             return
         if len(segments) > 1 and segments[-1][-1] == "*":
             message = "matches no line but its own text, star and all"
             yield at_rule(Check.COMPOUND_RULE, rule, message, "Write one rule for each command.")
-    if rule.verdict == "allow" and grants_any_code(rule):
+    if not rule.restricts and allows_any_code(rule):
         fix = "Name the scripts or subcommands that you need, one rule each."
         yield at_rule(Check.ANY_CODE, rule, "allows any code that is given on the command line", fix)
     colon = re.search(r"(?<!\S)([\w-]+):\*(?=[^/:])", specifier) if ":*" in specifier else None
@@ -121,11 +142,8 @@ def _command(rule: Rule, kind: ToolKind) -> Iterator[Finding]:
 def _names_scripts(words: list[str]) -> bool:
     """As in `npm run test:* --silent`, where the colon is part of the scripts' names."""
     command = Command(words)
-    return (
-        command.spec.entry.runs_project_scripts
-        and (bool(command.operands) or command.root.key != "npm")
-        and len(words) > 1
-    )
+    takes_script_names = bool(command.operands) or command.root.entry.runs_project_scripts
+    return len(words) > 1 and command.spec.entry.runs_project_scripts and takes_script_names
 
 
 def _junk(rule: Rule, specifier: str, segments: list[list[str]]) -> Finding | None:
@@ -146,7 +164,7 @@ def _path(rule: Rule, specifier: str, anchor: str, world: World) -> Iterator[Fin
     if path[:1] == "/" and path[:2] != "//":
         top = path.split("/")[1]
         spelled_out = is_under(path, anchor) or is_under(path, world.home)
-        if (spelled_out or top in _TOP_FOLDERS) and not world.kind(join(anchor, top)):
+        if (spelled_out or top in TOP_FOLDERS) and not world.kind(join(anchor, top)):
             meant = rule.text.replace(path, "/" + path, 1)
             yield at_rule(Check.RELATIVE_PATH, rule, f"means {anchor.rstrip('/')}{path}", f"Write {meant}")
     if variable := re.match(r"\$\{\w+\}|\$[A-Z_]+(?=/|$)|%\w+%", path):

@@ -15,7 +15,8 @@ from sekisho.history.excerpt import shortened
 
 Needs = frozenset[tuple[Grant, ...]]
 
-_LEAST = 2  # prompts behind a grant; one more for an exact command, which is often only retried
+_LEAST = 2  # The prompts that must stand behind a suggestion.
+_LEAST_FOR_EXACT = 3  # An exact command is often only retried.
 _EXAMPLES = 3
 _HELD_BACK = 5
 
@@ -52,7 +53,7 @@ def suggest(calls: Iterable[PastCall], judge: Judge, start: str, limit: int = 15
             objections[grant] = vetting.objection(grant, found.seen.get(grant, ()))
         return objections[grant] is None
 
-    usable = {grant for grant, count in demand.items() if count >= _LEAST + _is_exact(grant)}
+    usable = {grant for grant, count in demand.items() if count >= (_LEAST_FOR_EXACT if _is_exact(grant) else _LEAST)}
     chosen = _greedy(found.open, usable.copy(), is_safe, limit)
     suggestions, removed = _measured(chosen, found.open, Judge(granting(judge.policy, chosen), world, judge.mode))
     firsts = {need[0] for prompt in found.open for need in prompt.needs}
@@ -122,5 +123,6 @@ def _measured(chosen: list[Grant], prompts: list[Prompt], judge: Judge) -> tuple
                 suggestion.count += prompt.count
                 if len(suggestion.examples) < _EXAMPLES:
                     example = shortened(written(prompt.past.call), 200)
-                    suggestion.examples += [example] * (example not in suggestion.examples)
+                    if example not in suggestion.examples:
+                        suggestion.examples.append(example)
     return sorted((one for one in suggestions.values() if one.count), key=lambda one: -one.count), removed

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from typing import NamedTuple
 
 from sekisho.advice.calls import main_field
@@ -65,10 +66,16 @@ class Survey:
     seen: dict[Grant, list[str]] = field(default_factory=dict)
 
 
+class _Outcome(Enum):
+    NO_PROMPT = auto()
+    EDIT = auto()  # It asks only because it edits, which is a matter for the mode.
+    STAYS = auto()  # No rule could remove its prompt.
+
+
 def survey(calls: Iterable[PastCall], judge: Judge, start: str) -> Survey:
     found = Survey()
     rulebook = judge.gate(start).rulebook
-    known: dict[int, Prompt | str] = {}
+    known: dict[int, Prompt | _Outcome] = {}
     for past in calls:
         found.calls += 1
         if past.refused:
@@ -80,15 +87,17 @@ def survey(calls: Iterable[PastCall], judge: Judge, start: str) -> Survey:
                 known = _commonest(known, found)
             known[key] = _kind(past, judge.decide(past), rulebook, found)
         kind = known[key]
-        found.prompts += kind != "quiet"
-        found.edits += kind == "edit"
+        if kind is not _Outcome.NO_PROMPT:
+            found.prompts += 1
+        if kind is _Outcome.EDIT:
+            found.edits += 1
         if isinstance(kind, Prompt):
             kind.count += 1
     found.open = [kind for kind in known.values() if isinstance(kind, Prompt)]
     return found
 
 
-def _commonest(known: dict[int, Prompt | str], found: Survey) -> dict[int, Prompt | str]:
+def _commonest(known: dict[int, Prompt | _Outcome], found: Survey) -> dict[int, Prompt | _Outcome]:
     prompts = [(key, kind) for key, kind in known.items() if isinstance(kind, Prompt)]
     kept = sorted(prompts, key=lambda pair: pair[1].count)[-_MAX_KEPT // 2 :]
     wanted = {grant for _, prompt in kept for need in prompt.needs for grant in need}
@@ -103,16 +112,16 @@ def _slim(past: PastCall) -> PastCall:
     return replace(past, call=Call(call.tool, kept, call.cwd))
 
 
-def _kind(past: PastCall, decision: Decision, rulebook: Rulebook, found: Survey) -> Prompt | str:
-    """The call as a prompt that grants could remove; else "quiet", "edit" or "stays"."""
+def _kind(past: PastCall, decision: Decision, rulebook: Rulebook, found: Survey) -> Prompt | _Outcome:
+    """The call as a prompt that grants could remove, or else what it is instead."""
     if decision.verdict != "ask":
-        return "quiet"
+        return _Outcome.NO_PROMPT
     reasons = [reason for reason in decision.reasons if reason.verdict != "allow"]
     if all(reason.code is Code.EDIT for reason in reasons):
-        return "edit"
+        return _Outcome.EDIT
     needs = [(reason, _alternatives(reason, decision, rulebook)) for reason in reasons]
     if not all(need for _, need in needs) or len(str(past.call.input.get("command"))) > _MAX_CALL:
-        return "stays"
+        return _Outcome.STAYS
     for reason, need in needs:
         for grant in need:
             commands = found.seen.setdefault(grant, [])
@@ -123,11 +132,11 @@ def _kind(past: PastCall, decision: Decision, rulebook: Rulebook, found: Survey)
 
 def _alternatives(reason: Reason, decision: Decision, rulebook: Rulebook) -> tuple[Grant, ...]:
     part, file = reason.part, reason.file
-    if reason.is_restriction or part is None or reason.code in ("edit", "plan"):
+    if reason.is_restriction or part is None or reason.code in (Code.EDIT, Code.PLAN):
         return ()
     if file:
         return () if file.doubt else _folders(file.path, file.access not in CHANGES, rulebook)
-    if reason.code in ("git-moved", "git-elsewhere"):
+    if reason.code in (Code.GIT_MOVED, Code.GIT_ELSEWHERE):
         return _folders(part.cwd, False, rulebook) if part.cwd else ()
     texts = rules_for(reason, decision, rulebook) or []
     if part.sketch and texts:
@@ -141,11 +150,9 @@ def _other_rules(part: Part, tool: str) -> Iterator[str | None]:
 
     def rule(words: list[str], exact: bool) -> str | None:
         variant = copy(part)
-        variant.argv, variant.short, variant.needs_exact_rule = (
-            list(map(word_from, words)),
-            (),
-            exact or part.needs_exact_rule,
-        )
+        variant.argv = list(map(word_from, words))
+        variant.short = ()
+        variant.needs_exact_rule = exact or part.needs_exact_rule
         return command_rule(variant, tool)
 
     if part.command and not _is_described(part.command.root.entry):

@@ -22,7 +22,7 @@ from sekisho.engine.decision import Call, Context, Decision
 from sekisho.engine.modes import Mode
 from sekisho.gate.auto import blocking_label
 from sekisho.history.conversation import Conversation
-from sekisho.policy.commands import grants_any_code
+from sekisho.policy.breadth import allows_any_code
 from sekisho.policy.generate import is_fit
 from sekisho.policy.policy import Policy
 from sekisho.policy.rulebook import Rulebook
@@ -122,7 +122,7 @@ class Vetting:
             return Call(rule.tool, {"command": line})
 
         parts = decide(call(stem), self.bare, Context()).parts
-        if not parts or (is_open and grants_any_code(rule, scripts=True)):
+        if not parts or (is_open and allows_any_code(rule, scripts=True, catalogue=self.present.catalogue)):
             return ANY_CODE
         allowed = [stem, *seen]
         for line in (f"{stem} {ending}" for ending in _endings(parts[0])) if is_open else ():
@@ -190,19 +190,24 @@ def _is_named_routine(part: Part, is_open: bool) -> bool:
     return _ACTING.isdisjoint(words[:2]) and not _LOOKING.isdisjoint(words[-1:] if is_open else words[:2])
 
 
+def _with_value(option: Option) -> str:
+    """The option with the value that would show the most harm."""
+    value = "x" if option.role is TEXT else ".env"
+    if _takes_code(option):
+        value = _MARK
+    name = max(option.names, key=len)
+    if option.takes_value and not option.words:
+        return f"{name}={value}"
+    return " ".join([name, *[value] * option.words])
+
+
 def _endings(part: Part) -> Iterator[str]:
     """What might follow a rule's words."""
     command = part.command or Command(part.sketch)
     specs = {command.spec, command.root} if command.root.entry.options_carry_over else {command.spec}
     for spec in sorted(specs, key=lambda spec: spec.key):
         for option in filter(None, map(spec.option, spec.option_names)):
-            value = _MARK if _takes_code(option) else ".env" if option.role is not TEXT else "x"
-            name = max(option.names, key=len)
-            flag = (
-                f"{name}={value}"
-                if option.takes_value and not option.words
-                else " ".join([name, *[value] * option.words])
-            )
+            flag = _with_value(option)
             yield from (flag, f"{flag} x")
     yield from _OPERANDS
     for hit in (hit for entry in entries() if entry.list != ALLOW for hit in entry.hits):

@@ -12,6 +12,7 @@ from sekisho.programs.model import (
     LISTS,
     NUMBER,
     SHELL_TEXT,
+    SHELL_WORDS,
     TEXT,
     UNSAFE,
     Flag,
@@ -68,6 +69,15 @@ def _sequence(part: Part, line: Line) -> list[Word] | None:
 
 PROGRAMS = [
     Program(
+        "eval",
+        runs_any_code=True,
+        options_run_any_code=True,
+        help=Help.NEVER,
+        has_no_options=True,
+        operands=[SHELL_WORDS],
+        examples=[Denied("eval 'cat .env'", by="Read(.env)")],
+    ),
+    Program(
         "echo",
         kind=READ_ONLY,
         has_no_options=True,
@@ -118,6 +128,7 @@ PROGRAMS = [
     Program("pwd", kind=READ_ONLY, options=[Flag("-L -P")], examples=[NeedsNoRule("pwd -P")]),
     Program(
         "cd chdir pushd popd",
+        changes_directory=True,
         kind=READ_ONLY,
         is_file_utility=True,
         options=[Flag("-L -P")],

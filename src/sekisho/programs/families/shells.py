@@ -8,7 +8,17 @@ from sekisho.effects.codes import Code
 from sekisho.effects.files import READ
 from sekisho.effects.parts import OPAQUE, SCRIPT
 from sekisho.programs.examples import Asks, Denied, NeedsNoRule
-from sekisho.programs.model import MAYBE_FILE, RUNS_NO_SCRIPT, SHELL_TEXT, Flag, Help, Language, Program, Value
+from sekisho.programs.model import (
+    MAYBE_FILE,
+    RUNS_INPUT,
+    RUNS_NO_SCRIPT,
+    SHELL_TEXT,
+    Flag,
+    Help,
+    Language,
+    Program,
+    Value,
+)
 from sekisho.programs.secrets import Masking
 from sekisho.syntax.words import ANY_WORDS, may_be_secret, sketch_of, sketches_of
 
@@ -99,7 +109,8 @@ def _windows_shell(run: Run) -> None:
 
 _SHELL = [
     Flag("-e -u -l --login --noprofile --norc"),
-    Flag("-c -s -n", effects=[RUNS_NO_SCRIPT]),
+    Flag("-c -n", effects=[RUNS_NO_SCRIPT]),
+    Flag("-s", effects=[RUNS_NO_SCRIPT, RUNS_INPUT]),
     Value("-o"),
     Flag("-x -v -i -f -a -m -k --posix", unsafe=True),
     Value("-O", MAYBE_FILE, unsafe=True),

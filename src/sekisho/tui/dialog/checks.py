@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from sekisho.advice.lint.overlap import shadowed
 from sekisho.advice.lint.single import check_rule, is_hooked
-from sekisho.advice.lint.spelling import is_tool, typed_rule
 from sekisho.disk.world import FOLDER, is_under
 from sekisho.effects.tools import FETCH, POWERSHELL, READER, SHELL, TOOLS, WRITER
 from sekisho.gate.saving import takes_effect
 from sekisho.policy.rules import BadRule, Rule, Source
+from sekisho.policy.spelling import is_tool, typed_rule
 from sekisho.tui.dialog.entries import HELD, MANAGED_ONLY, folder_of, short_path
 
 if TYPE_CHECKING:

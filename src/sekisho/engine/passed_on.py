@@ -1,0 +1,119 @@
+"""The commands that a part may pass on without our knowing: to an unknown wrapper, a script, or from inline code.
+
+`rtk git push -f` most likely pushes, though nothing says what `rtk` is. All that is found here is a guess, so it can
+only make a call ask. A quoted sentence is data, and is never taken for a command.
+"""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from sekisho.analysis.calls import search_bash, search_within
+from sekisho.effects.line import Setting, TooComplex
+from sekisho.effects.parts import OTHER
+from sekisho.programs.conventions import CODE_OPTIONS
+from sekisho.programs.interpreted import inline_code_of
+from sekisho.programs.model import Language
+from sekisho.syntax.inline_code import started_by
+from sekisho.syntax.words import sketch_of, sketches_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from sekisho.effects.parts import Part
+    from sekisho.policy.rulebook import ToolRules
+    from sekisho.programs.arguments import Command
+    from sekisho.syntax.words import Word
+
+    Guess = str | tuple[Word, ...]  # Text for a shell, or an argument list.
+
+_MAX_GUESSES = 200
+_SHELLS = (Language.SHELL, Language.OTHER_SHELL)  # The analysis follows their code itself.
+_WITH_BACKTICKS = (Language.PERL, Language.RUBY, Language.PHP, Language.OTHER)
+_SEPARATORS = str.maketrans(dict.fromkeys(";&|()`'\"", " "))
+
+
+def passed_on(part: Part, lists: Sequence[ToolRules], setting: Setting) -> Iterator[tuple[str, list[Part]]]:
+    """The text and the parts of each command that `part` may start, and that a rule in `lists` could care about.
+
+    Raises TooComplex if there are too many to follow.
+    """
+    pending, seen = [part], set()
+    for parent in pending:
+        for guess in _guesses(parent, lists, setting):
+            if guess in seen:
+                continue
+            seen.add(guess)
+            if len(seen) > _MAX_GUESSES:
+                raise TooComplex
+            if isinstance(guess, str):
+                there = Setting(parent.cwd or setting.cwd, setting.start, setting.world, setting.catalogue)
+                text, parts = guess, search_bash(guess, there)
+            else:
+                text, parts = " ".join(sketches_of(guess)), search_within(parent, list(guess), setting)
+            yield text, parts
+            pending += [found for found in parts if found.kind is OTHER]
+
+
+def _guesses(part: Part, lists: Sequence[ToolRules], setting: Setting) -> Iterator[Guess]:
+    command = part.command
+    if command is None:
+        return
+    words = _unexplained_words(part, command)
+    for index, word in enumerate(words):
+        if isinstance(word, str) and word[:1] != "-" and " " not in word and _may_matter(words, index, lists, setting):
+            yield tuple(words[index:])
+    for started in _in_code(part, command, words):
+        names = (started if isinstance(started, str) else " ".join(started)).translate(_SEPARATORS).split()
+        if _names_ruled_program(names, lists) or _may_meet_other_rule(names, lists, setting):
+            yield started if isinstance(started, str) else tuple(started)
+
+
+def _unexplained_words(part: Part, command: Command) -> Sequence[Word]:
+    """The last arguments, from the first of which the catalogue does not say what it is."""
+    argv, entry = command.argv, command.spec.entry
+    if not command.is_known:
+        return argv[1:]
+    if entry.is_wrapper and not entry.language:
+        return ()
+    if command.unlisted_subcommand and command.unlisted_subcommand in argv:
+        return argv[argv.index(command.unlisted_subcommand) + 1 :]
+    if entry.language:
+        return command.rest or command.operands[1:]
+    if "--" not in argv or command.spec.starts_command:
+        return ()
+    rest = argv[argv.index("--") + 1 :]
+    runs_others = entry.runs_project_scripts or entry.runs_any_code
+    return rest if runs_others or any(word in part.mentions for word in rest) else ()
+
+
+def _may_matter(words: Sequence[Word], index: int, lists: Sequence[ToolRules], setting: Setting) -> bool:
+    """Whether a rule names the program at `index`, or it may start a command that is not among the later words."""
+    name = sketch_of(words[index])
+    if _names_ruled_program([name], lists):
+        return True
+    spec = setting.catalogue.identify(name)[1]
+    return spec is not None and any(" " in word or "(" in word for word in sketches_of(words[index + 1 :]))
+
+
+def _in_code(part: Part, command: Command, words: Sequence[Word]) -> Iterator[str | list[str]]:
+    for option, value in pairwise(["", *sketches_of(words)]):
+        name, _, attached = value.partition("=")
+        if option in CODE_OPTIONS or name in CODE_OPTIONS:
+            yield value if option in CODE_OPTIONS else attached
+    language = command.spec.entry.language
+    if language not in _SHELLS:
+        comment = "//" if language in (Language.JAVASCRIPT, None) else "#"
+        for code in inline_code_of(part):
+            yield from started_by(code, comment, language in _WITH_BACKTICKS)
+
+
+def _names_ruled_program(names: Sequence[str], lists: Sequence[ToolRules]) -> bool:
+    return any(rules.restricting.is_about(name) for rules in lists if rules.restricting for name in names)
+
+
+def _may_meet_other_rule(names: Sequence[str], lists: Sequence[ToolRules], setting: Setting) -> bool:
+    """Whether a path rule could match the command, or a rule that is about no one program, such as `curl * | bash`."""
+    cares = any(rules.reads or rules.writes or (rules.restricting and rules.restricting.is_wide) for rules in lists)
+    return cares and len(names) > 1 and setting.catalogue.identify(names[0])[1] is not None
