@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 from shell_lines import Lines
 from verdicts import judge, table
 
+from sekisho import Gate, Policy, World
+
 BYPASS = "bypassPermissions"
 COMMANDS = [
     "rm *",
@@ -253,3 +255,10 @@ def test_adding_a_deny_rule_never_loosens_a_verdict(shared_project, seed, deny, 
     line, allow = Lines(seed).line(), ["Bash(aa *)", "Bash(bb *)", "Bash(cc *)", "Edit(**)"]
     before = shared_project.verdict(line, mode, allow=allow, deny=deny[1:])
     assert shared_project.verdict(line, mode, allow=allow, deny=deny) >= before
+
+
+def test_git_bash_takes_its_home_from_the_variable_and_not_from_the_windows_profile(project):
+    world = World({"HOME": str(project.root / "bash-home")}, windows=True)
+    world.home = str(project.home)
+    gate = Gate(Policy(allow=["Bash"], deny=[f"Read(/{project.root}/bash-home/**)"]), project.app, world=world)
+    assert gate.check("Bash", {"command": "cat ~/notes"}).verdict == "deny"

@@ -5,13 +5,13 @@ The PowerShell reader and the search are imported on first use, since most calls
 
 from __future__ import annotations
 
+from sekisho.analysis.attempt import prove_or_search
 from sekisho.analysis.file_tools import file_tool_part
 from sekisho.analysis.prover.prover import prove
-from sekisho.analysis.prover.state import CannotProve
 from sekisho.disk.world import is_under, join
 from sekisho.effects.codes import Code
-from sekisho.effects.parts import ALWAYS_ASKS, NEEDS_BARE_RULE, READ_ONLY, Part
-from sekisho.effects.proof import Proven, Unproven
+from sekisho.effects.parts import READ_ONLY, Part
+from sekisho.effects.proof import Proven
 from sekisho.effects.tools import (
     FETCH,
     FREE,
@@ -52,13 +52,7 @@ def analyse(tool: str, arguments: Mapping[str, object], setting: Setting) -> Ana
 
 
 def analyse_bash(text: str, setting: Setting) -> Analysis:
-    try:
-        parts, needs_search = prove(text, setting)
-    except CannotProve as error:
-        return _unproven(text, error, setting)
-    except RecursionError:
-        return _unproven(text, CannotProve(Code.TOO_DEEP), setting)
-    return Proven(parts, search_bash(text, setting) if needs_search else ())
+    return prove_or_search(text, setting, prove, search_bash)
 
 
 def search_bash(text: str, setting: Setting) -> list[Part]:
@@ -79,17 +73,6 @@ def _add_powershell(line: Line, parent: Part, cwd: str | None) -> None:
     from sekisho.analysis.powershell import add_started_shell
 
     add_started_shell(line, parent, cwd)
-
-
-def _unproven(text: str, error: CannotProve, setting: Setting) -> Unproven:
-    suspected = search_bash(text, setting)
-    if unreadable := [part for part in suspected if part.weight is ALWAYS_ASKS]:
-        return Unproven(unreadable[:1], [part for part in suspected if part is not unreadable[0]])
-    start, end = error.span or (0, len(text))
-    obstacle = Part([], (start, end), setting.cwd)
-    obstacle.source = text[start:end]
-    obstacle.object(error.code, error.subject, NEEDS_BARE_RULE)
-    return Unproven([obstacle], suspected)
 
 
 def _fetch_part(tool: str, url: str, setting: Setting) -> Part:

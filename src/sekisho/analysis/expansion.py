@@ -94,7 +94,7 @@ class Expansion:
         value = self.string(self._after_tilde(word.pieces, word))
         if _has_unquoted(word, ":~"):
             text = sketch_of(value)
-            return word_from(self.line.guess(text.replace(":~", ":" + self.line.world.home), blur(text)))
+            return word_from(self.line.guess(text.replace(":~", ":" + self.line.world.shell_home), blur(text)))
         return value
 
     def _sketch(self, piece: nodes.Piece) -> str:

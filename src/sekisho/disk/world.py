@@ -153,6 +153,13 @@ class World:
             return path[:4].replace("\\", "/").startswith(("//", "/??/"))
         return path.startswith("\\\\")
 
+    @property
+    def shell_home(self) -> str:
+        """What `~` is to bash. Git Bash takes `HOME` where that is set, while `home` is the Windows profile."""
+        if self.windows and (folder := self.environ.get("HOME")):
+            return join("/", self.portable(folder))
+        return self.home
+
     def expand_home(self, path: str) -> str:
         return self.home + path[1:] if path == "~" or path[:2] == "~/" else path
 

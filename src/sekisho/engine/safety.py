@@ -177,6 +177,6 @@ def _empties_critical_folder(pattern: str, cwd: str | None, rulebook: Rulebook) 
 
 def _is_critical(path: str, rulebook: Rulebook) -> bool:
     path, world = globs.fold(path), rulebook.world
-    holders = (world.home, world.real(world.home), rulebook.start)
+    holders = (world.home, world.real(world.home), world.shell_home, rulebook.start)
     top_level = parent(path) in ("/", "/private") or (world.windows and len(parent(path)) == 2)
     return top_level or any(is_under(globs.fold(join("/", held)), path) for held in holders)

@@ -12,9 +12,9 @@ several folders, or versions of PowerShell differ, a command is judged each way.
 
 from __future__ import annotations
 
+from sekisho.analysis.attempt import CannotProve
 from sekisho.analysis.powershell.reader import parsed
 from sekisho.analysis.powershell.statements import Follower
-from sekisho.analysis.prover.state import CannotProve
 from sekisho.effects.codes import Code
 from sekisho.effects.line import TooComplex
 from sekisho.syntax.bash.lexer import TooDeep

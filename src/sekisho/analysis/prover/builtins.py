@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
+from sekisho.analysis.attempt import CannotProve
 from sekisho.analysis.builtins import (
     FILE_TESTS,
     NUMBER_TESTS,
@@ -18,7 +19,7 @@ from sekisho.analysis.builtins import (
     probe_tested_files,
 )
 from sekisho.analysis.prover.numbers import is_plain_number
-from sekisho.analysis.prover.state import UNSET, CannotProve, either, one_of
+from sekisho.analysis.prover.state import UNSET, either, one_of
 from sekisho.analysis.prover.variables import assign, variable
 from sekisho.effects.codes import Code
 from sekisho.effects.parts import READ_ONLY

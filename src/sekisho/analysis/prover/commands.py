@@ -5,12 +5,13 @@ from __future__ import annotations
 from itertools import islice, product
 
 from sekisho.analysis import redirects
+from sekisho.analysis.attempt import CannotProve
 from sekisho.analysis.builtins import STATEFUL, sure_outputs
 from sekisho.analysis.expansion import Expansion, as_written
 from sekisho.analysis.prover import listed
 from sekisho.analysis.prover.arithmetic import constant
 from sekisho.analysis.prover.builtins import run_builtin
-from sekisho.analysis.prover.state import MAX_CHOICES, CannotProve, State, choices_of, either, one_of, union
+from sekisho.analysis.prover.state import MAX_CHOICES, State, choices_of, either, one_of, union
 from sekisho.analysis.prover.variables import assign, check_assignable, is_all_arguments, parameter, variable
 from sekisho.disk import globs
 from sekisho.disk.world import is_under
@@ -56,7 +57,7 @@ class _Case(Expansion):
     def home_of(self, user: str, word: nodes.Word) -> Word:
         if user:
             self.cannot_expand(Code.UNPROVEN, word)
-        return self.line.world.home
+        return self.line.world.shell_home
 
     def cannot_expand(self, code: Code, word: nodes.Word) -> None:
         raise CannotProve(code, self.line.text[word.start : word.end], self.line.span(word.start, word.end))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from sekisho.analysis import flow
+from sekisho.analysis.attempt import CannotProve
 from sekisho.analysis.moves import follow_moves
 from sekisho.analysis.prover import listed
 from sekisho.analysis.prover.builtins import double_brackets
 from sekisho.analysis.prover.commands import CommandProver
-from sekisho.analysis.prover.state import CannotProve, State, either, union
+from sekisho.analysis.prover.state import State, either, union
 from sekisho.analysis.prover.variables import after_match, assign
 from sekisho.effects.codes import Code
 from sekisho.effects.line import Process, TooComplex

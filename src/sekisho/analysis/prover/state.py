@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from sekisho.analysis.attempt import CannotProve
 from sekisho.effects.codes import Code
 from sekisho.effects.line import Process
 from sekisho.syntax.words import FROM_ENVIRONMENT, Unknown, made_from
@@ -10,7 +11,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from sekisho.effects.parts import Span
     from sekisho.syntax.words import Word
 
     Choices = tuple[Word, ...]  # Every value that something may have.
@@ -18,16 +18,6 @@ if TYPE_CHECKING:
 
 MAX_CHOICES = 16
 _MAX_STATES = 16
-
-
-class CannotProve(Exception):
-    """The line holds something that the prover does not follow, at `span`."""
-
-    def __init__(self, code: Code, subject: str = "", span: Span | None = None) -> None:
-        super().__init__(code, subject)
-        self.code = code
-        self.subject = subject
-        self.span = span
 
 
 class _Unset(Unknown):

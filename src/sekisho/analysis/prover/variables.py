@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
+from sekisho.analysis.attempt import CannotProve
 from sekisho.analysis.builtins import TERMINAL_SIZE, is_kept_by_the_shell
 from sekisho.analysis.expansion import trimmed
 from sekisho.analysis.prover.numbers import is_plain_number
-from sekisho.analysis.prover.state import CannotProve, choices_of
+from sekisho.analysis.prover.state import choices_of
 from sekisho.effects.codes import Code
 from sekisho.effects.variables import is_harmless, is_influential
 from sekisho.syntax.bash import nodes
@@ -78,7 +79,7 @@ def variable(line: Line, name: str, state: State) -> Choices:
     if name in state.variables and name != "_":
         return state.variables[name]
     if name == "HOME":
-        return (line.world.home,)
+        return (line.world.shell_home,)
     return (ANY_TEXT if name in ("!", "-") else FROM_ENVIRONMENT,)
 
 

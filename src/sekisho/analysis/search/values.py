@@ -122,7 +122,7 @@ def variable(search: SearchBase, name: str, state: State) -> Value:
     if name in state.variables:
         return state.variables[name]
     if name == "HOME":
-        return search.world.home
+        return search.world.shell_home
     return TEXT if name in ("!", "-") else ENV
 
 
