@@ -135,7 +135,7 @@ def test_each_decision_is_journalled_as_the_host_got_it(project):
 
 @pytest.mark.parametrize("host", ["codex", "gemini", "cursor"])
 def test_an_approval_covers_that_call_once(project, host):
-    assert "sekisho permissions" in json.dumps(reply(project, host, SHELLS[host], {"command": "npm publish"}))
+    assert "sekisho approve" in json.dumps(reply(project, host, SHELLS[host], {"command": "npm publish"}))
     approve_latest(project)
     assert bash(project, "npm publish --tag x", host) == "deny"
     assert said(project, host, SHELLS[host], {"command": "npm publish", "description": "again"}) is None

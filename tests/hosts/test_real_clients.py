@@ -96,7 +96,7 @@ def test_one_policy_gives_the_same_outcomes(machine, host):
     assert all("deny rule" in text for text in stopped), stopped
     # These two refuse that file before they run any hook.
     assert {"claude": "permission settings", "gemini": "not in workspace"}.get(host, "deny rule Read(.env)") in read
-    assert {"claude": "prompted", "copilot": "ask rule"}.get(host, "Recently denied") in published
+    assert {"claude": "prompted", "copilot": "ask rule"}.get(host, "sekisho approve") in published
     assert SECRET not in "".join([*stopped, read])
 
 
@@ -107,8 +107,8 @@ def test_where_the_host_cannot_ask_the_user_approves_a_call_once(machine, host):
     approve_latest(machine)
     other, _, again = drive(machine, host, shell(host, "npm publish --tag next", "npm publish", "npm publish"))
     assert machine.ran() == ["npm publish"]
-    assert "Recently denied" in other
-    assert "Recently denied" in again
+    assert "sekisho approve" in other
+    assert "sekisho approve" in again
 
 
 @pytest.mark.parametrize("host", AGENTS)

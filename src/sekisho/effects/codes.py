@@ -75,6 +75,7 @@ class Code(StrEnum):
     BROKEN_SETTINGS = "broken-settings"
     SAID = "said"
     BLOCKED = "blocked"
+    HARM = "harm"
     UNPROVEN = "unproven"
     RETRY = "retry"
     HOOK = "hook"

@@ -179,6 +179,15 @@ class Decision:
         return self.verdict is ASK and any(reason.is_reviewable for reason in self.reasons)
 
     @property
+    def causes(self) -> set[object]:
+        """What stands in the call's way, in a form that can be compared with another decision's."""
+        return {
+            (reason.verdict, reason.code, reason.subject, reason.span, reason.file and reason.file.trail)
+            for reason in self.reasons
+            if reason.verdict is not ALLOW
+        }
+
+    @property
     def deciding(self) -> Reason:
         """The first reason for the verdict, with rules and safety checks before the rest."""
         same = [reason for reason in self.reasons if reason.verdict is self.verdict]

@@ -150,7 +150,7 @@ class Authorization(Driver):
         """`decision`, unless the rules, the mode or the files have changed since."""
         fresh = self.decide()
         same = fresh.call is decision.call and fresh.mode == decision.mode
-        return decision if same and _causes(fresh) == _causes(self.unreviewed) else await self.settle()
+        return decision if same and fresh.causes == self.unreviewed.causes else await self.settle()
 
     async def _run_hooks_of(self, event: str, **fields: str) -> bool:
         """Run the user's hooks for an event and take in what they say. False if there were none."""
@@ -246,7 +246,7 @@ class Authorization(Driver):
         if answer.choice == Choice.NO:
             return self._refused(fresh, comment)
         now_plans = fresh.mode == Mode.PLAN and self.unreviewed.mode != Mode.PLAN
-        if fresh.verdict is DENY or now_plans or not _causes(fresh) <= _causes(self.unreviewed):
+        if fresh.verdict is DENY or now_plans or not fresh.causes <= self.unreviewed.causes:
             return fresh
         words = "the user approved this call"
         if answer.choice == Choice.ALWAYS and request.grant:
@@ -300,12 +300,3 @@ def _snapshot(value: Any, depth: int = 0) -> Any:
 
 def _said(decision: Decision, verdict: Verdict, code: Code, words: str) -> Decision:
     return decision.with_reasons([Reason(verdict, code, None, words)])
-
-
-def _causes(decision: Decision) -> set[object]:
-    """What stands in a call's way, in a form that can be compared."""
-    return {
-        (reason.verdict, reason.code, reason.subject, reason.span, reason.file and reason.file.trail)
-        for reason in decision.reasons
-        if reason.verdict is not ALLOW
-    }

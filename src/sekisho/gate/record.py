@@ -16,6 +16,7 @@ _ANSWERERS = {
     Code.REFUSED: "person",
     Code.RETRY: "person",
     Code.BLOCKED: "reviewer",
+    Code.HARM: "guard",
     Code.REVIEWED: "reviewer",
     Code.NO_VERDICT: "reviewer",
     Code.READ_ONLY: "built-in",
@@ -33,7 +34,7 @@ _ALLOWERS = ("built-in", "mode", "sandbox", "rule", "reviewer", "hook", "person"
 
 
 def answerer(decision: Decision) -> str:
-    """Who gave the verdict: rule, safety, mode, built-in, sandbox, reviewer, hook, person or nobody."""
+    """Who gave the verdict: rule, safety, mode, built-in, sandbox, reviewer, guard, hook, person or nobody."""
     if decision.verdict is ALLOW:
         return max(map(_answerer_of, decision.reasons), key=_ALLOWERS.index)
     return _answerer_of(decision.deciding)

@@ -56,6 +56,18 @@ class Conversation:
         if not is_stored and not file.update(add):
             file.discard()
 
+    def store_latest(self, said: list[str]) -> None:
+        """Store messages that are known to be new. One that repeats an earlier one takes its place at the end."""
+        latest = list(dict.fromkeys(map(mask, reversed(said))))[::-1]
+
+        def add(data: dict[str, Any] | None) -> dict[str, Any]:
+            messages, is_whole = _stored(data)
+            return {"messages": [*(text for text in messages if text not in latest), *latest], "is_whole": is_whole}
+
+        file = self._file(".told.json")
+        if file and latest and not file.update(add):
+            file.discard()
+
     @property
     def told(self) -> list[str]:
         """What `tell` was given, oldest first."""

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _REFUSALS = ("The user doesn't want to proceed", "The user doesn't want to take this action")
+_NEVER_RAN = ("<tool_use_error>", "PreToolUse:", "Sekisho: ", "Permission to use", "Permission for this")
 _NOT_TYPED = ("[Request interrupted by user", "This session is being continued from", "Caveat: The messages below")
 _CLIENT_TAG = r"<(?:local-command|bash|task|teammate|system|ide|user-prompt|user-memory|agent)[-_]|<channel\b"
 _WHOLLY_TAGGED = r"(?s)<([a-z]+[-_][\w-]+)[ >].*</\1>"
@@ -23,7 +24,7 @@ def persons_words(record: dict[str, Any]) -> str:
         content = object_at(record, "message").get("content")
     else:
         return ""
-    texts = (_typed(text_at(block, "text")) for block in blocks_of(content))
+    texts = (typed_words(text_at(block, "text")) for block in blocks_of(content))
     return "\n".join(filter(None, texts)) if _is_from_person(record) else ""
 
 
@@ -37,6 +38,19 @@ def refuses(record: dict[str, Any], result: dict[str, Any]) -> bool:
     )
 
 
+def was_stopped(record: dict[str, Any], result: dict[str, Any]) -> bool:
+    """Whether a tool result says that the call never ran: a person, a rule or a hook said no, or its input was bad."""
+    if not result.get("is_error"):
+        return False
+    texts = [text_at(block, "text") for block in blocks_of(result.get("content"))]
+    return (
+        refuses(record, result)
+        or object_at(record, "permissionDecision").get("decision") == "reject"
+        or bool(record.get("toolDenialKind"))
+        or any(text.startswith(_NEVER_RAN) for text in texts)
+    )
+
+
 def _is_from_person(record: dict[str, Any]) -> bool:
     return not (
         any(record.get(flag) for flag in ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isSynthetic"))
@@ -46,7 +60,7 @@ def _is_from_person(record: dict[str, Any]) -> bool:
     )
 
 
-def _typed(text: str) -> str:
+def typed_words(text: str) -> str:
     """What the person typed of a block of text, without what the client wraps around it or sends in their name."""
     text = text.strip()
     if text.startswith("<system-reminder>"):

@@ -47,7 +47,7 @@ class Call:
 
     __slots__ = ("id", "tool", "input", "cwd", "start", "mode", "session", "subagent", "time", "refused")
 
-    def __init__(self, block: dict[str, Any], place: _Place, subagent: str, time: str) -> None:
+    def __init__(self, block: dict[str, Any], place: Position, subagent: str, time: str) -> None:
         self.id = text_at(block, "id")
         self.tool = text_at(block, "name")
         self.input: dict[str, Any] = block["input"]
@@ -71,12 +71,12 @@ class Message:
         self.time = time
 
 
-class _Place:
+class Position:
     """Where a file has got to. A subagent's file states neither mode nor start, so those come from its parent's."""
 
     __slots__ = ("session", "start", "cwd", "mode", "modes", "parent")
 
-    def __init__(self, parent: _Place | None) -> None:
+    def __init__(self, parent: Position | None) -> None:
         self.session = self.start = self.cwd = self.mode = ""
         self.modes: list[tuple[str, str]] = []
         self.parent = parent
@@ -95,12 +95,13 @@ class _Place:
 
 
 class TranscriptReader:
-    __slots__ = ("damaged", "unreadable", "bytes_read", "_seen", "_seen_earlier")
+    __slots__ = ("damaged", "unreadable", "bytes_read", "line_is_whole", "_seen", "_seen_earlier")
 
     def __init__(self) -> None:
         self.damaged = 0
         self.unreadable: list[str] = []
         self.bytes_read = 0
+        self.line_is_whole = True  # Whether the latest of `lines` had its line break.
         self._seen: set[int] = set()
         self._seen_earlier: set[int] = set()
 
@@ -109,14 +110,14 @@ class TranscriptReader:
         parent = None
         for path in paths:
             is_subagent = os.path.basename(path).startswith("agent-")
-            place = _Place(parent if is_subagent else None)
+            place = Position(parent if is_subagent else None)
             parent = parent if is_subagent else place
             held: list[Call | Message] = []
             sizes: list[int] = []
             size = 0
             for record, length in self._records(path):
                 place.note(record)
-                for item in self._items(record, place, held):
+                for item in self.items(record, place, held):
                     held.append(item)
                     sizes.append(length)
                     size, length = size + length, 0
@@ -129,24 +130,29 @@ class TranscriptReader:
         return (item for item in self.read(paths) if isinstance(item, Call))
 
     def _records(self, path: str, offset: int = 0, mark: bytes = b'"tool_use"') -> Iterator[tuple[dict[str, Any], int]]:
-        """The records that may matter. Inside a JSON string a quote is escaped, so the marks match structure only."""
-        failed = re.compile(rb'"is_error": ?true')
-        for line in self._lines(path, offset):
-            if not (line.startswith(b"{") and line.endswith(b"}")):
-                if line:
-                    self.damaged += 1
-                continue
-            if b'"tool_result"' in line:
-                wanted = mark in line or bool(failed.search(line)) or _may_hold_a_message_too(line)
-            else:
-                wanted = any(sign in line for sign in (mark, b'"user"', b'"queued_command"', b'"permissionMode"'))
-            if wanted:
-                try:
-                    yield json.loads(line), len(line)
-                except (ValueError, RecursionError):
-                    self.damaged += 1
+        for line in self.lines(path, offset):
+            if (record := self.parsed(line, mark)) is not None:
+                yield record, len(line)
 
-    def _lines(self, path: str, offset: int) -> Iterator[bytes]:
+    def parsed(self, line: bytes, mark: bytes = b'"tool_use"', also_results: bool = False) -> dict[str, Any] | None:
+        """The record, if it may matter. Inside a JSON string a quote is escaped, so the marks match structure only."""
+        if not (line.startswith(b"{") and line.endswith(b"}")):
+            if line:
+                self.damaged += 1
+            return None
+        if b'"tool_result"' in line:
+            has_failed = b'"is_error":true' in line or b'"is_error": true' in line
+            wanted = also_results or has_failed or mark in line or _may_hold_a_message_too(line)
+        else:
+            wanted = any(sign in line for sign in (mark, b'"user"', b'"queued_command"', b'"permissionMode"'))
+        try:
+            record: dict[str, Any] | None = json.loads(line) if wanted else None
+        except (ValueError, RecursionError):
+            self.damaged += 1
+            return None
+        return record
+
+    def lines(self, path: str, offset: int) -> Iterator[bytes]:
         try:
             if not stat.S_ISREG(os.stat(path).st_mode):
                 raise OSError("not a file")
@@ -156,6 +162,7 @@ class TranscriptReader:
                     if line.startswith((b"\xff\xfe{", b"\xfe\xff\0{")):
                         raise ValueError("UTF-16")
                     self.bytes_read += len(line)
+                    self.line_is_whole = line.endswith(b"\n")
                     if _goes_on(line):
                         line = self._long_line(line, file)
                     yield line.removeprefix(b"\xef\xbb\xbf").strip()
@@ -168,11 +175,12 @@ class TranscriptReader:
         while _goes_on(piece):
             piece = file.readline(MAX_LINE_BYTES)
             self.bytes_read += len(piece)
+            self.line_is_whole = piece.endswith(b"\n")
             if len(line) <= MAX_LINE_BYTES:
                 line += re.sub(_ENCODED_DATA, rb"\1", piece)
         return line if len(line) <= MAX_LINE_BYTES else b"too long"
 
-    def _items(self, record: dict[str, Any], place: _Place, held: list[Call | Message]) -> Iterator[Call | Message]:
+    def items(self, record: dict[str, Any], place: Position, held: list[Call | Message]) -> Iterator[Call | Message]:
         subagent = ""
         if record.get("type") == "progress":  # Older clients wrap a subagent's records in these.
             data = object_at(record, "data")
@@ -222,7 +230,7 @@ class GrowingTranscript:
         self._start_over()
 
     def _start_over(self) -> None:
-        self._reader, self._place = TranscriptReader(), _Place(None)
+        self._reader, self._place = TranscriptReader(), Position(None)
         self._items: list[Call | Message] = []
         self._mark: tuple[int, int, int, bytes] | None = None
 
@@ -244,7 +252,7 @@ class GrowingTranscript:
             self._mark = None  # in case this is interrupted
             for record, _ in reader._records(self.path, reader.bytes_read):
                 self._place.note(record)
-                items += reader._items(record, self._place, items)
+                items += reader.items(record, self._place, items)
             self._items, mark = items, self._marked()
             if mark and mark[3].endswith(b"\n") and not reader.unreadable:  # else its last line is being written
                 self._mark = (*mark[:2], reader.bytes_read, mark[3])

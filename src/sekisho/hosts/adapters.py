@@ -40,9 +40,9 @@ def adapter_for(host: str) -> Adapter:
 
         return Adapter(gemini.read, gemini.reply)
     if host == "copilot":
-        from sekisho.hosts import copilot
+        from sekisho.hosts import copilot, copilot_client
 
-        return Adapter(copilot.read, copilot.reply)
+        return Adapter(copilot.read, copilot.reply, copilot_client.CopilotClient)
     if host == "cursor":
         from sekisho.hosts import cursor
 

@@ -1,4 +1,4 @@
-"""Claude Code: its tools are ours, and it is the one host that we say allow to."""
+"""Claude Code: its tools are ours."""
 
 from __future__ import annotations
 

@@ -14,7 +14,8 @@ import json
 from sekisho.disk.world import FILE, FOLDER, is_under, join
 from sekisho.effects.codes import Code
 from sekisho.engine.decide import decide
-from sekisho.engine.decision import ALLOW, ASK, DENY, Context, Reason, restriction
+from sekisho.engine.decision import ASK, DENY, Context, Reason, restriction
+from sekisho.engine.modes import Mode, is_available
 from sekisho.hosts import claude
 from sekisho.hosts.claude_flags import read_command_line
 from sekisho.hosts.claude_notes import DIRECTORIES, LEFT_CALLS, SKILL_RULES, UNKNOWN_SKILLS, Notes
@@ -151,20 +152,28 @@ class ClaudeClient(Client):
         options = Options(self.settings.policy())
         if not options.allow_unsandboxed or options.excludes(decision.parts, self.world.home):
             return []
-        return [restriction(DENY if decision.mode == "dontAsk" else ASK, Code.SAID, None, _LEAVES_SANDBOX)]
+        return [restriction(DENY if decision.mode == Mode.DONT_ASK else ASK, Code.SAID, None, _LEAVES_SANDBOX)]
 
     def may_allow(self, decision: Decision) -> bool:
-        """Only shell calls gain by an allow: the client reads the other tools' rules as we do."""
+        """Without a review only shell calls gain by an allow: the client reads the other tools' rules as we do."""
         call = decision.call
-        if call.tool not in _SHELLS or call.input.get("dangerouslyDisableSandbox"):
+        if (call.tool not in _SHELLS and decision.mode != Mode.AUTO) or call.input.get("dangerouslyDisableSandbox"):
             return False
         if not self._has_all_flags or self.place.rivals or self._may_hold_session_rules():
             return False
         limits = self._limits()
         if limits is None or any(restrictions(decide(call, one, Context(decision.mode))) for one in limits):
             return False
+        if not all(is_available(decision.mode, one.policy) for one in limits):
+            return False
         sure = self._with_sure_grants()
-        return sure is None or decide(call, sure, Context(decision.mode)).verdict is ALLOW
+        return sure is None or decide(call, sure, Context(decision.mode)).causes <= decision.causes
+
+    def transcript(self) -> str:
+        return text_at(self.payload, "transcript_path")
+
+    def prompts_a_person(self) -> bool:
+        return not self._is_answered_by_code()
 
     def _limits(self) -> list[Rulebook] | None:
         """Restrictions that may be in force beside the enforced ones. None if they are not all known."""

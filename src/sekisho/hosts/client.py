@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 class Client:
     """An agent that does not read Claude Code's settings itself. A host's module adds its quirks in a subclass."""
 
+    allows_only_at_prompt = False  # It takes an allow only in `PermissionRequest`, once a prompt is due.
+
     def __init__(self, payload: Json, starts: list[str], world: World) -> None:
         """`starts` are those of the `Request`."""
         self.payload = payload
@@ -32,6 +34,14 @@ class Client:
     def can_ask(self, host: Host) -> bool:
         """Whether an ask in reply to this payload reaches a person."""
         return host.asks
+
+    def transcript(self) -> str | None:
+        """The path of its transcript, or None if that is not in Claude Code's format."""
+        return None
+
+    def prompts_a_person(self) -> bool:
+        """Whether a `PermissionRequest` is sure to be answered by a person, and not by a program."""
+        return False
 
     def inner_calls(self, decision: Decision) -> list[Call]:
         """The calls that the agent will make of this one, and then send to the hook by themselves."""
@@ -60,7 +70,7 @@ class Client:
         return []
 
     def may_allow(self, decision: Decision) -> bool:
-        """Whether the hook can pass on an allow, which skips the agent's own checks."""
+        """Whether the hook can pass on an allow, which skips the agent's checks. `decision` is unreviewed."""
         return False
 
 

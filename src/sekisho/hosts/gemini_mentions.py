@@ -30,6 +30,8 @@ def answer_prompt(payload: Json) -> Json:
         if reply := answer("gemini", payload | call):
             stops.append(reply["reason"])
     if not stops:
+        typed = text_at(payload, "prompt").partition(_CONTENT_STARTS)[0]  # What the files say is not the user's word.
+        answer("gemini", payload | {"prompt": typed})
         return gemini.reply(None, "")
     return gemini.reply("deny", f"{stops[0]} The message was not sent; send it again without that @ mention.")
 

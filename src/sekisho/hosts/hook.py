@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sekisho.disk.world import World
 from sekisho.effects.codes import Code
-from sekisho.engine.decision import DENY, Decision, Reason
+from sekisho.engine.decision import ALLOW, ASK, DENY, Decision, Reason
 from sekisho.engine.modes import Mode
 from sekisho.gate.driver import finish
 from sekisho.gate.gate import Gate
@@ -13,6 +13,7 @@ from sekisho.gate.retry import list_denied
 from sekisho.hosts import claude
 from sekisho.hosts.adapters import adapter_for, sender_of
 from sekisho.hosts.hooked_call import HookedCall
+from sekisho.hosts.levels import Level
 from sekisho.hosts.request import text_at
 
 TYPE_CHECKING = False
@@ -22,7 +23,9 @@ if TYPE_CHECKING:
 _BEFORE = ("", "PreToolUse", "BeforeTool", "preToolUse", "beforeShellExecution", "beforeMCPExecution", "beforeReadFile")
 _AFTER = ("PostToolUse", "PostToolUseFailure", "AfterTool", "postToolUse")
 _RULE_CHANGES = ("UserPromptExpansion", "DirectoryAdded")  # Only Claude Code sends these.
-_IGNORED = ("PermissionRequest", "SessionStart", "UserPromptSubmit", "Stop")
+_MESSAGES = ("UserPromptSubmit", "BeforeAgent")
+_IGNORED = ("SessionStart", "Stop")
+_PROMPT_ANSWERED = {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}}
 
 
 def answer(installed_in: str, payload: object, world: World | None = None) -> Json | None:
@@ -30,19 +33,20 @@ def answer(installed_in: str, payload: object, world: World | None = None) -> Js
     if not isinstance(payload, dict):
         raise ValueError("the payload must be a JSON object")
     event = text_at(payload, "hook_event_name")
-    if event in _IGNORED:
-        return None
     world, host = world or World(), sender_of(payload, installed_in)
     if event in _BEFORE:
         return _answer_call(host, event, payload, world)
-    if event in _AFTER:
-        note_call_ran(_hooked_call(host, payload, world))
-    elif event == "PermissionDenied":
+    if event in (*_AFTER, *_MESSAGES, "PermissionRequest"):
+        try:
+            return _take_report(host, event, payload, world)
+        except (OSError, ValueError):  # These events decide nothing, so they must block nothing.
+            return None
+    if event == "PermissionDenied":
         _note_denial(_hooked_call(host, payload, world), text_at(payload, "reason"))
-    elif event not in _RULE_CHANGES:
-        raise ValueError(f"{event!r} is not an event that it answers")
-    elif host == "claude":
+    elif event in _RULE_CHANGES and host == "claude":
         adapter_for(host).client(payload, [], world).note(event)
+    elif event not in (*_RULE_CHANGES, *_IGNORED):
+        raise ValueError(f"{event!r} is not an event that it answers")
     return None
 
 
@@ -56,13 +60,55 @@ def _hooked_call(host: str, payload: Json, world: World) -> HookedCall:
 
 
 def _answer_call(host: str, event: str, payload: Json, world: World) -> Json | None:
-    call = _hooked_call(host, payload, world)
-    call.client.note(event)
-    return adapter_for(host).reply(*call.said(finish(call.run())))
+    call, reply = _hooked_call(host, payload, world), adapter_for(host).reply
+    try:
+        call.client.note(event)
+        decision = finish(call.run())
+    except Exception:
+        if call.level is Level.OBSERVE:
+            return reply(None, "")
+        raise
+    verdict = call.verdict_for_host(decision)
+    if verdict is ALLOW and call.client.allows_only_at_prompt:
+        call.conversation.note_cleared(call.key)
+        verdict = None
+    if verdict in (None, ASK):
+        call.client.note_left(call.call_id)
+    return reply(None, "") if verdict is None else reply(verdict.value, call.text_for_host(decision))
+
+
+def _take_report(host: str, event: str, payload: Json, world: World) -> Json | None:
+    if event == "PermissionRequest":
+        return _answer_prompt(_hooked_call(host, payload, world))
+    if event in _AFTER:
+        note_call_ran(_hooked_call(host, payload, world))
+    else:
+        # A message names no tool, but its project and its conversation are found as a call's are.
+        call = _hooked_call(host, payload | {"tool_name": event, "tool_input": {}}, world)
+        if call.level is not Level.RULES:
+            call.conversation.hear(text_at(payload, "prompt"))
+    return None
+
+
+def _answer_prompt(call: HookedCall) -> Json | None:
+    """The host is about to show its prompt for a call."""
+    if call.level is not Level.AUTO:
+        return None
+    if call.client.allows_only_at_prompt and call.conversation.was_cleared(call.key):
+        return _PROMPT_ANSWERED
+    if call.client.prompts_a_person():
+        call.conversation.note_prompt(call.key)
+    return None
 
 
 def note_call_ran(call: HookedCall) -> None:
-    """The host reports that a call has run, whether or not it succeeded. Nothing waits for this."""
+    """The host reports that a call has run, with success or not. If a prompt came first, the person said yes."""
+    if call.level is Level.RULES:
+        return
+    conversation = call.conversation
+    conversation.catch_up()
+    by_person = conversation.has_prompts() and conversation.was_approved(call.key)
+    conversation.note_calls(list(map(conversation.judged_again, call.request.calls)), call.call_id, by_person)
 
 
 def _note_denial(call: HookedCall, reason: str) -> None:

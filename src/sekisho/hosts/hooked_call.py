@@ -1,12 +1,14 @@
 """The driver's steps for one call of an agent CLI. Installing the hook must never leave the user less safe.
 
-A hook's allow skips the host's own checks. So the hook denies or asks only when a rule or a safety check does, allows
-only when it knows every restriction that the host holds, and otherwise leaves the call to the host.
+A hook's allow skips the host's own checks. So the hook denies or asks only when a rule, a safety check or a review of
+its level does, allows only when it knows every restriction that the host holds, and otherwise leaves the call to the
+host. The reviews and the wording of a stop are imported on use, since most calls need neither.
 """
 
 from __future__ import annotations
 
 from sekisho.effects.codes import Code
+from sekisho.effects.parts import READ_ONLY
 from sekisho.effects.tools import TOOLS
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Context
@@ -16,82 +18,156 @@ from sekisho.gate.record import record
 from sekisho.gate.retry import can_be_approved, list_denied
 from sekisho.history.denials import call_key
 from sekisho.hosts.client import restrictions
+from sekisho.hosts.levels import Level, level_of
 from sekisho.hosts.request import HOSTS, Search
-from sekisho.visible import visible_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sekisho.engine.decision import Decision, Reason
+    from sekisho.engine.decision import Decision, Reason, Verdict
     from sekisho.gate.gate import Gate
     from sekisho.hosts.client import Client
+    from sekisho.hosts.followed import FollowedConversation
     from sekisho.hosts.request import Request
     from sekisho.policy.rulebook import Rulebook
 
-_APPROVE_ONCE = (
-    "This needs the user's approval, and a hook cannot ask for it in {host}. Do not work around it. To approve it once,"
-    " the user runs `sekisho permissions` in {start}, opens Recently denied and presses r. Then repeat the same call."
-)
-
 
 class HookedCall(Driver):
-    def __init__(self, gate: Gate, client: Client, request: Request, call_id: str) -> None:
+    """With `is_trial` nothing is used up, counted or stored, as at the level `observe`."""
+
+    def __init__(self, gate: Gate, client: Client, request: Request, call_id: str = "", is_trial: bool = False) -> None:
         super().__init__(gate)
         self.host = HOSTS[gate.host]
         self.client = client
         self.request = request
         self.call_id = call_id
+        self.level = level_of(gate.policy)
+        self.is_trial = is_trial or self.level is Level.OBSERVE
+        self._judged: list[Decision] = []  # The engine's decision on each of the request's calls.
+        self._in_auto_mode: list[Decision] = []  # The same in auto mode before review, if the level calls for that.
         self._inner_stop: Decision | None = None
-        self._advice = ""
+        self._awaits_approval = False
+        self._conversation: FollowedConversation | None = None
 
     def decide(self) -> Decision:
         """The strictest stop, if a rule or a safety check has one. Otherwise the engine's decision."""
         first, *others = self._decisions()
+        self._judged = [first, *others][: len(self.request.calls)]
         inner = [self._judge(self.gate.rulebook, call) for call in self.client.inner_calls(first)]
         self._inner_stop = self._strictest_stop(inner)
         further = [*self.client.further_stops(first), *(reason for one in inner for reason in one.reasons)]
         decisions = [first.with_reasons([*first.reasons, *further]), *others]
         stop = self._strictest_stop(decisions)
-        return max(decisions, key=lambda decision: decision.verdict.rank) if stop is None else stop
+        return _strictest(decisions) if stop is None else stop
 
     def may_have_approval(self, decision: Decision) -> bool:
         """The host's reviewer may have denied what we would allow, so any call can have an approval waiting."""
-        return True
+        return not self.is_trial
 
     def use_approval(self, approved: Decision) -> Decision:
         """The host sends an inner call again by itself, so the approval must cover that too."""
         if self._inner_stop is not None:
-            call = self._inner_stop.call
-            self.gate.denials.approve(call_key(call.tool, call.input, call.cwd or self.gate.start) or "")
+            self.gate.denials.approve(self._key_of(self._inner_stop.call))
         return approved
 
     def is_left_to_host(self, decision: Decision) -> bool:
         return decision.verdict is not ALLOW and not any(self._stops(one, decision.call) for one in decision.reasons)
 
+    @property
+    def conversation(self) -> FollowedConversation:
+        if self._conversation is None:
+            from sekisho.hosts.followed import FollowedConversation
+
+            self._conversation = FollowedConversation(self.gate, self.client.transcript())
+        return self._conversation
+
+    @property
+    def key(self) -> str:
+        """What stands for the call in each of the host's events about it."""
+        return self._key_of(self.request.calls[0])
+
+    def _key_of(self, call: Call) -> str:
+        return call_key(call.tool, call.input, call.cwd or self.gate.start) or ""
+
+    async def review(self, decision: Decision) -> Decision:
+        if self.level is Level.RULES or (decision.verdict is ALLOW and all(map(_only_reads, self._judged))):
+            return decision
+        is_stopped = decision.verdict is not ALLOW and not self.is_left_to_host(decision)
+        if self.level is Level.AUTO and not is_stopped:
+            decision = self._auto_reviewed(decision)
+            if decision.verdict is DENY and not self.is_left_to_host(decision):
+                self._awaits_approval = decision.deciding.code is Code.BLOCKED
+                return decision
+        return decision
+
+    def _auto_reviewed(self, decision: Decision) -> Decision:
+        from sekisho.hosts import reviews
+
+        self._in_auto_mode = [self._judge(self.gate.rulebook, call, Mode.AUTO) for call in self.request.calls]
+        reviewed = _strictest(
+            [reviews.auto_reviewed(self.gate, one, self.conversation, self.is_trial) for one in self._in_auto_mode]
+        )
+        # A check that the host makes itself is for its own prompt, whatever a reviewer thinks.
+        is_checked_by_host = any(one.is_restriction and one.verdict is not ALLOW for one in decision.reasons)
+        return decision if reviewed.verdict is ALLOW and is_checked_by_host else reviewed
+
     async def prompt(self, decision: Decision) -> Decision:
         """The host shows the prompt. Where it cannot, the call is denied, and listed for a person to approve."""
-        if self.is_left_to_host(decision) or self.client.can_ask(self.host):
+        if self.is_left_to_host(decision) or (self.client.can_ask(self.host) and self.request.mode != Mode.DONT_ASK):
             return decision
-        label = "Ask rule" if decision.deciding.rule else "Safety check"
-        list_denied(self.gate, decision, label, self.gate.conversation.session)
-        start = visible_line(self.gate.world.native(self.gate.start))
-        self._advice = " " + _APPROVE_ONCE.format(host=self.host.title, start=start)
+        if not self.is_trial:
+            list_denied(self.gate, decision, _label_of(decision.deciding), self.gate.conversation.session)
+        self._awaits_approval = True
         return decision.with_reasons([decision.deciding.changed(verdict=DENY)])
 
     def record(self, decision: Decision) -> None:
-        answered_by = "host" if self.is_left_to_host(decision) else None
+        answered_by = None
+        if self.is_left_to_host(decision):
+            answered_by = "host"
+        elif self.level is Level.OBSERVE and decision.verdict is not ALLOW:
+            answered_by = "observer"
         record(self.gate, decision, call_id=self.call_id, answered_by=answered_by)
+        if self.level is Level.AUTO and self._conversation is not None:
+            self._forget_earlier_prompt()
+        if self._is_needed_at_once(decision):
+            self.conversation.note_calls(self._in_auto_mode or self._judged, self.call_id)
 
-    def said(self, decision: Decision) -> tuple[str | None, str]:
-        """The verdict to give the host, or None for no opinion, and the text that goes with it."""
-        speaks = self._may_allow(decision) if decision.verdict is ALLOW else not self.is_left_to_host(decision)
-        if not speaks or decision.verdict is ASK:
-            self.client.note_left(self.call_id)
-        return (decision.verdict.value, f"Sekisho: {decision.reason}{self._advice}") if speaks else (None, "")
+    def _forget_earlier_prompt(self) -> None:
+        """The same call may have been put to a person before, and refused."""
+        if self.conversation.has_prompts():
+            self.conversation.forget_prompt(self.key)
+
+    def _is_needed_at_once(self, decision: Decision) -> bool:
+        """Whether the next review must know of this call. That can come before the host reports that it ran."""
+        if self._conversation is None or decision.verdict is DENY:
+            return False
+        if self.level is Level.AUTO and decision.verdict is ALLOW:
+            return True
+        may_download = any(part.hosts for part in decision.parts) and any(part.changed() for part in decision.parts)
+        return may_download and (decision.verdict is ALLOW or self.is_left_to_host(decision))
+
+    def verdict_for_host(self, decision: Decision) -> Verdict | None:
+        """None for no opinion."""
+        if self.level is Level.OBSERVE or self.is_left_to_host(decision):
+            return None
+        if decision.verdict is ALLOW and not self._may_allow(decision):
+            return None
+        return decision.verdict
+
+    def text_for_host(self, decision: Decision) -> str:
+        if decision.verdict is ALLOW:
+            return f"Sekisho: {decision.reason}"
+        from sekisho.hosts.wording import stop_text
+
+        return stop_text(decision, self.gate.rulebook, self._awaits_approval)
 
     def _may_allow(self, decision: Decision) -> bool:
         if decision.deciding.code is Code.RETRY:
             return self.host.allows
-        return self.request.mode in (Mode.DEFAULT, Mode.ACCEPT_EDITS) and self.client.may_allow(decision)
+        if self.request.mode not in (Mode.DEFAULT, Mode.ACCEPT_EDITS):
+            return False
+        if self.level is Level.AUTO:
+            return self.host.answers_prompts and all(map(self.client.may_allow, self._in_auto_mode or [decision]))
+        return self.host.allows and self.client.may_allow(decision)
 
     def _decisions(self) -> list[Decision]:
         """One for each call that the request may amount to, then those that another folder's settings restrict."""
@@ -116,8 +192,8 @@ class HookedCall(Driver):
         names = names_for(first.tool, separator, [*rulebook.policy.rules, *rulebook.policy.guessed])
         return [first, *(Call(name, first.input, first.cwd) for name in names if name != first.tool)]
 
-    def _judge(self, rulebook: Rulebook, call: Call) -> Decision:
-        context = Context(self.request.mode or Mode.DEFAULT)
+    def _judge(self, rulebook: Rulebook, call: Call, mode: Mode | None = None) -> Decision:
+        context = Context(mode or self.request.mode or Mode.DEFAULT)
         context.search_is_filtered = self.host.filters
         if isinstance(call, Search):
             context.search_tree = call.tree
@@ -136,3 +212,18 @@ class HookedCall(Driver):
         if not reason.is_restriction or reason.verdict is ALLOW or (reason.verdict is ASK and reason.is_reviewable):
             return False
         return not self.client.checks_itself(reason, call)
+
+
+def _strictest(decisions: list[Decision]) -> Decision:
+    return max(decisions, key=lambda decision: (decision.verdict.rank, decision.deciding.is_restriction))
+
+
+def _only_reads(decision: Decision) -> bool:
+    return decision.proof is not None and all(part.kind is READ_ONLY and not part.changed() for part in decision.parts)
+
+
+def _label_of(reason: Reason) -> str:
+    """What Recently denied shows beside the call."""
+    if reason.code is Code.HARM:
+        return "Guard"
+    return "Ask rule" if reason.rule else "Safety check"

@@ -26,28 +26,33 @@ class Host:
 
     `asks`: an ask reaches the user, and never replaces a refusal of the host's own.
     `allows`: an allow skips the prompt, and leaves the host's own deny rules and sandbox in force.
+    `answers_prompts`: at the level `auto` the hook can answer a prompt, as far as the host's `Client` agrees.
     `filters`: its search leaves out what `Read` rules deny.
     `flat_mcp`: what it puts between a server and a tool, if its names for MCP tools lose their spelling.
     """
 
-    __slots__ = ("title", "asks", "allows", "filters", "flat_mcp")
+    __slots__ = ("title", "asks", "allows", "answers_prompts", "filters", "flat_mcp")
 
-    def __init__(self, title: str, asks: bool, allows: bool, filters: bool, flat_mcp: str | None) -> None:
+    def __init__(
+        self, title: str, asks: bool, allows: bool, filters: bool, flat_mcp: str | None, answers_prompts: bool = False
+    ) -> None:
         self.title = title
         self.asks = asks
         self.allows = allows
+        self.answers_prompts = answers_prompts
         self.filters = filters
         self.flat_mcp = flat_mcp
 
 
 HOSTS = {
-    "claude": Host("Claude Code", asks=True, allows=True, filters=True, flat_mcp=None),
+    "claude": Host("Claude Code", asks=True, allows=True, filters=True, flat_mcp=None, answers_prompts=True),
     # It takes an ask for a failed hook. Its allow can lift the sandbox, and the payload does not say when.
-    "codex": Host("Codex", asks=False, allows=False, filters=False, flat_mcp="__"),
+    "codex": Host("Codex", asks=False, allows=False, filters=False, flat_mcp="__", answers_prompts=True),
     # Its ask turns even a deny of its own policy into a prompt.
     "gemini": Host("Gemini CLI", asks=False, allows=False, filters=False, flat_mcp="_"),
     "cursor": Host("Cursor", asks=False, allows=False, filters=False, flat_mcp="__"),
-    "copilot": Host("Copilot CLI", asks=True, allows=False, filters=False, flat_mcp="-"),
+    # Its allow overrides even its own deny rules.
+    "copilot": Host("Copilot CLI", asks=True, allows=False, filters=False, flat_mcp="-", answers_prompts=True),
 }
 
 

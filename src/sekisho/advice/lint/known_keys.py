@@ -44,7 +44,8 @@ _OWNED = """askUserQuestionTimeout autoContinueAtUsageLimit autoMode desktopSess
     feedbackDrafts footerLinksRegexes modelPicker pluginConfigs processWrapper skipAutoPermissionPrompt spellcheck
     sshConfigs vimInsertModeRemaps sandbox.allowAppleEvents sandbox.ripgrep sandbox.credentials.allowPlaintextInject
     sandbox.credentials.awsPairs sandbox.credentials.sigv4 sandbox.filesystem.disabled sandbox.network.strictAllowlist
-    sandbox.network.tlsTerminate sekisho.reviewer sekisho.sandbox sekisho.sandbox.allowEnv"""
+    sandbox.network.tlsTerminate sekisho.level sekisho.reviewer
+    sekisho.sandbox sekisho.sandbox.allowEnv"""
 _MANAGED = """allowAllClaudeAiMcps allowedChannelPlugins allowManagedHooksOnly allowManagedMcpServersOnly
     allowManagedPermissionRulesOnly blockedMarketplaces browserExternalPageTools channelsEnabled claudeMd
     disableBrowserExternalNavigation disableCommandPluginSources disableDesktopLocalSessions

@@ -1,0 +1,49 @@
+"""The reviews of a hooked call: the guard, and auto mode's. Neither can lift a stop by a rule or a safety check."""
+
+from __future__ import annotations
+
+import sys
+
+from sekisho.effects.codes import Code
+from sekisho.engine.decision import ASK, restriction
+from sekisho.gate import auto
+from sekisho.gate.driver import finish
+from sekisho.policy.policy import OWNED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sekisho.engine.decision import Decision
+    from sekisho.gate.gate import Gate
+    from sekisho.history.conversation import Conversation
+
+MODEL_SECONDS = 18  # The hook as a whole has 25.
+
+
+def auto_reviewed(gate: Gate, decision: Decision, conversation: Conversation, is_trial: bool) -> Decision:
+    """What auto mode makes of `decision`. A trial changes nothing, and asks no model."""
+    if is_trial:
+        reviewed = auto.preview(gate, decision, conversation)
+    elif gate.policy.value("sekisho", "reviewer", scopes=OWNED):
+        reviewed = _settled_with_model(gate, decision, conversation)
+    else:
+        reviewed = finish(auto.settle(gate, decision, conversation))
+    if reviewed.deciding.code is Code.NO_VERDICT:
+        return _asking(decision, reviewed.deciding.subject)
+    return reviewed
+
+
+def _settled_with_model(gate: Gate, decision: Decision, conversation: Conversation) -> Decision:
+    import asyncio  # Only a model reviewer needs these.
+    import site
+
+    if sys.flags.no_site:  # The installed hook starts without the packages that a model's client is among.
+        site.main()
+    try:
+        return asyncio.run(asyncio.wait_for(auto.settle(gate, decision, conversation), MODEL_SECONDS))
+    except TimeoutError:
+        return _asking(decision, f"auto mode's model reviewer did not answer within {MODEL_SECONDS} seconds")
+
+
+def _asking(decision: Decision, words: str) -> Decision:
+    """A review that has failed is for a person. Silence would not do, since the host may not be prompting at all."""
+    return decision.with_reasons([restriction(ASK, Code.NO_VERDICT, None, words)])
