@@ -3,7 +3,11 @@
 Exits 0 for allow, 3 for ask, 4 for deny and 2 for bad usage. --batch reads one JSON object a line, with tool_name and
 tool_input (and perhaps cwd, permission_mode, session_id and transcript_path), answers each on a line, and exits 0.
 
+With --host it says what would happen in that agent with the hook, at the level in force. A call that is left to the
+agent's own settings exits 0.
+
 examples:
+  sekisho check --host codex 'terraform destroy'
   sekisho check 'git status && npm test'
   sekisho check --disallowedTools 'Bash(git push *)' 'git -C . push'
   sekisho check --tool Read --input '{"file_path": ".env"}'
@@ -17,8 +21,9 @@ from functools import lru_cache, partial
 
 from sekisho.advice.calls import call_on, main_field
 from sekisho.cli.app import UsageError
-from sekisho.cli.options import add_policy_flags, open_gate
+from sekisho.cli.options import add_host_flag, add_policy_flags, open_gate
 from sekisho.cli.render import as_json, as_text
+from sekisho.cli.style import paint
 from sekisho.effects.codes import Code
 from sekisho.engine.decision import DENY, Call, Decision, restriction
 from sekisho.engine.remedy import remedy
@@ -34,6 +39,7 @@ if TYPE_CHECKING:
 
 EXIT_STATUS = {"allow": 0, "ask": 3, "deny": 4}
 MAX_LINE_BYTES = 64_000_000
+_OWN_REVIEWER = "This is Sekisho's own auto mode. For what a hooked agent gets, add --host claude."
 _KEPT_CONVERSATIONS = 16
 _BAD_LINES = {UnicodeDecodeError: "the line is not UTF-8 text", MemoryError: "the line does not fit in memory"}
 
@@ -46,6 +52,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--input", metavar="JSON", help="the tool's whole input")
     parser.add_argument("--json", action="store_true", help="answer in JSON")
     parser.add_argument("--batch", action="store_true", help="answer JSON lines from standard input")
+    add_host_flag(parser)
     add_policy_flags(parser)
 
 
@@ -53,6 +60,12 @@ def run(arguments: Namespace) -> int:
     given = [arguments.command is not None, arguments.input is not None, arguments.batch]
     if given.count(True) != 1:
         raise UsageError("give one of a command, --input or --batch, as in: sekisho check 'git status'")
+    if arguments.host:
+        if arguments.batch:
+            raise UsageError("--host takes one call, not --batch; for past calls there is `sekisho replay --host`")
+        from sekisho.cli.check_host import check_in_host
+
+        return EXIT_STATUS[check_in_host(arguments, Call(arguments.tool, _input(arguments)))]
     gate = open_gate(arguments)
     if arguments.batch:
         _batch(gate)
@@ -65,6 +78,8 @@ def run(arguments: Namespace) -> int:
         print(json.dumps(as_json(decision) | {"remedy": advice, "problems": list(map(str, decision.problems))}))
     else:
         print(as_text(decision, advice, gate.start, gate.world.home))
+        if decision.mode == "auto" or decision.deciding.code is Code.BLOCKED:
+            print(paint(f"\n{_OWN_REVIEWER}", "dim"))
     return EXIT_STATUS[decision.verdict]
 
 

@@ -1,6 +1,7 @@
-"""Check which settings apply here, trust, the hooks, the sandbox and the reviewer. Each problem comes with its fix.
+"""Check which settings apply here, trust, the hooks and their level, the sandbox and the reviewer.
 
-An installed hook is tried on a made-up call, in a scratch folder. Exits 1 if there is a problem, else 0.
+Each problem comes with its fix. An installed hook is tried on a made-up call, in a scratch folder. Exits 1 if there is
+a problem, else 0.
 
 examples:
   sekisho doctor
@@ -23,6 +24,8 @@ from sekisho.hosts import health
 from sekisho.hosts.client import other_projects
 from sekisho.hosts.health import NOTE, OK, PROBLEM, Finding
 from sekisho.hosts.installation import EVENTS
+from sekisho.hosts.levels import KEYS, Level, level_of, level_source
+from sekisho.hosts.promises import SUMMARIES, why_not_as_set
 from sekisho.hosts.request import HOSTS
 from sekisho.places import state_folder
 from sekisho.policy import trust
@@ -46,10 +49,12 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     settings = settings_here()
     hooks = [finding for host in EVENTS for finding in health.hooks(host, settings)]
-    findings = [*_files(settings), _trust(settings), *hooks, _sandbox(settings), _reviewer(settings), _state(settings)]
+    findings = [*_files(settings), _trust(settings), *hooks, *_level(settings)]
+    findings += [_sandbox(settings), _reviewer(settings), _state(settings)]
     problems = sum(finding.status == PROBLEM for finding in findings)
     if arguments.json:
         about = {"version": VERSION, "ok": not problems, "start": settings.start, "trusted": settings.is_trusted()}
+        about["level"] = level_of(settings.policy())
         print(json.dumps(about | {"findings": list(map(asdict, findings))}, indent=2))
         return min(problems, 1)
     for before, finding in zip([None, *findings], findings, strict=False):
@@ -108,6 +113,18 @@ def _trust(settings: Settings) -> Finding:
     return Finding("trust", NOTE, f"{project} is not trusted; no rule waits for that")
 
 
+def _level(settings: Settings) -> Iterator[Finding]:
+    policy = settings.policy()
+    level, source = level_of(policy), level_source(policy)
+    origin = f"from {source.path}" if source else "the default"
+    yield Finding("level", NOTE if level is Level.OBSERVE else OK, f"{level} ({origin}): {SUMMARIES[level]}")
+    if cause := why_not_as_set(policy):
+        yield Finding("level", PROBLEM, cause, "sekisho install HOST --level LEVEL")
+    for other in policy.sources:
+        if other.scope in ("project", "local") and other.get(*KEYS) is not None:
+            yield Finding("level", NOTE, f"sekisho.level in {other.path} is ignored, since a project cannot choose it")
+
+
 def _sandbox(settings: Settings) -> Finding:
     if settings.policy().broken:
         return Finding("sandbox", NOTE, "not checked while a settings file cannot be read")
@@ -124,9 +141,11 @@ def _sandbox(settings: Settings) -> Finding:
 
 def _reviewer(settings: Settings) -> Finding:
     state = reviewer_readiness(settings.policy(), settings.world.environ)
-    return (
-        Finding("reviewer", OK, str(state)) if state.ready else Finding("reviewer", PROBLEM, state.problem, state.fix)
-    )
+    if not state.ready:
+        return Finding("reviewer", PROBLEM, state.problem, state.fix)
+    if level_of(settings.policy()) is Level.AUTO:
+        return Finding("reviewer", OK, str(state))
+    return Finding("reviewer", OK, f"{state}; hooked agents get auto mode's review only at the level auto")
 
 
 def _state(settings: Settings) -> Finding:

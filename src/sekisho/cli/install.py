@@ -2,8 +2,12 @@
 
 The user scope covers all your projects, local covers this one, and managed covers every user of this machine.
 
+The level says how much the hook does, in all your agents: observe only records, rules enforces your rules, guard also
+stops harm that cannot be undone, and auto also answers prompts for routine work. Without --level it stays as it is.
+
 examples:
   sekisho install claude
+  sekisho install claude --level auto
   sekisho install codex --dry-run
   sudo sekisho install claude --scope managed
 """
@@ -12,11 +16,14 @@ from __future__ import annotations
 
 import json
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 
 from sekisho.cli.app import UsageError
 from sekisho.cli.options import settings_here
 from sekisho.cli.style import paint
 from sekisho.hosts import copy, health, installation
+from sekisho.hosts.levels import KEYS, Level, level_of, level_source
+from sekisho.hosts.promises import what_will_happen, why_not_as_set
 from sekisho.hosts.request import HOSTS
 from sekisho.policy.document import SettingsError
 from sekisho.policy.settings import Settings
@@ -27,6 +34,7 @@ from sekisho.visible import visible_line
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("host", choices=list(installation.EVENTS))
     parser.add_argument("--scope", choices=installation.SCOPES, default="user", help="default: user")
+    parser.add_argument("--level", choices=[level.value for level in Level], help="default: guard")
     parser.add_argument("--dry-run", action="store_true", help="show the change without making it")
 
 
@@ -36,7 +44,7 @@ def run(arguments: Namespace) -> int:
         raise UsageError(f"{cause}.\nInstall a lasting copy, and run that one:\n  {copy.lasting_install()}")
     if not arguments.dry_run:
         copy.compile_bytecode()
-        if failure := health.try_hook(installation.handler_for(host, scope)):
+        if failure := health.try_hook(installation.handler_for(host, scope), settings):
             raise UsageError(f"the hook would block every call, so it was not installed: {failure}")
     try:
         edited = installation.install(host, scope, settings, arguments.dry_run)
@@ -46,10 +54,36 @@ def run(arguments: Namespace) -> int:
         raise UsageError(
             f"{error}\nNothing was written. To install by hand, add this to {lists}:\n  {group}"
         ) from error
+    level_edited = _set_level(arguments, settings) if arguments.level else None
+    if level_edited and edited and level_edited.path == edited.path and not arguments.dry_run:
+        edited, level_edited = replace(level_edited, old=edited.old), None
+    if level_edited:
+        _print_diff(level_edited)
     show(edited, arguments, "Installed the hook for {}.", "The hook for {} is already installed in {}.")
     if not arguments.dry_run:
+        _print_level(host, arguments.level, settings)
         _print_cautions(host, scope, settings)
     return 0
+
+
+def _set_level(arguments: Namespace, settings: Settings) -> Edited:
+    """A project's files cannot choose the level, so it goes into the user's settings unless the scope is managed."""
+    scope = "managed" if arguments.scope == "managed" else "user"
+    return installation.apply_change(
+        "claude", scope, settings, lambda editor: editor.set(KEYS, arguments.level), arguments.dry_run
+    )
+
+
+def _print_level(host: str, wanted: str | None, settings: Settings) -> None:
+    policy = Settings(settings.start, settings.world).policy()
+    level, source = level_of(policy), level_source(policy)
+    print(f"\nAt the level {paint(level, 'bold')}:")
+    for line in what_will_happen(host, level):
+        print(f"  {line}")
+    if cause := why_not_as_set(policy):
+        print(visible_line(f"Note: {cause}."))
+    elif wanted and wanted != level and source:
+        print(visible_line(f"Note: {source.path} sets the level, so {wanted} does not apply."))
 
 
 def _print_cautions(host: str, scope: str, settings: Settings) -> None:
@@ -68,7 +102,11 @@ def show(edited: Edited, arguments: Namespace, changed: str, unchanged: str) -> 
     if not edited:
         print(unchanged.format(title, visible_line(edited.path)))
         return
+    _print_diff(edited)
+    print("Nothing was written." if arguments.dry_run else changed.format(title) + " It applies from its next session.")
+
+
+def _print_diff(edited: Edited) -> None:
     for line in edited.diff().split("\n"):
         colour = {"+": "allow", "-": "deny"}.get(line[:1], "dim")
         print(paint(visible_line(line), "bold" if line.startswith(("+++", "---")) else colour))
-    print("Nothing was written." if arguments.dry_run else changed.format(title) + " It applies from its next session.")

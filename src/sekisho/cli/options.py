@@ -7,6 +7,7 @@ import argparse
 from sekisho.disk.world import World
 from sekisho.engine.modes import mode_named
 from sekisho.gate.gate import Gate, start_directory
+from sekisho.hosts.request import HOSTS
 from sekisho.policy.rules import BadRule, Rule, split_rules
 from sekisho.policy.settings import Settings
 from sekisho.visible import visible_line
@@ -52,9 +53,19 @@ def add_policy_flags(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_host_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--host", choices=list(HOSTS), help="as it would go in this agent, with the hook at its level")
+
+
 def settings_here(folder: str | None = None) -> Settings:
     world = World()
     return Settings(start_directory(folder, world), world)
+
+
+def as_the_hook_reads(gate: Gate) -> Gate:
+    """The hook counts only the host's own trust in a folder, and not `sekisho trust`."""
+    assert gate.settings
+    return Gate(Settings(gate.start, gate.world, gate.settings.flags, own_trust=False), mode=gate.mode)
 
 
 def open_gate(arguments: argparse.Namespace, **options: Any) -> Gate:

@@ -1,10 +1,12 @@
 """Decide this project's past calls again, and show what a policy changes. Nothing is run.
 
 With a proposal (--proposed, or any policy flag), the present policy is compared with that. Without one, having no
-rules is compared with the present policy. Each call is judged in the mode that it was made in.
+rules is compared with the present policy. Each call is judged in the mode that it was made in. With --host, both
+sides are judged as in that agent with the hook, at the level in force.
 
 examples:
   sekisho replay
+  sekisho replay --host claude
   sekisho replay --allowedTools 'Bash(npm test *)' --disallowedTools 'Bash(git push *)'
   sekisho replay --proposed new-settings.json --days 30
 """
@@ -20,11 +22,15 @@ from sekisho.advice.policies import policy_of, required, sound
 from sekisho.advice.replay import Replay, Tally, replay
 from sekisho.cli.display import Display, counted
 from sekisho.cli.history_options import add_history_options, history_as_json, history_as_text, open_history, positive
-from sekisho.cli.options import add_policy_flags, open_gate
+from sekisho.cli.options import add_host_flag, add_policy_flags, as_the_hook_reads, open_gate
 from sekisho.cli.render import rule_json
 from sekisho.cli.style import paint
 from sekisho.gate.gate import Gate
+from sekisho.hosts.forecast import HostJudge
+from sekisho.hosts.levels import level_of
+from sekisho.hosts.request import HOSTS
 from sekisho.masking import mask
+from sekisho.policy.document import parse
 from sekisho.policy.policy import Policy
 from sekisho.policy.rules import Source
 
@@ -40,15 +46,16 @@ def configure(parser: ArgumentParser) -> None:
         "--scope", choices=scopes, default="project", help="what --proposed replaces (default: project)"
     )
     parser.add_argument("--top", type=positive, default=10, metavar="N", help="rows in each list (default: 10)")
+    add_host_flag(parser)
     add_policy_flags(parser)
 
 
 def run(arguments: Namespace) -> int:
-    gate = Gate.open()
+    gate = as_the_hook_reads(Gate.open()) if arguments.host else Gate.open()
     present, proposed = sound(gate.policy), _proposed(arguments)
     is_proposal = bool(arguments.proposed or arguments.permission_mode or len(proposed.sources) != len(present.sources))
-    baseline = present if is_proposal else Policy(settings={"permissions": {"defaultMode": gate.mode}})
-    judges = Judge(baseline, gate.world), Judge(proposed, gate.world, arguments.permission_mode)
+    baseline = present if is_proposal else _without_rules(gate)
+    judges = _judge(baseline, gate, arguments.host), _judge(proposed, gate, arguments.host, arguments.permission_mode)
     with open_history(arguments, gate.start, gate.world) as history:
         result = replay(history.calls(), *judges)
     labels = ("present", "proposed") if is_proposal else ("no rules", "present")
@@ -57,6 +64,10 @@ def run(arguments: Namespace) -> int:
         notes.append(
             f"{counted(len(proposed.held), 'allow rule')} left out until this folder is trusted: sekisho trust"
         )
+    if arguments.host:
+        notes.append(_about_host(arguments.host, proposed))
+    elif arguments.permission_mode == "auto":
+        notes.append("this is Sekisho's own auto mode; for what a hooked agent gets, add --host claude")
     if arguments.json:
         head = {"version": 1, **history_as_json(history), "compared": labels, "problems": notes}
         print(json.dumps(head | _as_json(result, arguments.top)))
@@ -70,8 +81,22 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
+def _without_rules(gate: Gate) -> Policy:
+    settings = {"permissions": {"defaultMode": gate.mode}, "sekisho": {"level": level_of(gate.policy)}}
+    return policy_of([Source("user", parse(json.dumps(settings), "--settings"))])
+
+
+def _judge(policy: Policy, gate: Gate, host: str | None, mode: str | None = None) -> Judge:
+    return HostJudge(policy, gate.world, host, mode) if host else Judge(policy, gate.world, mode)
+
+
+def _about_host(host: str, policy: Policy) -> str:
+    title = HOSTS[host].title
+    return f"judged as in {title} at the level {level_of(policy)}; what {title} alone decides counts as allowed"
+
+
 def _proposed(arguments: Namespace) -> Policy:
-    gate = open_gate(arguments)
+    gate = as_the_hook_reads(open_gate(arguments)) if arguments.host else open_gate(arguments)
     policy = sound(gate.policy)
     if not arguments.proposed:
         return policy

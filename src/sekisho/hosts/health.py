@@ -18,6 +18,7 @@ from typing import Any
 
 from sekisho.hosts import claude
 from sekisho.hosts.installation import EVENTS, SCOPES, Installed, handler_for, hooks_file, installed_in
+from sekisho.hosts.levels import KEYS, Level, level_named
 from sekisho.hosts.request import HOSTS
 from sekisho.policy.document import SettingsError, load
 from sekisho.policy.settings import Settings
@@ -37,7 +38,7 @@ class Finding:
     fix: str = ""
 
 
-def try_hook(handler: dict[str, Any]) -> str | None:
+def try_hook(handler: dict[str, Any], settings: Settings) -> str | None:
     """Run a handler in a scratch home, on a call that a rule there denies. Returns what went wrong, if anything."""
     command = str(handler.get("command"))
     line: list[str] | str = [command, *map(str, handler["args"])] if isinstance(handler.get("args"), list) else command
@@ -62,9 +63,16 @@ def try_hook(handler: dict[str, Any]) -> str | None:
             )
         except (OSError, ValueError, subprocess.TimeoutExpired) as error:
             return str(error)
-    if done.returncode == 0 and re.search(r'ecision": "(deny|ask)"', done.stdout):
+    # The scratch home has no level of its own, but the managed one holds there too.
+    only_observes = level_named(settings.policy().value(*KEYS, scopes=("managed",))) is Level.OBSERVE
+    if done.returncode == 0 and (only_observes or re.search(r'ecision": "(deny|ask)"', done.stdout)):
         return None
     return done.stderr.strip().partition("\n")[0][:300] or f"it let a denied call pass (status {done.returncode})"
+
+
+def is_installed(host: str, settings: Settings) -> bool:
+    files = _files(host, settings) if host in EVENTS else ()
+    return any(isinstance(data, dict) and any(installed_in(data)) for _, _, data in files)
 
 
 def hooks(host: str, settings: Settings) -> Iterator[Finding]:
@@ -85,7 +93,7 @@ def hooks(host: str, settings: Settings) -> Iterator[Finding]:
             yield Finding(host, PROBLEM, f"the hook in {path} does not hold up every call", again)
         elif scope == "local" and not is_current:  # it may have come with the project
             yield Finding(host, PROBLEM, f"the hook in {path} is not this copy's, so it was not tried", again)
-        elif failure := try_hook(found.handler):
+        elif failure := try_hook(found.handler, settings):
             yield Finding(host, PROBLEM, f"the hook in {path} does not answer: {failure}", again)
         elif missing := [event for event in EVENTS[host] if event not in (one.event for one in ours)]:
             yield Finding(host, NOTE, f"the hook in {path} answers, but is not told of {', '.join(missing)}", again)

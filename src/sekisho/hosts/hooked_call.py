@@ -32,16 +32,19 @@ if TYPE_CHECKING:
 
 
 class HookedCall(Driver):
-    """With `is_trial` nothing is used up, counted or stored, as at the level `observe`."""
+    """A forecast is of a call that is not really made, so it leaves no trace."""
 
-    def __init__(self, gate: Gate, client: Client, request: Request, call_id: str = "", is_trial: bool = False) -> None:
+    def __init__(
+        self, gate: Gate, client: Client, request: Request, call_id: str = "", is_forecast: bool = False
+    ) -> None:
         super().__init__(gate)
         self.host = HOSTS[gate.host]
         self.client = client
         self.request = request
         self.call_id = call_id
         self.level = level_of(gate.policy)
-        self.is_trial = is_trial or self.level is Level.OBSERVE
+        self._is_forecast = is_forecast
+        self.is_trial = is_forecast or self.level is Level.OBSERVE  # Nothing is used up, counted or listed.
         self._judged: list[Decision] = []  # The engine's decision on each of the request's calls.
         self._in_auto_mode: list[Decision] = []  # The same in auto mode before review, if the level calls for that.
         self._inner_stop: Decision | None = None
@@ -120,6 +123,8 @@ class HookedCall(Driver):
         return decision.with_reasons([decision.deciding.changed(verdict=DENY)])
 
     def record(self, decision: Decision) -> None:
+        if self._is_forecast:
+            return
         answered_by = None
         if self.is_left_to_host(decision):
             answered_by = "host"

@@ -138,7 +138,7 @@ def install(host: str, scope: str, settings: Settings, dry_run: bool = False) ->
         if (host, scope) == ("gemini", "managed"):
             editor.set(("hooksConfig", "enabled"), True)  # or any project could switch hooks off
 
-    return _apply(host, scope, settings, change, dry_run)
+    return apply_change(host, scope, settings, change, dry_run)
 
 
 def uninstall(host: str, scope: str, settings: Settings, dry_run: bool = False) -> Edited:
@@ -149,7 +149,7 @@ def uninstall(host: str, scope: str, settings: Settings, dry_run: bool = False) 
         if (host, scope) == ("gemini", "managed") and is_last and editor.get(("hooksConfig",)) == {"enabled": True}:
             editor.delete(("hooksConfig",))
 
-    return _apply(host, scope, settings, change, dry_run)
+    return apply_change(host, scope, settings, change, dry_run)
 
 
 def _objects(items: object) -> list[tuple[int, dict[str, Any]]]:
@@ -168,7 +168,9 @@ def _remove(editor: Editor, handlers: list[Installed]) -> None:
                 break
 
 
-def _apply(host: str, scope: str, settings: Settings, change: Callable[[Editor], None], dry_run: bool) -> Edited:
+def apply_change(
+    host: str, scope: str, settings: Settings, change: Callable[[Editor], object], dry_run: bool
+) -> Edited:
     path = hooks_file(host, scope, settings)
     planned = preview(path, change)
     if dry_run or not planned:
