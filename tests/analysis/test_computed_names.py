@@ -85,6 +85,7 @@ POLICY = {"allow": ["Bash"], "deny": ["Bash(rm *)", "Read(.env)", "Read(secrets/
     allow cat $(echo notes.txt:.env | cut -d: -f1)
     allow { echo .env >names; echo notes.txt; } | xargs cat
     allow echo x >names; cat names >>names; cat $(cat names)
+    allow grep -r x $(tool; echo)
     allow set -- src/*.py .env; cat "$1"
     allow printf '%s\n' 'path[$(rm x)]'
 """)

@@ -55,8 +55,9 @@ class Guesser(Line):
         handed_on = {source for feed in feeds for source in feed.parts}
         handed_on.update(source for part in parts for source in part.sources)
         printers = [part for part in parts if part not in handed_on and not (len(parts) > 1 and _writes_to_file(part))]
-        texts = [text for text in map(self.likely_output, printers) if text is not None]
-        return "".join(texts) if texts else None
+        texts = [self.likely_output(part) for part in printers]
+        known = "".join(filter(None, texts))
+        return known if known.strip() or (texts and None not in texts) else None
 
     def likely_output(self, part: Part) -> str | None:
         if part not in self.outputs:
