@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from sekisho.masking.commands import Command
 from sekisho.masking.names import looks_random
+from sekisho.masking.programs import own_count
 from sekisho.masking.search import Search
 from sekisho.masking.spans import hidden, merged
 
@@ -34,8 +35,12 @@ def holds_secret(text: str) -> bool:
     return bool(secret_spans(text, False))
 
 
-@lru_cache(maxsize=32)  # One call's command is searched for the reply, the reason and the journal.
 def secret_spans(text: str, is_script: bool) -> tuple[Span, ...]:
+    return _remembered_spans(text, is_script, own_count())
+
+
+@lru_cache(maxsize=32)  # One call's command is searched for the reply, the reason and the journal.
+def _remembered_spans(text: str, is_script: bool, _own_count: int) -> tuple[Span, ...]:
     search = Search(text)
     spans = _with_content(text, search.script() if is_script else search.prose())
     return tuple(merged(spans + repeats(text, [text[start:end] for start, end in spans], is_script)))

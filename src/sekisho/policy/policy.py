@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 
     from sekisho.policy.document import Keys
+    from sekisho.policy.own_programs import OwnPrograms
 
 OWNED = (Scope.MANAGED, Scope.FLAGS, Scope.USER, Scope.SESSION)  # The scopes that a repository cannot write.
 _OFF = ("none", "false", "0", "", "no", "off")  # How a restricting switch may be turned off, in lower case.
@@ -52,6 +53,7 @@ class Policy:
         self.guessed: list[Rule] = []  # What mistyped deny and ask rules were meant to be, as ask rules.
         self.directories: list[str] = []
         self.problems: list[Problem] = []
+        self.own_programs: OwnPrograms | None = None
         self.broken: list[SettingsError] = []  # While there is one, nothing is allowed automatically.
         for name, texts in (("deny", deny), ("ask", ask), ("allow", allow), ("directories", additional_directories)):
             if isinstance(texts, str):
@@ -80,6 +82,18 @@ class Policy:
         folders = self._expect(source, list, "permissions", "additionalDirectories") or ()
         if source.trusted:
             self.directories += [folder for folder in folders if isinstance(folder, str) and folder.strip()]
+        if source.scope in OWNED and source.get("sekisho", "programs") is not None:
+            self._add_programs(source)
+
+    def _add_programs(self, source: Source) -> None:
+        """An entry can allow a command, so it is dropped wherever the source's allow rules are."""
+        from sekisho.policy.own_programs import OwnPrograms  # Few settings have any, and the hook pays for each import.
+
+        if source.scope is Scope.MANAGED or not self.managed_rules_only:
+            self.own_programs = self.own_programs or OwnPrograms()
+            for mistake in self.own_programs.add(source):
+                line = source.document.line_of(mistake.keys) if source.document else None
+                self.problems.append(Problem(f"a program is skipped: {mistake}", source.path, line))
 
     def _read_rule(self, entry: object, rule_list: RuleList, source: Source, keys: Keys) -> Rule | None:
         """None for a bad rule, which is noted as a problem."""

@@ -71,7 +71,7 @@ class Rulebook:
         self.policy = policy
         self.start = start
         self.world = world
-        self.catalogue = BUILT_IN
+        self.catalogue = policy.own_programs.catalogue if policy.own_programs else BUILT_IN
         folders = [world.expand_home(world.portable(folder.strip())) for folder in policy.directories]
         self.added = tuple({name: None for f in folders for name in _paths_of(f, start, world)})
         self.directories = (start, *self.added)

@@ -9,6 +9,7 @@ from sekisho.advice.lint.findings import Check, Finding, at_keys
 from sekisho.advice.lint.known_keys import MEANT, READ_FROM
 from sekisho.engine.modes import MODES, mode_named
 from sekisho.policy.near_miss import near_miss
+from sekisho.policy.own_programs import OwnPrograms
 from sekisho.policy.rules import LISTS, Source
 from sekisho.review.config import SPLICE
 from sekisho.review.entry import LISTS as PROSE_LISTS
@@ -72,6 +73,9 @@ def _unknown(source: Source, keys: Keys) -> Iterator[Finding]:
 def _value(source: Source, keys: Keys, value: Any) -> Iterator[Finding]:
     if keys == ("permissions", "defaultMode"):
         yield from _mode(source, keys, value)
+    elif keys == ("sekisho", "programs"):
+        for mistake in OwnPrograms().add(source):
+            yield at_keys(Check.BAD_VALUE, source, mistake.keys, mistake.message, "Correct it; the entry is skipped.")
     elif keys[-1] in ("disableBypassPermissionsMode", "disableAutoMode") and value != "disable":
         if str(value).lower() in ("disable", "true"):
             yield at_keys(Check.NEEDS_HOOK, source, keys, 'is not "disable"', 'Write "disable".', rewrite="disable")

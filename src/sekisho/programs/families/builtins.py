@@ -75,6 +75,7 @@ PROGRAMS = [
         help=Help.NEVER,
         has_no_options=True,
         operands=[SHELL_WORDS],
+        masking=[Masking(runs_arguments=True)],
         examples=[Denied("eval 'cat .env'", by="Read(.env)")],
     ),
     Program(
@@ -179,5 +180,5 @@ PROGRAMS = [
         operands=[COMMAND],
         examples=[Denied("exec -a name rm a", by="Bash(rm *)")],
     ),
-    Program("eval trap alias", help=Help.NEVER, masking=[Masking(runs_arguments=True)], examples=[Asks("eval make")]),
+    Program("trap alias", help=Help.NEVER, masking=[Masking(runs_arguments=True)], examples=[Asks("trap make EXIT")]),
 ]
