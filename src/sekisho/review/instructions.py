@@ -1,4 +1,4 @@
-"""The files in which the user gives an agent standing instructions: `CLAUDE.md` and `AGENTS.md`."""
+"""What the user has told the agent: their messages, and the standing instructions in `CLAUDE.md` and `AGENTS.md`."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from sekisho.policy.document import SettingsError, read_bytes
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.disk.world import World
+    from sekisho.history.conversation import Conversation
 
 MAX_BYTES = 2**20
 _NAMES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
@@ -36,6 +37,15 @@ class Instructions:
             if text and text not in self.texts:
                 is_markdown = world.real(path).lower().endswith(".md")
                 (self.texts if is_markdown else self.private_texts).append(text)
+
+
+def messages_of(conversation: Conversation) -> list[str]:
+    """What the person has said, oldest first."""
+    if not conversation.transcript:
+        return conversation.told
+    from sekisho.history.transcripts import Message  # Only a host with a transcript needs this module.
+
+    return [item.text for item in conversation.past() if isinstance(item, Message)] + conversation.told
 
 
 def _text_of(path: str) -> str:
