@@ -22,6 +22,7 @@ from sekisho.engine.remedy import remedy
 from sekisho.gate import auto, grants, hook_replies, hook_runner, hooks
 from sekisho.gate.driver import Driver
 from sekisho.gate.hook_updates import update_permissions
+from sekisho.gate.limits import within_limits
 from sekisho.gate.outcome import Outcome
 from sekisho.gate.prompter import Answer, Choice, NoAnswer
 from sekisho.gate.record import answerer, record
@@ -139,7 +140,7 @@ class Authorization(Driver):
 
     async def review(self, decision: Decision) -> Decision:
         if not decision.awaits_review:
-            return decision
+            return within_limits(self.gate, decision, self.conversation)
         reviewed: Decision = await self.waiter.call(auto.settle, self.gate, decision, self.conversation)
         if block := next((reason for reason in reviewed.reasons if reason.code is Code.BLOCKED), None):
             self._notify(auto.notice(reviewed))

@@ -74,6 +74,10 @@ class Gate(Session):
             from sekisho.gate import auto
 
             return auto.preview(self, decision, conversation)
+        if decision.mode == "auto":
+            from sekisho.gate.limits import within_limits
+
+            return within_limits(self, decision, conversation)
         return decision
 
     async def authorize(self, tool: str, input: Mapping[str, Any], **options: Unpack[Options]) -> Outcome:
