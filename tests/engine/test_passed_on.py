@@ -25,6 +25,10 @@ DENY = ["Bash(rm -rf *)", "Bash(git reset --hard *)", "Bash(git push --force *)"
     ask   python3 retry.py git push --force
     ask   python3 -m retry git push --force
     ask   for x in a b; do case $x in a) rtk git reset --hard;; esac; done
+    ask   go run ./cmd/retry git reset --hard
+    ask   java -jar retry.jar git reset --hard
+    ask   rtk git-reset --hard
+    ask   rtk bash <<< 'git reset --hard'
     allow rtk git status
     allow rtk git push origin topic
     allow rtk rm -f build/out.o
@@ -63,6 +67,11 @@ def test_separate_words(shared_project, expected, command):
     ask   ruby -e '%x(git reset --hard)'
     ask   ruby -e 'system(*%w[git reset --hard])'
     ask   php -r 'shell_exec("rm -rf build");'
+    ask   python3 -c 'import subprocess; subprocess.run(["git", "reset"] + ["--hard"])'
+    ask   python3 -c 'import os; os.system("git -C " + folder + " reset --hard")'
+    ask   perl -e 'system("git reset " . "--hard")'
+    ask   ruby <<'E'⏎system "git reset --hard"⏎puts 1⏎E
+    allow python3 -c 'command = {"script": "git reset --hard"}; open(name, "w").write(str(command))'
     allow python3 -c 'print("git reset --hard")'
     allow python3 -c 'import os; os.system("git status"); note = "git reset --hard"'
     allow python3 -c 'import os; os.system("echo git reset --hard")'

@@ -15,7 +15,7 @@ from sekisho.programs.conventions import CODE_OPTIONS
 from sekisho.programs.interpreted import inline_code_of
 from sekisho.programs.model import Language
 from sekisho.syntax.inline_code import started_by
-from sekisho.syntax.words import sketch_of, sketches_of
+from sekisho.syntax.words import sketches_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     Guess = str | tuple[Word, ...]  # Text for a shell, or an argument list.
 
 _MAX_GUESSES = 200
+_MAX_SIZE = 100_000  # The words and characters of all guesses together.
 _SHELLS = (Language.SHELL, Language.OTHER_SHELL)  # The analysis follows their code itself.
 _WITH_BACKTICKS = (Language.PERL, Language.RUBY, Language.PHP, Language.OTHER)
 _SEPARATORS = str.maketrans(dict.fromkeys(";&|()`'\"", " "))
@@ -39,13 +40,14 @@ def passed_on(part: Part, lists: Sequence[ToolRules], setting: Setting) -> Itera
 
     Raises TooComplex if there are too many to follow.
     """
-    pending, seen = [part], set()
+    pending, seen, size = [part], set(), 0
     for parent in pending:
         for guess in _guesses(parent, lists, setting):
             if guess in seen:
                 continue
             seen.add(guess)
-            if len(seen) > _MAX_GUESSES:
+            size += len(guess)
+            if len(seen) > _MAX_GUESSES or size > _MAX_SIZE:
                 raise TooComplex
             if isinstance(guess, str):
                 there = Setting(parent.cwd or setting.cwd, setting.start, setting.world, setting.catalogue)
@@ -61,10 +63,8 @@ def _guesses(part: Part, lists: Sequence[ToolRules], setting: Setting) -> Iterat
     if command is None:
         return
     words = _unexplained_words(part, command)
-    for index, word in enumerate(words):
-        if isinstance(word, str) and word[:1] != "-" and " " not in word and _may_matter(words, index, lists, setting):
-            yield tuple(words[index:])
-    for started in _in_code(part, command, words):
+    yield from (tuple(words[index:]) for index in _starts_among(words, lists, setting))
+    for started in (*_in_code(part, command, words), *_in_input(part, words, setting)):
         names = (started if isinstance(started, str) else " ".join(started)).translate(_SEPARATORS).split()
         if _names_ruled_program(names, lists) or _may_meet_other_rule(names, lists, setting):
             yield started if isinstance(started, str) else tuple(started)
@@ -79,7 +79,7 @@ def _unexplained_words(part: Part, command: Command) -> Sequence[Word]:
         return ()
     if command.unlisted_subcommand and command.unlisted_subcommand in argv:
         return argv[argv.index(command.unlisted_subcommand) + 1 :]
-    if entry.language:
+    if entry.language or (entry.runs_any_code and entry.options_come_first and not entry.handler):
         return command.rest or command.operands[1:]
     if "--" not in argv or command.spec.starts_command:
         return ()
@@ -88,13 +88,15 @@ def _unexplained_words(part: Part, command: Command) -> Sequence[Word]:
     return rest if runs_others or any(word in part.mentions for word in rest) else ()
 
 
-def _may_matter(words: Sequence[Word], index: int, lists: Sequence[ToolRules], setting: Setting) -> bool:
-    """Whether a rule names the program at `index`, or it may start a command that is not among the later words."""
-    name = sketch_of(words[index])
-    if _names_ruled_program([name], lists):
-        return True
-    spec = setting.catalogue.identify(name)[1]
-    return spec is not None and any(" " in word or "(" in word for word in sketches_of(words[index + 1 :]))
+def _starts_among(words: Sequence[Word], lists: Sequence[ToolRules], setting: Setting) -> Iterator[int]:
+    """Where a program stands that a rule names, or a known one that may be handed code in a later word."""
+    texts = sketches_of(words)
+    last_code = max((index for index, text in enumerate(texts) if " " in text or "(" in text), default=0)
+    for index, word in enumerate(words):
+        if not isinstance(word, str) or word.startswith("-") or " " in word:
+            continue
+        if _names_ruled_program([word], lists) or (index < last_code and setting.catalogue.identify(word)[1]):
+            yield index
 
 
 def _in_code(part: Part, command: Command, words: Sequence[Word]) -> Iterator[str | list[str]]:
@@ -104,9 +106,25 @@ def _in_code(part: Part, command: Command, words: Sequence[Word]) -> Iterator[st
             yield value if option in CODE_OPTIONS else attached
     language = command.spec.entry.language
     if language not in _SHELLS:
-        comment = "//" if language in (Language.JAVASCRIPT, None) else "#"
         for code in inline_code_of(part):
-            yield from started_by(code, comment, language in _WITH_BACKTICKS)
+            yield from _started_by(code, language)
+
+
+def _in_input(part: Part, words: Sequence[Word], setting: Setting) -> Iterator[str | list[str]]:
+    """A heredoc goes to the interpreter that the words end with: `rtk python3 - <<END`."""
+    names = [word for word in sketches_of(words) if not word.startswith("-")] if part.feed else []
+    spec = setting.catalogue.identify(names[-1])[1] if names else None
+    if not (part.feed and spec and spec.entry.language):
+        return
+    if spec.entry.language in _SHELLS:
+        yield part.feed.sketch
+    else:
+        yield from _started_by(part.feed.sketch, spec.entry.language)
+
+
+def _started_by(code: str, language: Language | None) -> Iterator[str | list[str]]:
+    comment = "//" if language in (Language.JAVASCRIPT, None) else "#"
+    return started_by(code, comment, language in _WITH_BACKTICKS)
 
 
 def _names_ruled_program(names: Sequence[str], lists: Sequence[ToolRules]) -> bool:

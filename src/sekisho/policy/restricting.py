@@ -86,8 +86,8 @@ class RestrictingRules:
 
     def is_about(self, word: str) -> bool:
         """Whether a rule names the program that `word` would start."""
-        name, spec = self._catalogue.identify(self._canonical([word])[0] if self._canonical else word)
-        return bool(name) and (spec.root.key if spec else name) in self._by_program
+        command = Command(self._canonical([word]) if self._canonical else [word], self._catalogue)
+        return bool(command.family) and (command.root.key or command.family) in self._by_program
 
     def for_line(self, line: str, parts: Sequence[Part]) -> tuple[Rule, Part | None] | None:
         """A rule with operators or redirects that matches the line, and the part that completes it."""

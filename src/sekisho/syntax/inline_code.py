@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from enum import Enum, auto
+from itertools import pairwise
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,17 +16,20 @@ if TYPE_CHECKING:
 
     Started = str | list[str]  # Text for a shell, or an argument list.
 
+# The functions that start processes. Those with everyday names count only when they are given a string.
 _STARTER = (
-    r"(?i)system2?|popen\w*|run|(?:check_)?call|check_output|get\w*output|(?:posix_)?spawn\w*|exec\w*|eval|open[23]?"
-    r"|create_subprocess_\w+|shell(?:_exec)?|passthru|proc_open|capture[23]e?|pipeline\w*|readpipe|command|script|sh|\$"
+    r"system2?|[Pp]open\w*|check_call|check_output|get(?:status)?output|(?:posix_)?spawn\w*|exec(?:[lv]p?e?|a\w*|Sync)"
+    r"|execFile\w*|create_subprocess_\w+|shell_exec|passthru|proc_open|capture[23]e?|readpipe|Command"
 )
-_PRINTER = r"print\w*|puts|echo|say|log|warn|error|info|debug|write\w*"
+_EVERYDAY_STARTER = r"run|call|exec|execute|eval|open[23]?|pipeline\w*|script|sh|shell|\$"
+_PROCESS_MODULE = r"subprocess|(?:node:)?child_process|Open3"
+_TAKES_DATA = r"print\w*|puts|echo|say|log|warn|error|info|debug|write\w*|replace\w*|sub|count|find|index|includes"
 _TOKEN = r"""(?sx)
     (?P<comment>(?<!\S)%s[^\n]*)
   | (?:\b[rRbBfFuU]{1,2})?(?P<string>"{3}.*?"{3}|'{3}.*?'{3}|"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`)
   | (?P<operator>\bq[qwx]?|%%[qQwWx])(?P<delimited>\([^()]*\)|\{[^{}]*\}|\[[^][]*\]|/[^/]*/|![^!]*!|\|[^|]*\|)
   | (?P<name>[\w$]+)
-  | (?P<mark>\S)
+  | (?P<mark>\\?.(?<=\S))
 """
 _ESCAPES = {"n": "\n", "t": "\t", "\n": ""}
 _PLACEHOLDER = "_"  # This stands for a value that the code computes.
@@ -48,14 +52,18 @@ def started_by(code: str, comment: str, runs_backticks: bool, depth: int = 0) ->
     """Each command that `code` may start. `comment` is what begins a comment in its language."""
     tokens = _tokens(code, comment, runs_backticks)
     yield from (text for kind, text in tokens if kind is _Kind.COMMAND)
-    for index in _starts_of_commands(tokens):
+    for index in _starts_of_commands(tokens, runs_backticks):
         words = _arguments(tokens, index)
         yield from _as_commands(words)
         if depth < _MAX_NESTING and "(" in words[0]:  # It may be more code, as for `eval`.
             yield from started_by(words[0], comment, runs_backticks, depth + 1)
     if depth == 0 and any(kind is _Kind.MARK and text in "'\"" for kind, text in tokens):
         # A quote in a regular expression has put strings and code out of step, so start again at each call.
-        calls = [name for name in re.finditer(r"\w+(?=\s*[('\"])", code) if re.fullmatch(_STARTER, name[0])]
+        calls = [
+            name
+            for name in re.finditer(r"\w+(?=\s*[('\"])", code)
+            if re.fullmatch(f"{_STARTER}|{_EVERYDAY_STARTER}", name[0])
+        ]
         for call in calls[:_MAX_RESCANS]:
             yield from started_by(code[call.start() : call.end() + 1000], comment, runs_backticks, _MAX_NESTING)
 
@@ -63,6 +71,7 @@ def started_by(code: str, comment: str, runs_backticks: bool, depth: int = 0) ->
 def _tokens(code: str, comment: str, runs_backticks: bool) -> _Tokens:
     tokens: _Tokens = []
     code = re.sub(r"\{\s*(?:args|cmd)\s*:", "", code)  # Deno and Bun take the words in an object.
+    code = re.sub(r"\]\s*\+\s*\[", ", ", code)  # Two lists that are added are one.
     for token in re.finditer(_TOKEN % re.escape(comment), code):
         if string := token["string"]:
             quotes = 3 if string.startswith(('"""', "'''")) else 1
@@ -82,19 +91,22 @@ def _text_of(literal: str) -> str:
     return re.sub(r"[#$]\{[^{}]*\}", _PLACEHOLDER, text)
 
 
-def _starts_of_commands(tokens: _Tokens) -> list[int]:
+def _starts_of_commands(tokens: _Tokens, is_perl_like: bool) -> list[int]:
     """The positions of the strings with which a command may begin."""
+    uses_processes = is_perl_like or any(re.fullmatch(_PROCESS_MODULE, text) for _, text in tokens)
     starts = []
     for index, (kind, text) in enumerate(tokens):
-        if kind is _Kind.MARK or not re.fullmatch(_STARTER, text):
+        is_everyday = kind is _Kind.NAME and re.fullmatch(_EVERYDAY_STARTER, text) is not None
+        if not (is_everyday or re.fullmatch(_STARTER, text)):
             continue
         first = index + 1
         while first < len(tokens) and tokens[first] in ((_Kind.MARK, "("), (_Kind.MARK, "[")):
             first += 1
-        if kind is not _Kind.NAME or first == len(tokens) or tokens[first][0] is not _Kind.STRING:
+        if kind is _Kind.NAME and first < len(tokens) and tokens[first][0] is _Kind.STRING:
+            starts.append(first)
+        elif not is_everyday or (uses_processes and text not in ("open", "shell")) or (is_perl_like and text == "open"):
             # The command comes through a variable or another function, so any string may be it.
             return [place for place in range(len(tokens)) if _may_begin_command(tokens, place)]
-        starts.append(first)
     return starts
 
 
@@ -102,13 +114,18 @@ def _may_begin_command(tokens: _Tokens, index: int) -> bool:
     if tokens[index][0] is not _Kind.STRING:
         return False
     before = [text for _, text in tokens[max(index - 2, 0) : index] if text != "("]
-    return not (before and re.fullmatch(_PRINTER, before[-1]))
+    return not (before and re.fullmatch(_TAKES_DATA, before[-1]))
 
 
 def _arguments(tokens: _Tokens, start: int) -> list[str]:
     """The values from the string at `start` to the end of its list or call. Named arguments are left out."""
+    following = [text for _, text in tokens[start + 1 : start + 3]]
+    if len(following) == 2 and following[0] == "." and following[1].isidentifier():
+        return [tokens[start][1]]  # A method follows, as in `"git push".split()`.
     words, depth = [""], 0
-    for kind, text in tokens[start : start + _MAX_TOKENS]:
+    for (before, _), (kind, text) in pairwise([(_Kind.MARK, ""), *tokens[start : start + _MAX_TOKENS]]):
+        if kind is _Kind.NAME and before is not _Kind.MARK:
+            break  # With no operator between them, a line break has ended the statement.
         if kind is _Kind.STRING:
             words[-1] += text
         elif kind is _Kind.NAME:
@@ -121,9 +138,6 @@ def _arguments(tokens: _Tokens, start: int) -> list[str]:
             words.append("")
         elif text in (")", "]", ";", "=", ":", "{", "}"):
             break
-    first = tokens[start][1]
-    if words[0].startswith(first + _PLACEHOLDER):
-        words[0] = first  # Only a line break may have ended the statement, so what follows is no part of the string.
     while len(words) > 1 and not words[-1].strip(_PLACEHOLDER):
         words.pop()
     return words
