@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 
 from sekisho.effects.tools import FORMER_NAMES, READER, TOOLS, tool_named
 from sekisho.policy.near_miss import near_miss
@@ -84,6 +83,8 @@ def in_plain_characters(text: str) -> str:
     """`text` with full-width and other variant characters as their usual ones, and without invisible ones."""
     if text.isascii():
         return text
+    import unicodedata  # An ordinary hook call has no use for it, and must stay quick to start.
+
     visible = "".join(char for char in text if unicodedata.category(char) != "Cf")
     return unicodedata.normalize("NFKC", visible).replace("、", ",").replace("。", ".").replace("〜", "~")
 
