@@ -18,7 +18,7 @@ PRIVATE_NAME = "unlisted-name"  # No line spells this out, so it shows only if a
 # `app` is the working directory.
 FILES = [
     *"app/a.txt app/b.txt app/B.txt app/d/a.txt app/d/sub/c.txt app/e/a.txt app/é.txt app/-n app/1 app/d/0".split(),
-    *["app/q r", "app/d/[a].txt", "a.txt", "out/o.txt", "home/a.txt", f"out/{PRIVATE_NAME}", PRIVATE_NAME],
+    *["app/q r", "app/d/[a].txt", "a.txt", "out/o.txt", "home/a.txt", f"out/{PRIVATE_NAME}", f"{PRIVATE_NAME}/x"],
 ]
 LINKS = {
     "app/in-link": "a.txt",

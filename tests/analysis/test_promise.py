@@ -58,6 +58,7 @@ ONCE_WRONG = lines(r"""
     echo */../../*
     for f in e/*/*; do echo "$f"; done
     echo ../out/* <a.txt
+    wc ../*/../app/a.txt
     MATCH=a.txt; [[ ../a.txt =~ .* ]]; cat $MATCH
     COLUMNS='path[$(planted)]'; true
     LINES='path[$(planted)]' ls

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import islice, product
 
 from sekisho.analysis import redirects
@@ -212,6 +213,8 @@ class CommandProver(Line):
         """A glob shows the names in a folder even if nothing opens them: `echo ../*` is `ls ..`."""
         operands = {file.text for file in part.files if not file.is_redirect and file.access is not PROBE}
         folders = [_folder_of(name) for name in expansion.matches if name not in operands]
+        for name in expansion.matches:  # `../*/../here` shows the names that it has passed through.
+            folders += [_folder_of(name[: step.start()]) for step in re.finditer(r"/\.\.(?=/|$)", name)]
         if not operands:
             folders += map(_fixed_folder, expansion.patterns)
         for folder in dict.fromkeys(folders):
