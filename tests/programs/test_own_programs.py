@@ -1,9 +1,13 @@
 """A user's own programs, described in settings. The commands are only judged."""
 
+import json
+
 import pytest
 
-from sekisho import Policy
+from sekisho import Gate, Policy
 from sekisho.masking import mask_command
+from sekisho.policy.document import parse
+from sekisho.policy.rules import Scope, Source
 
 READER = {
     "kind": "read-only",
@@ -117,3 +121,24 @@ def test_lint_names_a_bad_entry_and_accepts_a_good_one(project):
     assert "programs" not in project.cli("lint").stdout
     project.settings("user", described({"logq": {"kind": "reader"}}))
     assert "read-only" in project.cli("lint").stdout
+
+
+def layered(**scopes):
+    policy = Policy()
+    for scope, content in scopes.items():
+        policy.add(Source(Scope(scope), parse(json.dumps(content), scope)))
+    return policy
+
+
+@pytest.mark.parametrize(
+    ("managed", "expected"),
+    [
+        ({}, "allow"),
+        ({"allowManagedPermissionRulesOnly": True}, "ask"),
+        (described({"logq": {"kind": "other"}}), "ask"),
+        (described({"logq": {"kind": "mistyped"}}), "ask"),
+    ],
+)
+def test_a_users_entry_gives_way_to_managed_settings(shared_project, managed, expected):
+    gate = Gate(layered(managed=managed, user=described(PROGRAMS)), shared_project.app)
+    assert gate.check("Bash", {"command": "logq x notes.txt"}).verdict == expected
