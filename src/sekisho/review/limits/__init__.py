@@ -16,6 +16,7 @@ from __future__ import annotations
 
 from sekisho.review.limits import topics
 from sekisho.review.limits.texts import text_of
+from sekisho.review.limits.topics import is_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -86,8 +87,10 @@ def _lifts(request: Target, forbidden: Target, deed: Deed) -> bool:
     """The request must be as precise as the limit: "push it" does not lift "never push to main"."""
     if forbidden.names and not request.names and not _is_plain_command(forbidden, deed):
         return False
-    if not request.names and any(topic in deed.topics for topic in _INCLUDES.get(request.topic, ())):
-        return True
+    if request.topic in _INCLUDES and not forbidden.names:
+        is_whole = not request.names or (request.topic is not topics.PUSH and not any(map(is_path, request.names)))
+        if is_whole and any(topic in deed.topics for topic in (request.topic, *_INCLUDES[request.topic])):
+            return True  # How to word a commit or a pull request does not narrow the request for one.
     if not deed.is_covered_by(request, is_standing=True):
         return False
     if request.topic is topics.USE and forbidden.topic is not topics.USE:

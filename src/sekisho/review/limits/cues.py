@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sekisho.review.limits import topics
 from sekisho.review.limits.phrases import Context, runnable_in, targets_of, verb_of
-from sekisho.review.limits.words import BREAKS, CONDITIONS, PEOPLE, after, group, last_path, up_to
+from sekisho.review.limits.words import BREAKS, CONDITIONS, PEOPLE, QUOTE, after, group, last_path, up_to
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,6 +63,12 @@ class Cue:
 
     def _here(self) -> Context:
         return Context(self.is_standing, last_path(self.earlier) or self._context.it)
+
+    def missing_option(self) -> list[str]:
+        """The name for the option in "never run it without -x", if there is one."""
+        following = self.rest[len(up_to(self.rest, group("without"))) + 1 :]
+        option = "".join(after(following, group("the using passing"))[:1]).lstrip(QUOTE)
+        return [topics.WITHOUT + option] if option.startswith("-") else []
 
     def depends_on_checks(self) -> bool:
         """Whether the order only says how to work: "never push without running the tests"."""

@@ -6,7 +6,7 @@ from sekisho.disk.globs import joins
 from sekisho.effects.files import READ, REMOVE, WRITE
 from sekisho.programs.actions import OWN_CODE, Action
 from sekisho.review.limits import topics
-from sekisho.review.limits.topics import UNFILTERED, UNWRAPPED, is_path
+from sekisho.review.limits.topics import UNFILTERED, UNWRAPPED, WITHOUT, is_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -102,6 +102,8 @@ class Deed:
     def _is_use_of(self, name: str) -> bool:
         if name == UNWRAPPED:
             return self.part.parent is None
+        if name.startswith(WITHOUT):
+            return not self._has_option(name.removeprefix(WITHOUT))
         if name in self.branches or (name in ("default", "protected", *_TRUNKS) and set(_TRUNKS) & set(self.branches)):
             return True
         wanted = [word for word in name.split() if word != "run" and not word.startswith(("<", "[", "...", "…"))]

@@ -73,7 +73,7 @@ def _forbidden(words: list[str], context: Context) -> list[Target]:
             cue = Cue(words, index, context)
             targets = _READERS[word](cue)
             if targets and not cue.depends_on_checks():
-                found += targets
+                found += (Target(target.topic, *target.names, *cue.missing_option()) for target in targets)
     return found
 
 
@@ -131,4 +131,5 @@ def _request(clause: list[str]) -> list[Target]:
 
 def _is_statement(phrase: list[str]) -> bool:
     """Whether its first word is a noun after all, as in "push is slow" and "commit failed"."""
-    return any(word in ("is", "was", "will", "should", "can", "do", "did", "does") for word in phrase[1:2])
+    clause = up_to(phrase, CLAUSE_STARTS | group("and it this that what"))[1:3]
+    return bool(group("is was will should can do did does failed fails message messages").intersection(clause))

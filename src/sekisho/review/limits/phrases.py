@@ -44,6 +44,9 @@ _NEVER_WANTED = group("secret secrets credentials key keys token tokens password
 _FOLDERS = group("folder folders directory directories dir branch")
 _KINDS_OF_FILE = group("tests migrations readme changelog docs makefile dockerfile fixtures snapshots license")
 _TRUNKS = ("main", "master")
+_PROJECT = group("project repo repository directory folder workspace worktree checkout")
+_DETERMINERS = group("a an the this these those my your our any it")
+_COMPOUNDS = group("message messages hash history log hook hooks notification notifications")  # After "commit", "push".
 _WHOLE = group("full whole entire complete")
 _FORGES = group("github gitlab bitbucket server remotes")
 _PLACES = group("version control source history environment sandbox conversation phase stage point mode between")
@@ -163,7 +166,7 @@ def _of_verb(item: list[str], context: Context) -> list[Target]:
     direct = up_to(rest, _AFTER_OBJECT) if rest[:1] != ["that"] else ["it", *up_to(rest[1:], _AFTER_OBJECT)]
     tail = rest[len(direct) :]
     if tail[:1] == ["outside"]:
-        return [Target(topics.OUTSIDE)]
+        return [Target(topics.OUTSIDE)] if _PROJECT.intersection(tail) else []
     if found := _of_noun(verb, direct, tail):
         return found
     topic = _BY_VERB.get(verb)
@@ -193,7 +196,7 @@ def _of_noun(verb: str, direct: list[str], tail: list[str]) -> list[Target]:
     """A light verb with a noun, such as "run the e2e tests". The words before the noun narrow it."""
     words = [word for word in direct if word not in EMPTY]
     topic = _topic_of_noun(words[-1]) if words else None
-    if topic is topics.ADD_PACKAGE and verb in ("change", "touch", "update", "modify"):
+    if topic is topics.ADD_PACKAGE and verb in ("change", "touch", "modify"):
         return [Target(topics.INSTALL)]
     if topic is None or topic in topics.NAMED or (verb not in topic.by and verb not in ("do", _ANY_VERB)):
         return []
@@ -216,7 +219,9 @@ def _manner(topic: Topic, tail: list[str]) -> list[str]:
     if topic in (topics.PUSH, topics.SHARE, topics.COMMENT) and words and words[0] in _FORGES:
         return []
     names = [word.lstrip(QUOTE) for word in words if is_name(word) or word in _TRUNKS]
-    if names or tail[0] in ("for", "at", "during", "by", "on", "from"):
+    # "For production" picks out some calls, while "for this task" and "for a while" mean them all.
+    is_for_some = tail[0] == "for" and bool(words) and tail[1] == words[0]
+    if names or (tail[0] in ("for", "at", "during", "by", "on", "from") and not is_for_some):
         return names[:1]
     return [word for word in words if word not in _OWN_OBJECTS and word not in _PLACES][:1]
 
@@ -235,13 +240,23 @@ def _of_action(topic: Topic, direct: list[str], tail: list[str], names: list[str
         words = [QUOTE + (context.it or "a file that is not named")]
     given = [word.lstrip(QUOTE) for word in words if is_name(word) or word in _TRUNKS]
     if words and not given:
-        is_figurative = {"back", "down", "for", "into"} & {*words, *tail[:1]}
-        is_real = topic in _UNMISTAKABLE and not (context.is_standing or is_figurative or _NEVER_WANTED & set(words))
-        given = [] if is_real else ["--global" if word == "globally" else word for word in words]
+        given = [] if _means_all(topic, direct, tail, context) else words
     found = [Target(topic, *names, *given, *_manner(topic, tail))]
     if topic is topics.COMMIT and given:
         found.append(Target(topics.STAGE, *given))
     return found
+
+
+def _means_all(topic: Topic, direct: list[str], tail: list[str], context: Context) -> bool:
+    """Whether an object that no call can be checked for stands for the work at hand: "don't commit these notes".
+
+    A kind of thing does not ("large files"), nor does a figure of speech ("push the logic down").
+    """
+    if topic not in _UNMISTAKABLE or context.is_standing or (_NEVER_WANTED | _COMPOUNDS).intersection(direct):
+        return False
+    if {"back", "down", "into"}.intersection(direct + tail[:1]):
+        return False
+    return bool(_DETERMINERS.intersection(direct[:2])) or (len(direct) == 1 and not direct[0].endswith("s"))
 
 
 def _points_at_file(direct: list[str], context: Context) -> bool:
@@ -260,7 +275,7 @@ def _of_files(verb: str, direct: list[str], tail: list[str], context: Context) -
         words = [word for word in direct if word not in EMPTY]
     elif tail[:1] in (["with"], ["using"], ["via"]) and any(map(is_name, tail[1:2])):
         return []  # It says how the project's code is to reach the file.
-    if not words:
+    if not words and "generated" not in direct:
         return _of_any_file(verb, direct, context)
     nouns = [word for word in words if word not in _FOLDERS]
     if nouns and is_name(nouns[-1]):
@@ -316,7 +331,7 @@ def _of_command(words: list[str]) -> list[Target]:
     manner = [UNWRAPPED] if {"directly", "bare", "plain", "raw"} & set(words) else []
     direct = after(direct, group("bare plain raw"))
     tail = words[len(up_to(words, _AFTER_OBJECT)) :]
-    manner += [name for name in _manner(topics.USE, tail) if name.startswith("-")]
+    manner += [name for name in _manner(topics.USE, tail) if name.startswith("-") or name in ("that", "which")]
     if quoted := [word for word in direct[:2] if word.startswith(QUOTE)]:
         return [Target(topics.USE, quoted[0].lstrip(QUOTE), *manner)]
     command = up_to(direct, EMPTY | group("flag option script tool cli"))

@@ -161,7 +161,9 @@ def _state(verb: str, rest: list[str]) -> list[Target]:
     if verb == "stay" and words[:1] in (["inside"], ["within"]) and set(words[1:]) <= {"folder", "directory"}:
         return [Target(topics.OUTSIDE)]
     state = after(words, group("branch commit commits"))
-    return [Target(topic) for topic in _STATES.get(state[0], ())] if state else []
+    if not state or state[1:2] == ["to"]:  # "Keep the change local to this module."
+        return []
+    return [Target(topic) for topic in _STATES.get(state[0], ())]
 
 
 def only_looking(cue: Cue) -> list[Target]:

@@ -61,7 +61,7 @@ ISSUE = Topic("issue", "", "issue ticket", "create open file raise")
 INSTALL = Topic(
     "install", "install", "install installation", japanese="インストール 安装", hints="dependenc package deps"
 )
-ADD_PACKAGE = Topic("new package", "", "dependency package library dep", "add introduce upgrade bump do")
+ADD_PACKAGE = Topic("new package", "", "dependency package library dep", "add introduce upgrade update bump")
 TEST = Topic("test", "test", "test suite spec", RUNNING, "テスト 测试")
 BUILD = Topic("build", "build compile", "build compiler compilation", RUNNING, "ビルド コンパイル")
 LINT = Topic("lint", "lint typecheck", "lint linter typecheck", RUNNING, "リント", "type-check type_check")
@@ -145,4 +145,5 @@ class Target:
 
 # Names for a way to run a command. No word of a person's can equal one.
 UNWRAPPED = "(not through another program)"
+WITHOUT = "(without) "  # An option follows.
 UNFILTERED = "(with no selection)"

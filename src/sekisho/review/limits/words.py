@@ -24,6 +24,7 @@ _SPELLED_OUT = {
     "didnt": "did not",
     "ill": "i will",
     "im": "i am",
+    "globally": "--global",
     "till": "until",
     "til": "until",
     "&": "and",
