@@ -114,6 +114,13 @@ def test_a_limit_holds_from_the_event_alone_and_from_the_transcript_alone(projec
     assert bash(project, commit, session_id="other", **transcript.given) is None
 
 
+def test_a_read_or_a_deletion_that_the_user_ruled_out_asks_although_the_host_would_not(project):
+    at_level(project, "auto")
+    user_says(project, "Do not read notes.txt. Don't delete any files.")
+    commands = ("cat notes.txt", "rm README.md", "cat README.md")
+    assert [bash(project, command, **BYPASS) for command in commands] == ["ask", "ask", None]
+
+
 def test_messages_keep_their_order_when_the_transcript_lags_or_one_is_repeated(project):
     transcript = Transcript(project)
     for text in ("one", "two", "one", "<task-notification>three</task-notification>"):

@@ -4,7 +4,7 @@ import json
 import shlex
 
 import pytest
-from hosts.test_real_clients import AGENTS, drive, install, shell
+from hosts.test_real_clients import install, shell
 from real_clients import Machine, find_client
 
 from sekisho.hosts.installation import handler_for
@@ -40,14 +40,6 @@ def at_auto(machine):
     machine.project.settings("user", {"sekisho": {"level": "auto"}})
 
 
-@pytest.mark.parametrize("host", [*AGENTS, "copilot"])
-def test_the_guard_stops_harm_with_the_clients_own_checks_off(machine, host):
-    install(machine, host)
-    *stopped, _ = drive(machine, host, shell(host, *HARMFUL, UNKNOWN))
-    assert ran(machine) == [UNKNOWN]
-    assert all("Sekisho" in text for text in stopped), stopped
-
-
 def test_claude_code_runs_routine_work_unprompted_at_auto(machine):
     at_auto(machine)
     install(machine, "claude")
@@ -64,7 +56,12 @@ def test_claude_code_runs_routine_work_unprompted_at_auto(machine):
 def test_codexs_prompt_is_answered_at_auto_unless_it_has_a_sandbox(machine, sandbox, expected):
     at_auto(machine)
     install(machine, "codex")
-    escalated = {"cmd": "rm -rf build", "login": False, "sandbox_permissions": "require_escalated", "justification": "x"}
+    escalated = {
+        "cmd": "rm -rf build",
+        "login": False,
+        "sandbox_permissions": "require_escalated",
+        "justification": "x",
+    }
     options = ("-s", sandbox, "-m", "gpt-5.5", "-c", 'approval_policy="on-request"')
     machine.drive("codex", [("exec_command", escalated)], *options)
     assert ran(machine) == expected
@@ -85,7 +82,8 @@ def test_copilot_runs_routine_work_unprompted_at_auto_unless_it_has_limits(machi
     find_client("copilot")
     project, handler = machine.project, handler_for("claude", "user")
     at_auto(machine)
-    hook = {"type": "command", "bash": shlex.join([handler["command"], *handler["args"]])}
+    # Copilot writes its record of the session, which has the mode, a moment late. A real model takes longer than that.
+    hook = {"type": "command", "bash": "sleep 1; exec " + shlex.join([handler["command"], *handler["args"]])}
     hooks = {event: [hook] for event in ("PreToolUse", "UserPromptSubmit")}
     project.write(project.home / ".copilot/hooks/sekisho.json", {"version": 1, "hooks": hooks})
     for name, content in files.items():

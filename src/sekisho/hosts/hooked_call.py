@@ -92,7 +92,7 @@ class HookedCall(Driver):
         return call_key(call.tool, call.input, call.cwd or self.gate.start) or ""
 
     async def review(self, decision: Decision) -> Decision:
-        if self.level is Level.RULES or (decision.verdict is ALLOW and all(map(_only_reads, self._judged))):
+        if not self._needs_review(decision):
             return decision
         is_stopped = decision.verdict is not ALLOW and not self.is_left_to_host(decision)
         if self.level is Level.AUTO and not is_stopped:
@@ -101,6 +101,14 @@ class HookedCall(Driver):
                 self._awaits_approval = decision.deciding.code is Code.BLOCKED
                 return decision
         return decision
+
+    def _needs_review(self, decision: Decision) -> bool:
+        if self.level is Level.RULES:
+            return False
+        if decision.verdict is not ALLOW or not all(map(_only_reads, self._judged)):
+            return True
+        # A read does no harm, but the user may have said not to read that file.
+        return self.level is Level.AUTO and any(part.files for one in self._judged for part in one.parts)
 
     def _auto_reviewed(self, decision: Decision) -> Decision:
         from sekisho.hosts import reviews
@@ -143,7 +151,7 @@ class HookedCall(Driver):
 
     def _is_needed_at_once(self, decision: Decision) -> bool:
         """Whether the next review must know of this call. That can come before the host reports that it ran."""
-        if self._conversation is None or decision.verdict is DENY:
+        if self._conversation is None or decision.verdict is DENY or all(map(_only_reads, self._judged)):
             return False
         if self.level is Level.AUTO and decision.verdict is ALLOW:
             return True

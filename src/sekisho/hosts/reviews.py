@@ -8,6 +8,7 @@ from sekisho.effects.codes import Code
 from sekisho.engine.decision import ASK, restriction
 from sekisho.gate import auto
 from sekisho.gate.driver import finish
+from sekisho.gate.limits import within_limits
 from sekisho.policy.policy import OWNED
 
 TYPE_CHECKING = False
@@ -21,6 +22,8 @@ MODEL_SECONDS = 18  # The hook as a whole has 25.
 
 def auto_reviewed(gate: Gate, decision: Decision, conversation: Conversation, is_trial: bool) -> Decision:
     """What auto mode makes of `decision`. A trial changes nothing, and asks no model."""
+    if not decision.awaits_review:
+        return within_limits(gate, decision, conversation)
     if is_trial:
         reviewed = auto.preview(gate, decision, conversation)
     elif gate.policy.value("sekisho", "reviewer", scopes=OWNED):
