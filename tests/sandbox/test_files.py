@@ -287,6 +287,7 @@ def test_our_state_is_read_only_even_in_a_writable_home(site):
 def test_a_build_a_test_run_and_a_commit_work(each_user):
     site = each_user
     site.configure(deny=["Read(.env)", "Read(secrets/**)"])
+    site.write(".gitignore", ".env\nsecrets/\nenv-link\n")  # The rules refuse a line that would stage these.
     site.write("main.c", "int main(void) { return 0; }\n")
     site.write("Makefile", "check: main\n\t./main\n")
     site.write(
