@@ -100,6 +100,7 @@ def test_auto_allows_nothing_that_delivered_policy_rules_out(project):
 def test_a_block_can_be_approved_once(project):
     at_level(project, "auto")
     assert "sekisho approve" in text_of(project, "npm publish")[:200]
+    assert "run `sekisho approve`" in reply(project, "claude", "Bash", {"command": "npm publish"})["systemMessage"]
     approve_latest(project)
     assert [bash(project, "npm publish") for _ in range(2)] == ["allow", "deny"]
 

@@ -169,6 +169,10 @@ class ClaudeClient(Client):
         sure = self._with_sure_grants()
         return sure is None or decide(call, sure, Context(decision.mode)).causes <= decision.causes
 
+    def fields_to_show(self, notice: str) -> Json:
+        """The client folds a denied call away, as "1 action not run"."""
+        return {"systemMessage": notice} if notice else {}
+
     def transcript(self) -> str:
         return text_at(self.payload, "transcript_path")
 

@@ -43,6 +43,10 @@ class Client:
         """Whether a `PermissionRequest` is sure to be answered by a person, and not by a program."""
         return False
 
+    def fields_to_show(self, notice: str) -> Json:
+        """What to add to a reply so that the person sees `notice`, if the agent hides the reason for a deny."""
+        return {}
+
     def inner_calls(self, decision: Decision) -> list[Call]:
         """The calls that the agent will make of this one, and then send to the hook by themselves."""
         return []

@@ -173,6 +173,14 @@ class HookedCall(Driver):
 
         return stop_text(decision, self.gate.rulebook, self._awaits_approval)
 
+    def notice_for_person(self, decision: Decision) -> str:
+        """Empty unless the call waits for their approval."""
+        if not self._awaits_approval:
+            return ""
+        from sekisho.hosts.wording import notice_text
+
+        return notice_text(decision, self.gate.rulebook)
+
     def _may_allow(self, decision: Decision) -> bool:
         if decision.deciding.code is Code.RETRY:
             return self.host.allows

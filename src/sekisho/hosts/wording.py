@@ -23,6 +23,7 @@ _MAX_COMMAND = 50
 _MAX_WORD = 44
 _MAX_REMEDY = 80  # What follows this much of a long remedy need not be in the head.
 _APPROVE = "To allow it once, the user runs `sekisho approve`."
+_YOU_APPROVE = "To allow it once, run `sekisho approve` in another terminal."
 _THEN_REPEAT = "Do not work around it. Tell the user, and once they approve, repeat the same call."
 
 
@@ -30,7 +31,7 @@ def stop_text(decision: Decision, rulebook: Rulebook, awaits_approval: bool) -> 
     """`awaits_approval` says that the call is denied, and listed for a person to approve."""
     reason, secrets = decision.deciding, Secrets(decision.call.input)
     why = _near(sentence(reason, secrets), rulebook).rstrip(".")
-    what = _near(masked(label(reason.part) if reason.part else str(decision.call.tool), secrets, 2000), rulebook)
+    what = _what(decision, secrets, rulebook)
     hint = masked(reason.hint, secrets, 2000)
     remedy = _APPROVE if awaits_approval else _remedy(decision, reason, hint)
     room = HEAD_CHARS - len("Sekisho: . ") - min(len(remedy), _MAX_REMEDY)
@@ -45,6 +46,23 @@ def stop_text(decision: Decision, rulebook: Rulebook, awaits_approval: bool) -> 
     if reason.rule:
         sentences.append(f"The rule is from {_near(shown(place(reason.rule), 1000), rulebook)}.")
     return " ".join(filter(None, sentences))
+
+
+def notice_text(decision: Decision, rulebook: Rulebook) -> str:
+    """For the person, about a call that waits for their approval."""
+    secrets = Secrets(decision.call.input)
+    why = _near(sentence(decision.deciding, secrets), rulebook).rstrip(".")
+    room = HEAD_CHARS - len(f"Sekisho: . {_YOU_APPROVE}")
+    return f"Sekisho: {_cause(_what(decision, secrets, rulebook), why, room)}. {_YOU_APPROVE}"
+
+
+def _what(decision: Decision, secrets: Secrets, rulebook: Rulebook) -> str:
+    """The whole command if it is short, since `sh` alone says little of `curl … | sh`. Else the stopped part."""
+    command, part = decision.call.input.get("command"), decision.deciding.part
+    if part is None:
+        return masked(str(decision.call.tool), secrets)
+    text = command if isinstance(command, str) and len(command) <= _MAX_COMMAND else label(part)
+    return _near(masked(text, secrets, 2000), rulebook)
 
 
 def _remedy(decision: Decision, reason: Reason, hint: str) -> str:
