@@ -80,10 +80,10 @@ class Authorization(Driver):
         self.call_id = options.get("call_id", "")
         self.conversation = options.get("conversation") or gate.conversation
         self.prompter = options.get("prompter") or gate.prompter
-        self.hook_allows: str | None = None  # a hook's words for allowing the call as it now stands
-        self.demands: list[Reason] = []  # what hooks, and rules on the first input, have against it
-        self.notes: list[str] = []  # for the model
-        self.notices: list[str] = []  # for the user
+        self.hook_allows: str | None = None  # A hook's words for allowing the call as it now stands.
+        self.hook_stops: list[Reason] = []  # What hooks, and rules on the first input, have against it.
+        self.notes: list[str] = []  # These are for the model.
+        self.notices: list[str] = []  # These are for the user.
         self.ends_turn = False
         self.deferred_request: Request | None = None
 
@@ -127,11 +127,11 @@ class Authorization(Driver):
     def decide(self) -> Decision:
         """The engine's decision, with what the hooks have said."""
         decision = decide(self.call, self.gate.rulebook, self._context())
-        if self.demands:
-            demands = self.demands
+        if self.hook_stops:
+            stops = self.hook_stops
             if decision.mode == Mode.DONT_ASK:
-                demands = [reason.changed(verdict=DENY) for reason in demands]
-            return decision.with_reasons([*demands, *decision.reasons])
+                stops = [reason.changed(verdict=DENY) for reason in stops]
+            return decision.with_reasons([*stops, *decision.reasons])
         if self.hook_allows is not None and decision.verdict is not ALLOW:
             stopping = [reason for reason in decision.reasons if reason.verdict is not ALLOW]
             if not any(reason.is_restriction or reason.code in (Code.PERSON, Code.PLAN) for reason in stopping):
@@ -179,7 +179,7 @@ class Authorization(Driver):
             # A rewrite, such as one that puts a wrapper in front, must not take the call out from under a rule.
             for reason in before.reasons:
                 if reason.rule and reason.verdict is not ALLOW:
-                    self.demands.append(restriction(reason.verdict, reason.code, None, reason.subject, reason.rule))
+                    self.hook_stops.append(restriction(reason.verdict, reason.code, None, reason.subject, reason.rule))
             self.call = Call(self.call.tool, reply.input, self.call.cwd, self.call.agent)
             self.hook_allows = None
         if reply.verdict is ALLOW:
@@ -187,10 +187,10 @@ class Authorization(Driver):
             for problem in update_permissions(self.gate, reply.updates):
                 self._notify(problem)
         elif reply.verdict is DENY:
-            self.demands.append(restriction(DENY, Code.HOOK, None, reply.reason))
+            self.hook_stops.append(restriction(DENY, Code.HOOK, None, reply.reason))
         elif reply.verdict is ASK and (event == "PreToolUse" or reply.input is not None):
             # In any other event the prompt is due anyway.
-            self.demands.append(restriction(ASK, Code.HOOK, None, reply.reason))
+            self.hook_stops.append(restriction(ASK, Code.HOOK, None, reply.reason))
 
     def _request(self, decision: Decision) -> Request:
         return grants.request_for(self.gate, decision, self._context(), self.unreviewed)
@@ -225,7 +225,7 @@ class Authorization(Driver):
         """Take an answer that a framework's own approval flow got."""
         earlier, request = self.prompts.deferred.pop(self._deferral_key(), (None, None))
         if earlier and request and self._key() is not None:
-            self.call, self.demands, self.notes = earlier.call, earlier.demands, earlier.notes
+            self.call, self.hook_stops, self.notes = earlier.call, earlier.hook_stops, earlier.notes
             self.unreviewed = earlier.unreviewed
         else:  # It was asked in another process, so what "don't ask again" showed there is not known.
             if answer.choice != Choice.NO:

@@ -97,7 +97,7 @@ def _folder_rules(gate: Gate, decision: Decision, context: Context) -> list[str]
             folder = path if world.kind(path) == FOLDER else parent(path)
             is_dotted = parent(folder) == world.home and "/." in folder[len(world.home) :]  # ~/.ssh, ~/.config
             if is_dotted or parent(folder) == "/" or is_under(world.home, folder) or is_under(gate.start, folder):
-                return None  # far more than the person is looking at
+                return None  # That would grant far more than the person is looking at.
         rules[path_rule(tool, folder, "", world.home, is_folder=True)] = None
     silences = allows_with([Rule(text, "allow") for text in rules], decision, gate.rulebook, context)
     return list(rules) if silences else None

@@ -62,7 +62,7 @@ def run_all(gate: Gate, handlers: list[Handler], payload: dict[str, Any], stop: 
     with ThreadPoolExecutor(len(waited)) as pool:
         try:
             return list(pool.map(run, waited))
-        except BaseException:  # or leaving the pool would wait for them
+        except BaseException:  # The hooks must be stopped, or leaving the pool would wait for them.
             stop.set()
             raise
 

@@ -71,14 +71,14 @@ class PromptQueue:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._places: dict[Future[None], int] = {}  # each with the thread that holds it
+        self._places: dict[Future[None], int] = {}  # Each has the thread that holds it.
 
     @asynccontextmanager
     async def turn(self, waiter: Awaiting) -> AsyncIterator[None]:
         from concurrent.futures import Future
 
         place: Future[None] = Future()
-        place.set_running_or_notify_cancel()  # so that a cancelled follower cannot cancel it
+        place.set_running_or_notify_cancel()  # A cancelled follower then cannot cancel it.
         with self._lock:
             ahead = list(self._places.items())
             self._places[place] = threading.get_ident()

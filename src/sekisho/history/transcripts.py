@@ -196,9 +196,8 @@ class TranscriptReader:
                     yield Call(block, place, subagent, time)
         elif results := [block for block in blocks if block.get("type") == "tool_result"]:
             refused = {text_at(block, "tool_use_id") for block in results if kind == "user" and refuses(record, block)}
-            for item in held[-_HELD_ITEMS:] if refused else ():
-                if isinstance(item, Call) and item.id in refused:
-                    item.refused = True
+            if refused:
+                _mark_refused(held[-_HELD_ITEMS:], refused)
         elif not subagent and (text := persons_words(record)):
             yield Message(text, place.session, time)
 
@@ -210,6 +209,12 @@ class TranscriptReader:
             self._seen_earlier, self._seen = self._seen, set()
         self._seen.add(key)
         return True
+
+
+def _mark_refused(items: list[Call | Message], call_ids: set[str]) -> None:
+    for item in items:
+        if isinstance(item, Call) and item.id in call_ids:
+            item.refused = True
 
 
 def _goes_on(piece: bytes) -> bool:
@@ -249,12 +254,12 @@ class GrowingTranscript:
             if not (before and now and now[0] == before[0] and now[2] > before[2] and now[3] == before[3]):
                 self._start_over()
             reader, items = self._reader, self._items.copy()
-            self._mark = None  # in case this is interrupted
+            self._mark = None  # If this is interrupted, the next read starts over.
             for record, _ in reader._records(self.path, reader.bytes_read):
                 self._place.note(record)
                 items += reader.items(record, self._place, items)
             self._items, mark = items, self._marked()
-            if mark and mark[3].endswith(b"\n") and not reader.unreadable:  # else its last line is being written
+            if mark and mark[3].endswith(b"\n") and not reader.unreadable:  # Else a line is half written.
                 self._mark = (*mark[:2], reader.bytes_read, mark[3])
             return items
 

@@ -9,31 +9,50 @@ from __future__ import annotations
 import os
 import re
 
-from sekisho.policy.document import SettingsError, read_bytes
+from sekisho.hosts.claude_notes import LEFT_CALLS, Notes
+from sekisho.places import without_waiting
 
-_MAX_TRANSCRIPT_BYTES = 2**28
 _RESULT = re.compile(rb'"tool_use_id":"([^"]+)"')
 _DECISION = re.compile(rb'"permissionDecision":\{"decision":"(\w+)","source":"(\w+)"')
 
 
-def may_have_added_rules(transcript: str, call_ids: list[str], by_program: bool) -> bool:
-    """Whether one of these calls is not on record with an answer that cannot add a rule. The transcript can lag."""
-    unanswered = {call_id.encode(errors="replace") for call_id in call_ids}
+def may_have_added_rules(transcript: str, notes: Notes, by_program: bool) -> bool:
+    """Whether a call that was left to the client is not on record with an answer that cannot add a rule.
+
+    The transcript can lag. What has been read is noted, so each call reads only what is new.
+    """
+    waiting, offsets = set(notes.get(LEFT_CALLS)), notes.offsets()
+    if not waiting:
+        return False
+    answered = set()
     try:
-        for line in _lines(transcript) if unanswered else ():
-            if (result := _RESULT.search(line)) and _adds_no_rule(line, by_program):
-                unanswered.discard(result[1])
-    except (OSError, SettingsError):
+        for path in _files(transcript):
+            found, offsets[path] = _harmless_answers(path, offsets.get(path, 0), by_program)
+            answered |= found
+    except OSError:
         return True
-    return bool(unanswered)
+    notes.note_answered(answered, offsets)
+    return bool(waiting - answered)
 
 
-def _lines(transcript: str) -> list[bytes]:
+def _files(transcript: str) -> list[str]:
     """Those of the session and of its subagents."""
     folder = transcript.removesuffix(".jsonl") + "/subagents"
     names = os.listdir(folder) if os.path.isdir(folder) else []
-    paths = [transcript, *(f"{folder}/{name}" for name in names if name.endswith(".jsonl"))]
-    return [line for path in paths for line in (read_bytes(path, _MAX_TRANSCRIPT_BYTES) or b"").split(b"\n")]
+    return [transcript, *(f"{folder}/{name}" for name in names if name.endswith(".jsonl"))]
+
+
+def _harmless_answers(path: str, offset: int, by_program: bool) -> tuple[set[str], int]:
+    """The ids of the calls from `offset` on whose answer adds no rule, and the end of the last whole line."""
+    found = set()
+    with open(path, "rb", opener=without_waiting) as file:
+        file.seek(offset)
+        for line in file:
+            if line.endswith(b"\n"):  # Otherwise it may still be growing, and is read again next time.
+                offset += len(line)
+            if (result := _RESULT.search(line)) and _adds_no_rule(line, by_program):
+                found.add(result[1].decode(errors="replace"))
+    return found, offset
 
 
 def _adds_no_rule(line: bytes, by_program: bool) -> bool:

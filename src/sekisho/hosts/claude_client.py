@@ -234,8 +234,8 @@ class ClaudeClient(Client):
             return False
         from sekisho.hosts.claude_answers import may_have_added_rules  # Most sessions never need it.
 
-        transcript, calls = text_at(self.payload, "transcript_path"), self.notes.get(LEFT_CALLS)
-        return may_have_added_rules(transcript, calls, self._is_answered_by_program()) or not self.notes.can_be_stored()
+        by_program = self._is_answered_by_program()
+        return may_have_added_rules(self.transcript(), self.notes, by_program) or not self.notes.can_be_stored()
 
     def _with_sure_grants(self) -> Rulebook | None:
         """The rules without those grants that the client may not have. None if it has them all."""

@@ -36,6 +36,18 @@ class Notes:
     def get(self, key: str) -> list[str]:
         return list((self._data or {}).get(key, ()))
 
+    def offsets(self) -> dict[str, int]:
+        """How far each transcript file has been searched for the answers to `LEFT_CALLS`."""
+        return dict((self._data or {}).get("offsets", {}))
+
+    def note_answered(self, call_ids: set[str], offsets: dict[str, int]) -> None:
+        def note(data: Json | None) -> Json:
+            data = {"lost": True} if data is None else data
+            left = [call_id for call_id in data.get(LEFT_CALLS, ()) if call_id not in call_ids]
+            return data | {LEFT_CALLS: left, "offsets": offsets}
+
+        self._record.update(note)
+
     def add(self, key: str, values: list[str]) -> bool:
         """Returns whether they were stored."""
 

@@ -51,7 +51,7 @@ def read(payload: Json, world: World) -> Request:
 
 
 def reply(verdict: str | None, text: str) -> Json:
-    return {"decision": verdict, "reason": text} if verdict else {}  # with nothing at all it reads standard error
+    return {"decision": verdict, "reason": text} if verdict else {}  # Given nothing, it reads standard error.
 
 
 def settings_files(start: str, world: World) -> dict[str, str]:
