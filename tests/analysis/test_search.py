@@ -1,5 +1,7 @@
 """Deny rules, ask rules and safety checks hold under any spelling, even in bypassPermissions."""
 
+import os
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -107,7 +109,6 @@ def test_a_denied_command_is_denied(shared_project, expected, command):
     deny  cat "$DIR/.env"
     deny  cd "$DIR"; cat .env
     deny  cat secrets/$NAME
-    deny  cat /proc/self/cwd/secrets/key.pem
     deny  cat $(echo .env)
     deny  echo .env | xargs cat
     deny  find . -name .env | while read f; do cat "$f"; done
@@ -262,3 +263,8 @@ def test_git_bash_takes_its_home_from_the_variable_and_not_from_the_windows_prof
     world.home = str(project.home)
     gate = Gate(Policy(allow=["Bash"], deny=[f"Read(/{project.root}/bash-home/**)"]), project.app, world=world)
     assert gate.check("Bash", {"command": "cat ~/notes"}).verdict == "deny"
+
+
+@pytest.mark.skipif(not os.path.exists("/proc/self"), reason="this system has no /proc")
+def test_the_shells_own_directory_in_proc_is_followed(shared_project):
+    assert shared_project.verdict("cat /proc/self/cwd/secrets/key.pem", BYPASS, deny=["Read(/secrets/**)"]) == "deny"

@@ -48,6 +48,10 @@ class Kind(StrEnum):
 FILE, FOLDER, LINK, SPECIAL = Kind.FILE, Kind.FOLDER, Kind.LINK, Kind.SPECIAL
 
 
+# macOS shows the whole disk again under each of these folders, though they are no links.
+_ROOT_ALIASES = ("/system/volumes/data", "/.nofollow")
+
+
 class CannotLook(OSError):
     """A look at the disk has failed, so what is there is unknown. The message names the path and the cause."""
 
@@ -201,6 +205,14 @@ class World:
             return FOLDER
         return FILE if stat.S_ISREG(mode) else SPECIAL
 
+    def ignores_case(self, path: str) -> bool:
+        """Whether the filesystem at `path` takes names in any letter case. An existing name above it is tried."""
+        for folder in upwards(path):
+            above_it, _, name = folder.rpartition("/")
+            if name.swapcase() != name and self.kind(folder):
+                return self.kind(f"{above_it}/{name.swapcase()}") is not None
+        return self.windows
+
     def can_enter(self, folder: str) -> bool:
         """Whether `cd` would succeed. Looking up `.` in a folder takes the same permission."""
         return self.kind(folder + "/.") is FOLDER
@@ -292,6 +304,8 @@ class World:
         return tuple(trail)
 
     def _remembered_target(self, path: str) -> str | None:
+        if path.lower() in _ROOT_ALIASES:
+            return "/"
         if self._targets is None:
             return self.target(path)
         if path not in self._targets:

@@ -55,6 +55,7 @@ class Code(StrEnum):
     GIT_ELSEWHERE = "git-elsewhere"
     STARTED_BY_READER = "started-by-reader"
     NEW_LINK = "new-link"
+    OTHER_SPELLING = "other-spelling"
     NETWORK_PATH = "network-path"
     REDIRECT_EXPANDS = "redirect-expands"
     INPUT_AFTER_CD = "input-after-cd"

@@ -6,6 +6,8 @@ alone, so it does not know which of them is asking.
 
 from __future__ import annotations
 
+from sekisho.effects.spellings import doubt_other_spellings
+
 import re
 import sys
 
@@ -280,7 +282,14 @@ class Line:
                 if self.world.kind(part.files[-1].path) == FOLDER:
                     file.doubt = Code.UNKNOWN_FILE  # The command would walk it, or copy into it.
 
-    def follow_links(self) -> None:
+    def connect_files(self) -> None:
+        """Once the whole line has been read, find the files that are reached through what another command changes."""
+        if self.planned and len(self.parts) > 1:
+            doubt_other_spellings(self.parts, self.world)
+        if self.links:
+            self._follow_links()
+
+    def _follow_links(self) -> None:
         """A link that the line makes, moves or copies counts for every other command on it, before or after."""
         links = self.links[:_MAX_LINKS]
         places = tuple(place for _, place, _ in links)

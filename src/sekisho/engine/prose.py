@@ -63,6 +63,7 @@ SENTENCES = {
     Code.GIT_ELSEWHERE: "points git at another folder, whose configuration could run code",
     Code.STARTED_BY_READER: "is started by {subject}, which may start only read-only commands without an exact rule",
     Code.NEW_LINK: "{subject} goes through a link that this line makes",
+    Code.OTHER_SPELLING: "{subject} is changed on this line under another spelling of the same name",
     Code.NETWORK_PATH: "{subject} is a network or device path",
     Code.REDIRECT_EXPANDS: "the redirect to {subject} has a pattern or a ~",
     Code.INPUT_AFTER_CD: "reads {subject} by redirect after a change of directory",

@@ -332,7 +332,9 @@ def _staging(run: Run, untracked: bool = False, ignored: bool = False) -> list[G
     pathspecs = _pathspecs(run, known)
     if pathspecs and all(run.kind(path) is FILE and not globs.has_wildcard(path) for path in pathspecs):
         return []  # Rules have met these files by name.
-    ignored = ignored or (untracked and any(path.endswith(("/.gitignore", "/exclude")) for path in run.line.planned))
+    ignored = ignored or (
+        untracked and any(path.lower().endswith(("/.gitignore", "/exclude")) for path in run.line.planned)
+    )
     tree = Staging(run.cwd or run.line.setting.cwd, pathspecs, untracked, ignored)
     tree.is_guess = (bool(known) and not pathspecs) or (ignored and not _has(run, "--force", "--all"))
     return [tree]

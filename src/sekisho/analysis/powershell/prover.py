@@ -75,8 +75,7 @@ class Prover(Follower):
             raise CannotProve(Code.TOO_COMPLEX) from None
         except (TooDeep, RecursionError):
             raise CannotProve(Code.TOO_DEEP) from None
-        if self.links:
-            self.follow_links()
+        self.connect_files()
         return self.parts
 
     def cannot_follow(self, node: Node, code: Code, subject: str | None = None) -> Part:

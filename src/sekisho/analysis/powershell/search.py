@@ -76,8 +76,7 @@ class Search(Guesser, Follower):
         except (TooComplex, TooDeep, RecursionError) as error:
             code = Code.TOO_COMPLEX if isinstance(error, TooComplex) else Code.TOO_DEEP
             self.unknown(code, 0, len(self.text), "", ALWAYS_ASKS)
-        if self.links:
-            self.follow_links()
+        self.connect_files()
         return self.parts
 
     def _read(self) -> None:

@@ -70,8 +70,7 @@ class Prover(CommandProver):
             raise CannotProve(Code.TOO_COMPLEX) from None
         except TooDeep:
             raise CannotProve(Code.TOO_DEEP) from None
-        if self.links:
-            self.follow_links()
+        self.connect_files()
         if self.copies and self.removed:
             follow_moves(self)
 

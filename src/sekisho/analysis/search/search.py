@@ -82,8 +82,7 @@ class Search(CommandSearch):
         except (TooComplex, TooDeep, RecursionError) as error:
             code = Code.TOO_COMPLEX if isinstance(error, TooComplex) else Code.TOO_DEEP
             self.unknown(code, 0, len(whole), "", ALWAYS_ASKS)
-        if self.links:
-            self.follow_links()
+        self.connect_files()
         if self.copies and self.removed:
             follow_moves(self)
 

@@ -99,7 +99,7 @@ def _is_in_bare_repository(run: Run) -> bool:
     folder, world = run.cwd or "/", run.line.world
     while not (world.can_enter(folder + "/.git") or world.kind(folder + "/.git")):  # The first look is the quicker.
         run.line.relies_on_disk()
-        if folder + "/HEAD" in run.line.planned or world.kind(folder + "/HEAD"):
+        if (folder + "/HEAD").lower() in map(str.lower, run.line.planned) or world.kind(folder + "/HEAD"):
             return True
         if folder == "/":
             break

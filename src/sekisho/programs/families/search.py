@@ -178,7 +178,7 @@ def _is_configured(run: Run) -> bool:
     line.spend(len(line.planned) // 64)
     if "RIPGREP_CONFIG_PATH" in line.world.environ and not run.command.has("--no-config"):
         return True
-    return any(path.endswith(_IGNORE_FILES) for path in line.planned)
+    return any(path.lower().endswith(_IGNORE_FILES) for path in line.planned)
 
 
 def _ripgrep_tree(run: Run, name: str) -> Tree:
