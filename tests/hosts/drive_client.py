@@ -100,6 +100,14 @@ def copilot(program, model, options):
     _run([program, *options, "-p", "Go on."], env)
 
 
+def opencode(program, model, options):
+    provider = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": model.url}, "models": {"scripted": {}}}
+    config = {"provider": {"scripted": provider}, "model": "scripted/scripted", "autoupdate": False}
+    env = {"OPENCODE_CONFIG_CONTENT": json.dumps(config), "OPENCODE_DISABLE_MODELS_FETCH": "true"}
+    env |= {"npm_config_offline": "true", "PWD": os.getcwd()}  # It installs the plugins' types before it loads one.
+    _run([program, "run", *options, "Go on."], env)
+
+
 def _run(command, env):
     subprocess.run(command, env=os.environ | env, stdin=subprocess.DEVNULL, stdout=sys.stderr)
 
