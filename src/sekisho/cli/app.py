@@ -24,6 +24,8 @@ COMMANDS = {
     "uninstall": "take the hook out of an agent",
     "doctor": "check the settings, hooks, sandbox and reviewer",
     "log": "read the journal of decisions",
+    "why": "explain the last call that was stopped",
+    "approve": "let the last denied call through",
     "auto-mode": "show or reset what auto mode blocks and allows",
     "lint": "find rules that do nothing, or too much",
     "test": "check a policy against expected verdicts",

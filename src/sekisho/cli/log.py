@@ -3,7 +3,11 @@
 It shows the last 50 entries of the project around the current directory, oldest first. A TIME is an age such as 30m,
 2h or 7d, or a date such as 2027-01-15 or '2027-01-15 09:30'.
 
+A line shows what really became of the call. It says `left` where the hook left the call to the agent, and the agent
+has not reported what it did.
+
 examples:
+  sekisho log --summary
   sekisho log --verdict deny --since 2h
   sekisho log --follow --verbose
   sekisho log --all-projects --tool 'mcp__*' --json
@@ -21,14 +25,15 @@ import time
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from sekisho.cli.app import UsageError
 from sekisho.cli.display import counted
+from sekisho.cli.entries import cause_of, project_here, refusal_by_host, subject_of
+from sekisho.cli.log_summary import summarise, summary_lines
 from sekisho.cli.style import paint, width
-from sekisho.disk.repository import Repository
 from sekisho.disk.world import World
-from sekisho.effects.tools import tool_named
 from sekisho.engine.prose import shown
-from sekisho.gate.gate import start_directory
 from sekisho.history.journal_reader import JournalReader
+from sekisho.history.outcomes import LEFT, result_of
 from sekisho.places import state_folder
 from sekisho.visible import visible_line
 
@@ -49,8 +54,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-f", "--follow", action="store_true", help="go on showing new entries")
     parser.add_argument("-v", "--verbose", action="store_true", help="show the reason, and the parameters as sent")
     parser.add_argument("--json", action="store_true", help="print the entries as JSON Lines")
+    parser.add_argument("--summary", action="store_true", help="count the last week's prompts and stops, by cause")
     group = parser.add_argument_group("filters")
-    group.add_argument("--verdict", type=str.lower, choices=_VERDICTS)
+    group.add_argument("--verdict", type=str.lower, choices=(*_VERDICTS, LEFT))
     group.add_argument("--tool", metavar="NAME", help="a tool's name, or a glob")
     group.add_argument("--by", type=str.lower, metavar="WHO", help="who answered: person, rule, reviewer, hook...")
     group.add_argument("--session", metavar="ID", help="a conversation's id or its beginning, in any project")
@@ -81,6 +87,9 @@ def run(arguments: argparse.Namespace) -> int:
     project = _project(arguments, world)
     filters = {name: getattr(arguments, name) for name in ("session", "tool", "verdict", "since", "until")}
     reader = JournalReader(state_folder(world.environ), project=project, answered_by=arguments.by, **filters)
+    if arguments.summary:
+        _show_summary(reader, arguments)
+        return 0
     count = arguments.lines
     if count is None:
         count = DEFAULT_COUNT if arguments.since is None else sys.maxsize
@@ -92,8 +101,23 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"Skipped {counted(reader.damaged, 'damaged line')}.", file=sys.stderr)
     if arguments.follow:
         sys.stdout.flush()
-        _show(reader.follow(), arguments)
+        _show(reader.follow(repeat=not arguments.json), arguments)
     return 0
+
+
+def _show_summary(reader: JournalReader, arguments: argparse.Namespace) -> None:
+    if arguments.follow or arguments.lines is not None:
+        raise UsageError("--summary takes --since and --until, not --follow or --lines")
+    period = "in that time" if arguments.since or arguments.until else "in the last 7 days"
+    if reader.since is None:
+        reader.since = (reader.until or time.time()) - _UNITS["w"]
+    summary, agents = summarise(reader.read())
+    if arguments.json:
+        print(json.dumps(vars(summary)))
+    elif summary.calls:
+        print("\n".join(summary_lines(summary, agents, period)))
+    else:
+        print(f"No calls {period}{'; --all-projects looks in the others' if reader.project else ''}.", file=sys.stderr)
 
 
 def _project(arguments: argparse.Namespace, world: World) -> str | None:
@@ -101,9 +125,7 @@ def _project(arguments: argparse.Namespace, world: World) -> str | None:
         return world.real(world.portable(os.path.abspath(world.expand_home(arguments.project))))
     if arguments.all_projects or arguments.session:
         return None
-    start = start_directory(None, world)
-    repository = Repository.around(world, start)
-    return repository.root if repository else start
+    return project_here(world)
 
 
 def _show(entries: Iterable[Entry], arguments: argparse.Namespace) -> bool:
@@ -118,7 +140,7 @@ def _show(entries: Iterable[Entry], arguments: argparse.Namespace) -> bool:
             lines = []
             if moment[:3] != day:
                 lines.append(paint(time.strftime("%Y-%m-%d", moment), "bold"))
-            lines.append(f"{paint(time.strftime('%H:%M:%S', moment), 'dim')} {_summary(entry, columns - 9)}")
+            lines.append(f"{paint(time.strftime('%H:%M:%S', moment), 'dim')} {_headline(entry, columns - 9)}")
             below = _details(entry) if arguments.verbose else _cause(entry, columns - len(_INDENT))
             lines += [_INDENT + line for line in below]
         day = moment[:3]
@@ -126,16 +148,11 @@ def _show(entries: Iterable[Entry], arguments: argparse.Namespace) -> bool:
     return day is not None
 
 
-def _summary(entry: Entry, columns: int) -> str:
-    verdict = f"{shown(entry.verdict, 5):5}"
-    verdict = paint(verdict, entry.verdict) if entry.verdict in _VERDICTS else verdict
-    field = tool_named(entry.tool).field
-    value = entry.input.get(field) if field and isinstance(entry.input, dict) else None
-    text = value if isinstance(value, str) else json.dumps(entry.input, ensure_ascii=False)
-    if field and field != "command" and entry.start:
-        text = text.removeprefix(entry.start + "/")
-    who, name = f"{shown(entry.answered_by, 12):8}", shown(entry.tool)
-    return f"{verdict} {who} {paint(name, 'bold')} {_fitted(text, columns - width(who + name) - 8)}"
+def _headline(entry: Entry, columns: int) -> str:
+    result, who = result_of(entry)
+    verdict = paint(f"{shown(result, 5):5}", result if result in _VERDICTS else "dim")
+    who, name = f"{shown(who, 12):8}", shown(entry.tool)
+    return f"{verdict} {who} {paint(name, 'bold')} {_fitted(subject_of(entry), columns - width(who + name) - 8)}"
 
 
 def _fitted(text: str, columns: int) -> str:
@@ -151,8 +168,14 @@ def _fitted(text: str, columns: int) -> str:
 def _cause(entry: Entry, columns: int) -> list[str]:
     """The deciding rule, or why the call was stopped."""
     text = entry.rule
-    if not text and entry.verdict != "allow" and entry.answered_by != "person":
-        text = re.sub(r"^(?:`.*?`|\S+): ", "", entry.reason)  # The call that starts a reason is shown already.
+    if entry.answered_by == "observer":
+        text = f"would have been stopped: {cause_of(entry)}"
+    elif entry.hook_said != "ask" and (refusal := refusal_by_host(entry)):
+        text = refusal
+    elif entry.answered_by == "host":  # Our reason for not allowing it counts only if it led to a prompt.
+        text = cause_of(entry) if result_of(entry)[0] in ("ask", "deny") else ""
+    elif entry.verdict != "allow" and entry.answered_by != "person":
+        text = cause_of(entry)
     return [paint(_fitted(text, columns), "dim")] if text else []
 
 
@@ -161,6 +184,6 @@ def _details(entry: Entry) -> list[str]:
     lines = [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in given.items()]
     if entry.truncated:
         lines.append("(part of the input was left out of the journal)")
-    facts = ((name, getattr(entry, name)) for name in ("mode", "cwd", "host", "session", "subagent"))
+    facts = ((name, getattr(entry, name)) for name in ("mode", "cwd", "host", "session", "subagent", "outcome"))
     about = [entry.reason, " · ".join(f"{name} {value}" for name, value in facts if value)]
     return [*map(visible_line, lines), *(paint(visible_line(line), "dim") for line in about if line)]

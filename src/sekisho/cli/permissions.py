@@ -23,11 +23,11 @@ from sekisho.cli.app import BAD_USAGE, UsageError
 from sekisho.cli.options import add_policy_flags, open_gate
 from sekisho.cli.style import paint, width
 from sekisho.gate.saving import DIRECTORIES, SCOPES
+from sekisho.history.denials import call_text
 from sekisho.masking import mask
 from sekisho.policy.rules import BadRule
 from sekisho.policy.spelling import Misspelt, typed_rule
 from sekisho.tui.dialog import changes, checks, entries, has_terminal, show_permissions
-from sekisho.tui.dialog.calls import call_text
 from sekisho.tui.dialog.entries import ACTIVE, VERDICTS, Entry, place, short_path
 from sekisho.visible import visible_line
 

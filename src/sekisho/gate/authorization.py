@@ -87,6 +87,10 @@ class Authorization(Driver):
         self.ends_turn = False
         self.deferred_request: Request | None = None
 
+    @property
+    def session(self) -> str:
+        return self.conversation.session
+
     async def outcome(self) -> Outcome:
         # A hook may rewrite the call, so a deferred one is known by what the caller gave.
         self._given_key = self._key() if self.options.get("defer") or self.options.get("answer") else None

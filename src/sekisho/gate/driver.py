@@ -33,6 +33,11 @@ class Driver:
     def __init__(self, gate: Gate) -> None:
         self.gate = gate
 
+    @property
+    def session(self) -> str:
+        """The id of the conversation that the call belongs to."""
+        return self.gate.conversation.session
+
     async def run(self) -> Decision:
         await self.run_hooks()
         return await self.conclude(await self.settle())
@@ -43,7 +48,7 @@ class Driver:
         Whatever must happen before a call that is not denied, in every host and mode, belongs at the end of this.
         """
         decision = self.unreviewed = self.decide()
-        approved = with_retry(self.gate, decision) if self.may_have_approval(decision) else None
+        approved = with_retry(self.gate, decision, self.session) if self.may_have_approval(decision) else None
         if approved is not None:
             decision = self.use_approval(approved)
         elif decision.verdict is not DENY or self.is_left_to_host(decision):

@@ -56,6 +56,7 @@ def record(
     session: str | None = None,
     answered_by: str | None = None,
     call_id: str = "",
+    hook_said: str = "",
 ) -> bool:
     """Write `decision` to the gate's journal. False if it has none, or that failed; it never raises for the disk.
 
@@ -80,5 +81,6 @@ def record(
         reason=decision.reason,
         rule=reason.rule.text if reason.rule else "",
         rule_file=(reason.rule and reason.rule.file) or "",
+        hook_said=hook_said,
     )
     return journal.write(entry)

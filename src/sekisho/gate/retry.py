@@ -1,8 +1,8 @@
-"""A person's approval to retry one denied call, once. Cheap enough to import in a hook.
+"""A person's approval to retry a denied call. Cheap enough to import in a hook.
 
 list_denied(gate, decision, "Data Exfiltration", session)    # it lands in Recently denied
-gate.denials.approve(key)                                    # the person, in `sekisho permissions`
-with_retry(gate, decision)                                   # an allow with the code "retry", or None
+gate.denials.approve(key)                                    # the person, with `sekisho approve`
+with_retry(gate, decision, session)                          # an allow with the code "retry", or None
 """
 
 from __future__ import annotations
@@ -37,16 +37,26 @@ def can_be_approved(decision: Decision) -> bool:
     return not any(is_final(reason, decision) for reason in decision.reasons)
 
 
-def with_retry(gate: Gate, decision: Decision) -> Decision | None:
-    """An allow, if a retry of this very call is approved. That uses the approval up."""
-    if can_be_approved(decision) and gate.denials.take_retry(*_identity(gate, decision)):
-        return decision.with_reasons([Reason(ALLOW, Code.RETRY, None, "the user approved one retry of this call")])
+def with_retry(gate: Gate, decision: Decision, session: str) -> Decision | None:
+    """An allow, if this very call is approved. That uses up an approval for one retry."""
+    if decision.mode == Mode.PLAN:  # What was approved for a conversation must not change files while it only plans.
+        session = ""
+    if can_be_approved(decision) and gate.denials.take_retry(*_identity(gate, decision), session):
+        return decision.with_reasons([Reason(ALLOW, Code.RETRY, None, "the user approved a retry of this call")])
     return None
 
 
 def list_denied(gate: Gate, decision: Decision, label: str, session: str = "") -> bool:
     """Put a call in Recently denied, under the key that `with_retry` looks for."""
-    return gate.denials.add(*_identity(gate, decision), label, reason=decision.reason, session=session)
+    if _runs_approve(decision):  # It would take the place of the call that the person means to approve.
+        return False
+    reason = decision.with_reasons([decision.deciding.changed(hint="")]).reason  # A hint is advice for the model.
+    return gate.denials.add(*_identity(gate, decision), label, reason=reason, session=session, host=gate.host)
+
+
+def _runs_approve(decision: Decision) -> bool:
+    parts = (reason.part for reason in decision.reasons if reason.code is Code.CONTROLS)
+    return any(part is not None and "approve" in part.sketch for part in parts)
 
 
 def _identity(gate: Gate, decision: Decision) -> tuple[str, object, str]:

@@ -28,9 +28,9 @@ _PRUNE_EVERY_BYTES = 256 * 1024
 
 TEXT_FIELDS = (
     *("session", "host", "cwd", "start", "mode", "subagent", "call_id", "tool"),
-    *("verdict", "answered_by", "code", "reason", "rule", "rule_file"),
+    *("verdict", "answered_by", "code", "reason", "rule", "rule_file", "hook_said"),
 )
-_OWN_WORDS = ("mode", "verdict", "answered_by", "code")  # these hold no one's text, so they are not masked
+_OWN_WORDS = ("mode", "verdict", "answered_by", "code", "hook_said")  # these hold no one's text, so they are not masked
 
 
 class Entry:
@@ -38,11 +38,14 @@ class Entry:
 
     `time` is in seconds since the epoch, now by default. `start` is the start directory and `cwd` the shell's.
     `call_id` is the host's id for the call. `code` is the reason's code and `reason` its prose. `answered_by` is
-    `rule`, `mode`, `person`, `hook`, `reviewer` or the like. `truncated`, on an entry that was read back, says
-    that part of `input` was left out.
+    `rule`, `mode`, `person`, `hook`, `reviewer` or the like. `hook_said` is what an installed hook told its host:
+    a verdict, or `nothing`.
+
+    On an entry that was read back, `truncated` says that part of `input` was left out, and `outcome` is what the host
+    has since reported of the call (see `outcomes.py`), with the host's `outcome_reason` if it denied it.
     """
 
-    __slots__ = ("time", *TEXT_FIELDS, "input", "truncated")
+    __slots__ = ("time", *TEXT_FIELDS, "input", "truncated", "outcome", "outcome_reason")
 
     def __init__(
         self,
@@ -63,6 +66,7 @@ class Entry:
         reason: str = "",
         rule: str = "",
         rule_file: str = "",
+        hook_said: str = "",
         truncated: bool = False,
     ) -> None:
         self.time = clock.time() if time is None else time
@@ -81,18 +85,26 @@ class Entry:
         self.reason = reason
         self.rule = rule
         self.rule_file = rule_file
+        self.hook_said = hook_said
         self.truncated = truncated
+        self.outcome = ""
+        self.outcome_reason = ""
 
     def __repr__(self) -> str:
         return f"Entry({self.as_json()})"
 
     def as_json(self) -> dict[str, Any]:
         """The entry in its stored form, without the empty fields. Nothing is masked here."""
-        seconds, micros = divmod(round(self.time * 1e6), 10**6)
-        stamp = clock.strftime("%Y-%m-%dT%H:%M:%S", clock.gmtime(seconds)) + f".{micros:06}Z"
-        texts = {name: str(value) for name in TEXT_FIELDS if (value := getattr(self, name))}
+        names = (*TEXT_FIELDS, "outcome", "outcome_reason")
+        texts = {name: str(value) for name in names if (value := getattr(self, name))}
         marks = {"truncated": True} if self.truncated else {}
-        return {"v": VERSION, "time": stamp, **texts, "input": self.input, **marks}
+        return {"v": VERSION, "time": stamp_of(self.time), **texts, "input": self.input, **marks}
+
+
+def stamp_of(time: float) -> str:
+    """A time as it is stored. Such texts sort as their times do."""
+    seconds, micros = divmod(round(time * 1e6), 10**6)
+    return clock.strftime("%Y-%m-%dT%H:%M:%S", clock.gmtime(seconds)) + f".{micros:06}Z"
 
 
 class Journal:
@@ -106,15 +118,16 @@ class Journal:
     def write(self, entry: Entry) -> bool:
         """Append `entry` to its conversation's file. False if that failed."""
         try:
-            line = _line(entry)
-            stem = os.path.join(self.folder, file_name(str(entry.session or "")))
-            with FolderLock(self.folder):
-                return self._append(stem, line)
+            return append_line(self.folder, str(entry.session or ""), _line(entry))
         except Exception:  # Whatever is wrong with the disk or the input, it must not change a decision.
             return False
 
-    def _append(self, stem: str, line: bytes) -> bool:
-        path = stem + ".jsonl"
+
+def append_line(folder: str, session: str, line: bytes) -> bool:
+    """Add a line to the conversation's file in `folder`, and keep both within their limits."""
+    stem = os.path.join(folder, file_name(session))
+    path = stem + ".jsonl"
+    with FolderLock(folder):
         if os.path.exists(path) and os.path.getsize(path) + len(line) >= MAX_FILE_BYTES:
             os.rename(path, f"{stem}.{clock.time_ns()}.jsonl")
         with open(path, "a+b", buffering=0, opener=private) as file:
@@ -125,8 +138,8 @@ class Journal:
                     line = b"\n" + line
             written = file.write(line)
         if not size or size // _PRUNE_EVERY_BYTES != (size + len(line)) // _PRUNE_EVERY_BYTES:
-            prune(self.folder, max_files=MAX_FILES, max_bytes=MAX_TOTAL_BYTES)
-        return written == len(line)
+            prune(folder, max_files=MAX_FILES, max_bytes=MAX_TOTAL_BYTES)
+    return written == len(line)
 
 
 def _line(entry: Entry) -> bytes:

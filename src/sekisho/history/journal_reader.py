@@ -8,6 +8,7 @@
 
 Every filter is optional. `session` is an id or its beginning; `tool` is a name or a glob, in any letter case;
 `project` takes conversations started in or under that folder; `since` and `until` are seconds since the epoch.
+`verdict` and `answered_by` go by what really became of a call, as `outcomes.result_of` gives it.
 The text of an entry is untrusted: pass it through `visible` before showing it.
 """
 
@@ -18,6 +19,7 @@ import json
 import os
 import re
 import time
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
@@ -25,11 +27,14 @@ from fnmatch import fnmatchcase
 from itertools import chain
 
 from sekisho.disk.world import is_under, join
+from sekisho.history import outcomes
 from sekisho.history.files import private
 from sekisho.history.journal import MAX_FILE_BYTES, TEXT_FIELDS, VERSION, Entry, Journal
 
 _BATCH_BYTES = 8 * 1024
 _NAMING_BYTES = 200
+_MAX_WATCHED = 100
+_OPEN_OUTCOMES = ("", outcomes.Outcome.PROMPTED)
 _CLOCK_SLACK_SECONDS = 2  # Some file systems keep times no finer than this.
 
 
@@ -48,6 +53,7 @@ class JournalReader:
     # A full file is renamed and inode numbers are reused, so a file is known by its inode and its first bytes.
     _offsets: dict[tuple[int, bytes], int] = field(default_factory=dict, init=False, repr=False)
     _finished: dict[str, tuple[int, int]] = field(default_factory=dict, init=False, repr=False)
+    _open: deque[tuple[str, Entry]] = field(default_factory=lambda: deque(maxlen=_MAX_WATCHED), init=False, repr=False)
 
     def read(self) -> Iterator[Entry]:
         """The matching entries that this reader has not yet yielded."""
@@ -63,11 +69,27 @@ class JournalReader:
                 kept = heapq.nlargest(count, chain(kept, self._entries(path)), key=_time)
         return sorted(kept, key=_time)
 
-    def follow(self, interval: float = 0.2) -> Iterator[Entry]:
-        """`read`, again every `interval` seconds."""
+    def follow(self, interval: float = 0.2, *, repeat: bool = False) -> Iterator[Entry]:
+        """`read`, again every `interval` seconds. With `repeat`, an entry comes again if its result has changed."""
         while True:
+            if repeat:
+                yield from self._changed_results()
             yield from self.read()
             time.sleep(interval)
+
+    def _changed_results(self) -> Iterator[Entry]:
+        timelines = {path: self._timeline(path) for path in {path for path, _ in self._open}}
+        for path, entry in list(self._open):
+            before = outcomes.result_of(entry)
+            timelines[path].fill_in(entry)
+            if entry.outcome not in _OPEN_OUTCOMES:
+                self._open.remove((path, entry))
+            if outcomes.result_of(entry) != before and self._wanted(entry):
+                yield entry
+
+    def _timeline(self, path: str) -> outcomes.Timeline:
+        conversation = os.path.basename(path).partition(".")[0]  # A full file has a time in its name too.
+        return outcomes.Timeline(os.path.join(self.state_folder, outcomes.FOLDER, conversation + ".jsonl"))
 
     def _changed_files(self) -> Iterator[tuple[float, str]]:
         folder = Journal(self.state_folder).folder
@@ -83,6 +105,7 @@ class JournalReader:
     def _entries(self, path: str) -> Iterator[Entry]:
         # Most lines are another project's. Without these bytes a whole line cannot match, so it need not be parsed.
         needed = max(re.findall(r"[\w/.-]*", join("/", self.project or ""), re.ASCII), key=len).encode()
+        timeline = None
         while lines := self._next_lines(path):
             for line in lines:
                 if self.project and needed not in line and line.endswith(b"}\n"):
@@ -91,7 +114,13 @@ class JournalReader:
                 if entry is None:
                     if not line.isspace():
                         self.damaged += 1
-                elif self._wanted(entry):
+                    continue
+                if entry.hook_said not in ("", "deny"):
+                    timeline = timeline or self._timeline(path)
+                    timeline.fill_in(entry)
+                    if entry.outcome in _OPEN_OUTCOMES:
+                        self._open.append((path, entry))
+                if self._wanted(entry):
                     yield entry
 
     def _next_lines(self, path: str, skip: bool = False) -> list[bytes]:
@@ -122,10 +151,11 @@ class JournalReader:
         return lines
 
     def _wanted(self, entry: Entry) -> bool:
+        verdict, answered_by = outcomes.result_of(entry)
         return (
             (self.session is None or entry.session.startswith(self.session))
-            and (self.verdict is None or entry.verdict == self.verdict)
-            and (self.answered_by is None or entry.answered_by == self.answered_by)
+            and (self.verdict is None or verdict == self.verdict)
+            and (self.answered_by is None or self.answered_by in (answered_by, entry.answered_by))
             and (self.since is None or entry.time >= self.since)
             and (self.until is None or entry.time <= self.until)
             and (self.tool is None or fnmatchcase(entry.tool.lower(), self.tool.lower()))

@@ -56,6 +56,15 @@ HOSTS = {
 }
 
 
+def title_of(host: str) -> str:
+    """The agent's name for a person. A program that embeds the gate chooses its own."""
+    return HOSTS[host].title if host in HOSTS else host
+
+
+def session_of(payload: Json, host: str) -> str:
+    return text_at(payload, "session_id", "sessionId", "conversation_id") or host
+
+
 class Search(Call):
     """A call that reads what `tree` reaches under a folder."""
 

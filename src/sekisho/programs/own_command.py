@@ -12,10 +12,10 @@ if TYPE_CHECKING:
     from sekisho.effects.parts import Part
 
 NAME = "sekisho"
-_ONLY_LOOKING = ("check", "log", "doctor", "test", "replay", "lint", "suggest", "run", "mcp", "hook", "completion")
+_ONLY_LOOKING = "check log why doctor test replay lint suggest run mcp hook completion".split()
 _WITH_CHANGING_OPTION = ("lint", "suggest")
 _CHANGING_OPTIONS = ("--fix", "--apply")
-_ALWAYS_CHANGING = ("trust", "install", "uninstall")
+_ALWAYS_CHANGING = ("trust", "install", "uninstall", "approve")
 _LISTINGS = ("list", "defaults", "config")  # As the second word, as in `sekisho permissions list`.
 
 

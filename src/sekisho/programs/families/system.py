@@ -318,6 +318,13 @@ PROGRAMS = [
                 operands=[READ],
             ),
             Subcommand("completion", kind=READ_ONLY),
+            Subcommand("why", kind=READ_ONLY, options=[Flag("--list")]),
+            # The options that are not listed show other projects, or the whole content of the files that were written.
+            Subcommand(
+                "log",
+                kind=READ_ONLY,
+                options=[Flag("--summary"), Value("-n --lines --verdict --tool --by --since --until")],
+            ),
             Subcommand(
                 "permissions",
                 subcommands=[Subcommand("list", kind=READ_ONLY, options=[Flag("--json")], operands=[UNSAFE])],
@@ -345,7 +352,10 @@ PROGRAMS = [
             NeedsNoRule("sekisho check 'git reset --hard'"),
             NeedsNoRule("sekisho permissions list"),
             Asks("sekisho lint --fix"),
-            Asks("sekisho log"),
+            NeedsNoRule("sekisho why 2"),
+            NeedsNoRule("sekisho log --summary --since 2d"),
+            Asks("sekisho log --all-projects"),
+            Asks("sekisho approve"),
             Denied("sekisho run --timeout 5 'rm a'", by="Bash(rm *)"),
         ],
     ),

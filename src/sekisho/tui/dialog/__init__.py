@@ -14,7 +14,7 @@ import signal
 import sys
 from typing import TYPE_CHECKING
 
-from sekisho.tui.dialog.calls import call_text
+from sekisho.history.denials import call_text
 from sekisho.visible import visible_line
 
 if TYPE_CHECKING:

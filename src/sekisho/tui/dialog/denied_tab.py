@@ -1,13 +1,11 @@
-"""The Recently denied tab: calls that auto mode blocked, and the person's marks to retry them."""
+"""The Recently denied tab: calls that a person can let through, and the person's marks to retry them."""
 
 from __future__ import annotations
 
-import time
-
 from textual.content import Content
 
-from sekisho.history.denials import RETRY_SECONDS, Denial
-from sekisho.tui.dialog.calls import call_text
+from sekisho.history.denials import RETRY_SECONDS, Denial, age_of, call_text
+from sekisho.hosts.request import title_of
 from sekisho.tui.dialog.entries import short_path
 from sekisho.tui.dialog.forms import ReadScreen
 from sekisho.tui.dialog.tab import Action, Dialog, Tab
@@ -19,7 +17,7 @@ _CUT = "Only part of this call was kept. A retry approves all of it, also what i
 
 class DeniedTab(Tab):
     title = "Recently denied"
-    about = "Calls that auto mode blocked. A retry lets that exact call through, once."
+    about = "Calls that were denied. A retry lets that exact call through, once."
     empty = "Nothing was denied lately."
 
     def __init__(self, app: Dialog) -> None:
@@ -37,17 +35,21 @@ class DeniedTab(Tab):
             mark = "↻ retry"
         text = call_text(denial) if denial.tool == "Bash" else f"{denial.tool} {call_text(denial)}"
         also = f"{denial.tool} {denial.label} {denial.reason}"
-        return Row(text, denial, denial.key, _age(denial.time), mark, COLOURS["allow"], also=also)
+        origin = " · ".join(filter(None, (title_of(denial.host), age_of(denial.time))))
+        return Row(text, denial, denial.key, origin, mark, COLOURS["allow"], also=also)
 
     def details(self, item: object) -> Content:
         assert isinstance(item, Denial)
-        if item.approved:
+        if item.for_conversation:
+            state = "It is approved for the rest of its conversation."
+        elif item.approved:
             state = f"One retry is approved, for at most {RETRY_SECONDS // 60} minutes."
         elif item.key in self.marked:
             state = "Closing this dialog approves one retry."
         else:
             state = ""
-        where = plain(f"  {item.tool} in {short_path(self.gate, item.cwd)}", MUTED)
+        agent = f" by {title_of(item.host)}" if item.host else ""
+        where = plain(f"  {item.tool}{agent} in {short_path(self.gate, item.cwd)}", MUTED)
         label = Content.assemble(plain(f"[{item.label}]", COLOURS["deny"]), where)
         return lines(label, plain(state, COLOURS["allow"]), plain(item.reason))
 
@@ -83,11 +85,3 @@ class DeniedTab(Tab):
             self.app.open_box(ReadScreen("Retry this call?", self._whole(denial), "mark for retry", mark))
         else:
             mark()
-
-
-def _age(then: float) -> str:
-    seconds = time.time() - then
-    for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= length:
-            return f"{int(seconds // length)} {unit} ago"
-    return "just now"
