@@ -25,7 +25,7 @@ async def test_closing_approves_the_marked_call_once(project):
     assert not (await gate.authorize("Bash", PUSH)).allowed
     async with opened(gate) as dialog:
         await dialog.press("5", "r")
-        assert dialog.chosen == "git push --force origin main ↻ retry just now"
+        assert dialog.chosen == "git push --force origin main ↻ retry library · just now"
         assert not may_retry(gate)
         await dialog.press("escape")
     assert retry_notice(dialog.app.return_value).endswith("\n- Bash: git push --force origin main")

@@ -14,17 +14,19 @@ from sekisho.hosts import claude
 from sekisho.hosts.adapters import adapter_for, sender_of
 from sekisho.hosts.hooked_call import HookedCall
 from sekisho.hosts.levels import Level
-from sekisho.hosts.request import text_at
+from sekisho.hosts.request import session_of, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sekisho.hosts.reports import Report
     from sekisho.hosts.request import Json
 
 _BEFORE = ("", "PreToolUse", "BeforeTool", "preToolUse", "beforeShellExecution", "beforeMCPExecution", "beforeReadFile")
-_AFTER = ("PostToolUse", "PostToolUseFailure", "AfterTool", "postToolUse")
+_AFTER = ("PostToolUse", "PostToolUseFailure", "AfterTool", "postToolUse", "postToolUseFailure")
 _RULE_CHANGES = ("UserPromptExpansion", "DirectoryAdded")  # Only Claude Code sends these.
-_MESSAGES = ("UserPromptSubmit", "BeforeAgent")
-_IGNORED = ("SessionStart", "Stop")
+_MESSAGES = ("UserPromptSubmit", "BeforeAgent", "beforeSubmitPrompt")
+_TURN_ENDS = ("Stop", "SessionEnd", "AfterAgent", "stop", "sessionEnd")
+_IGNORED = ("SessionStart",)
 _PROMPT_ANSWERED = {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}}
 
 
@@ -36,13 +38,13 @@ def answer(installed_in: str, payload: object, world: World | None = None) -> Js
     world, host = world or World(), sender_of(payload, installed_in)
     if event in _BEFORE:
         return _answer_call(host, event, payload, world)
-    if event in (*_AFTER, *_MESSAGES, "PermissionRequest"):
+    if event in (*_AFTER, *_MESSAGES, *_TURN_ENDS, "PermissionRequest", "Notification"):
         try:
             return _take_report(host, event, payload, world)
         except (OSError, ValueError):  # These events decide nothing, so they must block nothing.
             return None
     if event == "PermissionDenied":
-        _note_denial(_hooked_call(host, payload, world), text_at(payload, "reason"))
+        _note_denial(_hooked_call(host, payload, world), text_at(payload, "reason"), _report(host, payload, world))
     elif event in _RULE_CHANGES and host == "claude":
         adapter_for(host).client(payload, [], world).note(event)
     elif event not in (*_RULE_CHANGES, *_IGNORED):
@@ -54,8 +56,7 @@ def _hooked_call(host: str, payload: Json, world: World) -> HookedCall:
     adapter = adapter_for(host)
     request = adapter.read(payload, world)
     client = adapter.client(payload, request.starts, world)
-    session = text_at(payload, "session_id", "sessionId", "conversation_id") or host
-    gate = Gate(client.settings, host=host, session=session)
+    gate = Gate(client.settings, host=host, session=session_of(payload, host))
     return HookedCall(gate, client, request, text_at(payload, "tool_use_id"))
 
 
@@ -80,12 +81,27 @@ def _answer_call(host: str, event: str, payload: Json, world: World) -> Json | N
     return said | call.client.fields_to_show(call.notice_for_person(decision))
 
 
+def _report(host: str, payload: Json, world: World) -> Report:
+    from sekisho.hosts.reports import Report  # The event that decides a call does not need it.
+
+    return Report(host, payload, world)
+
+
 def _take_report(host: str, event: str, payload: Json, world: World) -> Json | None:
+    report = _report(host, payload, world)
     if event == "PermissionRequest":
-        return _answer_prompt(_hooked_call(host, payload, world))
-    if event in _AFTER:
-        note_call_ran(_hooked_call(host, payload, world))
+        reply = _answer_prompt(_hooked_call(host, payload, world))
+        report.note_prompt(is_answered_by_hook=reply is not None)
+        return reply
+    if event == "Notification":
+        report.note_notification()
+    elif event in _TURN_ENDS:
+        report.note_turn_end()
+    elif event in _AFTER:
+        if report.note_end_of_call():
+            note_call_ran(_hooked_call(host, payload, world))
     else:
+        report.note_turn_end()
         # A message names no tool, but its project and its conversation are found as a call's are.
         call = _hooked_call(host, payload | {"tool_name": event, "tool_input": {}}, world)
         if call.level is not Level.RULES:
@@ -114,11 +130,12 @@ def note_call_ran(call: HookedCall) -> None:
     conversation.note_calls(list(map(conversation.judged_again, call.request.calls)), call.call_id, by_person)
 
 
-def _note_denial(call: HookedCall, reason: str) -> None:
+def _note_denial(call: HookedCall, reason: str, report: Report) -> None:
     """The host's own reviewer has denied a call."""
     gate, request = call.gate, call.request
     said = Reason(DENY, Code.SAID, None, reason or "denied by auto mode")
     decision = Decision(request.calls[0], request.mode or Mode.AUTO, [said])
     if label := claude.label_of(reason):
         list_denied(gate, decision, label, gate.conversation.session)
-    record(gate, decision, call_id=call.call_id, answered_by="reviewer")
+    if not report.note_denial(said.subject):
+        record(gate, decision, call_id=call.call_id, answered_by="reviewer")

@@ -49,6 +49,7 @@ class HookedCall(Driver):
         self._in_auto_mode: list[Decision] = []  # The same in auto mode before review, if the level calls for that.
         self._inner_stop: Decision | None = None
         self._awaits_approval = False
+        self._said: tuple[Decision, Verdict | None] | None = None
         self._conversation: FollowedConversation | None = None
 
     def decide(self) -> Decision:
@@ -138,7 +139,10 @@ class HookedCall(Driver):
             answered_by = "host"
         elif self.level is Level.OBSERVE and decision.verdict is not ALLOW:
             answered_by = "observer"
-        record(self.gate, decision, call_id=self.call_id, answered_by=answered_by)
+        said = self.verdict_for_host(decision)
+        is_silent = said is None or (said is ALLOW and self.client.allows_only_at_prompt)
+        hook_said = "nothing" if is_silent else decision.verdict.value
+        record(self.gate, decision, call_id=self.call_id, answered_by=answered_by, hook_said=hook_said)
         if self.level is Level.AUTO and self._conversation is not None:
             self._forget_earlier_prompt()
         if self._is_needed_at_once(decision):
@@ -159,7 +163,12 @@ class HookedCall(Driver):
         return may_download and (decision.verdict is ALLOW or self.is_left_to_host(decision))
 
     def verdict_for_host(self, decision: Decision) -> Verdict | None:
-        """None for no opinion."""
+        """None for no opinion. The journal and the reply both need it, and it can take long to find."""
+        if self._said is None or self._said[0] is not decision:
+            self._said = (decision, self._verdict_for_host(decision))
+        return self._said[1]
+
+    def _verdict_for_host(self, decision: Decision) -> Verdict | None:
         if self.level is Level.OBSERVE or self.is_left_to_host(decision):
             return None
         if decision.verdict is ALLOW and not self._may_allow(decision):
