@@ -53,7 +53,7 @@ def open_files(
         if operator.startswith("<"):
             _open(line, part, READ, target, has_glob)
         if operator == "<>" or not operator.startswith("<"):
-            _open(line, part, WRITE, target, has_glob or has_tilde)
+            _open(line, part, WRITE, target, has_glob or has_tilde, appends=operator.endswith(">>"))
 
 
 def _files_after_ampersand(line: Line, part: Part, redirect: Redirect, targets: list[Word]) -> list[Word]:
@@ -69,11 +69,12 @@ def _files_after_ampersand(line: Line, part: Part, redirect: Redirect, targets: 
     return targets
 
 
-def _open(line: Line, part: Part, access: Access, target: Word, expands: bool) -> None:
+def _open(line: Line, part: Part, access: Access, target: Word, expands: bool, appends: bool = False) -> None:
     file = line.file(part, access, target, part.cwd)
     if file is None:
         return
     file.is_redirect = True
+    file.keeps_content = appends
     if access is READ and (line.copies or line.world.kind(file.path) == FOLDER):
         file.tree = Tree(follows=True)  # With a folder as its input, `grep -R x /dev/stdin` walks it.
     if expands:

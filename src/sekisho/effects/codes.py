@@ -43,6 +43,8 @@ class Code(StrEnum):
     IN_LOOP = "in-loop"
     BATCH_ARGUMENT = "batch-argument"
     CONTROLS = "controls"
+    UNSAVED = "unsaved"
+    UNDO_STORE = "undo-store"
     ASSIGNMENT = "assignment"
     TAINTED = "tainted"
     ENVIRONMENT = "environment"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from enum import StrEnum
 
+from sekisho.disk.world import join
 from sekisho.effects.codes import Code
 from sekisho.syntax.sketch import TEXT, fill, is_bounded
 
@@ -32,7 +33,8 @@ class File:
     lies under the file is reached too.
     """
 
-    __slots__ = ("access", "text", "trail", "doubt", "is_redirect", "tree", "meets_edit_rules", "is_guess")
+    __slots__ = """access text trail doubt is_redirect tree meets_edit_rules is_guess is_absent keeps_content
+        moved_to""".split()
 
     def __init__(self, access: Access, text: str, trail: tuple[str, ...], doubt: Code | None = None) -> None:
         self.access = access
@@ -43,6 +45,9 @@ class File:
         self.meets_edit_rules = False  # It is not changed, but Claude Code holds it to `Edit` deny rules, so we do too.
         self.is_guess = False  # The command may well not reach it, so a deny rule against it only asks.
         self.tree: Tree | None = None
+        self.is_absent = False  # Nothing was there when it was located.
+        self.keeps_content = False  # It is only appended to.
+        self.moved_to: File | None = None  # It is removed, but its content arrives there.
 
     @classmethod
     def locate(cls, access: Access, text: str, cwd: str | None, world: World) -> File:
@@ -51,7 +56,10 @@ class File:
             return cls(access, text, ("/" + text.replace("\\", "/").lstrip("/"),), Code.NETWORK_PATH)
         path, doubt = _on_windows(text, cwd, world) if world.windows else (world.portable(text), None)
         if is_bounded(path) and (cwd or path[0] == "/"):
-            return cls(access, text, world.trail(path, cwd or "/"), doubt)
+            trail = world.trail(path, cwd or "/", existing=True)
+            file = cls(access, text, trail or (join(cwd or "/", path),), doubt)
+            file.is_absent = not trail
+            return file
         if path[0] == "/" or (cwd and is_bounded(path[0])):
             return cls(access, text, world.trail(path, cwd or "/"), Code.UNKNOWN_FILE)
         # The unknown folder may lie in the project, where a rule for a name at any depth applies.

@@ -117,6 +117,7 @@ def _follows_links(run: Run, moves: bool) -> bool:
 def _leave(run: Run, source: str, new: File | None) -> None:
     if gone := run.file(REMOVE, source):
         gone.tree = Tree()
+        gone.moved_to = new
         if new and run.cwd and is_under(run.cwd, gone.path):
             new.doubt = new.doubt or Code.UNKNOWN_FILE  # The shell goes along, and so does every relative path.
 

@@ -52,6 +52,7 @@ if TYPE_CHECKING:
     from sekisho.effects.parts import Part
     from sekisho.programs.actions import Hazard, Verbs
     from sekisho.programs.examples import Example
+    from sekisho.programs.losses import Finder
     from sekisho.programs.project import Project
     from sekisho.programs.run import Run
     from sekisho.programs.secrets import Masking
@@ -216,7 +217,8 @@ def unlisted_option(name: str) -> Option:
 class Entry:
     """What a program, or one of its subcommands, does with its arguments. Write a `Program` or a `Subcommand`."""
 
-    __slots__ = """names only_reads_with has_short_help same_as kind options operands subcommands handler is_wrapper
+    __slots__ = """destroys
+        names only_reads_with has_short_help same_as kind options operands subcommands handler is_wrapper
         is_file_utility edits_in_place replaces_files needs_exact_rule prints_arguments has_unsafe_arguments recurses
         follows_links defaults_to_here loses_nothing changes_any_file changes_directory language takes_queries
         options_run_any_code runs_one_script runs_any_code runs_project_scripts runs_operands runs_remotely help
@@ -300,6 +302,8 @@ class Entry:
         prints: Callable[[Part, Line], list[Word] | None] | None = None,  # Every output that it can give.
         probably_prints: Callable[[Part, Line], str | None] | None = None,  # A guess, which only the search takes.
         keeps_lines_with: str | None = None,  # With only these options, it passes some input lines on unchanged.
+        # -- What undo saves, where that is not the files that it writes or removes. `losses.py` explains it.
+        destroys: Callable[[Part], Finder | None] | None = None,
     ) -> None:
         self.names = names
         self.same_as = same_as
@@ -358,6 +362,7 @@ class Entry:
         self.prints = prints
         self.probably_prints = probably_prints
         self.keeps_lines_with = keeps_lines_with
+        self.destroys = destroys
 
 
 class Program(Entry):

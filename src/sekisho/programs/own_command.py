@@ -39,5 +39,7 @@ def _is_change(arguments: list[str]) -> bool:
         return False
     if words[0] in _ONLY_LOOKING:
         return words[0] in _WITH_CHANGING_OPTION and any(word.startswith(_CHANGING_OPTIONS) for word in arguments)
+    if words[0] == "undo":
+        return "--list" not in arguments or not set(arguments) <= {"undo", "--list", "--json"}
     is_listing = len(arguments) > 1 and arguments[1] in _LISTINGS
     return words[0] in _ALWAYS_CHANGING or not is_listing

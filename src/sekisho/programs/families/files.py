@@ -10,6 +10,7 @@ from sekisho.effects.names import NameList
 from sekisho.effects.parts import EDIT, READ_ONLY
 from sekisho.programs.copying import copy, held_to_edit_rules, link, move, transfer
 from sekisho.programs.examples import Asks, Denied, LeftAlone, NeedsNoRule
+from sekisho.programs.losses import nothing
 from sekisho.programs.model import (
     FOLLOWS_LINKS,
     KEEPS_LINKS,
@@ -408,6 +409,7 @@ PROGRAMS = [
             Value("--reference", PROBE, effects=[REPLACES_OPERAND]),
         ],
         operands=[TEXT, WRITE],
+        destroys=nothing,
         examples=[
             Denied("chmod 0777 notes.txt", by="Bash(chmod 777 *)"),
             Denied("chmod -x notes.txt", by="Edit(notes.txt)"),
@@ -423,12 +425,14 @@ PROGRAMS = [
             Value("--reference", PROBE, effects=[REPLACES_OPERAND]),
         ],
         operands=[TEXT, WRITE],
+        destroys=nothing,
         examples=[Denied("chown me notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
         "setfacl",
         options=[Flag("-b -d -k"), Value("-m,--modify -x,--remove"), Flag("-R,--recursive", effects=[RECURSES])],
         operands=[WRITE],
+        destroys=nothing,
         examples=[Denied("setfacl -m u:me:r notes.txt", by="Edit(notes.txt)")],
     ),
     Program(

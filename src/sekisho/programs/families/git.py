@@ -9,6 +9,7 @@ from sekisho.disk.world import parent
 from sekisho.effects.codes import Code
 from sekisho.effects.files import LIST, READ, WRITE
 from sekisho.effects.parts import NEEDS_BARE_RULE, READ_ONLY
+from sekisho.programs import git_losses
 from sekisho.programs.copying import move
 from sekisho.programs.examples import Asks, Denied, NeedsNoRule
 from sekisho.programs.git_paths import changed_path, grep, line_range, named_path, removed_path, shown_path
@@ -549,6 +550,7 @@ PROGRAMS = [
                     OptionalValue("-t,--track", unsafe=True),
                 ],
                 operands=[UNSAFE],
+                destroys=git_losses.branch,
             ),
             Subcommand(
                 "tag",
@@ -629,7 +631,10 @@ PROGRAMS = [
                     ),
                     Subcommand("push", options=_STASH, operands=[changed_path]),
                     Subcommand("save create store", help=Help.NEVER, options=_STASH, operands=[TEXT]),
-                    Subcommand("pop apply drop clear branch", options=[Flag("--index -q,--quiet")], operands=[TEXT]),
+                    Subcommand("pop apply branch", options=[Flag("--index -q,--quiet")], operands=[TEXT]),
+                    Subcommand(
+                        "drop clear", options=[Flag("--index -q,--quiet")], operands=[TEXT], destroys=git_losses.stash
+                    ),
                 ],
                 examples=[Asks("git stash -- list"), Asks("git stash -p list")],
             ),
@@ -646,8 +651,9 @@ PROGRAMS = [
                         operands=[WRITE, TEXT],
                     ),
                     Subcommand(
-                        "remove move prune lock unlock repair", options=[Flag("-f,--force -n -v")], operands=[TEXT]
+                        "remove", options=[Flag("-f,--force -n -v")], operands=[TEXT], destroys=git_losses.worktree
                     ),
+                    Subcommand("move prune lock unlock repair", options=[Flag("-f,--force -n -v")], operands=[TEXT]),
                 ],
             ),
             Subcommand(
@@ -724,6 +730,7 @@ PROGRAMS = [
                     Value("--pathspec-from-file", READ),
                 ],
                 operands=[changed_path],
+                destroys=git_losses.checkout,
             ),
             Subcommand(
                 "switch",
@@ -733,6 +740,7 @@ PROGRAMS = [
                     OptionalValue("-t,--track"),
                 ],
                 operands=[TEXT],
+                destroys=git_losses.switch,
             ),
             Subcommand(
                 "restore",
@@ -742,16 +750,19 @@ PROGRAMS = [
                     Value("--pathspec-from-file", READ),
                 ],
                 operands=[changed_path],
+                destroys=git_losses.restore,
             ),
             Subcommand(
                 "reset",
                 options=[Flag("--soft --mixed --hard --merge --keep -q,--quiet -p,--patch")],
                 operands=[named_path],
+                destroys=git_losses.reset,
             ),
             Subcommand(
                 "rm",
                 options=[Flag("-r -f,--force --cached -n,--dry-run -q,--quiet --ignore-unmatch")],
                 operands=[removed_path],
+                destroys=git_losses.remove,
             ),
             Subcommand(
                 "mv",
@@ -763,6 +774,7 @@ PROGRAMS = [
                 "clean",
                 options=[Flag("-f,--force -d -x -X -n,--dry-run -q,--quiet -i,--interactive"), Value("-e,--exclude")],
                 operands=[changed_path],
+                destroys=git_losses.clean,
             ),
             Subcommand(
                 "merge",

@@ -325,6 +325,7 @@ PROGRAMS = [
                 kind=READ_ONLY,
                 options=[Flag("--summary"), Value("-n --lines --verdict --tool --by --since --until")],
             ),
+            Subcommand("undo", kind=READ_ONLY, only_reads_with="--list", options=[Flag("--list --json")]),
             Subcommand(
                 "permissions",
                 subcommands=[Subcommand("list", kind=READ_ONLY, options=[Flag("--json")], operands=[UNSAFE])],
@@ -356,6 +357,8 @@ PROGRAMS = [
             NeedsNoRule("sekisho log --summary --since 2d"),
             Asks("sekisho log --all-projects"),
             Asks("sekisho approve"),
+            NeedsNoRule("sekisho undo --list"),
+            Asks("sekisho undo --yes"),
             Denied("sekisho run --timeout 5 'rm a'", by="Bash(rm *)"),
         ],
     ),

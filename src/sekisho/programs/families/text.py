@@ -40,6 +40,13 @@ def _one_count(part: Part, line: Line) -> list[Word] | None:
     return [ANY_NUMBER, ""] if len(command.option_names) == 1 and not command.operands else None
 
 
+def _tee(run: Run) -> None:
+    run.operands()
+    for file in run.part.changed():
+        if not file.is_redirect:
+            file.keeps_content = run.command.has("--append") and not run.command.unlisted
+
+
 def _copied_input(part: Part, line: Line) -> str | None:
     return line.likely_input(part.feed)
 
@@ -387,6 +394,7 @@ PROGRAMS = [
         probably_prints=_copied_input,
         options=[Flag("-a,--append -i,--ignore-interrupts -p")],
         operands=[WRITE],
+        handler=_tee,
         examples=[Denied("tee -a notes.txt", by="Edit(notes.txt)")],
     ),
     Program(

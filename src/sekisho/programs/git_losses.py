@@ -1,0 +1,248 @@
+"""What git's commands throw away: the `destroys` functions of its entries. `losses.py` says how they are used.
+
+An answer may take in more than the command destroys, never less. So a word that is not known stands for everything.
+"""
+
+from __future__ import annotations
+
+from sekisho.disk import globs
+from sekisho.disk.git_objects import GitObjects, Ref
+from sekisho.disk.repository import Repository
+from sekisho.disk.world import join, parent
+from sekisho.programs.losses import RepositoryLoss
+from sekisho.programs.outputs import command_of
+from sekisho.syntax.words import all_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from sekisho.disk.world import World
+    from sekisho.effects.parts import Part
+    from sekisho.programs.arguments import Command
+    from sekisho.programs.losses import Finder
+
+_EVERYTHING = [":/"]
+_STASHING = ("git stash", "git stash push", "git stash save")
+_UNSTASHING = ("git stash pop", "git stash drop", "git stash branch")
+_UNSTAGING = ("git reset", "git restore", "git rm")
+
+
+class _Look:
+    """One command's look at its repository. `others` are the other commands of the call, which may run before it."""
+
+    def __init__(self, part: Part, parts: Sequence[Part], git: GitObjects, cwd: str) -> None:
+        self.command = command_of(part)
+        self.others = [other.command for other in parts if other is not part and other.command]
+        self.git = git
+        self.cwd = cwd
+        self.loss = RepositoryLoss(git)
+        respells = any("pathspecs" in option.name for option, _ in self.command.globals)
+        is_plain = not (respells or self.command.has("--pathspec-from-file"))
+        self.operands = all_known(self.command.operands) if is_plain else None
+
+    def beside(self, *keys: str) -> list[Command]:
+        return [other for other in self.others if other.key in keys]
+
+    def add_files(self, names: Sequence[str]) -> None:
+        self.loss.paths += [join(self.git.repository.root, name) for name in names]
+
+    def is_repository(self, name: str) -> bool:
+        repository = self.git.repository
+        return repository.world.kind(join(repository.root, name + "/.git")) is not None
+
+    def discard(self, pathspecs: Sequence[str], source: str | None) -> None:
+        """The files are set to what the commit `source` has, or the index if it is "". None is an unknown commit."""
+        git = self.git
+        staged = git.staged(pathspecs)
+        commit = git.commit_of(source) if source else None
+        if commit:
+            staged += git.staged(pathspecs, against=commit)
+        names = staged + git.modified(pathspecs)
+        # After `git add`, a file that is untracked now goes too.
+        if (source != "" and not commit) or self.beside("git add"):
+            names += git.untracked(pathspecs)
+        self.add_files([name for name in names if not self.is_repository(name)])
+        self.loss.staged += staged
+        if self.beside("git stash pop"):
+            self.loss.refs += git.stashes()
+
+    def drop_branches(self, names: Sequence[str] | None, prefix: str = "refs/heads/") -> None:
+        for name, commit in self.git.refs().items():
+            if name.startswith(prefix) and (names is None or name.removeprefix(prefix) in names):
+                self.loss.refs.append(Ref(name, commit))
+
+
+def _finder(part: Part, find: Callable[[_Look], None]) -> Finder:
+    def look(world: World, parts: Sequence[Part]) -> RepositoryLoss | None:
+        cwd = part.cwd or world.settled
+        repository = Repository.around(world, cwd) if world.kind(cwd) else None
+        if repository is None:
+            return None
+        found = _Look(part, parts, GitObjects(repository, cwd), cwd)
+        find(found)
+        return found.loss
+
+    return look
+
+
+def checkout(part: Part) -> Finder | None:
+    command = command_of(part)
+    operands = all_known(command.operands)
+    if operands is None or command.has("--pathspec-from-file", "-p"):
+        return _finder(part, _check_out_paths)
+    if command.has("-b", "-B", "--orphan") or not operands:
+        return switch(part)
+    first = operands[0]
+    may_be_path = any(not file.is_redirect for file in part.changed()) or globs.has_wildcard(first) or first[:1] == ":"
+    if may_be_path or len(operands) > 1:
+        return _finder(part, _check_out_paths)
+    return switch(part)
+
+
+def _check_out_paths(look: _Look) -> None:
+    operands, ends_at = look.operands, look.command.ends_at
+    if not operands:
+        _switch(look)
+    elif ends_at == 0 or not look.git.commit_of(operands[0]):
+        look.discard(operands, "")
+    elif operands[1:]:
+        look.discard(operands[1:], operands[0])
+    elif look.command.has("-f", "-m"):
+        _switch(look)
+
+
+def switch(part: Part) -> Finder | None:
+    """Without force, git refuses a switch that would lose a change."""
+    command = command_of(part)
+    if command.has("-f", "-m"):
+        return _finder(part, _switch)
+    return _finder(part, _reset_branch) if command.has("-B", "-C") else None
+
+
+def _switch(look: _Look) -> None:
+    target = None if look.operands is None else "".join(look.operands[:1]) or "HEAD"
+    look.discard(_EVERYTHING, "@{-1}" if target == "-" else target)
+    look.loss.moves_head = True
+    _reset_branch(look)
+
+
+def _reset_branch(look: _Look) -> None:
+    names = all_known([*look.command.values("-B"), *look.command.values("-C")])
+    look.drop_branches(names)
+    if look.git.repository.branch() in (names or ()) and look.operands:
+        look.discard(_EVERYTHING, look.operands[0])
+
+
+def restore(part: Part) -> Finder | None:
+    command = command_of(part)
+    return None if command.has("--staged") and not command.has("--worktree") else _finder(part, _restore)
+
+
+def _restore(look: _Look) -> None:
+    source = look.command.last_value("--source")
+    look.discard(look.operands or _EVERYTHING, source if isinstance(source, str) else None)
+
+
+def reset(part: Part) -> Finder | None:
+    return _finder(part, _reset) if command_of(part).has("--hard", "--merge", "--keep") else None
+
+
+def _reset(look: _Look) -> None:
+    target = None if look.operands is None else "".join(look.operands[:1]) or "HEAD"
+    look.discard(_EVERYTHING, target)
+    head = look.git.head()
+    if head and target != "HEAD":
+        look.loss.refs.append(head)
+        commit = look.git.commit_of(target) if target else None
+        look.loss.kept += [commit] if commit else []
+
+
+def remove(part: Part) -> Finder | None:
+    """Without force, `git rm` refuses a file that has changes."""
+    command = command_of(part)
+    return _finder(part, _remove) if command.has("-f") and not command.has("-n") else None
+
+
+def _remove(look: _Look) -> None:
+    pathspecs = look.operands or _EVERYTHING
+    names = look.git.tracked(pathspecs)
+    look.loss.staged += names
+    if not look.command.has("--cached"):
+        look.add_files(names + (look.git.untracked(pathspecs) if look.beside("git add") else []))
+
+
+def clean(part: Part) -> Finder | None:
+    return None if command_of(part).has("-n") else _finder(part, _clean)
+
+
+def _clean(look: _Look) -> None:
+    command, git = look.command, look.git
+    pathspecs = _EVERYTHING if look.operands is None else look.operands or ["."]
+    changes_ignored = any(command.has("-X") or str(pattern).startswith("!") for pattern in command.values("-e"))
+    ignored_too = command.has("-x") or changes_ignored
+    if command.has("-X") and not ignored_too:
+        names = git.ignored(pathspecs)
+    else:
+        names = git.others(pathspecs, ignored_too)
+        if look.operands == [] and not command.has("-d", "-X"):
+            names = [name for name in names if not name.endswith("/") or join(git.repository.root, name) == look.cwd]
+    if look.beside(*_UNSTAGING):
+        names += git.staged(pathspecs)
+    takes_repositories = len(command.values("-f")) > 1
+    look.add_files([name for name in names if takes_repositories or not look.is_repository(name)])
+
+
+def stash(part: Part) -> Finder | None:
+    """For `git stash drop` and `git stash clear`."""
+    return _finder(part, _drop_stashes)
+
+
+def _drop_stashes(look: _Look) -> None:
+    stashes = look.git.stashes()
+    pushes = look.beside(*_STASHING)
+    if look.command.path[-1] == "drop" and look.operands is not None and not pushes + look.beside(*_UNSTASHING):
+        number = "".join(look.operands[:1]).removeprefix("stash@{").removesuffix("}") or "0"
+        if number.isdecimal():
+            stashes = stashes[int(number) : int(number) + 1]
+    look.loss.refs += stashes
+    if pushes:  # What is stashed on this line is still in the working tree.
+        look.discard(_EVERYTHING, "")
+    if any(push.has("-u", "-a") for push in pushes):
+        look.add_files(look.git.others(_EVERYTHING, ignored_too=any(push.has("-a") for push in pushes)))
+
+
+def branch(part: Part) -> Finder | None:
+    """Without force, git refuses to delete a branch that is not merged."""
+    return _finder(part, _drop_branches) if command_of(part).has("-D", "-f", "-M", "-C") else None
+
+
+def _drop_branches(look: _Look) -> None:
+    command, names = look.command, look.operands
+    if names and any("@{" in name for name in names):
+        names = None
+    if names and not command.has("-D"):
+        names = names[-1:] if command.has("-M", "-C", "-m", "-c") else names[:1]
+    look.drop_branches(names, "refs/remotes/" if command.has("-r") else "refs/heads/")
+
+
+def worktree(part: Part) -> Finder | None:
+    """For `git worktree remove`. Even without force it takes the ignored files along."""
+    return _finder(part, _remove_worktree)
+
+
+def _remove_worktree(look: _Look) -> None:
+    repository = look.git.repository
+    world, records = repository.world, repository.common_folder + "/worktrees"
+    for name, _ in world.entries(records):
+        marker = (world.text(f"{records}/{name}/gitdir") or "").removesuffix("\n")
+        folder = parent(world.real(world.portable(marker), f"{records}/{name}"))
+        if not marker or Repository(world, folder).git_folder != f"{records}/{name}":
+            continue
+        # Git also finds a worktree by the last part of its path.
+        words = look.operands
+        if words is None or any(world.real(word, look.cwd) == folder or folder.endswith("/" + word) for word in words):
+            look.loss.paths += [folder, f"{records}/{name}"]
+            head = f"worktrees/{name}/HEAD"
+            if Repository(world, folder).branch() == "" and (commit := look.git.commit_of(head)):
+                look.loss.refs.append(Ref(head, commit))
