@@ -43,6 +43,10 @@ def state_folder(environ: Mapping[str, str]) -> str:
     return os.path.join(_trimmed(base), "sekisho")
 
 
+def undo_folder(environ: Mapping[str, str]) -> str:
+    return os.path.join(state_folder(environ), "undo")
+
+
 def make_private_folder(folder: str) -> None:
     """Create `folder` and its missing parents, each for the owner alone."""
     if not os.path.isdir(folder):

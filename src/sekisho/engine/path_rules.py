@@ -110,7 +110,7 @@ class _Match:
         return Reason(verdict, code, self.part, subject, rule, file=self.file, is_restriction=True, hint=hint)
 
     def _among_possible_names(self, goes_inside: bool) -> Reason | None:
-        for name in _possible_names(self.file, self.part, self.world):
+        for name in possible_names(self.file, self.part, self.world):
             named = File(self.file.access, name, self.world.trail(name, self.part.cwd or "/"))
             named.tree = self.file.tree
             if reason := self.find(named, goes_inside):
@@ -198,7 +198,7 @@ def _in_git_tree(
     )
 
 
-def _possible_names(file: File, part: Part, world: World) -> list[str]:
+def possible_names(file: File, part: Part, world: World) -> list[str]:
     """The existing files that a partly unknown name could be. One that is wholly unknown is beyond rules."""
     if not file.text.strip(MARKERS + "/") or len(file.text) > _MAX_NAME:
         return []

@@ -44,10 +44,11 @@ class FolderLock:
     One lock serves a whole folder, so that its files can be replaced and removed while it is held.
     """
 
-    __slots__ = ("_path", "_release")
+    __slots__ = ("_path", "_seconds", "_release")
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, seconds: float | None = None) -> None:
         self._path = os.path.join(folder, ".lock")
+        self._seconds = seconds or LOCK_WAIT_SECONDS
         self._release: Callable[[], object]
 
     def __enter__(self) -> None:
@@ -56,12 +57,12 @@ class FolderLock:
             from filelock import FileLock
 
             lock = FileLock(self._path)
-            lock.acquire(LOCK_WAIT_SECONDS)
+            lock.acquire(self._seconds)
             self._release = lock.release
         else:
             descriptor = private(self._path, os.O_RDWR | os.O_CREAT)
             try:
-                _wait_for(descriptor)
+                _wait_for(descriptor, self._seconds)
             except BaseException:
                 os.close(descriptor)
                 raise
@@ -74,8 +75,8 @@ class FolderLock:
 if sys.platform != "win32":
     import fcntl
 
-    def _wait_for(descriptor: int) -> None:
-        deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    def _wait_for(descriptor: int, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
         while True:
             try:
                 return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
