@@ -22,6 +22,7 @@ from sekisho.engine.modes import Mode, is_available, reviews_plans
 from sekisho.engine.outlook import Outlook
 from sekisho.engine.permit import Permit
 from sekisho.engine.restrict import Restrictions
+from sekisho.engine.undo_store import against_search
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,6 +45,8 @@ def decide(call: Call, rulebook: Rulebook, context: Context) -> Decision:
             for file in analysis.all_parts[0].files:
                 file.tree = context.search_tree or Tree()
         reasons = _judge(tool, call, analysis, rulebook, setting, context, mode)
+        if tool == "Grep" and context.search_is_filtered:
+            reasons += against_search(analysis.all_parts[0], rulebook, setting.world)
     except Malformed as error:
         reasons = [restriction(DENY, Code.MALFORMED, None, str(error))]
     except CannotLook as error:

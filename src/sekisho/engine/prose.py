@@ -51,6 +51,8 @@ SENTENCES = {
     Code.IN_LOOP: "changes {subject} inside a loop or script block",
     Code.BATCH_ARGUMENT: "if the program is a batch file, cmd.exe may read {subject} in an argument as syntax",
     Code.CONTROLS: "changes Sekisho's own rules, state or code, which only a person can approve",
+    Code.UNSAVED: "would destroy something that cannot be saved for undo: {subject}",
+    Code.UNDO_STORE: "reaches {subject} in undo's store, which holds copies of secrets and is closed to the agent",
     Code.ASSIGNMENT: "sets {subject}, which can change what a command does",
     Code.TAINTED: "runs after {subject} was changed on this line",
     Code.ENVIRONMENT: "may print the environment, which can hold secrets",

@@ -13,6 +13,7 @@ from sekisho.engine import safety
 from sekisho.engine.decision import ASK, DENY, Reason, restriction
 from sekisho.engine.passed_on import passed_on
 from sekisho.engine.path_rules import against_files, outside_name
+from sekisho.engine.undo_store import against_store
 from sekisho.policy.respelling import YES
 from sekisho.programs.own_command import changes_controls
 
@@ -42,6 +43,10 @@ class Restrictions:
             by_rule = self._by_what_it_passes_on(part)
         if part.is_guess:
             return restriction(ASK, Code.COULD_MATCH, part, rule=by_rule.rule) if by_rule and by_rule.rule else None
+        if (part.files or part.mentions) and not (by_rule and by_rule.verdict is DENY):
+            by_store = against_store(part, self.rulebook, self.setting.world)
+            if by_store and (by_store.verdict is DENY or not by_rule):
+                by_rule = by_store
         if (by_rule and by_rule.verdict is DENY) or (part.kind is READ_ONLY and not part.files):
             return by_rule
         by_safety = self._by_safety(part)

@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING
@@ -19,6 +20,8 @@ from sekisho.disk.repository import Repository
 from sekisho.disk.world import above, is_under, join, parent
 from sekisho.effects.files import WRITE, File
 from sekisho.engine import safety
+from sekisho.engine.undo_store import store_paths
+from sekisho.places import make_private_folder
 from sekisho.policy.paths import PathRules, anchored
 from sekisho.policy.rules import Rule
 from sekisho.sandbox import credentials, git
@@ -126,6 +129,7 @@ class PathGuard:
         self.reopened.update(asked_for)
         for path, cause in hidden.items():
             self.add(self.hidden, path, partial(str, cause))
+        self._hide_undo_store(rulebook)
         ours = [*safety.own_folders(world), os.path.dirname(os.__file__), *safety.settings_paths(rulebook)]
         ours += [source.path for source in rulebook.policy.sources if source.path]  # for the links on the way
         for path in (*ours, world.config_folder):
@@ -133,6 +137,14 @@ class PathGuard:
         if self.repository:
             for path in git.configured_paths(self.repository):
                 self.add(self.read_only, path, lambda: _GIT_CONFIGURATION)
+
+    def _hide_undo_store(self, rulebook: Rulebook) -> None:
+        """Only what exists can be hidden, and the first save may come while a command runs. No setting opens it."""
+        store = rulebook.remembered(store_paths)[-1]
+        with suppress(OSError):
+            make_private_folder(store)
+        self.reopened = {path for path in self.reopened if not is_under(path, store)}
+        self.add(self.hidden, store, lambda: "it holds the copies that undo has saved")
 
     def _absolute(self, entry: ListItem) -> str:
         """Unlike a rule's, a path here is absolute with one slash."""
