@@ -16,7 +16,7 @@ async def test_rules_show_their_scope_file_and_state(project):
     project.settings("user", allow=["Bash(npm test *)", "Bash(make"], deny=["Read(.env)"])
     project.settings("project", allow=["Bash(cargo *)"])
     async with opened(project.open()) as dialog:
-        assert dialog.line("Allow") == "Allow 3 Ask Deny 1 Workspace 1 Recently denied Auto mode"
+        assert dialog.line("Allow") == "Allow 3 Ask Deny 1 Workspace 1 Recently denied Auto mode Undo"
         assert dialog.chosen == "Bash(cargo *) held project"
         assert "run `sekisho trust`" in dialog.screen
         await dialog.press("down")

@@ -18,6 +18,7 @@ BAD_USAGE = 2
 COMMANDS = {
     "check": "say whether a call would be allowed, and why",
     "permissions": "see and change the rules",
+    "undo": "bring back what a call removed or overwrote",
     "trust": "let this project's settings loosen the policy",
     "init": "write a starter policy for this project",
     "install": "install the hook into an agent",

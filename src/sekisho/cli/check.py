@@ -27,8 +27,10 @@ from sekisho.cli.style import paint
 from sekisho.effects.codes import Code
 from sekisho.engine.decision import DENY, Call, Decision, restriction
 from sekisho.engine.remedy import remedy
+from sekisho.gate.undo_step import UndoStep, previewed
 from sekisho.history.conversation import Conversation
 from sekisho.places import state_folder
+from sekisho.undo.wording import items_json, summary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,10 +76,14 @@ def run(arguments: Namespace) -> int:
     advice = None
     if decision.verdict != "allow":
         advice = remedy(decision, gate.rulebook, gate.context())
+    saves = [] if decision.verdict is DENY else UndoStep(gate, [decision]).preview()[0]
     if arguments.json:
-        print(json.dumps(as_json(decision) | {"remedy": advice, "problems": list(map(str, decision.problems))}))
+        more = {"remedy": advice, "problems": list(map(str, decision.problems)), "saves": items_json(saves)}
+        print(json.dumps(as_json(decision) | more))
     else:
         print(as_text(decision, advice, gate.start, gate.world.home))
+        if saves:
+            print(f"\nSaved first, for `sekisho undo`: {summary(saves, gate.start, gate.world.home)}")
         if decision.mode == "auto" or decision.deciding.code is Code.BLOCKED:
             print(paint(f"\n{_OWN_REVIEWER}", "dim"))
     return EXIT_STATUS[decision.verdict]
@@ -127,4 +133,4 @@ def _answer(gate: Gate, request: object, conversation_of: Callable[[str, str], C
         raise ValueError("session_id and transcript_path must be strings")
     conversation = conversation_of(session, transcript)
     call = Call(request.get("tool_name", ""), request.get("tool_input"), request.get("cwd"))  # type: ignore[arg-type]
-    return gate.judge(call, gate.context(request.get("permission_mode")), conversation)
+    return previewed(gate, gate.judge(call, gate.context(request.get("permission_mode")), conversation))

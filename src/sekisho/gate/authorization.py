@@ -26,6 +26,7 @@ from sekisho.gate.limits import within_limits
 from sekisho.gate.outcome import Outcome
 from sekisho.gate.prompter import Answer, Choice, NoAnswer
 from sekisho.gate.record import answerer, record
+from sekisho.gate.undo_step import UndoStep, asking
 from sekisho.gate.waiting import Awaiting, PromptQueue
 from sekisho.history.denials import call_key
 
@@ -85,6 +86,7 @@ class Authorization(Driver):
         self.notes: list[str] = []  # These are for the model.
         self.notices: list[str] = []  # These are for the user.
         self.ends_turn = False
+        self.asked_about_unsaved = False
         self.deferred_request: Request | None = None
 
     @property
@@ -102,6 +104,26 @@ class Authorization(Driver):
 
     async def run_hooks(self) -> None:
         await self._run_hooks_of("PreToolUse")
+
+    async def save(self, decision: Decision) -> str | None:
+        step = UndoStep(self.gate, [decision], self.conversation.session)
+        cause: str | None = await self.waiter.call(step.save, decision.verdict is ALLOW) if step.is_needed else None
+        return cause
+
+    async def conclude(self, decision: Decision) -> Decision:
+        """Files may change while a prompt waits, so what a person approves is saved again."""
+        while True:
+            if decision.verdict is ASK:
+                self.asked_about_unsaved |= any(reason.code is Code.UNSAVED for reason in decision.reasons)
+                decision = await self.prompt(decision)
+            cause = await self.save(decision) if decision.deciding.code is Code.APPROVED else None
+            if cause is None or self.asked_about_unsaved:
+                break
+            decision = asking(decision, cause)
+        if cause:
+            self._notify(f"What this call destroys is not saved for undo: {cause}.")
+        self.record(decision)
+        return decision
 
     async def prompt(self, decision: Decision) -> Decision:
         if self.options.get("answer") is None and await self._run_hooks_of("PermissionRequest"):
@@ -230,11 +252,11 @@ class Authorization(Driver):
         earlier, request = self.prompts.deferred.pop(self._deferral_key(), (None, None))
         if earlier and request and self._key() is not None:
             self.call, self.hook_stops, self.notes = earlier.call, earlier.hook_stops, earlier.notes
-            self.unreviewed = earlier.unreviewed
+            self.unreviewed, self.asked_about_unsaved = earlier.unreviewed, earlier.asked_about_unsaved
         else:  # It was asked in another process, so what "don't ask again" showed there is not known.
             if answer.choice != Choice.NO:
                 await self._run_hooks_of("PreToolUse")
-            self.unreviewed = self.decide()
+            self.unreviewed, self.asked_about_unsaved = self.decide(), True
             request = replace(self._request(self.unreviewed), grant=None)
         decision = self._answered(request, answer)
         return await self._refreshed(decision) if decision.verdict is ASK else decision

@@ -1,6 +1,6 @@
 """The one sequence that takes a call to its verdict, for the library's gate and for a host's hook alike.
 
-    hooks, decide, retry approval, review, prompt, journal
+    hooks, decide, retry approval, review, save for undo, prompt, journal
 
 A subclass supplies what its host can express: `Authorization` for a program that embeds the gate, and `HookedCall` for
 an agent CLI. The steps are coroutines so that `authorize` can wait without blocking. A caller that never suspends runs
@@ -11,8 +11,10 @@ What must hold: no step lifts a deny rule, and every call that may run has passe
 
 from __future__ import annotations
 
+from sekisho.effects.codes import Code
 from sekisho.engine.decision import ALLOW, ASK, DENY
 from sekisho.gate.retry import with_retry
+from sekisho.gate.undo_step import asking
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,7 +55,18 @@ class Driver:
             decision = self.use_approval(approved)
         elif decision.verdict is not DENY or self.is_left_to_host(decision):
             decision = await self.review(decision)
-        return decision
+        if decision.verdict is DENY and not self.is_left_to_host(decision):
+            return decision
+        return await self.with_way_back(decision)
+
+    async def with_way_back(self, decision: Decision) -> Decision:
+        """Save what the call would destroy. If that fails it asks, unless a person has approved just this call."""
+        cause = await self.save(decision)
+        if cause is None:
+            return decision
+        if decision.deciding.code is Code.RETRY:
+            return decision.with_reasons([decision.deciding.changed(hint=f"It is not saved for undo: {cause}.")])
+        return asking(decision, cause)
 
     async def conclude(self, decision: Decision) -> Decision:
         if decision.verdict is ASK:
@@ -83,6 +96,10 @@ class Driver:
     async def review(self, decision: Decision) -> Decision:
         """What a reviewer makes of the decision."""
         return decision
+
+    async def save(self, decision: Decision) -> str | None:
+        """Run the `UndoStep`. Returns why it failed, if it did."""
+        raise NotImplementedError
 
     async def prompt(self, decision: Decision) -> Decision:
         """Put an ask to a person. It stays an ask if the answer goes to someone else, such as the host."""

@@ -9,9 +9,11 @@ from sekisho.disk.world import World
 from sekisho.effects.tools import FORMER_NAMES
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import Call
+from sekisho.engine.undo_store import is_in_store
 from sekisho.gate.driver import finish
 from sekisho.gate.session import Session
 from sekisho.gate.session import start_directory as start_directory
+from sekisho.gate.undo_step import previewed
 from sekisho.policy.settings import Flags, Settings
 
 TYPE_CHECKING = False
@@ -24,13 +26,15 @@ if TYPE_CHECKING:
     from sekisho.gate.authorization import Options
     from sekisho.gate.outcome import Outcome
     from sekisho.history.conversation import Conversation
+    from sekisho.undo.restoring import Undo
 
 
 class Gate(Session):
     """Decides the tool calls of one agent that starts in `cwd`.
 
     `Gate(Policy(...))` is self-contained: it reads no settings, runs no hooks and writes nothing. `Gate.open()` reads
-    the settings as Claude Code does, runs their `hooks` and keeps a `journal`; either can be switched.
+    the settings as Claude Code does, runs their `hooks`, keeps a `journal` and saves for `undo`; each can be
+    switched.
 
     `prompter` is the way to a person. `person_tools` always need one, whatever the rules and the mode say. Bypass mode
     can be entered only if the gate starts in it or with `allow_bypass`. `host` and `session` name the agent and the
@@ -65,7 +69,7 @@ class Gate(Session):
         mode: str | None = None,
     ) -> Decision:
         """What would be decided, with no side effects. `cwd` is the shell's current directory."""
-        return self.judge(Call(tool, input, cwd, agent), self.context(mode), self.conversation)
+        return previewed(self, self.judge(Call(tool, input, cwd, agent), self.context(mode), self.conversation))
 
     def judge(self, call: Call, context: Context, conversation: Conversation) -> Decision:
         """`check`, for a caller that serves several conversations."""
@@ -104,6 +108,13 @@ class Gate(Session):
 
         return finish(Authorization(self, Blocking(), tool, input, options).outcome())
 
+    @property
+    def undo(self) -> Undo:
+        """What this project's calls have destroyed: `gate.undo.calls()` lists it, and `.restore()` puts it back."""
+        from sekisho.undo.restoring import Undo
+
+        return Undo(self.rulebook, self.project)
+
     def probe(self, result: object) -> str | None:
         """A warning to put before a tool's result that reads like instructions to the agent."""
         from sekisho.gate import auto
@@ -129,5 +140,9 @@ class Gate(Session):
 
     def readable(self, paths: Iterable[str]) -> list[str]:
         """`paths` without those that a `Read` deny rule covers. A search or listing tool filters its results so."""
-        rules, world = self.rulebook.for_tool("Read")[0].reads, self.world
-        return [path for path in paths if not (rules and rules.banning(world.trail(world.portable(path), self.start)))]
+        rulebook, world = self.rulebook, self.world
+        rules = rulebook.for_tool("Read")[0].reads
+        trails = ((path, world.trail(world.portable(path), self.start)) for path in paths)
+        return [
+            path for path, trail in trails if not (is_in_store(trail, rulebook) or (rules and rules.banning(trail)))
+        ]

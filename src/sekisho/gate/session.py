@@ -56,6 +56,7 @@ class Session:
         allow_bypass: bool = False,
         hooks: bool = True,
         journal: bool | None = None,
+        undo: bool | None = None,
         host: str = "library",
         session: str | None = None,
         transcript: str | None = None,
@@ -76,6 +77,7 @@ class Session:
         self.session_directories: list[str] = []
         self._lock = RLock()  # held while the session's rules and directories, or the rulebook, are replaced
         self._journals = self.settings is not None if journal is None else journal
+        self.saves_for_undo = self.settings is not None if undo is None else undo
         self._shared: dict[str, Any] = {}  # made on first use; `setdefault` gives racing threads the same one
         self._policy = policy if isinstance(policy, Policy) else policy.policy()
         self._rulebook = Rulebook(self._policy, self.start, self.world)
@@ -99,6 +101,10 @@ class Session:
     @property
     def policy(self) -> Policy:
         return self.rulebook.policy
+
+    @property
+    def project(self) -> str:
+        return self.settings.project if self.settings else self.start
 
     @property
     def journal(self) -> Journal | None:

@@ -16,6 +16,7 @@ from sekisho.engine.modes import Mode
 from sekisho.gate.driver import Driver
 from sekisho.gate.record import record
 from sekisho.gate.retry import can_be_approved, list_denied
+from sekisho.gate.undo_step import UndoStep
 from sekisho.history.denials import call_key
 from sekisho.hosts.client import restrictions
 from sekisho.hosts.levels import Level, level_of
@@ -121,6 +122,14 @@ class HookedCall(Driver):
         # A check that the host makes itself is for its own prompt, whatever a reviewer thinks.
         is_checked_by_host = any(one.is_restriction and one.verdict is not ALLOW for one in decision.reasons)
         return decision if reviewed.verdict is ALLOW and is_checked_by_host else reviewed
+
+    async def save(self, decision: Decision) -> str | None:
+        """No event comes between the host's prompt and the call, so this is the last chance."""
+        session = self.gate.conversation.session
+        step = UndoStep(self.gate, self._judged, "" if session == self.gate.host else session)
+        if not step.is_needed or self.level is Level.OBSERVE:
+            return None
+        return step.preview()[1] if self.is_trial else step.save()
 
     async def prompt(self, decision: Decision) -> Decision:
         """The host shows the prompt. Where it cannot, the call is denied, and listed for a person to approve."""

@@ -8,6 +8,7 @@ from typing import Any
 from sekisho.advice.lint.findings import Check, Finding, at_keys
 from sekisho.advice.lint.known_keys import MEANT, READ_FROM
 from sekisho.engine.modes import MODES, mode_named
+from sekisho.policy import undo_settings
 from sekisho.policy.near_miss import near_miss
 from sekisho.policy.own_programs import OwnPrograms
 from sekisho.policy.rules import LISTS, Source
@@ -24,6 +25,7 @@ _SHAPES: dict[Keys, type] = {
     **dict.fromkeys(_SECTIONS, dict),
     ("autoMode", "classifyAllShell"): bool,
     ("sandbox", "enabled"): bool,
+    (*undo_settings.KEYS, "enabled"): bool,
     ("allowManagedPermissionRulesOnly",): bool,
     ("sekisho", "lint", "ignore"): list,
 }
@@ -73,6 +75,8 @@ def _unknown(source: Source, keys: Keys) -> Iterator[Finding]:
 def _value(source: Source, keys: Keys, value: Any) -> Iterator[Finding]:
     if keys == ("permissions", "defaultMode"):
         yield from _mode(source, keys, value)
+    elif keys[:-1] == undo_settings.KEYS and keys[-1] in undo_settings.LIMITS and not undo_settings.is_limit(value):
+        yield at_keys(Check.BAD_VALUE, source, keys, "is ignored", "Make it a number above 0, without quotes.")
     elif keys == ("sekisho", "programs"):
         for mistake in OwnPrograms().add(source):
             yield at_keys(Check.BAD_VALUE, source, mistake.keys, mistake.message, "Correct it; the entry is skipped.")

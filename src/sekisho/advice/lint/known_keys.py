@@ -45,6 +45,7 @@ _OWNED = """askUserQuestionTimeout autoContinueAtUsageLimit autoMode desktopSess
     sshConfigs vimInsertModeRemaps sandbox.allowAppleEvents sandbox.ripgrep sandbox.credentials.allowPlaintextInject
     sandbox.credentials.awsPairs sandbox.credentials.sigv4 sandbox.filesystem.disabled sandbox.network.strictAllowlist
     sandbox.network.tlsTerminate sekisho.level sekisho.reviewer
+    sekisho.undo sekisho.undo.enabled sekisho.undo.maxSaveMB sekisho.undo.maxStoreMB sekisho.undo.maxAgeDays
     sekisho.sandbox sekisho.sandbox.allowEnv sekisho.programs"""
 _MANAGED = """allowAllClaudeAiMcps allowedChannelPlugins allowManagedHooksOnly allowManagedMcpServersOnly
     allowManagedPermissionRulesOnly blockedMarketplaces browserExternalPageTools channelsEnabled claudeMd

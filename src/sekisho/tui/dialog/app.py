@@ -26,6 +26,7 @@ from sekisho.tui.dialog.rule_tabs import RulesTab, WorkspaceTab
 from sekisho.tui.dialog.search import matching
 from sekisho.tui.dialog.tab import Tab
 from sekisho.tui.dialog.trial import Trial
+from sekisho.tui.dialog.undo_tab import UndoTab
 from sekisho.tui.dialog.widgets import COLOURS, MUTED, WARNING, Choices, Field, Row, Rows, key_hints, lines, plain
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ POLL_SECONDS = 0.5
 _LIST_KEYS = {
     **{key: f"move({key!r})" for key in ("up", "down", "pageup", "pagedown", "home", "end")},
     **{key: f"act({key!r})" for key in ("a", "d", "e", "r", "enter")},
-    **{str(number + 1): f"open({number})" for number in range(6)},
+    **{str(number + 1): f"open({number})" for number in range(7)},
     "k": "move('up')",
     "j": "move('down')",
     "delete": "act('d')",
@@ -84,6 +85,7 @@ class PermissionsApp(App[list[Denial]]):
         self.session_scope = session_scope
         self.denied = DeniedTab(self)
         self._auto = AutoModeTab(self)
+        self._undo = UndoTab(self)
         self._all_tabs = [*(RulesTab(self, verdict) for verdict in VERDICTS), WorkspaceTab(self), self.denied]
         self.tab: Tab = self._all_tabs[0]
         self.rows = Rows()
@@ -121,7 +123,7 @@ class PermissionsApp(App[list[Denial]]):
         self._seen = self._state()
         gate, policy = self.gate, self.gate.policy
         tabs = [*self._all_tabs, self._auto] if is_available("auto", policy) else self._all_tabs
-        self._listed = {tab: tab.rows() for tab in tabs}
+        self._listed = {tab: tab.rows() for tab in (*tabs, self._undo)}
         mode = "manual" if gate.mode == "default" else gate.mode
         where = plain(f"  {mode} mode · {short_path(gate, gate.start)}", MUTED)
         self._texts["head"].update(Content.assemble(("Permissions", "bold"), where))
