@@ -6,8 +6,6 @@ alone, so it does not know which of them is asking.
 
 from __future__ import annotations
 
-from sekisho.effects.spellings import doubt_other_spellings
-
 import re
 import sys
 
@@ -16,6 +14,7 @@ from sekisho.disk.world import FOLDER, TooManyFiles, is_under, upwards
 from sekisho.effects.codes import Code
 from sekisho.effects.files import CHANGES, READ, REMOVE, WRITE, File
 from sekisho.effects.parts import NEEDS_BARE_RULE, Part
+from sekisho.effects.spellings import doubt_other_spellings
 from sekisho.syntax.bash.lexer import MAX_DEPTH, TooDeep
 from sekisho.syntax.sketch import TOKEN
 from sekisho.syntax.words import Unknown, word_from
