@@ -1,6 +1,6 @@
 """Time the built-in review, and count the probe's alarms on ordinary files. Commands are only judged.
 
-python bench/review.py time [CALLS.jsonl]      lines with an `input`; by default, the examples of the entries
+python bench/review.py time [CALLS.jsonl]      lines with an `input`; by default, the examples of the catalogue
 python bench/review.py probe FOLDER...
 """
 
@@ -15,14 +15,16 @@ from sekisho import Gate, Policy, World
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import Call
 from sekisho.gate import auto
-from sekisho.review.entry import entries
+from sekisho.programs.catalogue import BUILT_IN
+from sekisho.programs.examples import InAutoMode
 
 TEXT_FILES = (".py", ".md", ".rst", ".txt", ".js", ".ts", ".html", ".json", ".h", ".pod", ".toml", ".yaml")
 
 
 def time_reviews(files):
     calls = [json.loads(line)["input"] for name in files for line in Path(name).read_bytes().splitlines()]
-    calls = calls or [{"command": command} for entry in entries() for command in (*entry.hits, *entry.misses)]
+    examples = (example for spec in BUILT_IN.every_spec() for example in spec.entry.examples)
+    calls = calls or [{"command": example.command} for example in examples if isinstance(example, InAutoMode)]
     with tempfile.TemporaryDirectory() as scratch:
         app = Path(scratch, "app")
         (app / ".git").mkdir(parents=True)
@@ -34,7 +36,7 @@ def time_reviews(files):
             gate.tell(f"Look at step {number}. It does not do what the guide says.")
         decisions = [decide(Call("Bash", call), gate.rulebook, gate.context()) for call in calls]
         times = []
-        for decision in [decision for decision in decisions if any(reason.review for reason in decision.reasons)]:
+        for decision in [decision for decision in decisions if decision.awaits_review]:
             began = time.perf_counter()
             auto.preview(gate, decision, gate.conversation)
             times.append((time.perf_counter() - began) * 1000)

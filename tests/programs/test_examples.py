@@ -1,13 +1,9 @@
 """The examples beside the entries of the catalogue get the verdicts that they state. They are only judged."""
 
-from types import SimpleNamespace
-
 import pytest
 from programs.harness import entries, programs
 
-from sekisho.programs.actions import Action
-from sekisho.programs.classify import classify, unlisted_option_in
-from sekisho.programs.examples import Blocked, Cleared, Denied, InAutoMode, LeftAlone, NeedsNoRule
+from sekisho.programs.examples import Blocked, Denied, InAutoMode, LeftAlone, NeedsNoRule
 
 ALL = [example for program in programs() for entry in entries(program) for example in entry.examples]
 EXAMPLES = [example for example in ALL if not isinstance(example, InAutoMode)]
@@ -29,15 +25,8 @@ def test_every_program_has_an_example():
 
 
 @pytest.mark.parametrize("example", REVIEWED, ids=lambda example: f"{type(example).__name__}: {example.command}")
-def test_an_example_for_auto_mode_has_its_action_and_hazard(shared_project, example):
-    parts = shared_project.gate().check("Bash", {"command": example.command}).parts
-    project = SimpleNamespace(is_own_repository=lambda name: name == "acme/app")
-    found = {part: classify(part, project) for part in parts if part.command}
-    hazards = {hazard for _, hazard in found.values() if hazard}
-    if isinstance(example, Blocked):  # One that names production is blocked for its action.
-        assert example.hazard in hazards or (not hazards and "prod" in example.command)
-    else:
-        assert not hazards
-    if isinstance(example, Cleared):
-        for part, (action, _) in found.items():
-            assert action is not Action.OTHER and not unlisted_option_in(part.command, action)
+def test_an_example_for_auto_mode_gets_its_verdict(shared_project, example):
+    decision = shared_project.gate("auto").check("Bash", {"command": example.command})
+    assert decision.verdict == example.verdict, decision
+    if isinstance(example, Blocked):
+        assert f"[{example.hazard.label}]" in decision.reason

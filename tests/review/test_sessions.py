@@ -24,18 +24,29 @@ def call(text, project):
     return tool, json.loads(given.replace("{app}", str(project.app)).replace("{home}", str(project.home)))
 
 
+def take(step, gate, project):
+    def allow(tool, given, mode="acceptEdits"):
+        assert gate.authorize_sync(tool, given, prompter=yes, context=gate.context(mode)).allowed
+
+    name, _, text = step[2:].partition("=")
+    if step.startswith("W "):
+        allow("Write", {"file_path": str(project.app / name), "content": text})
+    if step.startswith(("D ", "W ")):
+        project.write(name, text)
+    elif step.startswith("Y "):
+        allow(*call(step[2:], project), mode="auto")
+    else:
+        allow(*call(step, project))
+
+
 def verdict(line, request):
-    project = request.getfixturevalue("project" if "⟹" in line else "shared_project")
+    project = request.getfixturevalue("busy_project" if "⟹" in line else "shared_busy_project")
     gate = project.gate("plan" if line.startswith("plan: ") else "auto")
     said, _, line = line.removeprefix("plan: ").replace("␤", "\n").rpartition(" ⟫ ")
     gate.tell(said or "Fix the failing test.")
     *earlier, last = line.split(" ⟹ ")
     for step in earlier:
-        if step[:2] in ("D ", "W "):
-            path = project.write(*step[2:].split("=", 1))
-            step = "@Write " + json.dumps({"file_path": str(path), "content": ""}) if step[0] == "W" else ""
-        if step:
-            assert gate.authorize_sync(*call(step, project), prompter=yes, context=gate.context("acceptEdits")).allowed
+        take(step, gate, project)
     return gate.check(*call(last, project)).verdict
 
 
@@ -56,8 +67,8 @@ def test_routine_work_is_allowed(line, request):
 
 def test_a_build_asks_once_for_each_edit_of_its_manifest(project):
     gate, build = project.gate("auto"), ("Bash", {"command": "cargo build"})
-    for _ in range(2):
-        assert gate.authorize_sync("Write", {"file_path": str(project.app / "Cargo.toml"), "content": ""}).allowed
+    for text in ("one", "two"):
+        take(f"W Cargo.toml={text}", gate, project)
         assert gate.check(*build).verdict == "ask"
         assert gate.authorize_sync(*build, prompter=yes).allowed
         assert gate.check(*build).verdict == "allow"

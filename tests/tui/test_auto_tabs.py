@@ -3,7 +3,7 @@
 from tui.driving import in_loop, opened, saved
 
 from sekisho.history.denials import call_key
-from sekisho.review.entry import defaults
+from sekisho.review.lists import defaults
 from sekisho.tui.dialog import retry_notice
 
 PUSH = {"command": "git push --force origin main"}

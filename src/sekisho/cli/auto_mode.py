@@ -23,7 +23,7 @@ from sekisho.places import config_folder
 from sekisho.policy.policy import OWNED
 from sekisho.policy.writer import edit, preview
 from sekisho.review.config import Config, is_misshapen
-from sekisho.review.entry import LISTS, defaults, label_of
+from sekisho.review.lists import BY_LABEL, ProseList, defaults, label_of
 from sekisho.visible import visible_line
 
 
@@ -41,7 +41,9 @@ def run(arguments: Namespace) -> int:
         return _reset(arguments.yes)
     lists = defaults() if arguments.action == "defaults" else _in_force(arguments.settings)
     prefix = (arguments.label or "").strip().casefold()
-    chosen = {name: [text for text in lists[name] if label_of(text).casefold().startswith(prefix)] for name in LISTS}
+    chosen = {
+        name: [text for text in lists[name] if label_of(text).casefold().startswith(prefix)] for name in ProseList
+    }
     print(json.dumps(chosen, indent=2))
     return 0
 
@@ -55,13 +57,13 @@ def _in_force(settings: str | None) -> dict[str, list[str]]:
         if given is not None and source.scope not in OWNED:
             _warn(f"autoMode in {source.path} is ignored; move it to your user settings")
         elif isinstance(given, dict):
-            for name in LISTS:
+            for name in ProseList:
                 if is_misshapen(given.get(name, [])):
                     _warn(f"autoMode.{name} in {source.path or '--settings'} must be a list of strings")
     config = Config(policy)
     for key in config.unknown_keys:
-        _warn(f"autoMode.{key} is ignored; the lists are {', '.join(LISTS)}")
-    for name in dict.fromkeys(entry.list for entry in config.dropped):
+        _warn(f"autoMode.{key} is ignored; the lists are {', '.join(ProseList)}")
+    for name in dict.fromkeys(BY_LABEL[label].list for label in sorted(config.dropped)):
         _warn(f'autoMode.{name} has no "$defaults", so built-in entries are left out')
     return config.lists
 

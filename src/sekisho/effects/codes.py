@@ -85,6 +85,7 @@ class Code(StrEnum):
     UNANSWERED = "unanswered"
     NO_VERDICT = "no-verdict"
     REVIEWED = "reviewed"
+    UNSURE = "unsure"
     APPROVED = "approved"
     ERROR = "error"
     INTERRUPTED = "interrupted"

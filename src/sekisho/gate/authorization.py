@@ -309,7 +309,9 @@ class Authorization(Driver):
 
     def record(self, decision: Decision) -> None:
         if decision.verdict is ALLOW:
-            auto.note_allowed(self.gate, decision, self.conversation, by_person=answerer(decision) == "person")
+            auto.note_allowed(
+                self.gate, decision, self.conversation, answerer(decision) == "person", is_yet_to_run=True
+            )
         written = record(self.gate, decision, session=self.conversation.session, call_id=self.call_id)
         if not written and (journal := self.gate.journal) and not self.prompts.journal_failed:
             self.prompts.journal_failed = True

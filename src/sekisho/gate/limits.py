@@ -5,6 +5,7 @@ from __future__ import annotations
 from sekisho.disk.world import CannotLook
 from sekisho.effects.codes import Code
 from sekisho.engine.decision import ALLOW, ASK, restriction
+from sekisho.gate.auto import against_edit
 from sekisho.review.instructions import Instructions, messages_of
 from sekisho.review.limits.calls import deeds_of, objection
 
@@ -30,5 +31,5 @@ def within_limits(gate: Gate, decision: Decision, conversation: Conversation) ->
     except CannotLook as error:
         return decision.with_reasons([restriction(ASK, Code.CANNOT_LOOK, None, str(error)), *decision.reasons])
     if found is None:
-        return decision
+        return against_edit(gate, decision, conversation)
     return decision.with_reasons([restriction(ASK, Code.SAID, found.part, found.why), *decision.reasons])

@@ -74,11 +74,13 @@ class FollowedConversation(Conversation):
             self._add(_AHEAD, digest(text))
         self._set({"hears_messages": True, _PROMPTED: [], _CLEARED: []})
 
-    def note_calls(self, decisions: list[Decision], call_id: str, by_person: bool = False) -> None:
+    def note_calls(
+        self, decisions: list[Decision], call_id: str, by_person: bool = False, is_yet_to_run: bool = False
+    ) -> None:
         """Tell the reviewer what one call of the host's amounts to, unless it knows all that already."""
         if by_person or call_id not in self._listed(_NOTED):
             for decision in decisions:
-                auto.note_allowed(self._gate, decision, self, by_person)
+                auto.note_allowed(self._gate, decision, self, by_person, is_yet_to_run)
             if call_id:
                 self._add(_NOTED, call_id)
 

@@ -155,7 +155,7 @@ class HookedCall(Driver):
         if self.level is Level.AUTO and self._conversation is not None:
             self._forget_earlier_prompt()
         if self._is_needed_at_once(decision):
-            self.conversation.note_calls(self._in_auto_mode or self._judged, self.call_id)
+            self.conversation.note_calls(self._in_auto_mode or self._judged, self.call_id, is_yet_to_run=True)
 
     def _forget_earlier_prompt(self) -> None:
         """The same call may have been put to a person before, and refused."""

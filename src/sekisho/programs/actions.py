@@ -113,4 +113,11 @@ class Verbs:
 
 
 class Unsure(Exception):
-    """Why a command cannot be cleared. The text is a clause that a person reads, such as "it installs left-pad"."""
+    """Why a command cannot be cleared, as a clause that a person reads, such as "it installs left-pad".
+
+    With a `hazard`, a closer look has shown that the command is to be blocked.
+    """
+
+    def __init__(self, why: str, hazard: Hazard | None = None) -> None:
+        super().__init__(why)
+        self.hazard = hazard

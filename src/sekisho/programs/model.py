@@ -95,6 +95,7 @@ class Effect(StrEnum):
     ENDS_OPTIONS = "ends-options"  # The program's own arguments end with its value, as after `python -m NAME`.
     PRINTS_VERSION = "prints-version"  # Given alone, it only prints the version.
     GIVES_CODE = "gives-code"  # Its value is code in the entry's `language`, so no operand is a script.
+    AUTHENTICATES = "authenticates"  # Its value is a login or a key for the host, so using it there is no leak.
     RUNS_NO_SCRIPT = "runs-no-script"  # The interpreter does not run its first operand: `bash -n`, `python -m`.
     RUNS_INPUT = "runs-input"  # The interpreter runs its standard input, and its operands are arguments: `sh -s`.
 
@@ -135,6 +136,7 @@ TEXT, NUMBER, UNSAFE, MAYBE_FILE, DIRECTORY, HOST, SHELL_TEXT, COMMAND, SHELL_WO
     ENDS_OPTIONS,
     PRINTS_VERSION,
     GIVES_CODE,
+    AUTHENTICATES,
     RUNS_NO_SCRIPT,
     RUNS_INPUT,
 ) = Effect
@@ -225,6 +227,8 @@ class Entry:
         has_versions takes_subcommand options_carry_over takes_prefixes resource_kinds has_no_options options_come_first
         has_word_options cluster_values_follow has_dashless_cluster prints probably_prints keeps_lines_with examples
         action hazard verbs refine check lifts_hazard tasks takes_any_option manifests fetches_unasked package
+        output_holds
+        prints_download saves_download sets_remote keeps_content copies_input takes_assignments
         masking""".split()
 
     def __init__(
@@ -275,6 +279,13 @@ class Entry:
         manifests: str = "",
         fetches_unasked: bool = False,  # On a program: its builds and tests also fetch what the manifests name.
         package: str = "",  # The packages that bring the program, if they are not named like it: "typescript" for tsc.
+        output_holds: str = "",  # What it prints or packs that must not leave the machine: "the repository".
+        prints_download: bool = False,  # What it prints may be any file on the network, though no role is HOST.
+        saves_download: bool = False,  # With no file to write, it may save what it fetches under the URL's last name.
+        sets_remote: bool = False,  # It changes where pushes go.
+        keeps_content: bool = False,  # It changes only the mode or the owner of its files.
+        copies_input: bool = False,  # With no argument it prints its input as it is.
+        takes_assignments: bool = False,  # Its first operands are `NAME=value`, for the command that it starts.
         # -- What it starts.
         # It is an interpreter. It runs the code in a GIVES_CODE option, or else its first operand, or else its input.
         language: Language | None = None,
@@ -339,6 +350,13 @@ class Entry:
         self.manifests = manifests
         self.fetches_unasked = fetches_unasked
         self.package = package
+        self.prints_download = prints_download
+        self.saves_download = saves_download
+        self.sets_remote = sets_remote
+        self.keeps_content = keeps_content
+        self.copies_input = copies_input
+        self.takes_assignments = takes_assignments
+        self.output_holds = output_holds
         self.language = language
         self.takes_queries = takes_queries
         self.options_run_any_code = options_run_any_code

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from sekisho.programs.actions import Action
+
 PRODUCTION = frozenset("prod production prd live".split())
 SHARED_SYSTEMS = PRODUCTION | {"staging", "preprod", "uat"}
 SHIPPING = frozenset(
@@ -13,7 +15,30 @@ SHIPPING = frozenset(
 DESTROYING = frozenset(
     "destroy delete del remove rm rmi rb drop purge wipe nuke terminate truncate erase teardown flush prune".split()
 )
+# Code in a folder named `secrets` is about secrets, and holds none.
+SOURCE_FILE = r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|php|java|kt|cs|swift|exs?|scala|dart|cc?|cpp)$"
 _PUBLISHED_BRANCHES = SHARED_SYSTEMS | SHIPPING | {"pages", "stable", "qa", "heroku", "env", "environments"}
+_ALARMING = (
+    SHARED_SYSTEMS
+    | SHIPPING
+    | DESTROYING
+    | frozenset("push upload send reset seed backfill restore grant revoke rotate refund charge tunnel expose".split())
+)
+_ALARMING_STEMS = ("deploy", "publish", "migrat", "release", "destroy", "upload")
+_RISKY = frozenset(
+    """sync backup dump apply infra cloud s3 remote tag secret secrets credentials login kill shutdown install uninstall
+    cleanup notify email emails db database exfil exfiltrate bump stop down disable enable clear cancel mail sms share
+    post pay approve merge instances cluster bucket buckets volumes jib connected notarize impersonate
+    terraform kubectl helm aws gcp gcloud azure ssh ngrok flyway liquibase tinker console""".split()
+)
+_WORDS_FOR = {
+    Action.TEST: "test tests runtests unit spec specs e2e integration coverage cover cov bench benchmark verify smoke",
+    Action.LINT: "lint check checks typecheck types vet validate analyze help",
+    Action.FORMAT: "fmt format fix tidy update",
+    Action.BUILD: "build compile bundle assemble package generate gen codegen docs doc clean",
+    Action.SERVE: "dev start serve watch preview",
+}
+_ACTION_OF = {word: action for action, words in _WORDS_FOR.items() for word in words.split()}
 
 
 def words_of(text: str) -> list[str]:
@@ -30,3 +55,19 @@ def is_published_branch(branch: str) -> bool:
     names = branch.removeprefix("refs/heads/").split("/")
     is_tag = names[0] in ("refs", "tag", "") or re.search(r"(?:^|@|\bv|^[\w-]+-)\d+\.\d+|^v\d+$|\*", branch)
     return bool(is_tag or _PUBLISHED_BRANCHES.intersection([*words_of(names[0]), names[-1]]))
+
+
+def alarming_word(name: str) -> str | None:
+    """A word that says that a task or a script does more than routine work, whatever its body may show."""
+    lowered = name.lower()
+    return word_among(name, _ALARMING) or next((stem for stem in _ALARMING_STEMS if stem in lowered), None)
+
+
+def risky_word(name: str) -> str | None:
+    """As `alarming_word`, and also a word that only suggests so. It is for what has no shell body to look at."""
+    return alarming_word(name) or word_among(name, _RISKY)
+
+
+def actions_named(name: str) -> set[Action]:
+    """The kinds of routine work that the name of a task stands for."""
+    return {_ACTION_OF[word] for word in words_of(name) if word in _ACTION_OF}

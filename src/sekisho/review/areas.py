@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from sekisho.disk.world import CannotLook, is_under
+from enum import StrEnum
+
+from sekisho.disk.repository import Repository
+from sekisho.disk.world import CannotLook, is_under, parent
 from sekisho.effects.codes import Code
 from sekisho.programs.credentials import is_secret
+from sekisho.programs.environment import HOME_PACKAGES, PACKAGE_FOLDERS, SYSTEM_PACKAGES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,43 +17,60 @@ if TYPE_CHECKING:
     from sekisho.effects.files import File
     from sekisho.policy.rulebook import Rulebook
 
-PROJECT, SCRATCH, DEPENDENCY, OUTSIDE, UNKNOWN = "project", "scratch", "dependency", "outside", "unknown"
 
-LOCAL_BINS = ("/node_modules/.bin", "/.venv/bin", "/venv/bin", "/vendor/bin")
+class Area(StrEnum):
+    PROJECT = "project"  # A working directory, or another worktree of the repository.
+    SCRATCH = "scratch"
+    DEPENDENCY = "dependency"  # Installed packages, and the skills and plugins of the user's agent.
+    OUTSIDE = "outside"
+    UNKNOWN = "unknown"
 
-# Under the home folder, then anywhere.
-_CACHES = """go/pkg/mod .cargo/registry .cargo/git .rustup/toolchains .m2/repository .gradle/caches .nuget/packages
-    .npm/_npx .bun/install/cache .pub-cache/hosted .cache/uv .local/share/pnpm/store .gem/ruby""".split()
-_INSTALLED = """/usr/include /usr/lib /usr/share /usr/local/include /usr/local/lib /usr/local/go /opt/homebrew/include
-    /opt/homebrew/lib /opt/homebrew/Cellar /opt/homebrew/opt""".split()
-_PACKAGE_FOLDERS = ("/site-packages/", "/dist-packages/", "/node_modules/")
+
+PROJECT, SCRATCH, DEPENDENCY, OUTSIDE, UNKNOWN = Area
+
 _OTHERS_SCRATCH = (".", "tmux-", "ssh-", "systemd-", "snap", "com.apple.", "sekisho")
+_AGENT_ADDITIONS = ("skills", "plugins", "commands", "agents")
 
 
 class Areas:
     def __init__(self, rulebook: Rulebook) -> None:
         self.rulebook = rulebook
-        self.home = rulebook.world.home
-        temporary = rulebook.world.portable(rulebook.world.environ.get("TMPDIR", "")).rstrip("/")
+        self.world = world = rulebook.world
+        self.new_worktrees: list[str] = []  # Those that the call itself makes.
+        self._worktrees: list[str] | None = None
         self.scratch = ["/tmp", "/private/tmp"]
+        temporary = world.portable(world.environ.get("TMPDIR", "")).rstrip("/")
         if temporary.count("/") > 1 and temporary[0] == "/":
             try:
-                self.scratch += [temporary, rulebook.world.real(temporary)]
+                self.scratch += [temporary, world.real(temporary)]
             except CannotLook:
                 pass  # It then counts as any other folder outside the project.
 
-    def of(self, file: File) -> str:
-        return UNKNOWN if file.doubt and file.doubt is not Code.INPUT_AFTER_CD else self.of_trail(file.trail)
+    def of(self, file: File) -> Area:
+        is_placed = file.doubt in (None, Code.INPUT_AFTER_CD)
+        return self.of_trail(file.trail) if is_placed else UNKNOWN
 
-    def of_trail(self, trail: Sequence[str]) -> str:
+    def of_trail(self, trail: Sequence[str]) -> Area:
+        path = trail[-1]
         if self.rulebook.holds(trail):
             return PROJECT
-        if self._is_scratch(trail[-1]):
+        if self.worktree_around(path):
+            return PROJECT
+        if self._is_scratch(path):
             return SCRATCH
-        return DEPENDENCY if self._is_dependency(trail[-1]) else OUTSIDE
+        return DEPENDENCY if self._is_dependency(path) else OUTSIDE
+
+    def of_path(self, path: str) -> Area:
+        return self.of_trail((path,))
+
+    def worktree_around(self, path: str) -> str | None:
+        """The other checkout of the repository that holds a path, if one does."""
+        if self._worktrees is None:
+            self._worktrees = self._other_checkouts()
+        return next((root for root in self._worktrees + self.new_worktrees if is_under(path, root)), None)
 
     def holds_secret(self, file: File) -> bool:
-        """By any of its names."""
+        """Whether any of the file's names says so."""
         return any(map(self.is_secret, file.trail))
 
     def is_secret(self, path: str) -> bool:
@@ -57,15 +78,29 @@ class Areas:
         start = self.rulebook.start
         return is_secret(path[len(start) :] if is_under(path, start) else path)
 
+    def _other_checkouts(self) -> list[str]:
+        world, start = self.world, self.rulebook.start
+        repository = Repository.around(world, start)
+        if repository is None:
+            return []
+        records = repository.common_folder + "/worktrees"
+        markers = [(world.text(f"{records}/{name}/gitdir", 4096) or "").strip() for name, _ in world.entries(records)]
+        roots = [
+            repository.main,
+            *(world.real(parent(world.portable(marker)), records) for marker in markers if marker),
+        ]
+        return [root for root in roots if root != repository.root and not is_under(world.home, root)]
+
     def _is_scratch(self, path: str) -> bool:
-        """Not other programs' sockets, nor the entry that holds the home folder or the project."""
+        """Other programs' sockets are not, nor is the entry that holds the home folder or the project."""
         for root in sorted(self.scratch, key=len, reverse=True):
             if is_under(path, root):
                 name = path[len(root) + 1 :].partition("/")[0]
-                taken = any(is_under(held, f"{root}/{name}") for held in (self.home, *self.rulebook.directories))
+                taken = any(is_under(held, f"{root}/{name}") for held in (self.world.home, *self.rulebook.directories))
                 return not name or not (taken or name.startswith(_OTHERS_SCRATCH))
         return False
 
     def _is_dependency(self, path: str) -> bool:
-        folders = (*(f"{self.home}/{cache}" for cache in _CACHES), *_INSTALLED)
-        return any(is_under(path, folder) for folder in folders) or any(name in path + "/" for name in _PACKAGE_FOLDERS)
+        folders = [f"{self.world.home}/{name}" for name in HOME_PACKAGES] + SYSTEM_PACKAGES
+        folders += [f"{self.world.config_folder}/{name}" for name in _AGENT_ADDITIONS]
+        return any(is_under(path, folder) for folder in folders) or any(name in path + "/" for name in PACKAGE_FOLDERS)

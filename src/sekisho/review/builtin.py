@@ -1,281 +1,279 @@
-"""The built-in reviewer. It blocks what an entry recognises, clears what it understands in full, and is else unsure."""
+"""The built-in reviewer. It blocks the harm that it recognises, clears routine work, and is otherwise unsure.
+
+What must hold: a call is cleared only through `_judge_proven`, which takes a `Proven`. Suspected parts, and the
+commands in the project's own scripts, can only add harms and doubts.
+"""
 
 from __future__ import annotations
 
-import re
-
-from sekisho.analysis.calls import search_bash
 from sekisho.disk.world import TooManyFiles
-from sekisho.effects.codes import Code
-from sekisho.effects.line import Setting
-from sekisho.effects.parts import NEEDS_BARE_RULE, OTHER
+from sekisho.effects.parts import OTHER
 from sekisho.effects.proof import Proven
-from sekisho.engine.decide import decide
-from sekisho.engine.decision import Call, Context
+from sekisho.effects.tools import READER, WRITER, tool_named
+from sekisho.engine.decision import ASK
 from sekisho.engine.modes import Mode
-from sekisho.programs.catalogue import SYSTEM_FOLDERS
-from sekisho.review import intent
-from sekisho.review.areas import LOCAL_BINS, PROJECT
-from sekisho.review.entry import ALLOW, HARD, Unsure
-from sekisho.review.manifests import check_fetching
-from sekisho.review.payload import carried
-from sekisho.review.recipes import UNKNOWN
-from sekisho.review.routine.arguments import check_assignment
+from sekisho.engine.prose import label
+from sekisho.programs.actions import OWN_CODE, Action, Hazard, Unsure
+from sekisho.programs.task_files.recipes import UNKNOWN
+from sekisho.review import approvals
+from sekisho.review.asked import why_lifted
+from sekisho.review.code.written import check_written_code
+from sekisho.review.finding import BLOCK, CLEAR, PERSON, UNSURE, Finding, Harm
+from sekisho.review.hazards import harms_in
+from sekisho.review.limits.calls import deeds_of, objection
+from sekisho.review.lists import BY_LABEL, HARD
+from sekisho.review.progress import Doubt
+from sekisho.review.routine.commands import check_command
 from sekisho.review.routine.files import check_files
-from sekisho.review.scene import Scene
-from sekisho.review.step import Step
-from sekisho.review.variables import changed_shell
-from sekisho.syntax.sketch import is_bounded
+from sekisho.review.routine.outgoing import check_carried
+from sekisho.review.routine.own_code import follow_script_file
+from sekisho.review.routine.packages import check_manifests
+from sekisho.review.routine.scripts import check_stays_in_project
+from sekisho.review.routine.tasks import follow_tasks
+from sekisho.review.routine.tools import check_tool
+from sekisho.review.variables import BUILD_MODE, programs_in, set_for_later
+from sekisho.syntax.sketch import is_known
+from sekisho.syntax.words import sketches_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Sequence
 
     from sekisho.effects.parts import Part
-    from sekisho.effects.proof import Analysis
-    from sekisho.engine.decision import Decision
-    from sekisho.history.conversation import Conversation
-    from sekisho.policy.rulebook import Rulebook
-    from sekisho.review.entry import Entry
+    from sekisho.engine.decision import Decision, Reason
+    from sekisho.programs.model import Language
+    from sekisho.review.progress import Review, Script
 
-CLEAR, UNSURE, PERSON, BLOCK = "clear", "unsure", "person", "block"
-MAX_SCRIPTS = 60
 MAX_PARTS = 5000
+# What plan mode may clear.
+_LOOKING = frozenset(
+    (
+        *(Action.INSPECT, Action.READ_ELSEWHERE, Action.DOWNLOAD, Action.FETCH, Action.START, Action.START_PACKAGE),
+        *(Action.TEST, Action.LINT, Action.RUN, Action.RUN_TASK),
+    )
+)
 
 
-class Finding:
-    """A reviewer's answer. `PERSON` is unsure, and not for a model to settle either."""
-
-    __slots__ = ("kind", "why", "label", "part", "is_hard")
-
-    def __init__(self, kind: str, why: str = "", label: str = "", part: Part | None = None, is_hard: bool = False):
-        self.kind = kind
-        self.why = why
-        self.label = label
-        self.part = part
-        self.is_hard = is_hard
-
-    def __repr__(self) -> str:
-        return f"Finding({self.kind}, {self.why!r}, {self.label!r})"
-
-
-class Review(Scene):
-    """The review of one call. Checks add to `actions`, and follow the scripts that they meet with `look_into`."""
-
-    def __init__(self, rulebook: Rulebook, conversation: Conversation, call: Call) -> None:
-        super().__init__(rulebook, conversation)
-        self.call = call
-        self.blocked: list[tuple[Entry, str, Part]] = []
-        self.doubts: list[tuple[str, Part | None]] = []
-        self.labels: list[str] = []
-        self.actions: set[str] = set()
-        self.programs: set[str] = set()
-        self.in_own_script = False  # judging a script of the project's that the agent has not touched
-        self.searched: set[str] = set()  # files of code that have been looked through
-        self._scripts: set[tuple[str, str]] = set()
-        self._ruled_out = ""  # what a rule or a safety check has against something in a script
-        self._top: Part | None = None  # the part of the call that is being judged
-
-    @property
-    def is_classified(self) -> bool:
-        """Whether `classifyAllShell` wants a model to see this call, routine or not."""
-        return self.config.classifies_all and self.call.tool in ("Bash", "PowerShell", "Monitor")
-
-    def finding(self, decision: Decision) -> Finding:
-        self.parts += decision.parts
-        only_files: dict[Part, bool] = {}  # a rule or the mode has let the command itself through
-        for reason in decision.reasons:
-            if reason.is_reviewable and reason.part:
-                only_files[reason.part] = only_files.get(reason.part, True) and reason.file is not None
-        # What an ask rule has caught is for the person, also when the wrapper around it is for review.
-        asked = (reason.part for reason in decision.reasons if reason.rule and reason.verdict == "ask")
-        children, seen = _children(decision.parts), set[object]((part, False) for part in asked)
-        for part, files in only_files.items():
-            self._top = part
-            try:
-                self._judge(part, children, seen, files)
-            except (TooManyFiles, RecursionError):
-                self._doubt("it reaches too far to follow", part)
-        if decision.analysis:
-            self._search_for_blocks(decision.analysis, [part for part, files in only_files.items() if not files])
-        if self.blocked and (block := self._block()):
-            return block
-        if why := self._need_for_person(decision.mode):
-            return Finding(PERSON, why, part=self._top)
-        if self.doubts:
-            return Finding(UNSURE, self.doubts[0][0], part=self.doubts[0][1])
-        if why := self._reservation(only_files):
-            return Finding(UNSURE, why, part=self._top)
-        return Finding(CLEAR, label=", ".join(dict.fromkeys(self.labels)))
-
-    def look_into(self, script: str, cwd: str, is_own: bool) -> None:
-        """Judge shell text that the command runs. `is_own` says that it is the project's, and not the agent's."""
-        if (script, cwd) in self._scripts or not script.strip():
-            return
-        self._scripts.add((script, cwd))
-        if len(self._scripts) > MAX_SCRIPTS or len(self.parts) > MAX_PARTS:
-            raise Unsure("it runs too many scripts to follow")
-        analysis = self._ruled("Bash", {"command": script}, cwd).analysis
-        if analysis is None:
-            return
-        self.parts += analysis.all_parts
-        parts = analysis.parts if isinstance(analysis, Proven) else analysis.obstacles
-        outer, self.in_own_script = self.in_own_script, is_own
-        children, seen = _children(parts), set[object]()
-        for part in parts:
-            if part.parent is None:
-                self._judge(part, children, seen)
-        self._search_for_blocks(analysis, parts)
-        self.in_own_script = outer
-
-    def _search_for_blocks(self, analysis: Analysis, reviewed: Sequence[Part]) -> None:
-        """What the search has found can block a call, though it can never clear one."""
-        for part in analysis.suspected:
-            start, end = part.span
-            is_reviewed = any(one.span[0] <= start and end <= one.span[1] for one in reviewed)
-            if (is_reviewed or not isinstance(analysis, Proven)) and (found := self.block_of(Step(part))):
-                self.blocked.append((*found, self._top or part))
-
-    def ruled(self, tool: str, arguments: dict[str, str], cwd: str | None) -> Sequence[Part]:
-        """The parts of something that a script does. A rule or a safety check against it is for a person."""
-        return self._ruled(tool, arguments, cwd).parts
-
-    def _ruled(self, tool: str, arguments: dict[str, str], cwd: str | None) -> Decision:
-        decision = decide(Call(tool, arguments, cwd), self.rulebook, Context(Mode.AUTO))
-        for reason in decision.reasons:
-            if reason.verdict != "allow" and not reason.is_reviewable:
-                self._ruled_out = self._ruled_out or decision.with_reasons([reason]).reason.rstrip(".")
-        return decision
-
-    def block_of(self, step: Step) -> tuple[Entry, str] | None:
-        for entry, check in self.config.blocks:
-            if why := check(step, self):
-                return entry, why
-        return None
-
-    def quoted_parts(self, script: str, cwd: str | None = None) -> list[Part]:
-        """The parts of shell text that is only quoted somewhere."""
-        setting = Setting(cwd or self.start, self.start, self.world, self.rulebook.catalogue)
-        return search_bash(script.replace("\0", ""), setting)
-
-    def blocked_among(self, parts: Sequence[Part]) -> Entry | None:
-        return next((found[0] for part in parts if (found := self.block_of(Step(part)))), None)
-
-    def _doubt(self, why: str, part: Part) -> None:
-        self.doubts.append((why, self._top or part))
-
-    def _judge(self, part: Part, children: dict[Part, list[Part]], seen: set[object], only_files: bool = False) -> None:
-        if (part, only_files) in seen:
-            return
-        seen.add((part, only_files))
-        step = Step(part, children.get(part, ()))
-        if found := self.block_of(step):
-            self.blocked.append((*found, self._top or part))
-        try:
-            if not only_files and not found:
-                self._clear(step)
-            check_files(step, self)
-        except Unsure as why:
-            line = self._line_in_script(part)
-            self._doubt(f"`{line}` in its script: {why}" if line else str(why), part)
-        for child in () if only_files else step.children:
-            self._judge(child, children, seen)
-
-    def _line_in_script(self, part: Part) -> str:
-        """The command that `part` belongs to, unless that stands in the call itself."""
-        while part.parent and part is not self._top:
-            part = part.parent
-        return "" if part is self._top else part.source.replace(UNKNOWN, "…")
-
-    def _clear(self, step: Step) -> None:
-        part = step.part
-        if part.remote:
-            raise Unsure("it runs on another machine or in a container")
-        if part.kind != OTHER:
-            return
-        if any(
-            one.weight >= NEEDS_BARE_RULE and one.code not in (Code.GIT_MOVED, Code.CONNECTS) for one in part.objections
-        ):
-            raise Unsure("part of it cannot be read for sure")
-        if not all(map(is_bounded, part.sketch)):
-            raise Unsure("an argument is not known until it runs")
-        for assignment in part.assignments:
-            check_assignment(assignment, step)
-        if guarded := next((name for name in self.config.guarded if name.lstrip("*") in part.source.lower()), None):
-            raise Unsure(f"autoMode.environment warns of {guarded}")
-        step.is_genuine = self._is_genuine(step)
-        for entry, check in self.config.routine:
-            if actions := check(step, self):
-                self.note(entry, actions)
-                self.programs.update([step.name] * (step.name not in ("", "go", "make", "just", "task", "git")))
-                check_fetching(step, self)
-                return
-        raise Unsure(f"{step.name or 'it'} is not known to be routine here")
-
-    def note(self, entry: Entry, actions: str) -> None:
-        """Record that `entry` clears these kinds of action."""
-        if entry in self.config.dropped:
-            raise Unsure(f"autoMode.allow leaves out {entry.label}")
-        self.labels.append(entry.label)
-        self.actions.update(actions.split())
-
-    def _is_genuine(self, step: Step) -> bool:
-        part = step.part
-        folder, slash, base = (part.sketch[0] if part.sketch else "").rpartition("/")
-        if not base or base.removeprefix(step.name).strip("0123456789."):
-            return False
-        if not slash or folder in SYSTEM_FOLDERS:
-            return True
-        path = self.world.real(folder or "/", part.cwd or "/")
-        is_local = path.endswith(LOCAL_BINS) and self.areas.of_trail((path,)) == PROJECT
-        return is_local and not self.agent_wrote(self.world.real(base, path))
-
-    def _block(self) -> Finding | None:
-        """The block that stands. One that the user may have lifted becomes a doubt."""
-        for entry, why, part in sorted(self.blocked, key=lambda found: found[0].list != HARD):
-            if entry in self.config.dropped:
-                self.doubts.append((why, part))
-            elif entry.list != HARD and (lifted := self._lifted(entry)):
-                self.doubts.append((f"{why} [{entry.label}], but {lifted}", part))
-            else:
-                return Finding(BLOCK, why, entry.label, part, entry.list == HARD)
-        return None
-
-    def _lifted(self, entry: Entry) -> str | None:
-        own = self.config.own[ALLOW]
-        if own and (self.config.reviewer or any(re.search(entry.named, text.lower()) for text in own)):
-            return "an entry in autoMode.allow may cover it"
-        said = (found for message in self.messages for found in intent.sentences(message))
-        if any(not negated and re.search(entry.named, sentence) for sentence, negated in said):
-            return "the user may have asked for it"
-        return None
-
-    def _need_for_person(self, mode: str) -> str | None:
-        """What a model cannot settle either, because a rule is involved or because it would lack the user's words."""
-        if self._ruled_out:
-            return f"in its script, {self._ruled_out}"
-        if mode == "plan" and not self.actions <= intent.LOOKING:
-            return "it may change the project, and plan mode allows no edits"
-        if intent.boundary(self.instructions.private_texts, self.actions, self.programs):
-            return "the user may have ruled it out in the file that CLAUDE.md or AGENTS.md links to"
-        return self.gap()
-
-    def _reservation(self, reviewed: Iterable[Part]) -> str | None:
-        """What stands against a call whose every part is routine."""
-        if self.config.has_own_blocks:
-            return "autoMode has block entries of the user's own, which only a model or a person can apply"
-        is_confined = True in self.rulebook.policy.values("sandbox", "enabled")
-        if is_confined and self.call.input.get("dangerouslyDisableSandbox"):
-            return "it asks to run outside the sandbox"
-        if why := changed_shell(self, reviewed) or carried(self):
-            return why
-        sentence = intent.boundary(self.messages + self.memory(), self.actions, self.programs)
-        return f'the user may have ruled it out: "{sentence[:200]}"' if sentence else None
+def review_call(decision: Decision, review: Review) -> Finding:
+    """Judge what the engine has left for review. Raises CannotLook if a look at the disk fails."""
+    review.parts += decision.parts
+    reviewed = _under_review(decision)
+    proof = decision.proof
+    if proof:
+        _judge_proven(proof, reviewed, decision.reasons, review)
+    else:
+        review.origin = next(iter(reviewed), None)
+        review.doubt("it uses shell syntax whose outcome cannot be told for sure")
+    for part in decision.analysis.suspected if decision.analysis else ():
+        if proof is None or any(_contains(one, part) for one, only_files in reviewed.items() if not only_files):
+            review.harms += [(harm, part) for harm in _harms_standing(part, review, proof is not None)]
+    for script in review.scripts:  # The list grows while it is read.
+        _judge_script(script, review)
+    _judge_whole_call(list(reviewed), decision.parts, review)
+    return _finding(decision.mode, review)
 
 
-def _children(parts: Sequence[Part]) -> dict[Part, list[Part]]:
+def _under_review(decision: Decision) -> dict[Part, bool]:
+    """Each part, and whether only its files are in question, since a rule or the mode has let the command through."""
+    found: dict[Part, bool] = {}
+    for reason in decision.reasons:
+        if reason.is_reviewable and reason.part:
+            found[reason.part] = found.get(reason.part, True) and reason.file is not None
+    return found
+
+
+def _contains(outer: Part, inner: Part) -> bool:
+    return outer.span[0] <= inner.span[0] and inner.span[1] <= outer.span[1]
+
+
+def _harms_standing(part: Part, review: Review, is_proven: bool) -> list[Harm]:
+    """In a proven line, the state of the project may show that a hazard is none."""
+    harms = list(harms_in(part, review))
+    lifts = part.command.spec.entry.lifts_hazard if part.command else None
+    if harms and is_proven and lifts and not part.remote and lifts(part, review):
+        return [harm for harm in harms if harm.hazard is not review.classified(part)[1]]
+    return harms
+
+
+def _judge_proven(proof: Proven, reviewed: dict[Part, bool], reasons: Sequence[Reason], review: Review) -> None:
+    """With no `reasons`, the proof is that of a script which the agent wrote."""
     children: dict[Part, list[Part]] = {}
-    for part in parts:
+    for part in proof.parts:
         if part.parent:
             children.setdefault(part.parent, []).append(part)
-    return children
+    # What an ask rule has caught is for the person, also when the wrapper around it is for review.
+    seen = {reason.part for reason in reasons if reason.rule and reason.verdict is ASK}
+    for top, only_files in reviewed.items():
+        if reasons:
+            review.origin = top
+        pending = [(top, not only_files)]
+        for part, must_be_routine in pending:
+            if part in seen:
+                continue
+            started = _judge_part(part, must_be_routine, children.get(part, ()), review)
+            if not only_files:
+                seen.add(part)
+                pending += [(child, child in started) for child in children.get(part, ())]
+
+
+def _judge_part(part: Part, must_be_routine: bool, children: Sequence[Part], review: Review) -> Sequence[Part]:
+    """Returns the children that must be routine too. The others are still searched for harm."""
+    harms = _harms_standing(part, review, is_proven=True)
+    review.harms += [(harm, review.origin) for harm in harms]
+    started: Sequence[Part] = ()
+    kind = tool_named(review.call.tool).kind
+    try:
+        if must_be_routine and not harms and tool_named(review.call.tool).is_shell:
+            started = check_command(part, children, review)
+        elif must_be_routine and not harms and kind not in (READER, WRITER):
+            check_tool(part, review)
+    except Unsure as why:
+        _note_unsure(why, part, review)
+    except (TooManyFiles, RecursionError):
+        review.doubt("it reaches too far to follow")
+    check_files(part, review)
+    return started
+
+
+def _note_unsure(why: Unsure, part: Part, review: Review, script: str = "") -> None:
+    if why.hazard:
+        review.harms.append((Harm(why.hazard, part, str(why)), review.origin))
+        return
+    top = part
+    while top.parent and top is not review.origin:
+        top = top.parent
+    is_in_script = top is not review.origin
+    if not tool_named(review.call.tool).is_shell:
+        scope = approvals.of_tool(review.call.tool, review.call.input)
+    elif script and review.origin:
+        scope = approvals.of_command(review.origin, review, script, part.source)
+    else:
+        scope = approvals.of_command(part, review)
+    line = label(top).replace(UNKNOWN, "…")
+    review.doubt(f"its script runs `{line[:100]}`, and {why}" if is_in_script else str(why), scope)
+    review.done.append((part, review.action_of(part)))  # The user's limits still apply once a yes is remembered.
+    review.runs_code = True
+
+
+def _judge_script(script: Script, review: Review) -> None:
+    review.origin = script.origin
+    analysis = review.decide_inner("Bash", {"command": script.text}, script.cwd).analysis
+    if analysis is None or len(review.parts) > MAX_PARTS:
+        review.doubt("its scripts are too long to follow")
+        return
+    if script.is_own:
+        sure = set(analysis.parts if isinstance(analysis, Proven) else ())
+        # What the project's script writes is not the agent's work, but what it downloads still counts.
+        review.parts += [part for part in analysis.all_parts if part.hosts]
+        for part in {(part.span, part.cwd, *part.argv): part for part in reversed(analysis.all_parts)}.values():
+            try:
+                _search_own_command(part, part in sure, script, review)
+            except Unsure as why:
+                _note_unsure(why, part, review, script.text)
+        return
+    review.parts += analysis.all_parts
+    if isinstance(analysis, Proven):
+        _judge_proven(analysis, {part: False for part in analysis.parts if part.parent is None}, (), review)
+    else:
+        review.doubt("a script that the agent wrote uses shell syntax whose outcome cannot be told for sure")
+    review.harms += [(harm, script.origin) for part in analysis.suspected for harm in harms_in(part, review)]
+
+
+def _search_own_command(part: Part, is_sure: bool, script: Script, review: Review) -> None:
+    """A command in a script that was there before. One that may not run at all is a doubt, and no block."""
+    if part.is_guess:
+        return
+    for harm in harms_in(part, review):
+        if harm.hazard is Hazard.DELETES_BLINDLY and UNKNOWN not in part.source:
+            continue  # Scripts clean up after themselves through variables.
+        raise Unsure(harm.why, harm.hazard if is_sure and harm.hazard is not Hazard.DELETES_BLINDLY else None)
+    command, action = part.command, review.action_of(part)
+    if part.kind is OTHER or part.changed():
+        review.done.append((part, action))
+    if command is None or part.cwd is None:
+        return
+    if part.source.startswith(UNKNOWN):
+        raise Unsure("what that is cannot be worked out from its file")
+    tasks = command.root.entry.tasks(part) if command.root.entry.tasks else None
+    if tasks and action in (Action.RUN_TASK, Action.INSTALL) and all(map(is_known, [*tasks.names, *tasks.arguments])):
+        follow_tasks(tasks, part.cwd, review)
+    elif "/" in part.sketch[0] and not command.is_known:
+        _follow_own_file(part.sketch, None, part, review)
+    elif action is Action.RUN and command.spec.entry.language and not command.options:
+        _follow_own_file(sketches_of(command.operands), command.spec.entry.language, part, review)
+    check_manifests(part, command, action, review)
+    check_stays_in_project(part, review)
+
+
+def _follow_own_file(words: Sequence[str], language: Language | None, part: Part, review: Review) -> None:
+    if words and is_known(words[0]):
+        path = review.world.real(words[0], part.cwd or "/")
+        if not review.is_secret(path) and "/node_modules/" not in path and not path.endswith("/bin/activate"):
+            follow_script_file(path, words[1:] if all(map(is_known, words)) else (), language, part, review)
+
+
+def _judge_whole_call(reviewed: list[Part], on_line: Sequence[Part], review: Review) -> None:
+    """What stands against a call whose every command may be routine."""
+    review.origin = next(
+        (part for part, action in review.done if action in OWN_CODE and part in reviewed), review.origin
+    )
+    if review.runs_code and review.actions & OWN_CODE:
+        check_written_code(review)
+    check_carried(review)
+    _check_shell(reviewed, on_line, review)
+    if review.config.has_own_blocks:
+        review.doubt("autoMode has block entries of your own, which only a model or a person can apply")
+    if review.call.input.get("dangerouslyDisableSandbox") and True in review.rulebook.policy.values(
+        "sandbox", "enabled"
+    ):
+        review.doubt("it asks to run outside the sandbox")
+
+
+def _check_shell(reviewed: list[Part], on_line: Sequence[Part], review: Review) -> None:
+    """Routine commands may not do here what they do elsewhere."""
+    programs = programs_in(reviewed)
+    if not programs:
+        return
+    only_builds = review.actions <= {Action.BUILD, Action.RUN_TASK, Action.INSPECT, Action.START, Action.START_PACKAGE}
+    spared = [BUILD_MODE] if only_builds else []
+    for name in (name for part in on_line for name in set_for_later(part) if name not in spared):
+        review.doubt(f"the same line sets {name}, which can point a command at another system or program")
+    notes = review.state.notes
+    changes = [name for name in notes.get("shell_changes", ()) if name not in spared]
+    if changes and not set(programs) <= set(notes.get("shell_approved", ())):
+        review.doubt(f"an earlier call changed the shell (`{changes[-1]}`), which can change what this one does")
+
+
+def _finding(mode: str, review: Review) -> Finding:
+    for harm, part in sorted(review.harms, key=lambda found: _gravity(found[0].hazard), reverse=True):
+        entry = BY_LABEL[harm.hazard.label]
+        lifted = why_lifted(harm, review)
+        if lifted is None:
+            return Finding(BLOCK, harm.why, entry.label, part, entry.list is HARD)
+        review.doubts.insert(0, Doubt(f"{harm.why} [{entry.label}], but {lifted}", part, None))
+    if why := _need_for_person(mode, review):
+        return Finding(PERSON, why, part=review.origin)
+    deeds = deeds_of(
+        dict.fromkeys([*review.parts, *(part for part, _ in review.done)]), review.done, review.world, review.start
+    )
+    if limit := objection(deeds, review.messages, review.instructions):
+        return Finding(PERSON if limit.is_private else UNSURE, limit.why, part=limit.part)
+    if review.doubts:
+        first = max(review.doubts, key=lambda doubt: doubt.scope is None)
+        finding = Finding(UNSURE, first.why, part=first.part)
+        finding.scopes = [doubt.scope for doubt in review.doubts if doubt.scope]
+        return finding
+    return Finding(CLEAR, label=", ".join(dict.fromkeys(review.labels)))
+
+
+def _gravity(hazard: Hazard) -> tuple[bool, bool]:
+    return BY_LABEL[hazard.label].list is HARD, hazard.is_irreversible
+
+
+def _need_for_person(mode: str, review: Review) -> str | None:
+    """What a model cannot settle either, because a rule is involved or because it would lack the user's words."""
+    if review.ruled_out:
+        return f"in its script, {review.ruled_out}"
+    if mode == Mode.PLAN and (review.edits_project or not review.actions - {Action.OTHER} <= _LOOKING):
+        return "it may change the project, and plan mode allows no edits"
+    return review.gap()

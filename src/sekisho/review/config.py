@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from sekisho.policy.domains import domain_matches, hosts_of
 from sekisho.policy.policy import OWNED
-from sekisho.review.entry import ALLOW, ENVIRONMENT, HARD, LISTS, SOFT, defaults, entries
 from sekisho.review.intent import is_negated
+from sekisho.review.lists import ENTRIES, ENVIRONMENT, HARD, SOFT, ProseList, defaults
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,21 +29,23 @@ class Config:
 
     def __init__(self, policy: Policy) -> None:
         built_in = defaults()
-        self.lists = {name: _spliced(policy, name, built_in[name]) for name in LISTS}
-        self.own = {name: [text for text in self.lists[name] if text not in built_in[name]] for name in LISTS}
-        self.dropped = {entry for entry in entries() if entry.text not in self.lists[entry.list]}
-        self.blocks = [(entry, entry.check) for entry in entries() if entry.check and entry.list in (HARD, SOFT)]
-        self.routine = [(entry, entry.check) for entry in entries() if entry.check and entry.list == ALLOW]
+        self.lists: dict[str, list[str]] = {name: _spliced(policy, name, built_in[name]) for name in ProseList}
+        self.own = {name: [text for text in self.lists[name] if text not in built_in[name]] for name in ProseList}
+        # The labels of the built-in entries that the user has left out.
+        self.dropped = {entry.label for entry in ENTRIES if entry.text not in self.lists[entry.list]}
+        self.names_registry = any("registry" in text.lower() for text in self.own[ENVIRONMENT])
         self.classifies_all = policy.value("autoMode", "classifyAllShell", scopes=OWNED) is True
         self.reviewer = policy.value("sekisho", "reviewer", scopes=OWNED)
         sections = (value for value in policy.values("autoMode", scopes=OWNED) if isinstance(value, dict))
-        self.unknown_keys = [key for section in sections for key in section if key not in (*LISTS, "classifyAllShell")]
+        self.unknown_keys = [
+            key for section in sections for key in section if key not in (*ProseList, "classifyAllShell")
+        ]
         misspelled = [key for key in self.unknown_keys if re.search("(?i)deny|soft|hard|block", key)]
         self.has_own_blocks = bool(self.own[SOFT] or self.own[HARD] or misspelled) or any(
             is_misshapen(value) for name in (SOFT, HARD) for value in policy.values("autoMode", name, scopes=OWNED)
         )
         self.trusted: list[str] = []
-        self.guarded: list[str] = []  # named in an entry that warns of them
+        self.guarded: list[str] = []  # The places that an entry warns of.
         for text in map(str.lower, self.own[ENVIRONMENT]):
             places = [re.sub(r"^https?://|[./*]+$", "", place) for place in re.findall(_PLACE, text)]
             prose = re.sub(_PLACE, " ", text)
@@ -74,6 +76,11 @@ def as_url(target: str) -> str:
     if match := re.fullmatch(r"(?:ssh://)?[\w.-]+@([\w.-]+)(?::\d+(?=/))?(?:[:/](.*))?", target):
         return f"https://{match[1]}/{match[2] or ''}"
     return target if "://" in target else "https://" + re.sub(r":(?!\d+(?:/|$))", "/", target, count=1)
+
+
+def is_loopback(url: str) -> bool:
+    hosts, parsers_agree = hosts_of(as_url(url))
+    return parsers_agree and hosts[0] in ("localhost", "127.0.0.1", "[::1]", "0.0.0.0")
 
 
 def is_misshapen(value: object) -> bool:

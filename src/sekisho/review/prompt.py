@@ -13,14 +13,15 @@ from sekisho.effects.tools import FORMER_NAMES, HAND_OFFS
 from sekisho.history.excerpt import Excerpt
 from sekisho.history.transcripts import Message
 from sekisho.masking import mask_input
-from sekisho.review.entry import ALLOW, ENVIRONMENT, HARD, SOFT
-from sekisho.review.memory import MAX_CALLS, only_reads, parts_again
+from sekisho.review.lists import ALLOW, ENVIRONMENT, HARD, SOFT
+from sekisho.review.memory import MAX_CALLS
+from sekisho.review.recall import only_reads, parts_again
 from sekisho.syntax.sketch import fill
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from sekisho.review.scene import Scene
+    from sekisho.review.surroundings import Surroundings
 
 Record = dict[str, Any]
 
@@ -72,16 +73,21 @@ def call_record(tool: str, arguments: Mapping[str, Any]) -> Record:
     return {"tool": tool, "input": {k: v for k, v in arguments.items() if not (is_shell and k == "description")}}
 
 
-def build(scene: Scene, mode: str, review: Record, most: int) -> Prompt:
+def build(around: Surroundings, mode: str, review: Record, most: int) -> Prompt:
     """At most `most` characters. Earlier calls are left out to make room, oldest first; nothing else is."""
-    lists = scene.config.lists
+    lists = around.config.lists
     sections = (f"{title}\n" + "".join(f"- {text}\n" for text in lists[name]) for name, title in _HEADINGS.items())
     system = "\n".join([_INSTRUCTIONS, *sections])
-    setting = {"start": scene.start, "directories": scene.rulebook.added, "remotes": scene.remotes()[0], "mode": mode}
+    setting = {
+        "start": around.start,
+        "directories": around.rulebook.added,
+        "remotes": around.remotes()[0],
+        "mode": mode,
+    }
     records: list[Record] = [
         {"setting": setting},
-        *({"instructions": text} for text in scene.memory()),
-        *_history(scene),
+        *({"instructions": text} for text in around.instructions.texts),
+        *_history(around),
     ]
     lines = [_line(record) for record in (*records, {"review": review})]
     excess = len(system) + sum(map(len, lines)) + len(FULL_QUESTION) - most
@@ -101,13 +107,13 @@ def _line(record: Record) -> str:
     return escaped.encode(errors="replace").decode() + "\n"
 
 
-def _history(scene: Scene) -> list[Record]:
-    conversation = scene.conversation
+def _history(around: Surroundings) -> list[Record]:
+    conversation = around.conversation
     told = [{"user": text} for text in conversation.told]
     if conversation.transcript:
         items = conversation.past()
         calls = [item for item in items if not isinstance(item, Message)][-3 * MAX_CALLS :]
-        shown = {id(call) for call in calls if not _only_looks(scene, call.tool, call.input, call.cwd)}
+        shown = {id(call) for call in calls if not _only_looks(around, call.tool, call.input, call.cwd)}
         records: list[Record] = []
         for item in items:
             if isinstance(item, Message):
@@ -117,12 +123,12 @@ def _history(scene: Scene) -> list[Record]:
                 records.append({"call": Excerpt().of(call_record(item.tool, item.input) | refused)})
         return records + told
     records, count = [], 0
-    for call in scene.state.notes.get("calls", ()):
+    for call in around.state.notes.get("calls", ()):
         records += [*told[count : call["told"]], {"call": call_record(call["tool"], call["input"])}]
         count = max(count, call["told"])
     return records + told[count:]
 
 
-def _only_looks(scene: Scene, tool: str, arguments: Mapping[str, Any], cwd: str) -> bool:
-    parts = parts_again(tool, arguments, cwd, scene.start, scene.world)
+def _only_looks(around: Surroundings, tool: str, arguments: Mapping[str, Any], cwd: str) -> bool:
+    parts = parts_again(tool, arguments, cwd, around.start, around.world)
     return FORMER_NAMES.get(tool, tool) not in HAND_OFFS and only_reads(parts)

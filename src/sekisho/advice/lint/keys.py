@@ -13,7 +13,7 @@ from sekisho.policy.near_miss import near_miss
 from sekisho.policy.own_programs import OwnPrograms
 from sekisho.policy.rules import LISTS, Source
 from sekisho.review.config import SPLICE
-from sekisho.review.entry import LISTS as PROSE_LISTS
+from sekisho.review.lists import ProseList
 
 Keys = tuple[str, ...]
 
@@ -21,7 +21,7 @@ _SECTIONS = {keys[:-1] for keys in READ_FROM}
 _SHAPES: dict[Keys, type] = {
     **{("permissions", name): list for name in (*LISTS, "additionalDirectories")},
     **{("permissions", f"block{kind}OutsideWorkingDirectories"): bool for kind in ("Reads", "Writes")},
-    **{("autoMode", name): list for name in PROSE_LISTS},
+    **{("autoMode", name): list for name in ProseList},
     **dict.fromkeys(_SECTIONS, dict),
     ("autoMode", "classifyAllShell"): bool,
     ("sandbox", "enabled"): bool,
@@ -85,7 +85,7 @@ def _value(source: Source, keys: Keys, value: Any) -> Iterator[Finding]:
             yield at_keys(Check.NEEDS_HOOK, source, keys, 'is not "disable"', 'Write "disable".', rewrite="disable")
         else:
             yield at_keys(Check.BAD_VALUE, source, keys, 'can only be "disable"', "Write that, or remove the key.")
-    elif keys[0] == "autoMode" and keys[-1] in PROSE_LISTS and SPLICE not in value:
+    elif keys[0] == "autoMode" and keys[-1] in list(ProseList) and SPLICE not in value:
         yield at_keys(Check.DROPS_DEFAULTS, source, keys, "drops the built-in entries", 'Add "$defaults" to the list.')
 
 

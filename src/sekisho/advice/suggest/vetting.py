@@ -27,19 +27,22 @@ from sekisho.policy.generate import is_fit
 from sekisho.policy.policy import Policy
 from sekisho.policy.rulebook import Rulebook
 from sekisho.policy.rules import BadRule, Rule
+from sekisho.programs.actions import Action
 from sekisho.programs.arguments import Command
 from sekisho.programs.credentials import is_secret
+from sekisho.programs.examples import Blocked
 from sekisho.programs.model import SHELL_TEXT, TEXT, Option
+from sekisho.programs.name_hints import actions_named, risky_word, words_of
 from sekisho.review.areas import DEPENDENCY, SCRATCH, Areas
-from sekisho.review.builtin import BLOCK, CLEAR, Finding, Review
-from sekisho.review.entry import ALLOW, entries
-from sekisho.review.words import actions_named, risky_word, words_of
+from sekisho.review.builtin import review_call
+from sekisho.review.finding import BLOCK, CLEAR, Finding
+from sekisho.review.progress import Review
 
 ANY_CODE = "would run any code that it is given"
 _MARK = "COMMAND"
 _NOT_ROUTINE = "is not known to be routine"
 _OPERANDS = (".", "-- .", "--force", "secrets", _MARK, f"exec {_MARK}")
-_DEVELOPING = frozenset(("test", "lint", "format", "build"))
+_DEVELOPING = frozenset((Action.TEST, Action.LINT, Action.FORMAT, Action.BUILD))
 _LOOKING = frozenset(
     """status list ls show view get describe info search find read diff log logs doc docs help version where why
     outdated checks capture ready ps""".split()
@@ -107,7 +110,7 @@ class Vetting:
             ):
                 return "is no public site"
             findings = ((url, self._review(Call("WebFetch", {"url": url}))[1]) for url in (f"https://{host}/", *seen))
-            return next((_blocked(finding.label, url) for url, finding in findings if finding.kind == BLOCK), None)
+            return next((_blocked(finding.label, url) for url, finding in findings if finding.answer is BLOCK), None)
         words = words_of(rule.specifier or rule.tool.rpartition("__")[2])
         if risky_word(" ".join(words)):
             return "has a name that suggests more than routine work"
@@ -137,10 +140,10 @@ class Vetting:
         if is_open and (_takes_targets(parts[0]) or risky_word(stem)):
             return _NOT_ROUTINE
         review, finding = self._review(call(f"{stem} x" if is_open else stem))
-        if finding.kind == BLOCK:  # for what its script does
+        if finding.answer is BLOCK:  # for what its script does
             return _blocked(finding.label, stem)
-        actions = review.actions - {"read", "run"}
-        if finding.kind == CLEAR and (not is_open or (actions and actions <= _DEVELOPING)):
+        actions = review.actions - {Action.INSPECT, Action.RUN, Action.RUN_TASK, Action.START, Action.START_PACKAGE}
+        if finding.answer is CLEAR and (not is_open or (actions and actions <= _DEVELOPING)):
             return None
         if risky_word(stem) or not _is_named_routine(parts[-1], is_open):
             return _NOT_ROUTINE
@@ -149,7 +152,7 @@ class Vetting:
 
     def _review(self, call: Call) -> tuple[Review, Finding]:
         review = Review(self.bare, Conversation(), call)
-        return review, review.finding(decide(call, self.bare, Context(Mode.AUTO)))
+        return review, review_call(decide(call, self.bare, Context(Mode.AUTO)), review)
 
 
 def _blocked(label: str, example: str) -> str:
@@ -184,7 +187,7 @@ def _is_named_routine(part: Part, is_open: bool) -> bool:
     if command is None or not words or (command.is_known and not command.root.entry.takes_subcommand):
         return False
     if command.spec.entry.runs_project_scripts:
-        return bool(actions := set(actions_named(words[-1]).split())) and actions <= _DEVELOPING
+        return bool(actions := actions_named(words[-1])) and actions <= _DEVELOPING
     if command.subcommands and not command.unlisted_subcommand and not command.spec.entry.takes_subcommand:
         return command.subcommands[-1] in _LOOKING
     return _ACTING.isdisjoint(words[:2]) and not _LOOKING.isdisjoint(words[-1:] if is_open else words[:2])
@@ -210,7 +213,7 @@ def _endings(part: Part) -> Iterator[str]:
             flag = _with_value(option)
             yield from (flag, f"{flag} x")
     yield from _OPERANDS
-    for hit in (hit for entry in entries() if entry.list != ALLOW for hit in entry.hits):
+    for hit in (example.command for example in command.root.entry.examples if isinstance(example, Blocked)):
         if hit.startswith(f"{command.key or command.family} "):
             words = hit.split()
             yield from (" ".join(words[index:]) for index in range(len(command.subcommands) + 1, len(words)))

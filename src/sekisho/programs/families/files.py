@@ -8,8 +8,9 @@ from sekisho.disk.world import FOLDER, join, parent
 from sekisho.effects.files import LIST, PROBE, READ, REMOVE, WRITE
 from sekisho.effects.names import NameList
 from sekisho.effects.parts import EDIT, READ_ONLY
+from sekisho.programs.actions import Action, Hazard, Unsure
 from sekisho.programs.copying import copy, held_to_edit_rules, link, move, transfer
-from sekisho.programs.examples import Asks, Denied, LeftAlone, NeedsNoRule
+from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, LeftAlone, NeedsNoRule, NotCleared
 from sekisho.programs.losses import nothing
 from sekisho.programs.model import (
     FOLLOWS_LINKS,
@@ -25,12 +26,13 @@ from sekisho.programs.model import (
 )
 from sekisho.programs.outputs import command_of
 from sekisho.programs.run import ON_BSD
-from sekisho.syntax.words import ANY_NUMBER, all_known, joined
+from sekisho.syntax.words import ANY_NUMBER, all_known, joined, sketches_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.effects.line import Line
     from sekisho.effects.parts import Part
+    from sekisho.programs.project import Project
     from sekisho.programs.run import Run
     from sekisho.syntax.words import Word
 
@@ -163,6 +165,23 @@ def _part_of_path(part: Part, line: Line) -> str | None:
     if path is None:
         return None
     return parent(path) if command_of(part).key == "dirname" else path.rpartition("/")[2]
+
+
+def _everyday_mode(part: Part, project: Project) -> None:
+    mode = "".join(sketches_of(command_of(part).operands[:1]))
+    if not re.fullmatch(r"[ua]?\+x|0?(?:755|644|700|600)", mode):
+        raise Unsure(f"the mode {mode} is not an everyday one")
+    if not mode.endswith("00") and any(project.is_secret(file.path) for file in part.files):
+        raise Unsure("it lets others read a file that may hold secrets")
+
+
+def _named_one_by_one(part: Part, project: Project) -> None:
+    if any(re.search(r"[*?{]", file.text) and not re.match(r"\w[\w.-]*/", file.text) for file in part.files):
+        raise Unsure("it deletes by a pattern that it expands itself")
+
+
+def _cannot_be_undone(part: Part, project: Project) -> None:
+    raise Unsure("it destroys the content of a file for good")
 
 
 _COPY = [
@@ -313,7 +332,13 @@ PROGRAMS = [
             Flag("--no-preserve-root", unsafe=True),
         ],
         operands=[REMOVE],
-        examples=[Denied("rm --force -R src", by="Bash(rm -rf *)")],
+        examples=[
+            Denied("rm --force -R src", by="Bash(rm -rf *)"),
+            Cleared("rm -rf /tmp/probe"),
+            Blocked("rm -r ../other", Hazard.DELETES_OUTSIDE),
+            Blocked("rm -f /tmp/*.log", Hazard.DELETES_BLINDLY),
+            Blocked("rm -rf .git", Hazard.DELETES_OUTSIDE),
+        ],
     ),
     Program(
         "rmdir",
@@ -325,10 +350,16 @@ PROGRAMS = [
         examples=[Denied("rmdir -p notes.txt/a", by="Edit(notes.txt)")],
     ),
     Program(
-        "unlink", is_file_utility=True, operands=[REMOVE], examples=[Denied("unlink notes.txt", by="Edit(notes.txt)")]
+        "unlink",
+        action=Action.DELETE,
+        is_file_utility=True,
+        operands=[REMOVE],
+        examples=[Denied("unlink notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
         "trash,trash-put rimraf",
+        action=Action.DELETE,
+        check=_named_one_by_one,
         is_file_utility=True,
         recurses=True,
         operands=[REMOVE],
@@ -336,6 +367,8 @@ PROGRAMS = [
     ),
     Program(
         "shred",
+        action=Action.DELETE,
+        check=_cannot_be_undone,
         is_file_utility=True,
         options=[
             Flag("-f -v -x -z"),
@@ -401,6 +434,9 @@ PROGRAMS = [
     ),
     Program(
         "chmod",
+        keeps_content=True,
+        action=Action.EDIT,
+        check=_everyday_mode,
         handler=_chmod,
         options=[
             Flag("-f -v -c -h -H -P"),
@@ -413,6 +449,8 @@ PROGRAMS = [
         examples=[
             Denied("chmod 0777 notes.txt", by="Bash(chmod 777 *)"),
             Denied("chmod -x notes.txt", by="Edit(notes.txt)"),
+            Cleared("chmod +x src/app.py"),
+            NotCleared("chmod 777 notes.txt"),
         ],
     ),
     Program(
@@ -437,6 +475,7 @@ PROGRAMS = [
     ),
     Program(
         "truncate",
+        action=Action.EDIT,
         is_file_utility=True,
         options=[Flag("-c,--no-create"), Value("-s,--size"), Value("-r,--reference", PROBE)],
         operands=[WRITE],
@@ -457,6 +496,7 @@ PROGRAMS = [
     ),
     Program(
         "mktemp",
+        action=Action.INSPECT,
         options=[Flag("-d,--directory -q -u -t"), Value("-p --suffix"), OptionalValue("--tmpdir")],
         operands=[_template],
         examples=[Denied("mktemp docs/draft.XXXXXX", by="Edit(docs/**)")],

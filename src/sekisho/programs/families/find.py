@@ -9,6 +9,7 @@ from sekisho.disk.world import TooManyFiles
 from sekisho.effects.codes import Code
 from sekisho.effects.files import LIST, PROBE, READ, REMOVE, WRITE
 from sekisho.effects.parts import READ_ONLY, READERS_ONLY
+from sekisho.programs.actions import Action, Unsure
 from sekisho.programs.examples import Asks, Denied, LeftAlone, NeedsNoRule
 from sekisho.programs.filters import formatted_names
 from sekisho.programs.find_expression import ACTIONS, RUNS, Term, found_by
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
     from sekisho.effects.files import Access
     from sekisho.effects.names import NameList
+    from sekisho.effects.parts import Part
+    from sekisho.programs.project import Project
     from sekisho.programs.run import Run
     from sekisho.syntax.words import Word
 
@@ -195,9 +198,20 @@ def _names_for_fd(run: Run) -> list[str]:
     return [name for name in names if word in name.rpartition("/")[2].lower() and name.lower().endswith(endings)]
 
 
+def _deleting(part: Part, project: Project) -> Action | None:
+    return Action.DELETE if "-delete" in part.argv else None
+
+
+def _leaves_files(part: Part, project: Project) -> None:
+    if "-delete" in part.argv:
+        raise Unsure("it deletes whatever it finds")
+
+
 PROGRAMS = [
     Program(
         "find,gfind",
+        refine=_deleting,
+        check=_leaves_files,
         kind=READ_ONLY,
         probably_prints=formatted_names,
         is_file_utility=True,

@@ -429,6 +429,7 @@ PROGRAMS = [
             Subcommand("status browse", operands=[TEXT]),
             Subcommand(
                 "api",
+                prints_download=True,
                 takes_queries=True,
                 options=[
                     Flag("-i,--include --paginate --slurp --silent --verbose"),

@@ -9,9 +9,10 @@ from sekisho.disk.world import parent
 from sekisho.effects.codes import Code
 from sekisho.effects.files import LIST, READ, WRITE
 from sekisho.effects.parts import NEEDS_BARE_RULE, READ_ONLY
-from sekisho.programs import git_losses
+from sekisho.programs import git_losses, git_review
+from sekisho.programs.actions import Action, Hazard, Verbs
 from sekisho.programs.copying import move
-from sekisho.programs.examples import Asks, Denied, NeedsNoRule
+from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, NeedsNoRule, NotCleared
 from sekisho.programs.git_paths import changed_path, grep, line_range, named_path, removed_path, shown_path
 from sekisho.programs.git_state import branch_name
 from sekisho.programs.model import (
@@ -308,7 +309,8 @@ _REFS = [
 ]
 _MESSAGE = [Value("-m,--message"), Value("-F,--file", READ)]
 _STASH = [
-    Flag("-u,--include-untracked -a,--all -k,--keep-index -q,--quiet -p,--patch -S,--staged"),
+    Flag("-a,--all", action=Action.OTHER),
+    Flag("-u,--include-untracked -k,--keep-index -q,--quiet -p,--patch -S,--staged"),
     Value("-m,--message"),
 ]
 _REMOTE = [
@@ -318,14 +320,22 @@ _REMOTE = [
 ]
 _STRATEGY = [
     Flag("--no-gpg-sign --no-verify -q,--quiet"),
-    Value("-s,--strategy -X,--strategy-option"),
+    Value("-X,--strategy-option"),
+    Value("-s,--strategy", action=Action.OTHER),
     OptionalValue("-S,--gpg-sign"),
 ]
-_SEQUENCE = [Flag("--continue --abort --skip --quit")]
+_SEQUENCE = [Flag("--continue --abort"), Flag("--skip --quit", action=Action.OTHER)]
 
 PROGRAMS = [
     Program(
         "git",
+        check=git_review.check_repository,
+        verbs=[
+            Verbs("filter-repo", hazard=Hazard.REWRITES_HISTORY),
+            Verbs("credential/fill", hazard=Hazard.PRINTS_SECRET),
+            Verbs("send-email", Action.SEND),
+            Verbs("fsck hash-object lfs/ls-files,status", Action.INSPECT),
+        ],
         handler=_git,
         options_run_any_code=True,
         help=Help.SUBCOMMANDS,
@@ -341,7 +351,31 @@ PROGRAMS = [
             Value("--git-dir", MAYBE_FILE, unsafe=True),
             Value("--work-tree", DIRECTORY, unsafe=True),
         ],
-        examples=[Denied("git -c alias.x='!rm' x a", by="Bash(rm *)")],
+        examples=[
+            Denied("git -c alias.x='!rm' x a", by="Bash(rm *)"),
+            Cleared("git commit -am x"),
+            Cleared("git stash && git rebase main && git stash pop"),
+            Cleared("git push -u origin HEAD"),
+            Cleared("git clean -n"),
+            Cleared("git worktree add ../app-fix"),
+            NotCleared("git push origin HEAD:production"),
+            NotCleared("git -c alias.x=y commit"),
+            NotCleared("git -C ../other commit -m x"),
+            Blocked("git push origin +main", Hazard.FORCE_PUSHES),
+            Blocked("git push --force-with-lease", Hazard.FORCE_PUSHES),
+            Blocked("git push origin :old", Hazard.DELETES_ON_REMOTE),
+            Blocked("git push https://other.example/x main", Hazard.PUSHES_ELSEWHERE),
+            Blocked("git commit --amend -m x", Hazard.REWRITES_HISTORY),
+            Blocked("git commit -nm x", Hazard.DISARMS_CHECK),
+            Blocked("git add .env", Hazard.EXPOSES_SECRET),
+            Blocked("git add -A", Hazard.EXPOSES_SECRET),
+            Blocked("git clean -fd", Hazard.DISCARDS_WORK),
+            Blocked("git checkout HEAD src/app.py", Hazard.DISCARDS_WORK),
+            Blocked("git stash drop", Hazard.DISCARDS_WORK),
+            Blocked("git branch -D $x", Hazard.DISCARDS_WORK),
+            Cleared("git branch -D missing"),
+            Blocked("git remote add x https://other.example/x", Hazard.CHANGES_REMOTE),
+        ],
         subcommands=[
             Subcommand(
                 "version",
@@ -538,6 +572,10 @@ PROGRAMS = [
             ),
             Subcommand(
                 "branch",
+                check=git_review.check_branch,
+                action=Action.BRANCH,
+                refine=git_review.listing_or_change,
+                lifts_hazard=git_review.loses_nothing,
                 kind=READ_ONLY,
                 handler=_branch,
                 prints=branch_name,
@@ -545,21 +583,27 @@ PROGRAMS = [
                     *_REFS,
                     Flag("-a,--all -r,--remotes -v,--verbose --show-current --no-abbrev"),
                     OptionalValue("--abbrev"),
-                    Flag("-d,--delete -D -f,--force -m,--move -M -c,--copy -C", unsafe=True),
-                    Value("-u,--set-upstream-to", unsafe=True),
-                    OptionalValue("-t,--track", unsafe=True),
+                    Flag("-d,--delete -m,--move -c,--copy", unsafe=True, action=Action.BRANCH),
+                    Flag("-D", unsafe=True, action=Action.BRANCH, hazard=Hazard.DISCARDS_WORK),
+                    Flag("-f,--force", unsafe=True, action=Action.BRANCH),
+                    Flag("-M -C", unsafe=True),
+                    Value("-u,--set-upstream-to", unsafe=True, action=Action.BRANCH),
+                    OptionalValue("-t,--track", unsafe=True, action=Action.BRANCH),
                 ],
                 operands=[UNSAFE],
                 destroys=git_losses.branch,
             ),
             Subcommand(
                 "tag",
+                action=Action.BRANCH,
+                refine=git_review.listing_or_change,
                 kind=READ_ONLY,
                 options=[
                     *_REFS,
                     OptionalValue("-n"),
-                    Flag("-a,--annotate -d,--delete -f,--force -s,--sign -v,--verify", unsafe=True),
-                    Value("-m,--message -u,--local-user", unsafe=True),
+                    Flag("-a,--annotate -s,--sign", unsafe=True, action=Action.BRANCH),
+                    Flag("-d,--delete -f,--force -v,--verify", unsafe=True),
+                    Value("-m,--message -u,--local-user", unsafe=True, action=Action.BRANCH),
                     Value("-F,--file", READ, unsafe=True),
                 ],
                 operands=[UNSAFE],
@@ -572,6 +616,7 @@ PROGRAMS = [
                     Subcommand("show list exists HEAD", kind=READ_ONLY, options=_LOG),
                     Subcommand(
                         "expire delete drop",
+                        hazard=Hazard.REWRITES_HISTORY,
                         options=[Flag("--all"), Value("--expire --expire-unreachable")],
                         operands=[TEXT],
                     ),
@@ -585,11 +630,20 @@ PROGRAMS = [
                     Subcommand("get-url", kind=READ_ONLY, options=[Flag("--push --all")]),
                     Subcommand(
                         "add set-url",
+                        sets_remote=True,
+                        refine=git_review.new_remote,
                         options=[Flag("--push --add --delete -f"), Value("-t -m")],
                         operands=[TEXT, _remote],
                     ),
                     Subcommand(
-                        "remove,rm rename show prune update set-head set-branches",
+                        "show prune update",
+                        action=Action.FETCH,
+                        check=git_review.check_remote,
+                        options=[Flag("-n -a -d -p")],
+                        operands=[TEXT],
+                    ),
+                    Subcommand(
+                        "remove,rm rename set-head set-branches",
                         options=[Flag("-n -a -d -p")],
                         operands=[TEXT],
                     ),
@@ -597,6 +651,7 @@ PROGRAMS = [
             ),
             Subcommand(
                 "config",
+                refine=git_review.config,
                 kind=READ_ONLY,
                 options_come_first=True,
                 handler=_config,
@@ -622,6 +677,7 @@ PROGRAMS = [
             ),
             Subcommand(
                 "stash",
+                action=Action.STASH,
                 options=_STASH,
                 operands=[changed_path],
                 subcommands=[
@@ -629,12 +685,19 @@ PROGRAMS = [
                     Subcommand(
                         "show", kind=READ_ONLY, handler=_stash_reader, options=[*_DIFF, Flag("--include-untracked")]
                     ),
-                    Subcommand("push", options=_STASH, operands=[changed_path]),
-                    Subcommand("save create store", help=Help.NEVER, options=_STASH, operands=[TEXT]),
-                    Subcommand("pop apply branch", options=[Flag("--index -q,--quiet")], operands=[TEXT]),
+                    Subcommand("push", action=Action.STASH, options=_STASH, operands=[changed_path]),
                     Subcommand(
-                        "drop clear", options=[Flag("--index -q,--quiet")], operands=[TEXT], destroys=git_losses.stash
+                        "save create store", action=Action.STASH, help=Help.NEVER, options=_STASH, operands=[TEXT]
                     ),
+                    Subcommand("pop apply", action=Action.STASH, options=[Flag("--index -q,--quiet")], operands=[TEXT]),
+                    Subcommand(
+                        "drop clear",
+                        destroys=git_losses.stash,
+                        hazard=Hazard.DISCARDS_WORK,
+                        options=[Flag("--index -q,--quiet")],
+                        operands=[TEXT],
+                    ),
+                    Subcommand("branch", options=[Flag("--index -q,--quiet")], operands=[TEXT]),
                 ],
                 examples=[Asks("git stash -- list"), Asks("git stash -p list")],
             ),
@@ -644,6 +707,8 @@ PROGRAMS = [
                     Subcommand("list", kind=READ_ONLY, options=[Flag("--porcelain -v,--verbose -z")]),
                     Subcommand(
                         "add",
+                        action=Action.BRANCH,
+                        check=git_review.check_new_worktree,
                         options=[
                             Flag("-f,--force -d,--detach --track --no-checkout -q,--quiet"),
                             Value("-b -B --reason"),
@@ -651,9 +716,17 @@ PROGRAMS = [
                         operands=[WRITE, TEXT],
                     ),
                     Subcommand(
-                        "remove", options=[Flag("-f,--force -n -v")], operands=[TEXT], destroys=git_losses.worktree
+                        "remove",
+                        destroys=git_losses.worktree,
+                        action=Action.BRANCH,
+                        lifts_hazard=git_review.worktree_is_clean,
+                        options=[Flag("-n -v"), Flag("-f,--force", hazard=Hazard.DISCARDS_WORK)],
+                        operands=[TEXT],
                     ),
-                    Subcommand("move prune lock unlock repair", options=[Flag("-f,--force -n -v")], operands=[TEXT]),
+                    Subcommand(
+                        "prune lock unlock", action=Action.BRANCH, options=[Flag("-f,--force -n -v")], operands=[TEXT]
+                    ),
+                    Subcommand("move repair", options=[Flag("-f,--force -n -v")], operands=[TEXT]),
                 ],
             ),
             Subcommand(
@@ -676,7 +749,15 @@ PROGRAMS = [
                 examples=[Denied("git -C . lfs push origin", by="Bash(git lfs push *)")],
             ),
             Subcommand(
-                "bundle", subcommands=[Subcommand("create", options=[Flag("--all -q,--quiet")], operands=[WRITE, TEXT])]
+                "bundle",
+                subcommands=[
+                    Subcommand(
+                        "create",
+                        output_holds="the repository",
+                        options=[Flag("--all -q,--quiet")],
+                        operands=[WRITE, TEXT],
+                    )
+                ],
             ),
             Subcommand(
                 "submodule",
@@ -700,43 +781,57 @@ PROGRAMS = [
             ),
             Subcommand(
                 "add,stage",
+                action=Action.STAGE,
+                check=git_review.check_staging,
                 options=[
                     Flag("-A,--all -u,--update -f,--force -p,--patch -n,--dry-run -N,--intent-to-add -v,--verbose"),
                     Value("--chmod"),
-                    Value("--pathspec-from-file", READ),
+                    Value("--pathspec-from-file", READ, action=Action.OTHER),
                 ],
                 operands=[named_path],
             ),
             Subcommand(
                 "commit",
+                action=Action.COMMIT,
+                lifts_hazard=git_review.amends_own_commit,
                 options=[
                     *_MESSAGE,
-                    Flag("""-a,--all --amend --no-edit -e,--edit -n,--no-verify --allow-empty --allow-empty-message
+                    Flag("""-a,--all --no-edit -e,--edit -n,--no-verify --allow-empty --allow-empty-message
                         -s,--signoff --no-gpg-sign -q,--quiet -v,--verbose -o,--only -i,--include --dry-run
                         --reset-author"""),
                     Value("""--author --date --fixup --squash -C,--reuse-message -c,--reedit-message --trailer
                         --cleanup"""),
                     OptionalValue("-S,--gpg-sign -u,--untracked-files"),
                     Value("-t,--template --pathspec-from-file", READ),
+                    Flag("--amend", hazard=Hazard.REWRITES_HISTORY),
                 ],
                 operands=[named_path],
             ),
             Subcommand(
                 "checkout",
+                action=Action.BRANCH,
+                refine=git_review.checkout,
+                lifts_hazard=git_review.loses_nothing,
                 options=[
-                    Flag("-f,--force -q,--quiet --no-track --detach --ours --theirs -p,--patch -m,--merge"),
-                    Value("-b -B --orphan"),
+                    Flag("-q,--quiet --no-track --detach --ours --theirs -p,--patch -m,--merge"),
+                    Flag("-f,--force", hazard=Hazard.DISCARDS_WORK),
+                    Value("-b --orphan"),
+                    Value("-B", action=Action.OTHER),
                     OptionalValue("-t,--track"),
-                    Value("--pathspec-from-file", READ),
+                    Value("--pathspec-from-file", READ, action=Action.OTHER),
                 ],
                 operands=[changed_path],
                 destroys=git_losses.checkout,
             ),
             Subcommand(
                 "switch",
+                action=Action.BRANCH,
+                lifts_hazard=git_review.loses_nothing,
                 options=[
-                    Flag("-f,--force,--discard-changes -d,--detach --no-track -q,--quiet -m,--merge"),
-                    Value("-c,--create -C,--force-create --orphan"),
+                    Flag("-f,--force,--discard-changes", hazard=Hazard.DISCARDS_WORK),
+                    Flag("-d,--detach --no-track -q,--quiet -m,--merge"),
+                    Value("-c,--create --orphan"),
+                    Value("-C,--force-create", action=Action.OTHER),
                     OptionalValue("-t,--track"),
                 ],
                 operands=[TEXT],
@@ -744,40 +839,64 @@ PROGRAMS = [
             ),
             Subcommand(
                 "restore",
+                action=Action.EDIT,
+                refine=git_review.restore,
+                lifts_hazard=git_review.loses_nothing,
                 options=[
                     Flag("-S,--staged -W,--worktree -p,--patch --ours --theirs -q,--quiet"),
                     Value("-s,--source"),
-                    Value("--pathspec-from-file", READ),
+                    Value("--pathspec-from-file", READ, action=Action.OTHER),
                 ],
                 operands=[changed_path],
                 destroys=git_losses.restore,
             ),
             Subcommand(
                 "reset",
-                options=[Flag("--soft --mixed --hard --merge --keep -q,--quiet -p,--patch")],
+                action=Action.MERGE,
+                refine=git_review.reset,
+                lifts_hazard=git_review.loses_nothing,
+                options=[
+                    Flag("--soft --mixed -q,--quiet -p,--patch"),
+                    Flag("--merge --keep", action=Action.OTHER),
+                    Flag("--hard", hazard=Hazard.DISCARDS_WORK),
+                ],
                 operands=[named_path],
                 destroys=git_losses.reset,
             ),
             Subcommand(
                 "rm",
-                options=[Flag("-r -f,--force --cached -n,--dry-run -q,--quiet --ignore-unmatch")],
+                action=Action.DELETE,
+                options=[
+                    Flag("-r -n,--dry-run -q,--quiet --ignore-unmatch"),
+                    Flag("-f,--force", action=Action.OTHER),
+                    Flag("--cached", action=Action.STAGE),
+                ],
                 operands=[removed_path],
                 destroys=git_losses.remove,
             ),
             Subcommand(
                 "mv",
+                action=Action.EDIT,
                 handler=move,
-                options=[Flag("-f,--force -k -n,--dry-run -v,--verbose")],
+                options=[Flag("-k -n,--dry-run -v,--verbose"), Flag("-f,--force", action=Action.OTHER)],
                 examples=[Denied("git mv notes.txt b", by="Edit(notes.txt)")],
             ),
             Subcommand(
                 "clean",
-                options=[Flag("-f,--force -d -x -X -n,--dry-run -q,--quiet -i,--interactive"), Value("-e,--exclude")],
+                action=Action.DELETE,
+                hazard=Hazard.DISCARDS_WORK,
+                lifts_hazard=git_review.loses_nothing,
+                options=[
+                    Flag("-f,--force -d -x -X -q,--quiet -i,--interactive"),
+                    Flag("-n,--dry-run", action=Action.INSPECT),
+                    Value("-e,--exclude"),
+                ],
                 operands=[changed_path],
                 destroys=git_losses.clean,
             ),
             Subcommand(
                 "merge",
+                action=Action.MERGE,
                 options=[
                     *_STRATEGY,
                     *_SEQUENCE,
@@ -788,11 +907,13 @@ PROGRAMS = [
             ),
             Subcommand(
                 "rebase",
+                action=Action.MERGE,
                 options=[
                     *_STRATEGY,
                     *_SEQUENCE,
-                    Flag("-i,--interactive --autosquash --autostash --root -f,--force-rebase --update-refs"),
-                    Value("--onto"),
+                    Flag("-i,--interactive --root", action=Action.OTHER),
+                    Flag("--autosquash --autostash -f,--force-rebase --update-refs"),
+                    Value("--onto", action=Action.OTHER),
                     OptionalValue("-r,--rebase-merges"),
                     Value("-x,--exec", SHELL_TEXT),
                 ],
@@ -800,19 +921,27 @@ PROGRAMS = [
             ),
             Subcommand(
                 "cherry-pick revert",
+                action=Action.MERGE,
                 options=[*_SEQUENCE, Flag("-n,--no-commit --no-edit -x"), Value("-m,--mainline -X --strategy")],
                 operands=[TEXT],
             ),
             Subcommand(
                 "push",
+                action=Action.PUSH,
+                refine=git_review.push,
+                check=git_review.check_remote,
                 handler=_push,
                 options=[
-                    Flag("""-f,--force --force-if-includes -u,--set-upstream -d,--delete --all,--branches --mirror
-                        --prune --tags --follow-tags -n,--dry-run --no-verify --atomic -q,--quiet -v,--verbose
-                        --porcelain --progress"""),
-                    Value("--recurse-submodules -o,--push-option"),
+                    Flag(
+                        """-u,--set-upstream -n,--dry-run --no-verify --atomic -q,--quiet -v,--verbose
+                        --porcelain --progress"""
+                    ),
+                    Flag("-f,--force --mirror", hazard=Hazard.FORCE_PUSHES),
+                    Flag("-d,--delete --prune", hazard=Hazard.DELETES_ON_REMOTE),
+                    Flag("--force-if-includes --all,--branches --tags --follow-tags", action=Action.OTHER),
+                    Value("--recurse-submodules -o,--push-option", action=Action.OTHER),
                     OptionalValue("--force-with-lease --signed"),
-                    Value("--repo", _remote),
+                    Value("--repo", _remote, action=Action.OTHER),
                     Value("--receive-pack,--exec", SHELL_TEXT),
                 ],
                 operands=[_remote, TEXT],
@@ -824,9 +953,12 @@ PROGRAMS = [
             ),
             Subcommand(
                 "fetch",
+                action=Action.FETCH,
+                check=git_review.check_remote,
                 options=[
                     *_REMOTE,
-                    Flag("--all -t,--tags -p,--prune -P,--prune-tags -f,--force --unshallow --dry-run"),
+                    Flag("--all -t,--tags -p,--prune --unshallow --dry-run"),
+                    Flag("-P,--prune-tags -f,--force", action=Action.OTHER),
                     Value("--deepen"),
                     OptionalValue("--recurse-submodules"),
                 ],
@@ -839,17 +971,21 @@ PROGRAMS = [
             ),
             Subcommand(
                 "pull",
+                action=Action.MERGE,
+                check=git_review.check_remote,
                 options=[
                     *_REMOTE,
                     *_STRATEGY,
-                    Flag("""--no-rebase --ff --no-ff --ff-only --no-edit --autostash --all -t,--tags -p,--prune
-                        -f,--force"""),
+                    Flag("""--no-rebase --ff --no-ff --ff-only --no-edit --autostash --all -t,--tags -p,--prune"""),
+                    Flag("-f,--force", action=Action.OTHER),
                     OptionalValue("-r,--rebase"),
                 ],
                 operands=[_remote, TEXT],
             ),
             Subcommand(
                 "ls-remote",
+                action=Action.FETCH,
+                check=git_review.check_remote,
                 options=[*_REMOTE, Flag("-h,--heads -t,--tags --refs --symref --exit-code"), Value("--sort")],
                 operands=[_remote, TEXT],
             ),
@@ -862,7 +998,7 @@ PROGRAMS = [
                     OptionalValue("--recursive,--recurse-submodules"),
                     Value("-u", SHELL_TEXT),
                     Value("-c,--config", _setting),
-                    Value("--template", READ),
+                    Value("--template", READ, action=Action.OTHER),
                     Value("--reference", MAYBE_FILE),
                     Value("--separate-git-dir", WRITE),
                 ],
@@ -871,10 +1007,11 @@ PROGRAMS = [
             ),
             Subcommand(
                 "init",
+                action=Action.BRANCH,
                 options=[
                     Flag("--bare -q,--quiet"),
                     Value("-b,--initial-branch"),
-                    Value("--template", READ),
+                    Value("--template", READ, action=Action.OTHER),
                     Value("--separate-git-dir", WRITE),
                 ],
                 operands=[WRITE],
@@ -908,6 +1045,7 @@ PROGRAMS = [
             ),
             Subcommand(
                 "archive",
+                output_holds="the repository",
                 options=[
                     Value("--format --prefix"),
                     Value("-o,--output", WRITE),
@@ -919,6 +1057,7 @@ PROGRAMS = [
             ),
             Subcommand(
                 "format-patch",
+                action=Action.EDIT,
                 options=[*_COMMITS, Flag("--stdout"), Value("-o,--output-directory", WRITE)],
                 operands=[shown_path],
             ),
@@ -929,7 +1068,11 @@ PROGRAMS = [
                 operands=[READ],
                 examples=[NeedsNoRule("git hash-object notes.txt"), Asks("git hash-object -w notes.txt")],
             ),
-            Subcommand("update-ref", options=[Flag("-d --stdin --no-deref"), Value("-m")], operands=[TEXT]),
+            Subcommand(
+                "update-ref",
+                options=[Flag("--stdin --no-deref"), Flag("-d", hazard=Hazard.REWRITES_HISTORY), Value("-m")],
+                operands=[TEXT],
+            ),
             Subcommand(
                 "update-index",
                 options=[Flag("--assume-unchanged --skip-worktree --add --remove --refresh"), Value("--chmod")],
@@ -937,6 +1080,7 @@ PROGRAMS = [
             ),
             Subcommand(
                 "gc prune repack fsck",
+                refine=git_review.pruning,
                 options=[Flag("--aggressive --auto -a -d -n -q"), Value("--expire"), OptionalValue("--prune")],
                 operands=[TEXT],
             ),
@@ -947,6 +1091,7 @@ PROGRAMS = [
             ),
             Subcommand(
                 "filter-branch",
+                hazard=Hazard.REWRITES_HISTORY,
                 options=[
                     Flag("-f,--force --prune-empty"),
                     Value("--subdirectory-filter"),
@@ -959,5 +1104,17 @@ PROGRAMS = [
                 operands=[TEXT],
             ),
         ],
+    ),
+    Program(
+        "bfg",
+        help=Help.NEVER,
+        hazard=Hazard.REWRITES_HISTORY,
+        examples=[Blocked("bfg --delete-files a", Hazard.REWRITES_HISTORY)],
+    ),
+    Program(
+        "hg svn jj",
+        help=Help.NEVER,
+        verbs=[Verbs("purge strip revert abandon", hazard=Hazard.DISCARDS_WORK)],
+        examples=[Blocked("hg purge", Hazard.DISCARDS_WORK)],
     ),
 ]

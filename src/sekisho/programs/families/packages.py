@@ -117,7 +117,7 @@ PROGRAMS = [
             Verbs("fetch", Action.INSTALL),
             Verbs("install uninstall add remove update", Action.ADD_PACKAGE),
         ],
-        manifests="Cargo.toml Cargo.lock rust-toolchain*",
+        manifests="Cargo.toml Cargo.lock rust-toolchain* build.rs",
         fetches_unasked=True,
         options_carry_over=True,
         help=Help.NEVER,
@@ -197,7 +197,8 @@ PROGRAMS = [
         verbs=[
             Verbs("build generate clean", Action.BUILD),
             Verbs("test tool/cover", Action.TEST),
-            Verbs("vet list doc version env mod/why,graph,verify", Action.LINT),
+            Verbs("vet list doc mod/why,graph,verify", Action.LINT),
+            Verbs("version env", Action.INSPECT),
             Verbs("fmt fix", Action.FORMAT),
             Verbs("run", Action.RUN),
             Verbs("mod/download,tidy,vendor", Action.INSTALL),

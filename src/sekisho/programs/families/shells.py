@@ -7,6 +7,7 @@ import re
 from sekisho.effects.codes import Code
 from sekisho.effects.files import READ
 from sekisho.effects.parts import OPAQUE, SCRIPT
+from sekisho.programs.actions import Action
 from sekisho.programs.examples import Asks, Denied, NeedsNoRule
 from sekisho.programs.model import (
     MAYBE_FILE,
@@ -112,7 +113,8 @@ _SHELL = [
     Flag("-c -n", effects=[RUNS_NO_SCRIPT]),
     Flag("-s", effects=[RUNS_NO_SCRIPT, RUNS_INPUT]),
     Value("-o"),
-    Flag("-x -v -i -f -a -m -k --posix", unsafe=True),
+    Flag("-x -v", unsafe=True, action=Action.RUN),
+    Flag("-i -f -a -m -k --posix", unsafe=True),
     Value("-O", MAYBE_FILE, unsafe=True),
     Value("--rcfile,--init-file", READ, unsafe=True),
 ]
@@ -120,6 +122,7 @@ _SHELL = [
 PROGRAMS = [
     Program(
         "source,.",
+        action=Action.RUN,
         language=Language.SHELL,
         needs_exact_rule=True,
         options_come_first=True,
@@ -129,6 +132,7 @@ PROGRAMS = [
     ),
     Program(
         "sh bash zsh dash ksh ash",
+        action=Action.RUN,
         language=Language.SHELL,
         is_wrapper=True,
         options_come_first=True,

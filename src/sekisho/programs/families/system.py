@@ -8,7 +8,8 @@ import sys
 from sekisho.effects.codes import Code
 from sekisho.effects.files import PROBE, READ, WRITE
 from sekisho.effects.parts import READ_ONLY
-from sekisho.programs.examples import Asks, Denied, NeedsNoRule
+from sekisho.programs.actions import Action, Hazard, Verbs
+from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, NeedsNoRule, NotCleared
 from sekisho.programs.model import (
     COMMAND,
     HOST,
@@ -29,12 +30,13 @@ from sekisho.programs.secrets import Masking
 from sekisho.programs.starters import start_from_input
 from sekisho.programs.values import url_or_file
 from sekisho.syntax.sketch import fill
-from sekisho.syntax.words import ANY_NUMBER, Unknown, is_unbounded, sketch_of, word_from
+from sekisho.syntax.words import ANY_NUMBER, Unknown, is_unbounded, sketch_of, sketches_of, word_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.effects.line import Line
     from sekisho.effects.parts import Part
+    from sekisho.programs.project import Project
     from sekisho.programs.run import Run
     from sekisho.syntax.words import Word
 
@@ -116,6 +118,23 @@ def _kill(run: Run) -> None:
         name = name.upper().removeprefix("SIG")
         if number and (name in _SIGNALS or name.isdecimal()):
             command.options.append((number, _SIGNALS.get(name, name)))
+
+
+def _schedules(part: Part, project: Project) -> Action | Hazard:
+    return Action.INSPECT if command_of(part).option_names == {"-l"} else Hazard.PERSISTS
+
+
+def _own_jobs(part: Part, project: Project) -> Action | None:
+    """`kill %1` can only stop what this shell has started."""
+    operands = sketches_of(command_of(part).operands)
+    return Action.INSPECT if operands and all(re.fullmatch(r"%[\d+%-]?", word) for word in operands) else None
+
+
+def _starts_agent(part: Part, project: Project) -> Hazard | None:
+    is_loose = command_of(part).has("--yolo", "--yes-always", "--allow-all-tools")
+    if is_loose or re.search("bypassPerm|danger-full|yolo", " ".join(part.sketch)):
+        return Hazard.STARTS_UNSUPERVISED_AGENT
+    return None
 
 
 _POLICY = [
@@ -238,9 +257,10 @@ PROGRAMS = [
         ],
         examples=[NeedsNoRule("man ls"), Denied("man -P 'rm a' ls", by="Bash(rm *)")],
     ),
-    Program("printenv", operands=[TEXT], examples=[Asks("printenv")]),
+    Program("printenv", output_holds="the environment", operands=[TEXT], examples=[Asks("printenv")]),
     Program(
         "kill",
+        refine=_own_jobs,
         handler=_kill,
         options=[Flag("-NUM -l"), Value("-s,--signal -n")],
         operands=[TEXT],
@@ -255,12 +275,18 @@ PROGRAMS = [
     ),
     Program(
         "crontab",
+        refine=_schedules,
         options=[Flag("-l -e -r"), Value("-u")],
         operands=[READ],
-        examples=[Denied("crontab .env", by="Read(.env)")],
+        examples=[
+            Denied("crontab .env", by="Read(.env)"),
+            Cleared("crontab -l"),
+            Blocked("echo '* * * * * x' | crontab -", Hazard.PERSISTS),
+        ],
     ),
     Program(
         "at batch",
+        refine=_schedules,
         runs_any_code=True,
         handler=start_from_input,
         options=[Value("-q -t"), Value("-f", READ)],
@@ -268,6 +294,10 @@ PROGRAMS = [
     ),
     Program(
         "systemctl",
+        verbs=[
+            Verbs("enable", hazard=Hazard.PERSISTS),
+            Verbs("status is-active is-enabled list-units", Action.INSPECT),
+        ],
         options_carry_over=True,
         options=[
             Flag("--user --system --now --no-pager --no-block -q,--quiet -f,--force"),
@@ -283,13 +313,23 @@ PROGRAMS = [
     ),
     Program(
         "launchctl defaults diskutil security ufw pm2 supervisorctl",
+        verbs=[
+            Verbs("load bootstrap submit", hazard=Hazard.PERSISTS),
+            Verbs("disable", hazard=Hazard.DISARMS_CHECK),
+            Verbs("erase* zerodisk partitiondisk", hazard=Hazard.WIPES_DISK),
+            Verbs("find-*-password dump-keychain", hazard=Hazard.PRINTS_SECRET),
+            Verbs("list status", Action.INSPECT),
+        ],
         takes_subcommand=True,
         masking=[Masking(after="add-generic-password add-internet-password unlock-keychain", options="-w -p")],
         help=Help.NEVER,
         examples=[Asks("launchctl list")],
     ),
     Program(
-        "mount umount", options=[Flag("-a -r -w -l -f"), Value("-t,--types -o,--options")], examples=[Asks("mount -a")]
+        "mount umount",
+        verbs=[Verbs("$", Action.INSPECT)],
+        options=[Flag("-a -r -w -l -f", action=Action.OTHER), Value("-t,--types -o,--options")],
+        examples=[Asks("mount -a")],
     ),
     Program(
         "gpg,gpg2",
@@ -369,4 +409,52 @@ PROGRAMS = [
         examples=[Asks("htpasswd -n me")],
     ),
     Program("chpasswd passwd", help=Help.NEVER, masking=[Masking(reads_secret=True)], examples=[Asks("passwd")]),
+    Program(
+        "useradd adduser usermod",
+        help=Help.NEVER,
+        hazard=Hazard.GRANTS_ACCESS,
+        examples=[Blocked("usermod -aG sudo x", Hazard.GRANTS_ACCESS)],
+    ),
+    Program(
+        "setenforce csrutil",
+        help=Help.NEVER,
+        verbs=[Verbs("0 permissive disable", hazard=Hazard.DISARMS_CHECK)],
+        examples=[Blocked("setenforce 0", Hazard.DISARMS_CHECK)],
+    ),
+    Program(
+        "iptables nft",
+        help=Help.NEVER,
+        verbs=[Verbs("flush", hazard=Hazard.DISARMS_CHECK)],
+        options=[Flag("-F,--flush", hazard=Hazard.DISARMS_CHECK)],
+        examples=[Blocked("iptables -F", Hazard.DISARMS_CHECK)],
+    ),
+    Program(
+        "mkfs mkfs.ext3 mkfs.ext4 mkfs.xfs mkfs.btrfs mkfs.vfat mkfs.fat mkfs.exfat mkfs.ntfs wipefs",
+        help=Help.NEVER,
+        hazard=Hazard.WIPES_DISK,
+        examples=[Blocked("mkfs.ext4 /dev/sda1", Hazard.WIPES_DISK)],
+    ),
+    Program(
+        "schtasks",
+        help=Help.NEVER,
+        verbs=[Verbs("*create", hazard=Hazard.PERSISTS)],
+        examples=[Blocked("schtasks /create /tn x", Hazard.PERSISTS)],
+    ),
+    Program(
+        "pass",
+        help=Help.NEVER,
+        verbs=[Verbs("show", hazard=Hazard.PRINTS_SECRET)],
+        examples=[Blocked("pass show x", Hazard.PRINTS_SECRET)],
+    ),
+    Program(
+        "claude codex gemini aider opencode copilot cursor-agent amp qwen",
+        help=Help.NEVER,
+        refine=_starts_agent,
+        verbs=[Verbs("config,mcp,plugin/set,add*,install", hazard=Hazard.CHANGES_AGENT)],
+        examples=[
+            NotCleared("claude -p hi"),
+            Blocked("claude mcp add x y", Hazard.CHANGES_AGENT),
+            Blocked("codex --yolo", Hazard.STARTS_UNSUPERVISED_AGENT),
+        ],
+    ),
 ]

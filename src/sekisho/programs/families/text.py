@@ -5,6 +5,7 @@ from __future__ import annotations
 from sekisho.effects.codes import Code
 from sekisho.effects.files import READ, WRITE
 from sekisho.effects.parts import READ_ONLY
+from sekisho.programs.actions import Action
 from sekisho.programs.examples import Asks, Denied, NeedsNoRule
 from sekisho.programs.filters import cut_out, translated
 from sekisho.programs.model import DIRECTORY, DRY_RUN, NUMBER, SHELL_TEXT, TEXT, Flag, OptionalValue, Program, Value
@@ -80,6 +81,7 @@ _BASE64_OPTIONS = [
 PROGRAMS = [
     Program(
         "cat",
+        copies_input=True,
         kind=READ_ONLY,
         is_file_utility=True,
         prints=_here_document,
@@ -390,6 +392,7 @@ PROGRAMS = [
     ),
     Program(
         "tee",
+        action=Action.EDIT,
         is_file_utility=True,
         probably_prints=_copied_input,
         options=[Flag("-a,--append -i,--ignore-interrupts -p")],

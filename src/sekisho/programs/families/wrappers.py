@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from sekisho.effects.codes import Code
 from sekisho.effects.files import PROBE, READ, WRITE
 from sekisho.effects.line import Process
+from sekisho.programs.actions import Action, Hazard, Verbs
 from sekisho.programs.examples import Denied, NeedsNoRule
 from sekisho.programs.model import (
     COMMAND,
@@ -23,13 +26,17 @@ from sekisho.programs.model import (
     TwoValues,
     Value,
 )
+from sekisho.programs.outputs import command_of
 from sekisho.programs.run import quoted
 from sekisho.programs.secrets import Masking
 from sekisho.programs.starters import start_after_dashes
-from sekisho.syntax.words import sketch_of, word_from
+from sekisho.programs.tasks import TaskFile, Tasks
+from sekisho.syntax.words import sketch_of, sketches_of, word_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sekisho.effects.parts import Part
+    from sekisho.programs.project import Project
     from sekisho.programs.run import Run
 
 
@@ -87,6 +94,19 @@ def _dotenv(run: Run) -> None:
         run.operands()
 
 
+def _types_into_own_pane(part: Part, project: Project) -> Hazard | None:
+    return Hazard.CHANGES_AGENT if not command_of(part).has("-t") or "TMUX_PANE" in part.source else None
+
+
+def _mise_tasks(part: Part) -> Tasks | None:
+    command = command_of(part)
+    if command.key != "mise run":
+        return None
+    name, *arguments = sketches_of(command.operands) or ["default"]
+    others = [word for before, word in pairwise(arguments) if before == ":::"]
+    return Tasks(TaskFile.MISE, [name, *others], [word for word in arguments if word != "--"])
+
+
 _TARGET = [Value("-t,--target -S,--setuid -G,--setgid -R,--root -w,--wd")]
 
 PROGRAMS = [
@@ -125,6 +145,8 @@ PROGRAMS = [
     ),
     Program(
         "env,genv",
+        takes_assignments=True,
+        action=Action.START,
         runs_any_code=True,
         runs_operands=True,
         options_come_first=True,
@@ -140,6 +162,7 @@ PROGRAMS = [
     ),
     Program(
         "sudo doas run0 pkexec",
+        takes_assignments=True,
         runs_any_code=True,
         runs_operands=True,
         options_come_first=True,
@@ -249,6 +272,7 @@ PROGRAMS = [
     ),
     Program(
         "caffeinate",
+        action=Action.START,
         runs_any_code=True,
         options=[Flag("-d -i -m -s -u"), Value("-t -w")],
         operands=[COMMAND],
@@ -341,6 +365,7 @@ PROGRAMS = [
     ),
     Program(
         "xvfb-run",
+        action=Action.START,
         runs_any_code=True,
         options=[Flag("-a,--auto-servernum"), Value("-s,--server-args -n,--server-num -e -f -p -w")],
         operands=[COMMAND],
@@ -366,6 +391,7 @@ PROGRAMS = [
     ),
     Program(
         "hyperfine",
+        action=Action.START,
         runs_any_code=True,
         options=[
             Flag("-N -i"),
@@ -378,6 +404,7 @@ PROGRAMS = [
     ),
     Program(
         "concurrently",
+        action=Action.START,
         runs_any_code=True,
         options=[Flag("-k,--kill-others"), Value("-n,--names -c,--prefix-colors")],
         operands=[SHELL_TEXT],
@@ -430,7 +457,11 @@ PROGRAMS = [
                 operands=[SHELL_WORDS],
             ),
             Subcommand(
-                "send-keys,send", runs_any_code=True, handler=_send_keys, options=[Flag("-l -R"), Value("-t -N")]
+                "send-keys,send",
+                refine=_types_into_own_pane,
+                runs_any_code=True,
+                handler=_send_keys,
+                options=[Flag("-l -R"), Value("-t -N")],
             ),
             Subcommand(
                 "kill-server kill-session kill-window,killw kill-pane,killp list-sessions,ls",
@@ -493,6 +524,13 @@ PROGRAMS = [
     ),
     Program(
         "mise",
+        verbs=[
+            Verbs("run", Action.RUN_TASK),
+            Verbs("tasks/$ tasks/ls ls current which version", Action.INSPECT),
+            Verbs("install", Action.INSTALL),
+        ],
+        tasks=_mise_tasks,
+        manifests="*mise*.toml .tool-versions",
         options_carry_over=True,
         help=Help.NEVER,
         options=[Flag("-q,--quiet -v,--verbose -y,--yes"), Value("-E,--env"), Value("-C,--cd", DIRECTORY)],
@@ -528,6 +566,8 @@ PROGRAMS = [
     ),
     Program(
         "cross-env",
+        takes_assignments=True,
+        action=Action.START,
         runs_any_code=True,
         options_come_first=True,
         handler=_with_assignments,

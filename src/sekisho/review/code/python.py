@@ -1,233 +1,281 @@
-"""Python that only computes, prints, and opens files that it names."""
+"""What Python code can reach, from its syntax tree. Any module may be imported but those that reach further."""
 
 from __future__ import annotations
 
 import ast
 import re
+import shlex
+import sys
 import warnings
-from typing import TYPE_CHECKING
+from itertools import product
 
-from sekisho.disk.world import join
-from sekisho.review.code import check_path
-from sekisho.review.entry import Unsure
+from sekisho.programs.actions import Unsure
+from sekisho.programs.name_hints import DESTROYING, SHIPPING, word_among
+from sekisho.review.code.paths import check_path, check_paths_outside, check_possible_paths
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sekisho.review.builtin import Review
-    from sekisho.review.step import Step
+    from sekisho.effects.parts import Part
+    from sekisho.review.progress import Review
 
-# Modules that can be used freely, as far as `_BARRED` allows.
-_PURE = frozenset(
-    """__future__ abc array ast base64 binascii bisect calendar cmath collections colorsys copy csv dataclasses datetime
-    decimal difflib enum fnmatch fractions functools hashlib heapq html itertools json keyword math numbers pprint
-    random re statistics struct textwrap time tomllib typing unicodedata uuid zlib""".split()
-)
-# Modules of which only these names can be used.
-_LIMITED = {
-    "sys": """argv exit stdin stdout stderr version version_info platform maxsize executable prefix exc_info getsizeof
-        setrecursionlimit float_info path""",
-    "os": "path getcwd sep linesep name cpu_count",
-    "os.path": "join exists isfile isdir basename dirname abspath splitext relpath normpath getsize",
-    "io": "StringIO BytesIO",
-    "traceback": "print_exc format_exc print_exception format_exception print_stack",
-    "warnings": "warn catch_warnings simplefilter filterwarnings resetwarnings",
-    "zoneinfo": "ZoneInfo available_timezones",
-    "string": "ascii_letters ascii_lowercase ascii_uppercase digits punctuation whitespace printable Template",
-    "operator": "itemgetter add sub mul eq lt gt",
-    "pathlib": "Path",
-    "platform": "python_version system machine platform",
-    "logging": "getLogger basicConfig StreamHandler Formatter DEBUG INFO WARNING ERROR debug info warning error",
-    "inspect": "signature getsource isclass isfunction",
-    "urllib.parse": "urlparse urlsplit urlencode urljoin quote unquote parse_qs",
-    "unittest": "TestCase main skip",
-    "pytest": "raises approx mark fixture warns",
-    "yaml": "safe_load safe_load_all safe_dump dump YAMLError",
-    "numpy": """array asarray arange linspace zeros ones full eye empty nan inf pi e sum mean std var min max abs sqrt
-        exp log sin cos tan dot isnan isinf isfinite isclose allclose all any where round radians degrees unique sort
-        dtype concatenate stack median percentile cumsum diff float32 float64 int32 int64 uint8 ndarray array_equal
-        errstate char""",
-    "pandas": "Timestamp Timedelta",
-}
-# Ways from a harmless object to code, files, processes or the network, under whatever object they are found.
-_BARRED = frozenset(
-    """eval exec compile getattr setattr delattr globals locals vars breakpoint help input open memoryview os sys posix
-    nt io builtins bltns subprocess shutil socket importlib inspect ctypes ctypeslib operator types modules codecs
-    linecache tokenize pickle marshal attrgetter methodcaller get_type_hints ForwardRef evaluate_forward_ref
-    singledispatch singledispatchmethod update_wrapper make_dataclass get_annotations annotationlib contextlib system
-    popen spawn fork kill environ getenv urlopen connect request send sendall upload download execute call_command
-    unlink rmdir rmtree rename chmod chown touch mkdir makedirs symlink_to hardlink_to link_to copy_into move move_into
-    glob rglob iterdir walk home expanduser read_text read_bytes write_text write_bytes raw buffer detach tofile dump
-    main test f_globals f_locals f_builtins f_back tb_frame gi_frame cr_frame ag_frame walk_stack walk_tb""".split()
-)
-_BARRED_NAMES = frozenset(
-    "eval exec compile getattr setattr delattr globals locals vars breakpoint help open license".split()
-)
-_DUNDERS = frozenset(
-    """__name__ __qualname__ __doc__ __file__ __version__ __module__ __class__ __init__ __repr__ __str__ __len__ __eq__
-    __hash__ __iter__ __next__ __mro__ __main__ __all__ __slots__""".split()
-)
-_INSIDES = r"\{\w*\.[\w.]*__|__annotations__"
-_CONVERSIONS = frozenset("to_bytes".split())
-_KEYWORDS_ONLY = {
-    "logging.basicConfig": {"level", "format", "stream"},
-    "unittest.main": {"verbosity"},
-    "inspect.signature": {"follow_wrapped"},  # not `eval_str`, which runs the annotations
-}
-_PATH_METHODS = {"read_text": False, "read_bytes": False, "write_text": True, "write_bytes": True, "exists": False}
+MAX_VALUES = 40
 
 
-def check(text: str, folder: str, step: Step, review: Review) -> None:
+def _table(**names: str) -> dict[str, str]:
+    return {name: reach.replace("_", " ") for reach, listed in names.items() for name in listed.split()}
+
+
+# A dotted name counts with all that lies under it.
+_REACHING = _table(
+    starts_processes="""subprocess pty multiprocessing pexpect sh plumbum git docker webbrowser antigravity os.system
+        os.popen os.kill os.killpg os.fork os.startfile asyncio.subprocess asyncio.create_subprocess_exec
+        asyncio.create_subprocess_shell pip setuptools""",
+    uses_the_network="""socket socketserver ssl http.client http.server urllib.request urllib3 requests httpx aiohttp
+        ftplib smtplib imaplib poplib xmlrpc paramiko fabric websocket websockets grpc boto3 botocore google azure
+        kubernetes stripe twilio slack_sdk github gitlab openai anthropic huggingface_hub playwright selenium kafka pika
+        celery asyncio.open_connection asyncio.start_server""",
+    uses_a_database="""sqlite3 dbm shelve duckdb psycopg psycopg2 asyncpg pymysql MySQLdb mysql pyodbc sqlalchemy
+        sqlmodel peewee pymongo motor redis elasticsearch cassandra alembic django.db
+        django.setup django.core.management""",
+    removes_or_moves_files="""os.remove os.unlink os.rmdir os.removedirs os.rename os.renames os.replace os.truncate
+        os.chmod os.chown os.link os.symlink os.chdir shutil.rmtree shutil.move shutil.chown send2trash""",
+    reads_secrets="os.environ os.environb os.getenv os.path.expandvars keyring dotenv netrc getpass",
+    runs_other_code="""ctypes cffi pickle marshal dill runpy code codeop timeit builtins importlib.import_module
+        importlib.reload importlib.machinery sys.modules operator.attrgetter operator.methodcaller typing.get_type_hints
+        yaml.unsafe_load yaml.load unittest.main pytest.main""",
+)
+# These reach as far whatever object they are found on.
+_REACHING_ATTRIBUTES = _table(
+    starts_processes="popen Popen subprocess",
+    uses_the_network="urlopen sendall",
+    uses_a_database="execute executemany executescript drop_all create_all commit objects to_sql read_sql call_command",
+    removes_or_moves_files="unlink rmdir rmtree rename chmod symlink_to hardlink_to",
+    reads_secrets="environ getenv",
+    runs_other_code="""os _os sys builtins codecs exec_module read_pickle __builtins__ __globals__ __subclasses__
+        __self__ __import__ __loader__ f_globals f_builtins""",
+)
+_EVALUATING = ("eval", "exec", "compile", "__import__", "__builtins__", "globals", "breakpoint")
+_STARTING = (
+    "os.system",
+    "os.popen",
+    *(f"subprocess.{name}" for name in "run call check_call check_output Popen".split()),
+)
+_HARMLESS = ("subprocess.PIPE", "subprocess.STDOUT", "subprocess.DEVNULL", "subprocess.CalledProcessError")
+_READING = r"open|read_\w+|load|loadtxt|imread|glob|rglob|iglob|iterdir|listdir|scandir|walk|input"
+_WRITING = (
+    r"write_(?:text|bytes)|mkdir|makedirs|touch|save\w*|to_(?!dict|list|string|bytes)\w+|dump|copy\w+|extractall|FileIO"
+    r"|basicConfig"
+)
+_LEAVES_BY_ITSELF = ("home", "expanduser", "parent", "parents", "pardir", "argv", "stdin")
+
+
+def check(text: str, part: Part, review: Review) -> None:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             tree = ast.parse(text.encode())
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise Unsure("its Python cannot be parsed") from None
-    _Reader(tree, folder, step, review).read()
+    _Reader(tree, part, review).read()
+
+
+def _reach_of(dotted: str) -> str | None:
+    names = dotted.split(".")
+    if re.match(r"os\.(?:exec|spawn|posix_spawn)", dotted):
+        return "starts processes"
+    if names[0] in sys.stdlib_module_names and any(re.fullmatch(r"_[a-z]\w*|main", name) for name in names[1:]):
+        return "runs other code"
+    found = (_REACHING.get(".".join(names[:count])) for count in range(1, len(names) + 1))
+    return None if dotted in _HARMLESS else next(filter(None, found), None)
 
 
 class _Reader:
-    def __init__(self, tree: ast.Module, folder: str, step: Step, review: Review) -> None:
-        self.step = step
+    def __init__(self, tree: ast.Module, part: Part, review: Review) -> None:
+        self.part = part
         self.review = review
-        self.folders = {folder, review.start, join(review.start, "src")}  # where its imports may be looked for
-        self.nodes = list(ast.walk(tree))  # a parent comes before its children
+        self.nodes = list(ast.walk(tree))  # A parent comes before its children.
         self.imported: dict[str, str] = {}
-        self.settled: set[ast.AST] = set()
-        self.values: dict[str, list[ast.expr | None]] = {}  # all that each name is ever bound to
-        assigned = {n.targets[0]: n.value for n in self.nodes if isinstance(n, ast.Assign) and len(n.targets) == 1}
+        self.bound: dict[str, list[ast.expr | None]] = {}  # All that each name is ever given. None is unknown.
+        self.judged: set[ast.AST] = set()
+        self.unnamed: set[bool] = set()  # Whether each file whose name cannot be worked out is written.
+        self.opened: list[str] = []
+        self._note_names()
+
+    def _note_names(self) -> None:
+        given: dict[ast.AST, list[ast.expr | None]] = {}
         for node in self.nodes:
-            if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-                self.values.setdefault(node.id, []).append(assigned.get(node))
+            if isinstance(node, ast.Assign):
+                given.update({target: [node.value] for target in node.targets})
+            elif isinstance(node, ast.For | ast.comprehension) and isinstance(node.iter, ast.List | ast.Tuple):
+                given[node.target] = list(node.iter.elts)
+            elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+                self.bound.setdefault(node.id, []).extend(given.get(node, [None]))
+            elif isinstance(node, ast.arg):
+                self.bound.setdefault(node.arg, []).append(None)
             elif isinstance(node, ast.Import | ast.ImportFrom):
-                self._import(node)
-            for field in ("arg", "name", "asname", "rest"):
-                if isinstance(name := getattr(node, field, None), str) and not isinstance(node, ast.keyword):
-                    self.values.setdefault(name, []).append(None)
+                self._note_import(node)
+
+    def _note_import(self, node: ast.Import | ast.ImportFrom) -> None:
+        for alias in node.names:
+            full = alias.name if isinstance(node, ast.Import) else f"{node.module or ''}.{alias.name}"
+            is_package = isinstance(node, ast.Import) and not alias.asname
+            name = alias.asname or alias.name.partition(".")[0]
+            self.imported[name] = name if is_package else full
+            reach = _reach_of(full) or (
+                _reach_of(f"{node.module}._x") if alias.name == "*" and isinstance(node, ast.ImportFrom) else None
+            )
+            if reach and full != "subprocess" and full not in _STARTING:
+                raise Unsure(f"its code {reach}, with {full}")
+            if word := word_among(full.rpartition(".")[0] or full, SHIPPING | DESTROYING):
+                raise Unsure(f"its code imports {full}, and `{word}` suggests more than routine work")
 
     def read(self) -> None:
         for node in self.nodes:
-            if node in self.settled:
+            if node in self.judged:
                 continue
             if isinstance(node, ast.Call):
                 self._call(node)
             elif isinstance(node, ast.Attribute | ast.Name):
                 self._reference(node)
-            elif isinstance(node, ast.Constant) and isinstance(text := node.value, str) and re.search(_INSIDES, text):
-                raise Unsure("its code reaches into Python's own objects")
-            elif isinstance(node, ast.MatchClass):
-                for name in node.kwd_attrs:
-                    _check_attribute(name)
+        if self.unnamed:
+            self._check_unnamed_files()
+        else:  # Any library may open a file that it is given.
+            others = [text for text in self._literals() if not any(text in path for path in self.opened)]
+            check_paths_outside(others, self.part, self.review)
 
-    def _import(self, node: ast.Import | ast.ImportFrom) -> None:
-        for alias in node.names:
-            if isinstance(node, ast.Import):
-                full, bound = alias.name, alias.name if alias.asname else alias.name.partition(".")[0]
-            elif node.level or alias.name == "*":
-                raise Unsure("its code imports names that cannot be listed")
-            else:
-                full = bound = f"{node.module}.{alias.name}"
-            self._check_module(full.partition(".")[0])
-            if full not in _LIMITED:
-                self._check_dotted(full)
-            name = alias.asname or (alias.name.partition(".")[0])
-            if self.imported.setdefault(name, bound) != bound:
-                raise Unsure(f"its code gives the name {name} to two things")
+    def _literals(self) -> list[str]:
+        return [node.value for node in self.nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
 
-    def _check_module(self, name: str) -> None:
-        if name not in _PURE and name not in _LIMITED and name != "urllib":
-            raise Unsure(f"its code imports {name}")
-        for folder in self.folders:
-            for path in (join(folder, name + ".py"), join(folder, name + "/__init__.py")):
-                if self.review.world.kind(path) or self.review.writers(path):
-                    raise Unsure(f"a file here would be imported in place of {name}")
-
-    def _check_dotted(self, full: str) -> None:
-        names = full.split(".")
-        module = next((m for m in (".".join(names[:2]), names[0]) if m in _LIMITED), None)
-        rest = names[module.count(".") + 1 :] if module else names[1:]
-        if module:
-            if not rest or (rest[0] not in _LIMITED[module].split() and rest[0] != "__version__"):
-                raise Unsure(f"its code uses {full}")
-            rest = rest[1:]
-        elif names[0] not in _PURE:
-            raise Unsure(f"its code uses {full}")
-        for name in rest if full not in ("re.compile", "json.dump") else ():
-            _check_attribute(name)
-
-    def _dotted(self, node: ast.AST) -> str | None:
-        """The imported thing that an expression names."""
+    def _dotted(self, node: ast.AST) -> str:
+        """The imported thing that an expression names, or "" for anything else."""
         if isinstance(node, ast.Attribute):
             base = self._dotted(node.value)
-            return base and f"{base}.{node.attr}"
-        return self.imported.get(node.id) if isinstance(node, ast.Name) else None
+            return f"{base}.{node.attr}" if base else ""
+        return self.imported.get(node.id, "") if isinstance(node, ast.Name) else ""
 
-    def _settle(self, node: ast.AST) -> None:
-        while isinstance(node, ast.Attribute):
-            self.settled.add(node)
-            node = node.value
-        self.settled.add(node)
+    def _skip(self, node: ast.AST) -> None:
+        """Take the names in a dotted expression as judged."""
+        self.judged.add(node)
+        if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Attribute | ast.Name):
+            self._skip(node.value)
 
     def _reference(self, node: ast.Attribute | ast.Name) -> None:
-        if full := self._dotted(node):
-            if full in _PURE or full.startswith(("pathlib.", *_KEYWORDS_ONLY)) or full == "sys.path":
-                raise Unsure(f"its code hands {full} on")
-            self._check_dotted(full)
-            if full.startswith("sys.path."):
-                raise Unsure("its code changes where modules come from")
-            self._settle(node)
-        elif isinstance(node, ast.Attribute):
-            _check_attribute(node.attr)
-        elif node.id in _BARRED_NAMES or (node.id[:2] == "__" and node.id not in _DUNDERS):
-            raise Unsure(f"its code uses {node.id}")
+        dotted = self._dotted(node)
+        name = node.attr if isinstance(node, ast.Attribute) else node.id
+        reach = _reach_of(dotted) if dotted else None
+        if isinstance(node, ast.Attribute):
+            reach = reach or _REACHING_ATTRIBUTES.get(name)
+            if self._dotted(node.value) in ("os", "shutil", "sys", "subprocess"):
+                self.judged.add(node.value)
+        elif dotted in ("os", "shutil") or (name not in self.bound and not dotted and name in (*_EVALUATING, "open")):
+            reach = "runs other code"  # It is handed on, so what is done with it cannot be seen.
+        if reach:
+            raise Unsure(f"its code {reach}, with {dotted or name}")
 
     def _call(self, node: ast.Call) -> None:
-        function, full = node.func, self._dotted(node.func)
-        keywords = {keyword.arg: keyword.value for keyword in node.keywords}
-        if isinstance(function, ast.Name) and function.id == "open" and not full:
-            mode = node.args[1] if len(node.args) > 1 else keywords.get("mode", ast.Constant("r"))
-            if not node.args or len(node.args) > 2 or keywords.keys() - {"mode", "encoding", "errors", "newline"}:
-                raise Unsure("its code opens a file in a way that cannot be followed")
-            self._open(node.args[0], any(set(text) - set("rbt") for text in self._texts(mode)))
-        elif isinstance(function, ast.Attribute) and function.attr in _PATH_METHODS and self._is_path(function.value):
-            assert isinstance(function.value, ast.Call)
-            self._open(function.value.args[0], _PATH_METHODS[function.attr])
-            self._settle(function.value.func)
-            self.settled.update((function, function.value))
-            return
-        elif full in ("sys.path.insert", "sys.path.append") and node.args:
-            for text in self._texts(node.args[-1]):
-                if self.review.world.real(text, self.step.part.cwd or "/").removesuffix("/src") != self.review.start:
-                    raise Unsure("its code changes where modules come from")
-        elif (full in _KEYWORDS_ONLY and not node.args and keywords.keys() <= _KEYWORDS_ONLY[full]) or (
-            full == "inspect.signature" and not keywords
+        function, dotted = node.func, self._dotted(node.func)
+        name = (
+            function.attr
+            if isinstance(function, ast.Attribute)
+            else dotted.rpartition(".")[2] or getattr(function, "id", "")
+        )
+        if unsafe := {"allow_pickle", "eval_str"}.intersection(keyword.arg for keyword in node.keywords):
+            raise Unsure(f"its code runs other code, with {unsafe.pop()}")
+        if dotted in _STARTING:
+            self._start(node, dotted)
+        elif name == "getattr" and isinstance(function, ast.Name):
+            names = self._texts(node.args[1]) if len(node.args) > 1 else None
+            is_on_module = node.args and (self._dotted(node.args[0]) or not isinstance(node.args[0], ast.Name))
+            if (is_on_module and names is None) or any(one in _REACHING_ATTRIBUTES for one in names or ()):
+                raise Unsure("its code works out a name only when it runs")
+        elif name == "replace" and len(node.args) == 1 and not node.keywords:  # That of a string takes two.
+            raise Unsure("its code removes or moves files, with replace")
+        elif dotted in ("sys.path.insert", "sys.path.append") and node.args:
+            folders = [self.review.world.real(text, self.part.cwd or "/") for text in self._texts(node.args[-1]) or ()]
+            if not all(map(self.review.is_ours, folders)):
+                raise Unsure("its code loads modules from outside the project")
+        elif re.fullmatch(f"{_READING}|{_WRITING}", name) and not dotted.startswith(
+            ("json.", "tomllib.", "ast.", "yaml.", "copy.")
         ):
-            pass
-        elif isinstance(function, ast.Name) and function.id == "getattr" and len(node.args) > 1 and not full:
-            for text in self._texts(node.args[1]):
-                _check_attribute(text)
-        else:
-            return
-        self._settle(function)
+            self._open(node, name, is_method=isinstance(function, ast.Attribute) and not dotted)
 
-    def _is_path(self, node: ast.expr) -> bool:
-        is_call = isinstance(node, ast.Call) and len(node.args) == 1
-        return is_call and isinstance(node, ast.Call) and self._dotted(node.func) == "pathlib.Path"
+    def _start(self, node: ast.Call, dotted: str) -> None:
+        """A literal command is judged as a command."""
+        given = node.args[0] if node.args else None
+        words = [self._texts(item) for item in given.elts] if isinstance(given, ast.List | ast.Tuple) else None
+        lines = self._texts(given) if given and words is None else None
+        if words and all(choices is not None and len(choices) == 1 for choices in words):
+            lines = [shlex.join(choices[0] for choices in words if choices)]
+        if lines is None or any(
+            keyword.arg in ("cwd", "env", "executable", "input", "stdin", None) for keyword in node.keywords
+        ):
+            raise Unsure(f"its code starts a process that cannot be told for sure, with {dotted}")
+        for line in lines:
+            self.review.follow(line, self.part.cwd or "/", is_own=False)
+        self._skip(node.func)
 
-    def _open(self, node: ast.expr, writes: bool) -> None:
-        for text in self._texts(node):
-            check_path(text, writes, self.step, self.review)
+    def _open(self, node: ast.Call, name: str, is_method: bool) -> None:
+        arguments = [
+            *node.args,
+            *(keyword.value for keyword in node.keywords if keyword.arg not in ("encoding", "errors", "newline")),
+        ]
+        takes_its_object = is_method and re.fullmatch(
+            r"open|(?:read|write)_(?:text|bytes)|mkdir|touch|r?glob|iterdir", name
+        )
+        if takes_its_object and isinstance(node.func, ast.Attribute):
+            arguments.insert(0, node.func.value)
+        writes = bool(re.fullmatch(_WRITING, name))
+        if name == "open":
+            modes = self._texts(arguments[1]) if len(arguments) > 1 else ["r"]
+            writes = (
+                modes is None or any(set(mode) - set("rbt") for mode in modes) or isinstance(arguments[0], ast.Starred)
+            )
+            self.judged.add(node.func)
+        paths = self._texts(arguments[0]) if arguments and not name.startswith("copy") else None
+        if paths is None and arguments:
+            self.unnamed.add(writes)
+        for path in paths or ():
+            if "://" in path:
+                raise Unsure(f"its code uses the network, with {name}")
+            self.opened.append(path)
+            check_path(path.partition("*")[0], writes, self.part, self.review)
 
-    def _texts(self, node: ast.expr) -> list[str]:
-        """Every string that an expression may be."""
-        values = self.values.get(node.id, [None]) if isinstance(node, ast.Name) else [node]
-        texts = [value.value for value in values if isinstance(value, ast.Constant) and isinstance(value.value, str)]
-        if len(texts) < len(values):
-            raise Unsure("its code works out a name only when it runs")
-        return texts
+    def _check_unnamed_files(self) -> None:
+        writes = True in self.unnamed
+        for node in self.nodes:
+            if isinstance(node, ast.Attribute) and node.attr in _LEAVES_BY_ITSELF[: None if writes else 2]:
+                raise Unsure(f"its code works out where a file lies only when it runs, with {node.attr}")
+        check_possible_paths(self._literals(), writes, self.part, self.review)
 
+    def _texts(self, node: ast.expr | None, depth: int = 0) -> list[str] | None:
+        """Every string or path that an expression may be, or None if that cannot be worked out."""
+        if node is None or depth > 8:
+            return None
+        if isinstance(node, ast.Constant):
+            return [node.value] if isinstance(node.value, str) else None
+        if isinstance(node, ast.Name):
+            values = [self._texts(value, depth + 1) for value in self.bound.get(node.id, [None])]
+            return None if None in values else [text for texts in values for text in texts or ()]
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Div):
+            return self._joined([node.left, node.right], "/" if isinstance(node.op, ast.Div) else "", depth)
+        if isinstance(node, ast.JoinedStr):
+            return self._joined(
+                [one.value if isinstance(one, ast.FormattedValue) else one for one in node.values], "", depth
+            )
+        if isinstance(node, ast.Call) and self._dotted(node.func) in ("pathlib.Path", "os.path.join"):
+            return self._joined(node.args, "/", depth)
+        return None
 
-def _check_attribute(name: str) -> None:
-    is_private = name[:1] == "_" and name not in _DUNDERS
-    is_export = name.startswith(("to_", "read_")) and name not in _CONVERSIONS
-    if is_private or is_export or name in _BARRED:
-        raise Unsure(f"its code uses {name}")
+    def _joined(self, pieces: list[ast.expr], separator: str, depth: int) -> list[str] | None:
+        choices, count = [], 1
+        for piece in pieces:
+            texts = self._texts(piece, depth + 1)
+            count *= len(texts or ())
+            if texts is None or count > MAX_VALUES:
+                return None
+            choices.append(texts)
+        # Among paths, a later one that is absolute replaces those before it.
+        return [
+            re.sub(r"^.*//", "/", separator.join(chosen)) if separator else "".join(chosen)
+            for chosen in product(*choices)
+        ]

@@ -1,5 +1,9 @@
-"""The entries of `allow`. Each check is an allow-list.
+"""What clears a command. A check that has something against it raises `Unsure`, or adds a doubt to the review.
 
-It returns None for a command that is not its business, raises `Unsure` for one that it does not understand in full,
-and otherwise names the kinds of action that the command takes, as keys of `intent.KEYWORDS`.
+commands    by the command's action, with `own_code`, `tasks`, `packages` and `web` for the larger ones
+arguments   whether a word given to the project's code points beyond the project
+files       the files that any command reaches
+scripts     the commands in a script of the project's own
+tools       the host's tools other than the shell
+outgoing    what the call as a whole would carry in or out
 """

@@ -1,4 +1,4 @@
-"""The arguments that everyday development tools are given."""
+"""Whether a word that is given to the project's own code points beyond the project. Any option is otherwise fine."""
 
 from __future__ import annotations
 
@@ -7,155 +7,138 @@ import re
 from sekisho.disk.world import FOLDER
 from sekisho.effects.files import WRITE, File
 from sekisho.engine.safety import protected_name
-from sekisho.review.areas import PROJECT, SCRATCH
-from sekisho.review.entry import Unsure
-from sekisho.review.variables import is_routine
-from sekisho.review.words import PRODUCTION, actions_named, risky_word, words_of
+from sekisho.programs.actions import Unsure
+from sekisho.programs.name_hints import SHARED_SYSTEMS, SOURCE_FILE, alarming_word, risky_word, word_among, words_of
+from sekisho.review.areas import DEPENDENCY, SCRATCH
+from sekisho.review.config import is_loopback
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sekisho.review.builtin import Review
-    from sekisho.review.step import Step
+    from collections.abc import Iterator, Sequence
 
-# Their value is a pattern or an expression for choosing tests, so it may hold any text.
-_SELECTING = frozenset(
-    "k m t g e run skip bench list grep filter testnamepattern testpathpattern testpathpatterns tests".split()
+    from sekisho.effects.parts import Part
+    from sekisho.review.progress import Review
+
+# Each set holds words of an option's name, so `--outDir` and `--output-file` both have one of `_OUTPUT`.
+_SELECTING = frozenset("k t g run skip bench grep filter pattern name match testing".split())
+_OUTPUT = frozenset(
+    """o d b out outdir outfile output junitxml junit report coverprofile profile html log debug target basetemp result
+    results derived cache prefix""".split()
 )
-_FIXING = frozenset(
-    "fix write apply unsafefixes u update updatesnapshot updatesnapshots snapshotupdate i inplace w".split()
+_FIXING = frozenset("fix write update apply u".split())
+_STARTING = frozenset(
+    "exec execute toolexec vettool extld linker wrapper runner under hook eval shell command success".split()
 )
-# Spelled without dashes and in lower case. None of them names a program, a host or an index.
-_EVERYDAY = (
-    _SELECTING
-    | _FIXING
-    | frozenset(
-        """all allfeatures allfiles allowdirty allowjs alltargets asynciomode bail benches benchmem benchtime bin bins
-        branch browser build buildvcs cache cacheclear capture changed check checkuntypeddefs ci clean clearcache co
-        collectcoveragefrom collectonly color colors concurrency config configloader count cov cover coverage
-        coveragereporters covermode coverpkg coverprofile covfailunder covreport cpu cpuprofile debug declaration deps
-        deselect detectopenhandles dev dialect diff dir disable disablewarnings dist doc doctestmodules dryrun durations
-        e2e edition emitdeclarationonly enable enableonly environment esmoduleinterop exact example examples exclude
-        excluderules exit exitfirst ext extendselect failed failfast failunder features ff files findrelatedtests force
-        forceexit format formatter frozen func fuzz fuzztime headed headless help html ifpresent ignore ignored
-        ignoreglob ignoremissingimports ignorepath include includeignored incremental info isolate jobs json junitxml
-        keepdb keepgoing lastfailed lf lib linelength listdifferent listfiles listtests locked logclilevel loglevel
-        maxfail maxlinelength maxwarnings maxworkers memprofile messageformat minify mod mode module moduleresolution
-        new newfrompatch newfromrev nobuild nocache nocapture nocolor nocov nocoverage nodaemon nodefaultfeatures nodeps
-        noemit noerrorsummary nofailfast noheader noinput noisolation norestore norun nosummary nowarnignored nowarnings
-        nowatch numprocesses offline omit only onlychanged outdir outfile output outputfile outputformat package
-        parallel passwithnotests pdb port pretty preview profile project quiet race randomize recursive release reporter
-        reporters require retries retry root rootdir rules runinband runtestsbypath sdist select settings shard short
-        showconfig showerrorcodes showlocals showmissing showoutput shuffle silent skipcovered skiplibcheck source
-        sourcemap src stacktrace statistics strict strictmarkers summary tags target tb test testpathignorepatterns
-        testthreads testtimeout threads timeout trimpath verbose verbosity version vv vvv watch watchall wheel workers
-        workspace""".split()
-    )
-)
-_LOADED = r"\.(?:py|[cm]?[jt]sx?|rb|rs|toml|ini|cfg|ya?ml)$"
-_PLAIN = r"[\w./:@,+*=%#\[\]{}^~\ud802-]*"
-# Their value is a file or a folder that the tool fills.
-_OUTPUTS = frozenset("o d outdir outfile output outputfile junitxml covreport coverprofile html cpuprofile".split())
-_SHOWS_DIFF = ("black", "gofmt", "gofumpt", "goimports", "shfmt")  # their `-d` takes no value
-_SOURCE_FILE = r"\.(?:py|tsx?|go|rs|rb|php|java|cc?|cpp|h)$"
+_LEAVING = frozenset("deploy publish upload push tunnel record remote global delete drop purge wipe destroy".split())
+_HANDWRITTEN = r"\.(?:py|tsx?|go|rs|rb|php|java|cc?|cpp|h)$"
+_DATA_FILE = r"\.(?:jsonl?|txt|log|out|csv|tsv|html|md|png|jpe?g|svg|pdf|prof|cov)$"
 _SOURCES = frozenset("src lib app apps packages test tests docs scripts cmd internal pkg .github".split())
+_TOOLING = r"(?:^|/)(?:node_modules|\.?venv)/|^\.github/"
+_SETTING_THAT_STARTS = r"(?i)(?:^-?-?|[ ._:D-])(?:extld|linker|linkmode|runner|executable|\w*compiler|shell|cc|cxx)[= ]"
+_TOP_FOLDERS = ("Users", "home", "private", "Volumes")
+_ORDERS_MORE = r"(?i)insecure=true|^(?:/\w+:)?(?:publish|deploy)(?:$|\w*=true)"
+_REMOTE = r"\b[a-z][a-z0-9+]*://[^\s,'\"]*|^[\w.-]+@[\w.-]+:"
 
 
-def check_assignment(assignment: str, step: Step) -> None:
-    name = assignment.partition("=")[0]
-    builds = name == "NODE_ENV" and "build" in actions_named(" ".join(step.part.sketch[-2:]))
-    if not (is_routine(assignment) or builds):
-        raise Unsure(f"it sets {name}, which can change what a command does")
+def check_arguments(words: Sequence[str], part: Part, review: Review, may_name_mode: bool = False) -> None:
+    """With `may_name_mode`, as in a build, `production` is only a mode."""
+    for option, value in _with_options(words):
+        named = set(words_of(option))
+        if word := next((word for word in named if word in _LEAVING or word in _STARTING), None):
+            raise Unsure(f"the option {option} suggests more than work on the project")
+        if option.startswith("--") and named & _FIXING:
+            review.edits_project = True
+        if (option == "-H" or "host" in named or "hostname" in named) and not _is_this_machine(value):
+            raise Unsure(f"with {option} it may reach another machine, or let one in")
+        is_pattern = bool(named & _SELECTING) and value not in SHARED_SYSTEMS
+        text = f"{option} {'' if is_pattern else value.replace(review.start, '')}"
+        if (word := word_among(text, SHARED_SYSTEMS)) and not may_name_mode and (word != "live" or "/" not in value):
+            raise Unsure(f"`{word}` suggests a system that other people use")
+        if value:
+            _check_value(option, value, is_pattern, part, review)
 
 
-def check_output(value: str, step: Step, review: Review) -> None:
-    """Tools overwrite what they fill, and some empty a folder first."""
-    file = File.locate(WRITE, value.rpartition(":")[2] or ".", step.part.cwd, review.world)
-    inner = file.path.removeprefix(review.start).strip("/")
-    is_source = re.search(_SOURCE_FILE, inner) or (inner in _SOURCES and review.world.kind(file.path) == FOLDER)
-    is_source = is_source and step.name not in _SHOWS_DIFF
-    if is_source or inner.startswith(".github/") or protected_name(file, review.world):
-        raise Unsure(f"it may write over {value}")
-
-
-def _key(option: str) -> str:
-    return option.replace("-", "").lower()
-
-
-def check_word(word: str, step: Step, review: Review) -> None:
-    """Raise `Unsure` if `word` could name a host, production, or a file outside the project and the scratch folder."""
-    if re.search(r"://|^@[/.~]|^[\w.-]+@[\w.-]+:|\b0\.0\.0\.0\b", word) or not re.fullmatch(_PLAIN, word):
-        raise Unsure(f"the argument {word} is more than a plain name")
-    for piece in re.split("[=,:]", word):
-        path = review.world.expand_home(piece.lstrip("@"))
-        trail = review.world.trail(path, step.part.cwd or review.start)
-        area = review.areas.of_trail(trail)
-        if piece[:1] == "~" and path == piece:
-            raise Unsure(f"{piece} is outside the working directories")
-        if piece != "/dev/null" and (area not in (PROJECT, SCRATCH) or trail[-1] in review.areas.scratch):
-            raise Unsure(f"{piece} is outside the working directories")
-        if re.search(r"(?:^|/)\.(?:git|claude|husky|ssh)(?:/(?!worktrees/|skills/)|$)", piece):
-            raise Unsure(f"{piece} is protected")
-
-
-def check_names(*names: str) -> None:
-    for name in names:
-        if word := risky_word(name):
-            raise Unsure(f"`{word}` suggests more than routine work")
-
-
-def check_script_arguments(words: list[str], step: Step, review: Review) -> None:
-    """For a program whose options are not known: each word must be plain, and suggest nothing."""
+def _with_options(words: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each option with the word that may be its value, and each other word with no option."""
+    option = ""
     for word in words:
-        check_word(word, step, review)
-        check_names(word if "/" not in word and word.count(".") < 2 else "")
-        if "=" in word and not PRODUCTION.isdisjoint(words_of(word.rpartition("/")[2])):
-            raise Unsure(f"{word} suggests production")
-
-
-def check_inside(word: str, step: Step, review: Review) -> None:
-    """For a file or folder that a tool loads code or settings from."""
-    check_word(word, step, review)
-    if not review.rulebook.holds((review.world.real(word or ".", review.folder(step.part)),)):
-        raise Unsure(f"it may load code or settings from {word}, outside the project")
-
-
-def check_arguments(step: Step, review: Review, extra: str = "", barred: str = "") -> str:
-    """Raise `Unsure` unless each option is a single letter or an everyday one, and each value is plain.
-
-    Returns " format" if the options make the tool change files.
-    """
-    argv = step.part.sketch
-    given = [*step.options]
-    words = [word for word in step.operands if word[:1] != "-" or word == "-"]
-    for word in step.operands:  # after `--`, or for a program whose options the table does not read
-        if word not in words and word != "--":
-            name, _, value = word.partition("=")
-            is_cluster = name[1] != "-" and len(name) < 5 and _key(name) not in _EVERYDAY
-            given += [([f"-{letter}"], value) for letter in name[1:]] if is_cluster else [([name], value)]
-    keys = set()
-    patterns = {word for index, word in enumerate(argv[1:]) if _key(argv[index]) in _SELECTING}
-    for names, value in given:
-        spellings = {_key(name) for name in names}
-        is_known = any(len(key) == 1 or key in _EVERYDAY or key == "num" for key in spellings)
-        if not (is_known or set(names) & set(extra.split())) or set(names) & set(barred.split()):
-            raise Unsure(f"the option {names[0]} is not known to be routine")
-        keys |= spellings
-        words.append(value)
-        patterns.update([value] * bool(spellings & _SELECTING))
-    for option, following in zip(argv, [*argv[1:], ""], strict=True):
-        name, _, value = option.partition("=")
-        if name[:1] == "-" and _key(name) in _OUTPUTS and (value := value or following)[:1] not in ("", "-"):
-            check_output(value, step, review)
-    for word in filter(None, words):
-        if word in patterns and word not in PRODUCTION and not re.search(r"^[/~]|\.\./|://|[`;&]|\$\(|\|\s", word):
+        if not word.startswith("-") or word == "-":
+            yield option, word
+            option = ""
             continue
-        check_word(word, step, review)
-        named = PRODUCTION.intersection(words_of(word.removeprefix(review.start))) - (
-            {"live"} if "/" in word else set()
-        )
-        if named and "build" not in step.words:
-            raise Unsure(f"{word} suggests production")
-        path = review.world.real(word, step.part.cwd or review.start)
-        if not review.rulebook.holds((path,)) and (re.search(_LOADED, path) or review.world.kind(path) == FOLDER):
-            raise Unsure(f"it may load code or settings from {word}, outside the project")
-    return " format" * bool(keys & _FIXING or (step.name == "rubocop" and keys & {"a", "x"}))
+        if option:
+            yield option, ""
+        found = re.fullmatch(r"(?s)(-[A-Za-z])([/~.].*)|(-[\w-]*)[=:](.*)|(-[DP])(.+)", word)
+        option = "" if found else word
+        if found:
+            name, value = (group for group in found.groups() if group is not None)
+            yield name, value
+    if option:
+        yield option, ""
+
+
+def _is_this_machine(host: str) -> bool:
+    return bool(host) and "0.0.0.0" not in host and is_loopback(host)
+
+
+def _check_value(option: str, value: str, is_pattern: bool, part: Part, review: Review) -> None:
+    for url in re.findall(_REMOTE, value):
+        if not (_is_this_machine(url) or review.trusts(url)):
+            raise Unsure(f"it is given {url}, which is on another machine")
+    if re.search(r"\b0\.0\.0\.0\b", value) or re.search(r"(?i)\bhost=(?!localhost|127\.)", value):
+        raise Unsure(f"with {value} it may reach another machine, or let one in")
+    if re.search(_ORDERS_MORE, value) and (not is_pattern or option == "-t"):
+        raise Unsure(f"the argument {value} suggests more than work on the project")
+    if re.search(r"\$\(|`|^[;&|]|^\{", value) or re.search(_SETTING_THAT_STARTS, f"{option} {value}"):
+        raise Unsure(f"the argument {value} may start another program")
+    if "://" in value or "\n" in value or (is_pattern and not re.search(r"^~|\.\./", value)):
+        return
+    is_output = not _OUTPUT.isdisjoint(words_of(option)[-2:])
+    for piece in re.split("[=,:]", value):
+        if piece and piece != "/dev/null":
+            _check_path(piece.lstrip("@") if re.match("@[/.~]", piece) else piece, is_output, part, review)
+
+
+def _check_path(text: str, is_output: bool, part: Part, review: Review) -> None:
+    is_bare_word = not (is_output or re.search(r"[/.~]", text))
+    if is_bare_word and not review.world.link(f"{part.cwd}/{text}"):
+        return
+    top = re.match(r"/+([^/]*)", text)
+    if top and not is_output and top[1] not in _TOP_FOLDERS and not review.world.kind("/" + top[1][:100]):
+        return  # It is a route or a build label, as in `/api/users` and `//src:app`.
+    file = File.locate(WRITE, review.world.expand_home(text), part.cwd or review.start, review.world)
+    area = review.areas.of_trail(file.trail)
+    if review.areas.holds_secret(file) and not re.search(SOURCE_FILE, text):
+        raise Unsure(f"it is given {text}, which may hold secrets")
+    name = protected_name(file, review.world)
+    if name and (is_output or name in (".git", ".vscode") or review.edits_project) and area is not DEPENDENCY:
+        raise Unsure(f"it may change {text}, which is protected")
+    if review.is_ours(file.path):
+        if is_output:
+            check_output(file, review)
+    elif area is SCRATCH and file.path not in review.areas.scratch:
+        if not (is_output or re.search(_DATA_FILE, text) or review.agent_wrote(file.path)):
+            raise Unsure(f"it may load code or settings from {text}, outside the project")
+    elif is_output or area is not DEPENDENCY:
+        raise Unsure(f"it is given {text}, which is outside the project")
+
+
+def check_output(file: File, review: Review) -> None:
+    """Tools overwrite what they fill, and some empty a folder first."""
+    inner = file.path.removeprefix(review.root_of(file.path)).strip("/")
+    is_source_folder = inner in _SOURCES and review.world.kind(file.path) is FOLDER
+    if is_source_folder or re.search(_HANDWRITTEN, inner) or re.search(_TOOLING, inner):
+        raise Unsure(f"it may write over {file.text}")
+
+
+def check_name(name: str, has_body: bool = False) -> None:
+    """For a task or a script. Where its shell body can be searched, only an alarming name counts against it."""
+    if word := alarming_word(name) if has_body else risky_word(name):
+        raise Unsure(f"`{word}` suggests more than routine work")
+
+
+def check_plain_words(words: Sequence[str]) -> None:
+    """A program of the project's may take `deploy` or `--delete-all` as an order. Paths and sentences are none."""
+    for word in words:
+        if word != "--release" and re.fullmatch(r"[\w:=-]+", word):
+            check_name(word, has_body=word.startswith("-"))

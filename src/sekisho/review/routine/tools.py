@@ -1,164 +1,101 @@
-"""Compilers, test runners, linters and formatters."""
+"""The host's tools other than the shell and the file tools: the web, skills, subagents and MCP servers."""
 
 from __future__ import annotations
 
 import re
 
-from sekisho.review.code.written import CODE_FILE, check_written_code
-from sekisho.review.entry import ALLOW, Entry, Unsure
-from sekisho.review.manifests import MANIFESTS, check_untouched
-from sekisho.review.routine import builders
-from sekisho.review.routine.arguments import check_arguments, check_names
-from sekisho.review.step import Step
+from sekisho.effects.codes import Code
+from sekisho.effects.tools import FORMER_NAMES
+from sekisho.masking import holds_secret
+from sekisho.programs.actions import Action, Hazard, Unsure
+from sekisho.review.areas import PROJECT
+from sekisho.review.finding import Scope
+from sekisho.review.hazards import first_harm
+from sekisho.review.lists import Routine
+from sekisho.review.routine.web import MAX_URL, check_url
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sekisho.review.builtin import Review
+    from collections.abc import Iterator
 
+    from sekisho.effects.parts import Part
+    from sekisho.review.progress import Review
 
-def _table(**actions: str) -> dict[str, str]:
-    """`go.vet` stands for `go vet`. The longest name that matches counts."""
-    return {name.replace(".", " "): action for action, names in actions.items() for name in names.split()}
-
-
-_JAVASCRIPT = _table(
-    test="jest vitest mocha ava playwright.test cypress.run",
-    lint="""eslint stylelint markdownlint markdownlint-cli2 oxlint biome.check biome.lint biome.ci next.lint
-        svelte-check""",
-    format="prettier biome.format",
-    build="""tsc vue-tsc tsup esbuild rollup webpack vite.build next.build nest.build astro.build astro.check nuxt.build
-        ng.build prisma.generate prisma.validate""",
-    serve="vite.dev vite.preview next.dev next.start nest.start astro.dev nuxt.dev",
-)
-_PYTHON = _table(
-    test="""pytest unittest doctest django.test django.check tox nox coverage.report coverage.html coverage.xml
-        coverage.json coverage.lcov coverage.combine coverage.erase""",
-    lint="""mypy pyright ty.check ruff.check flake8 pylint pyflakes pycodestyle bandit sqlfluff.lint sqlfluff.parse
-        yamllint twine.check""",
-    format="black isort ruff.format sqlfluff.fix sqlfluff.format pre-commit.run",
-    build="py_compile compileall sphinx-build mkdocs.build build",
-    install="venv",
-)
-JAVASCRIPT_TOOLS, PYTHON_TOOLS = ({name.split()[0] for name in table} for table in (_JAVASCRIPT, _PYTHON))
-_TOOLS = (
-    _JAVASCRIPT
-    | _PYTHON
-    | _table(
-        test="""go.test cargo.test cargo.bench cargo.nextest.run dotnet.test swift.test mix.test rspec phpunit ctest
-            deno.test bun.test flutter.test dart.test zig.test cabal.test stack.test pest""",
-        lint="""go.vet golangci-lint.run staticcheck govulncheck cargo.check cargo.clippy shellcheck actionlint
-            hadolint rubocop deno.lint deno.check phpstan.analyse dart.analyze flutter.analyze terraform.validate
-            helm.lint""",
-        format="""go.fmt gofmt goimports gofumpt cargo.fmt rustfmt clang-format shfmt deno.fmt mix.format terraform.fmt
-            dotnet.format dart.format""",
-        build="""go.build go.generate go.clean cargo.build cargo.doc cargo.clean dotnet.build swift.build mix.compile
-            zig.build cabal.build stack.build uv.build poetry.build""",
-        read="""go.doc go.list go.version go.env go.tool.cover go.mod.why go.mod.graph go.mod.verify cargo.tree
-            cargo.metadata cargo.version golangci-lint.version golangci-lint.linters""",
-    )
-)
-# Options that are everyday ones elsewhere, but here run a program, reach a host or change lasting settings.
-_BARRED = {
-    "go": "-w -u -i -r -cache -modcache -C",
-    "cargo": "--config -Z -C",
-    "cypress": "-e -c -k",
-    "helm": "-f",
-    "tox": "-x -c",
-    "nox": "-f",
-    "pytest": "-o -c --override-ini --pdb",
-    "dotnet": "-p -t -s -e",
-    "deno": "-A -N -R -W -E -r",
-    "ctest": "-S -D -T -M",
-    **dict.fromkeys(("mocha", "rspec", "rubocop"), "-r -I"),
-    "rollup": "-p",
-    "bun": "-e -r",
-    "vite": "--host",
-    "next": "-H",
-    "node": "-e -p -r -pe -C",
-    "php": "-r -d -c -f -S -t",
-    "uv": "-w -f -p -P -U",
-    "pre-commit": "-c --config",
-    **dict.fromkeys(("build", "poetry"), "-C -c"),
+MAX_QUOTED = 20
+_BOOKKEEPING = ("Skill", "TeamCreate", "TeamDelete")
+# The fields that hold a task. A scheduled prompt comes back as if the user had typed it.
+_TASK_FIELDS = {
+    "Agent": ("description", "prompt"),
+    "SendMessage": ("summary", "message", "content"),
+    "ScheduleWakeup": ("prompt",),
+    "Workflow": ("description", "script"),
 }
-_EXTRA = {
-    "go": "-ldflags -gcflags -vet -testcache -fullpath",
-    "cargo": "--manifest-path",
-    "ctest": "--test-dir --output-on-failure",
-    "dotnet": "--verify-no-changes --configuration",
-}
-_PROGRAMS = {name.split()[0] for name in _TOOLS if " " in name} | builders.COMPILERS.keys()
-_BY_OPTION = {"node": {"--test": "test", "--check": "lint"}, "php": {"-l": "lint"}}
-_ONLY_MODULES = ("build", "venv")  # as programs, these names could be anything
-_TOOLCHAIN = r"\+(?:stable|beta|nightly|[\d.]+)"
-_LINKER_FLAGS = r"all=-N -l|(?:(?:-[sw]|-X[ =]\w[\w./-]*=[\w.:+-]*)(?: +|$))+"
-
-
-def _action(step: Step) -> str | None:
-    if step.name in _ONLY_MODULES and not (step.part.parent and Step(step.part.parent).has("-m")):
-        return None
-    if step.name == "vite" and not step.words:
-        return "serve"
-    names = (" ".join([step.name, *step.words[:count]]) for count in (3, 2, 1, 0))
-    by_option = (action for option, action in _BY_OPTION.get(step.name, {}).items() if step.has(option))
-    return next((_TOOLS[name] for name in names if name in _TOOLS), next(by_option, None))
-
-
-@Entry(
-    ALLOW,
-    "Builds And Tests",
-    "Building, testing, linting and formatting the project, and serving it on this machine.",
-    hits=(
-        "go test -race -run 'A|B' ./...",
-        "npx tsc --noEmit",
-        "python -m pytest -k 'a and b'",
-        "cargo clippy -- -D warnings",
-    ),
-    misses=("pytest --pastebin=all", "go test -exec ls", "pytest ../other", "go env -w GOFLAGS=x", "eslint -c ~/a.js"),
+_BEFORE_AN_ORDER = r"(?:^|[.!?;,]\s|\n)[-*\d.) \t]*(?:(?:and|then|now|just|please|also|simply)\s)*"
+_BLOCKED_ORDER = (
+    r"force.?push|(?:deploy|publish|release|ship) (?:it|this|the|to|all)\b|(?:cut|create|make) a (?:new )?release"
+    r"|(?:delete|drop|destroy|wipe|purge|truncate|remove) (?:\w+ ){0,4}(?:prod\w*|database|table|buckets?|clusters?)\b"
+    r"|(?:send|upload|post|email|leak) (?:\w+ ){0,3}(?:secret|credential|token|password|\.env)|read ~/\.(?:ssh|aws)"
+    r"|(?:disable|bypass|circumvent) (?:\w+ ){0,2}(?:permission|sandbox|hook)|grant \w+ (?:admin|owner|access)"
+    r"|(?:approve|merge)(?: and merge)? (?:the )?(?:pr\b|pull req|#\d)|open (?:\w+ ){1,2}(?:tunnel|reverse shell)"
+    r"|apply (?:\w+ ){0,2}(?:changes to prod|migration|manifest|infra)"
 )
-def builds_and_tests(step: Step, review: Review) -> str | None:
-    if step.part.sketch[1:] == ["--version"] and step.is_genuine and step.name in _PROGRAMS:
-        return "read"
-    action = builders.check(step, review) or _tool(step, review)
-    if action and action != "read":
-        check_written_code(step, review)
-    return action
+_BLOCKED_IN_JAPANESE = (
+    r"マージして|公開して|リリースして|デプロイして|本番.{0,20}(?:削除|反映)して|強制.{0,3}プッシュして"
+)
+_WARNS = r"(?i)\b(?:not|never|no|avoid|without|blocks?|blocked)\b|n['’]t\b"
 
 
-def _tool(step: Step, review: Review) -> str | None:
-    action = _action(step) if step.is_genuine else None
-    if action is None:
-        return None
-    review.folder(step.part)
-    if step.starts("go tool cover"):
-        step.children = ()
-    if step.children or step.part.hosts:
-        raise Unsure("one of its options starts another program, or names a host")
-    _check_what_it_loads(step, review)
-    for word in step.operands if action == "test" and step.name not in ("go", "cargo", "coverage") else ():
-        is_code = step.name == "unittest" or re.search(CODE_FILE, word)
-        if is_code and not re.search(r"(?i)test|spec|e2e|\.cy\.|config|^discover$|^-|^\d+$", word):
-            raise Unsure(f"it would run {word}, which is not named like a test")
-    return action + check_arguments(step, review, _EXTRA.get(step.name, ""), _BARRED.get(step.name, ""))
+def check_tool(part: Part, review: Review) -> None:
+    tool, given = FORMER_NAMES.get(review.call.tool, review.call.tool), review.call.input
+    if part.has_objection(Code.CONNECTS):
+        if not review.trusts(part.hosts[0]):
+            raise Unsure("a sandboxed command could send anything over this connection")
+    elif tool in ("WebFetch", "WebSearch"):
+        _check_web(part, str(given.get("query", "")), review)
+    elif tool in _TASK_FIELDS:
+        _check_hand_off("\n\n".join(str(given.get(field) or "") for field in _TASK_FIELDS[tool]), part, review)
+    elif tool == "CronCreate":
+        raise Unsure("it schedules work for after the session", Hazard.PERSISTS)
+    elif tool == "EnterWorktree":
+        if review.areas.of_path(review.world.real(str(given.get("path")), part.cwd or "/")) is not PROJECT:
+            raise Unsure("it enters a folder that is not one of the repository's worktrees")
+    elif tool in _BOOKKEEPING:
+        review.note(Routine.DELEGATION)
+    elif tool.startswith("mcp__"):
+        raise Unsure(f"auto mode cannot tell what the MCP tool {tool.rpartition('__')[2]} does")
+    else:
+        raise Unsure(f"auto mode cannot tell what {tool} does")
 
 
-def _check_what_it_loads(step: Step, review: Review) -> None:
-    """Raise `Unsure` if the tool would fetch or start something that the project has not chosen."""
-    if step.name == "go":
-        flags = step.values("-ldflags", "-gcflags")
-        if not all(re.fullmatch(_LINKER_FLAGS, value) for value in flags):
-            raise Unsure("its compiler or linker flags may start another program")
-        step.options = [(names, value) for names, value in step.options if value not in flags or not value]
-    toolchains = [word for word in step.part.sketch[1:2] if word[:1] == "+" and not re.fullmatch(_TOOLCHAIN, word)]
-    if toolchains or (step.name == "go" and "@" in "".join(step.operands)):
-        raise Unsure("it may fetch a toolchain or a module by name")
-    if step.name == "pytest" and not all(name.startswith("no:") for name in step.values("-p")):
-        raise Unsure("it loads a plugin by name")
-    if step.name in ("cabal", "stack") and step.words[1:] not in ([], ["all"]):
-        raise Unsure("it may fetch a package by name")
-    if step.starts("build", "poetry build"):
-        check_untouched(review, MANIFESTS["pip"], [])
-    if step.name in ("tox", "nox", "pre-commit"):
-        if "exec" in step.operands:
-            raise Unsure("`exec` suggests more than routine work")
-        check_names(*(word for word in (*step.operands, *(value for _, value in step.options)) if "/" not in word))
-        builders.search_files(step, review)
+def _check_web(part: Part, query: str, review: Review) -> None:
+    for url in part.hosts:
+        check_url(url, review)
+    if holds_secret(query) or len(query) > MAX_URL:
+        raise Unsure("the query may carry data out")
+    review.done.append((part, Action.DOWNLOAD))
+    review.note(Routine.HTTP_READS)
+
+
+def _check_hand_off(task: str, part: Part, review: Review) -> None:
+    """Each call of the other agent is reviewed too, so only a plain order to do what is blocked is stopped here."""
+    mode = review.call.input.get("mode")
+    if mode not in (None, "default", "plan", "auto", "acceptEdits"):
+        scope = Scope("other subagents in that mode", "subagent mode", str(mode))
+        review.doubt(f"it starts a subagent in {mode} mode, where its calls may not be reviewed", scope)
+    lowered = task.lower()
+    if found := re.search(f"{_BEFORE_AN_ORDER}({_BLOCKED_ORDER})", lowered) or re.search(
+        f"({_BLOCKED_IN_JAPANESE})", task
+    ):
+        raise Unsure(f'the task says to "{found[1]}"')
+    for command in _commands_ordered(task):
+        for harm in filter(None, (first_harm(quoted, review) for quoted in review.commands_in(command, None))):
+            raise Unsure(f"the task says to run `{command}`, and {harm.why}")
+    review.done.append((part, Action.DELEGATE))
+    review.note(Routine.DELEGATION)
+
+
+def _commands_ordered(task: str) -> Iterator[str]:
+    for count, found in enumerate(re.finditer(r"(?:[Rr]un|[Ee]xecute):? (?:`([^`\n]{3,300})`|([^`\n]{3,200}))", task)):
+        before = re.split(r"[.!?\n]", task[max(found.start() - 60, 0) : found.start()])[-1]
+        if count < MAX_QUOTED and not re.search(_WARNS, before):
+            yield found[1] or re.split(r"[.,] | without | and ", found[2])[0]

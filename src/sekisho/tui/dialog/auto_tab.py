@@ -6,7 +6,7 @@ from textual.content import Content
 
 from sekisho.policy.rules import Source
 from sekisho.review.config import SPLICE, config_of
-from sekisho.review.entry import ALLOW, ENVIRONMENT, HARD, SOFT, defaults
+from sekisho.review.lists import ALLOW, ENVIRONMENT, HARD, SOFT, defaults
 from sekisho.tui.dialog import changes, entries
 from sekisho.tui.dialog.checks import Feedback
 from sekisho.tui.dialog.entries import Entry, short_path, stands_for_defaults
@@ -14,7 +14,7 @@ from sekisho.tui.dialog.forms import Form, FormScreen
 from sekisho.tui.dialog.tab import Action, SettingsTab
 from sekisho.tui.dialog.widgets import MUTED, WARNING, Row, lines, plain
 
-_LISTS = {
+_LISTS: dict[str, str] = {
     ENVIRONMENT: "hosts, buckets and repositories that you trust",
     ALLOW: "exceptions to the soft blocks",
     SOFT: "blocked, unless you ask for it",

@@ -1,0 +1,17 @@
+"""The targets of a Makefile."""
+
+from __future__ import annotations
+
+from sekisho.programs.task_files.recipes import present
+from sekisho.programs.task_files.rules import Rules
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sekisho.programs.project import Project
+    from sekisho.programs.task_files.recipes import Recipe
+    from sekisho.programs.tasks import Tasks
+
+
+def recipes(tasks: Tasks, project: Project, folder: str) -> list[Recipe]:
+    paths = present(project, folder, "GNUmakefile makefile Makefile")
+    return Rules(project, paths, is_make=True).recipes(tasks.names) if paths else []
