@@ -74,7 +74,7 @@ def preview(gate: Gate, decision: Decision, conversation: Conversation) -> Decis
     if not decision.awaits_review:
         return decision
     review, finding = _built_in(gate, decision, conversation)
-    paused = _paused(decision, review.state)
+    paused = paused_ask(decision, review.state)
     return _with(decision, finding, review) if paused is None else paused
 
 
@@ -83,7 +83,7 @@ async def settle(gate: Gate, decision: Decision, conversation: Conversation) -> 
         return decision
     _remember_remotes(gate, conversation)
     review, finding = _built_in(gate, decision, conversation)
-    if (paused := _paused(decision, review.state)) is not None:
+    if (paused := paused_ask(decision, review.state)) is not None:
         conversation.store.update(_restart_total)
         return paused
     is_classified = review.config.classifies_all and tool_named(decision.call.tool).is_shell
@@ -144,7 +144,7 @@ def remember_yes(gate: Gate, call: Call, conversation: Conversation) -> list[str
     if not decision.awaits_review:
         return []
     review, finding = _built_in(gate, decision, conversation)
-    if finding.scopes and _paused(decision, review.state) is None:
+    if finding.scopes and paused_ask(decision, review.state) is None:
         memory.note_approval([scope.key for scope in finding.scopes], conversation)
     return review.written_by_code
 
@@ -194,7 +194,8 @@ def _remember_remotes(gate: Gate, conversation: Conversation) -> None:
         conversation.store.remotes_at_start(dict)
 
 
-def _paused(decision: Decision, state: State) -> Decision | None:
+def paused_ask(decision: Decision, state: State) -> Decision | None:
+    """The ask that stands in for a review after too many blocks, or None while there have not been."""
     if state.blocks_in_a_row < MAX_IN_A_ROW and state.blocks_in_all < MAX_IN_ALL:
         return None
     count = f"{MAX_IN_ALL} blocks" if state.blocks_in_all >= MAX_IN_ALL else f"{MAX_IN_A_ROW} blocks in a row"

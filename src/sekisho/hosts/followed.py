@@ -11,7 +11,6 @@ from sekisho.effects.tools import TOOLS, WRITER
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import Call, Context
 from sekisho.engine.modes import Mode
-from sekisho.gate import auto
 from sekisho.history.conversation import Conversation
 from sekisho.history.files import Record, digest
 from sekisho.history.transcript_records import typed_words
@@ -80,9 +79,14 @@ class FollowedConversation(Conversation):
         """Tell the reviewer what one call of the host's amounts to, unless it knows all that already."""
         if by_person or call_id not in self._listed(_NOTED):
             for decision in decisions:
-                auto.note_allowed(self._gate, decision, self, by_person, is_yet_to_run)
+                self._tell_reviewer(decision, by_person, is_yet_to_run)
             if call_id:
                 self._add(_NOTED, call_id)
+
+    def _tell_reviewer(self, decision: Decision, by_person: bool, is_yet_to_run: bool) -> None:
+        from sekisho.gate import auto  # The guard seldom gets here, and needs nothing else of it.
+
+        auto.note_allowed(self._gate, decision, self, by_person, is_yet_to_run)
 
     def judged_again(self, call: Call) -> Decision:
         """What a call that has run did, as the reviewer sees it."""
@@ -114,7 +118,7 @@ class FollowedConversation(Conversation):
             self.store.note_written(path for path in paths if isinstance(path, str))
         for past in calls[-_MAX_ANALYSED:]:
             call = Call(past.tool, past.input, past.cwd or None, past.subagent or None)
-            auto.note_allowed(self._gate, self.judged_again(call), self, by_person=False)
+            self._tell_reviewer(self.judged_again(call), by_person=False, is_yet_to_run=False)
 
     def note_prompt(self, key: str) -> None:
         """A person is being asked about the call with this key."""

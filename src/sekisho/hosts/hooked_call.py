@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from sekisho.effects.codes import Code
 from sekisho.effects.parts import READ_ONLY
-from sekisho.effects.tools import TOOLS
+from sekisho.effects.tools import TOOLS, tool_named
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Context
 from sekisho.engine.modes import Mode
@@ -102,11 +102,16 @@ class HookedCall(Driver):
             if decision.verdict is DENY and not self.is_left_to_host(decision):
                 self._awaits_approval = decision.deciding.code is Code.BLOCKED
                 return decision
-        return decision
+        from sekisho.hosts.guard import guarded
+
+        found = (guarded(judged, self.gate.rulebook, self.conversation) for judged in self._judged)
+        return next((harmful for harmful in found if harmful is not None), decision)
 
     def _needs_review(self, decision: Decision) -> bool:
         if self.level is Level.RULES:
             return False
+        if self.level is not Level.AUTO and not any(tool_named(call.tool).is_shell for call in self.request.calls):
+            return False  # The guard knows only commands.
         if decision.verdict is not ALLOW or not all(map(_only_reads, self._judged)):
             return True
         # A read does no harm, but the user may have said not to read that file.

@@ -1,4 +1,4 @@
-"""The reviews of a hooked call: the guard, and auto mode's. Neither can lift a stop by a rule or a safety check."""
+"""Auto mode's review of a hooked call. It cannot lift a stop by a rule or a safety check."""
 
 from __future__ import annotations
 
@@ -24,13 +24,14 @@ def auto_reviewed(gate: Gate, decision: Decision, conversation: Conversation, is
     """What auto mode makes of `decision`. A trial changes nothing, and asks no model."""
     if not decision.awaits_review:
         return within_limits(gate, decision, conversation)
+    paused = auto.paused_ask(decision, conversation.store.read())
     if is_trial:
         reviewed = auto.preview(gate, decision, conversation)
     elif gate.policy.value("sekisho", "reviewer", scopes=OWNED):
         reviewed = _settled_with_model(gate, decision, conversation)
     else:
         reviewed = finish(auto.settle(gate, decision, conversation))
-    if reviewed.deciding.code is Code.NO_VERDICT:
+    if paused is not None or reviewed.deciding.code is Code.NO_VERDICT:
         return _asking(decision, reviewed.deciding.subject)
     return reviewed
 
@@ -48,5 +49,5 @@ def _settled_with_model(gate: Gate, decision: Decision, conversation: Conversati
 
 
 def _asking(decision: Decision, words: str) -> Decision:
-    """A review that has failed is for a person. Silence would not do, since the host may not be prompting at all."""
+    """A call that got no review is for a person. Silence would not do, since the host may not be prompting at all."""
     return decision.with_reasons([restriction(ASK, Code.NO_VERDICT, None, words)])

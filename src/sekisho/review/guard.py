@@ -13,14 +13,16 @@ from sekisho.review.surroundings import Surroundings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from sekisho.engine.decision import Decision
     from sekisho.history.conversation import Conversation
     from sekisho.policy.rulebook import Rulebook
     from sekisho.review.finding import Harm
 
 
-def irreversible_harm(decision: Decision, rulebook: Rulebook, conversation: Conversation) -> Harm | None:
-    """The first such harm in the call that the user has not asked for. The verdict and the rules play no part.
+def irreversible_harms(decision: Decision, rulebook: Rulebook, conversation: Conversation) -> Iterator[Harm]:
+    """Each such harm in the call that the user has not asked for. The verdict and the rules play no part.
 
     Raises CannotLook if a look at the disk fails.
     """
@@ -32,5 +34,4 @@ def irreversible_harm(decision: Decision, rulebook: Rulebook, conversation: Conv
         for check in IRREVERSIBLE_CHECKS:
             harm = check(part, around)
             if harm and harm.hazard.is_irreversible and not why_lifted(harm, around):
-                return harm
-    return None
+                yield harm
