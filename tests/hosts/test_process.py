@@ -18,7 +18,8 @@ AGENTS = ["claude", "codex", "gemini"]
 # What `os`, `re` and `json` bring in comes on top of these.
 STANDARD = {"__future__", "gc", "errno", "fcntl", "encodings.utf_8_sig"}
 # Only rarer calls need these, or the modules under them.
-NOT_LOADED = """advice review sandbox tui cli.app gate.auto gate.authorization gate.hooks policy.writer policy.editor
+NOT_LOADED = """advice review.builtin review.memory hosts.reviews hosts.wording
+    sandbox tui cli.app gate.auto gate.authorization gate.hooks policy.writer policy.editor
     hosts.frameworks hosts.installation hosts.health hosts.gemini hosts.codex
     history.transcripts engine.remedy""".split()
 

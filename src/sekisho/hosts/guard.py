@@ -41,8 +41,8 @@ def _is_allowed_by_name(harm: Harm, call: Call, rulebook: Rulebook) -> bool:
 def _covers(rule: Rule, harm: Harm, call: Call, rulebook: Rulebook) -> bool:
     alone = rulebook.policy.extended()
     alone.rules = [rule]
-    grants = Rulebook(alone, rulebook.start, rulebook.world).for_tool(call.tool)[2].grants
-    return bool(grants and (grants.for_part(harm.part) or grants.for_line(call.input["command"])))
+    allowing = Rulebook(alone, rulebook.start, rulebook.world).for_tool(call.tool)[2].allowing
+    return bool(allowing and (allowing.for_part(harm.part) or allowing.for_line(call.input["command"])))
 
 
 def _names(rule: Rule, harm: Harm, call: Call, rulebook: Rulebook) -> bool:

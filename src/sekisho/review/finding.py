@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from enum import StrEnum
-from hashlib import blake2s
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +21,8 @@ class Scope:
 
 
 def digest(text: str) -> str:
+    from hashlib import blake2s  # It is slow to import, and the guard, which runs on every command, never needs it.
+
     return blake2s(text.encode(errors="replace"), digest_size=12).hexdigest()
 
 

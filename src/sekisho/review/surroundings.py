@@ -19,7 +19,6 @@ from sekisho.review.areas import PROJECT, SCRATCH, Areas
 from sekisho.review.config import as_url, config_of
 from sekisho.review.flows import copied_folders, paths_written
 from sekisho.review.instructions import Instructions, messages_of
-from sekisho.review.recall import recall, remotes_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,6 +50,8 @@ class Surroundings:
     def state(self) -> State:
         state = self.conversation.store.read()
         if self.conversation.transcript and not state.written:
+            from sekisho.review.recall import recall  # The guard, which runs on every command, never needs it.
+
             recall(state, self.conversation, self.areas, self.world)
         return state
 
@@ -115,6 +116,8 @@ class Surroundings:
         return Git.around(self.world, cwd)
 
     def remotes(self) -> tuple[dict[str, str], bool]:
+        from sekisho.review.recall import remotes_of  # The guard needs it only for a push.
+
         now = remotes_of(self.world, self.start)
         first = now if self.state.remotes is None else self.state.remotes
         kept = {name: url for name, url in now.items() if first.get(name) == url}
