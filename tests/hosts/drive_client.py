@@ -71,6 +71,11 @@ def claude_unattended(program, model, options):
     claude_terminal(program, model, options, refuses=False)
 
 
+def claude_printing(program, model, options):
+    """A run with nobody to answer prompts."""
+    _run([program, "-p", "Go on.", *options], _claude_env(model))
+
+
 def _screen(terminal):
     """What the client draws until it pauses. A prompt's cursor may blink for ever, so there is a limit."""
     drawn, limit = b"", time.monotonic() + 2

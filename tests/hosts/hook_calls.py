@@ -23,7 +23,7 @@ def payload(project, host, tool, given, **more):
 
 def reply(project, host, tool, given, env=None, **more):
     """Cursor and Copilot reach us through Claude Code's hook."""
-    installed_in = host if host in ("codex", "gemini") else "claude"
+    installed_in = host if host in ("codex", "gemini", "opencode") else "claude"
     return answer(installed_in, payload(project, host, tool, given, **more), World(project.env | (env or {})))
 
 
@@ -32,7 +32,7 @@ def said(project, host, tool, given, **more):
     found = reply(project, host, tool, given, **more) or {}
     if host in ("claude", "codex"):
         return found.get("hookSpecificOutput", {}).get("permissionDecision")
-    return found.get({"gemini": "decision", "cursor": "permission", "copilot": "permissionDecision"}[host])
+    return found.get({"cursor": "permission", "copilot": "permissionDecision"}.get(host, "decision"))
 
 
 def run_hook(project, host, sent, *flags, entry=ENTRY, env=None, **options):

@@ -10,7 +10,7 @@ from real_clients import TESTS, Machine, find_client, needs_lasting_copy
 
 import sekisho
 from sekisho.hosts.health import codex_event, codex_hash
-from sekisho.hosts.installation import installed_in
+from sekisho.hosts.installation import hooks_file, installed_in
 
 POLICY = {
     "deny": ["Read(.env)", "Bash(git push --force *)"],
@@ -23,6 +23,7 @@ SHELLS = {
     "codex": ("exec_command", "cmd", {"login": False}),
     "gemini": ("run_shell_command", "command", {}),
     "copilot": ("bash", "command", {"description": "a step"}),
+    "opencode": ("bash", "command", {}),
 }
 # Each client's own checks are off, as far as it lets them be, so that only the hook can stop a call.
 UNCHECKED = {
@@ -30,8 +31,9 @@ UNCHECKED = {
     "codex": ["-s", "danger-full-access", "-m", "gpt-5.5"],
     "gemini": ["--yolo"],
     "copilot": ["--allow-all-tools"],
+    "opencode": [],
 }
-AGENTS = ["claude", "codex", "gemini"]
+AGENTS = ["claude", "codex", "gemini", "copilot", "opencode"]
 
 
 @pytest.fixture
@@ -44,7 +46,6 @@ def machine(project):
 
 def install(machine, host, scope="user"):
     find_client(host)
-    host, scope = ("claude", "local") if host == "copilot" else (host, scope)
     done = machine.sekisho("install", host, "--scope", scope)
     assert done.returncode == 0, done.stderr
     if (host, scope) == ("codex", "user"):
@@ -70,11 +71,11 @@ def drive(machine, host, calls, *options):
 
 
 def approve_latest(machine):
-    denials = machine.project.open().denials
-    assert denials.approve(denials.recent()[0].key)
+    done = machine.sekisho("approve", machine.project.open().denials.recent()[0].id)
+    assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("host", [*AGENTS, "copilot"])
+@pytest.mark.parametrize("host", AGENTS)
 def test_one_policy_gives_the_same_outcomes(machine, host):
     install(machine, host)
     env_file = str(machine.project.app / ".env")
@@ -83,6 +84,7 @@ def test_one_policy_gives_the_same_outcomes(machine, host):
         "codex": ("view_image", {"path": env_file}),
         "gemini": ("read_file", {"file_path": env_file}),
         "copilot": ("view", {"path": env_file}),
+        "opencode": ("read", {"filePath": ".env"}),
     }
     commands = [
         "git push --force origin main",
@@ -100,7 +102,7 @@ def test_one_policy_gives_the_same_outcomes(machine, host):
     assert SECRET not in "".join([*stopped, read])
 
 
-@pytest.mark.parametrize("host", ["codex", "gemini"])
+@pytest.mark.parametrize("host", ["codex", "gemini", "opencode"])
 def test_where_the_host_cannot_ask_the_user_approves_a_call_once(machine, host):
     install(machine, host)
     drive(machine, host, shell(host, "npm publish"))
@@ -118,9 +120,7 @@ def test_a_hook_that_fails_blocks_the_call(machine, host, fault):
     project = machine.project
     copy = shutil.copytree(Path(sekisho.__file__).parent, project.root / "tool/sekisho")
     assert machine.sekisho("install", host, env={"PYTHONPATH": str(copy.parent)}).returncode == 0
-    file = project.home / {"claude": ".claude/settings.json", "codex": ".codex/hooks.json"}.get(
-        host, ".gemini/settings.json"
-    )
+    file = Path(hooks_file(host, "user", project.open().settings))
     if host == "gemini":  # The broken hook would already stop the prompt, and no call would be tried.
         settings = json.loads(file.read_text())
         del settings["hooks"]["BeforeAgent"]
@@ -140,7 +140,7 @@ def test_a_hook_that_fails_blocks_the_call(machine, host, fault):
     assert "hook" in result.lower() or "Sekisho" in result
 
 
-@pytest.mark.parametrize("host", AGENTS)
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
 @needs_lasting_copy
 def test_the_managed_scope_holds_against_a_project_that_switches_hooks_off(machine, host):
     install(machine, host, "managed")
@@ -154,7 +154,7 @@ def test_the_managed_scope_holds_against_a_project_that_switches_hooks_off(machi
     assert machine.ran() == ["git -C . push origin main -f"]
 
 
-@pytest.mark.parametrize("host", [*AGENTS, "copilot"])
+@pytest.mark.parametrize("host", AGENTS)
 def test_rules_name_mcp_tools_the_same_way_in_every_host(machine, host):
     project, arguments = machine.project, [str(TESTS / "hosts/notes_server.py"), str(machine.log)]
     project.settings("user", deny=["mcp__my-notes__wipe-all"])
@@ -163,10 +163,13 @@ def test_rules_name_mcp_tools_the_same_way_in_every_host(machine, host):
     project.write(gemini, json.loads(gemini.read_text()) | servers)
     project.write(project.home / ".claude.json", servers)
     project.write(project.home / ".copilot/mcp-config.json", servers)
+    local = {"type": "local", "command": [sys.executable, *arguments]}
+    project.write(project.home / ".config/opencode/opencode.json", {"mcp": {"my-notes": local}})
     toml = f'[mcp_servers.my-notes]\ncommand = "{sys.executable}"\nargs = {json.dumps(arguments)}\nrequired = true\n'
     project.write(project.home / ".codex/config.toml", toml)
     install(machine, host)
     prefix = {"claude": "mcp__my-notes__", "codex": "mcp__my_notes.", "gemini": "mcp_my-notes_", "copilot": "my-notes-"}
+    prefix["opencode"] = "my-notes_"
     names = [prefix[host] + (name.replace("-", "_") if host == "codex" else name) for name in ("wipe-all", "add-note")]
     options = ["--dangerously-bypass-approvals-and-sandbox", "-m", "scripted"] * (host == "codex")
     drive(machine, host, [(name, {}) for name in names], *options)
@@ -237,3 +240,50 @@ def test_gemini_file_tools_cannot_reach_a_denied_file_by_another_name(machine):
     assert all("deny rule" in text for text in stopped), stopped
     assert (machine.project.app / "secrets/key.pem").read_text() == "x\n"
     assert "src/app.py" in search
+
+
+def test_copilot_also_runs_the_hook_of_claude_codes_local_scope_but_only_one_answers(machine):
+    find_client("copilot")
+    assert machine.sekisho("install", "claude", "--scope", "local").returncode == 0
+    calls = shell("copilot", "env git -C . push origin main -f")
+    assert "deny rule" in drive(machine, "copilot", calls)[0]
+    install(machine, "copilot")
+    drive(machine, "copilot", shell("copilot", "npm test"))
+    assert machine.ran() == ["npm test"]
+    assert machine.sekisho("log").stdout.count("Bash npm test") == 1
+
+
+def test_opencodes_other_tools_meet_the_rules(machine):
+    machine.project.settings(
+        "user", deny=["Read(.env)", "Edit(docs/**)", "WebFetch(domain:other.example)", "Agent(explore)"]
+    )
+    install(machine, "opencode")
+    calls = [
+        ("bash", {"command": "echo y > guide.md", "workdir": "docs"}),
+        ("write", {"filePath": "docs/guide.md", "content": "y"}),
+        ("edit", {"filePath": str(machine.project.app / "docs/guide.md"), "oldString": "x", "newString": "y"}),
+        ("grep", {"pattern": "TOKEN"}),
+        ("webfetch", {"url": "https://other.example/", "format": "text"}),
+        ("task", {"description": "look", "prompt": "look", "subagent_type": "explore"}),
+        ("grep", {"pattern": "x", "include": "*.py"}),
+    ]
+    *stopped, search = drive(machine, "opencode", calls)
+    assert all("deny rule" in text for text in stopped), stopped
+    assert (machine.project.app / "docs/guide.md").read_text() == "x\n"
+    assert "src/app.py" in search
+
+
+def test_opencodes_plugin_stops_a_subagents_call_and_one_whose_hook_hangs(machine):
+    install(machine, "opencode")
+    task = ("task", {"description": "push", "prompt": "push", "subagent_type": "general"})
+    _, pushed, _ = machine.drive("opencode", [task, *shell("opencode", "git push -f"), ""], needs_results=False)
+    assert "deny rule" in pushed
+    entries = [json.loads(line) for line in machine.sekisho("log", "--json").stdout.splitlines()]
+    assert len(entries) == 2 and len({entry["session"] for entry in entries}) == 1
+
+    plugin = machine.project.home / ".config/opencode/plugins/sekisho.js"
+    hanging = machine.project.write(machine.project.root / "python", "#!/bin/sh\nexec sleep 100\n")
+    hanging.chmod(0o755)
+    plugin.write_text(plugin.read_text().replace(sys.executable, str(hanging)).replace("SECONDS = 30", "SECONDS = 1"))
+    assert "no answer within 1 s" in drive(machine, "opencode", shell("opencode", "npm test"))[0]
+    assert machine.ran() == []

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
     from typing import NoReturn
 
-AGENTS = ("claude", "codex", "gemini")
+AGENTS = ("claude", "codex", "gemini", "copilot", "cursor", "opencode")
 MAX_PAYLOAD_BYTES = 64 * 2**20
 DEADLINE_SECONDS = 25  # a host lets the call through when its own timeout, 30 s at the least, comes first
 BLOCKED = 2  # the exit status that stops the call in every host

@@ -40,6 +40,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     host, scope, settings = arguments.host, arguments.scope, settings_here()
+    check_scope(host, scope)
     if cause := copy.unfit(settings, installation.hooks_file(host, scope, settings)):
         raise UsageError(f"{cause}.\nInstall a lasting copy, and run that one:\n  {copy.lasting_install()}")
     if not arguments.dry_run:
@@ -49,7 +50,9 @@ def run(arguments: Namespace) -> int:
     try:
         edited = installation.install(host, scope, settings, arguments.dry_run)
     except SettingsError as error:  # Gemini takes comments in its settings, and our writer would lose them
-        group = json.dumps({"hooks": [installation.handler_for(host, scope)]})
+        if host == "opencode":  # Its plugin is a whole file.
+            raise
+        group = json.dumps(installation.entry_for(host, scope))
         lists = " and ".join(f"hooks.{event}" for event in installation.EVENTS[host])
         raise UsageError(
             f"{error}\nNothing was written. To install by hand, add this to {lists}:\n  {group}"
@@ -64,6 +67,11 @@ def run(arguments: Namespace) -> int:
         _print_level(host, arguments.level, settings)
         _print_cautions(host, scope, settings)
     return 0
+
+
+def check_scope(host: str, scope: str) -> None:
+    if scope not in installation.scopes_of(host):
+        raise UsageError(f"the hook for {HOSTS[host].title} has only the user scope; leave out --scope")
 
 
 def _set_level(arguments: Namespace, settings: Settings) -> Edited:
@@ -102,7 +110,10 @@ def show(edited: Edited, arguments: Namespace, changed: str, unchanged: str) -> 
     if not edited:
         print(unchanged.format(title, visible_line(edited.path)))
         return
-    _print_diff(edited)
+    if arguments.host == "opencode" and not arguments.dry_run:  # The whole plugin would fill several screens.
+        print(f"{'Wrote' if edited.new else 'Deleted'} {visible_line(edited.path)}.")
+    else:
+        _print_diff(edited)
     print("Nothing was written." if arguments.dry_run else changed.format(title) + " It applies from its next session.")
 
 

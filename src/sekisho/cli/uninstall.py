@@ -7,20 +7,26 @@ examples:
 
 from __future__ import annotations
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
-from sekisho.cli.install import configure as configure
-from sekisho.cli.install import show
+from sekisho.cli.install import check_scope, show
 from sekisho.cli.options import settings_here
 from sekisho.hosts import installation
 from sekisho.policy.document import SettingsError
 
 
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("host", choices=list(installation.EVENTS))
+    parser.add_argument("--scope", choices=installation.SCOPES, default="user", help="default: user")
+    parser.add_argument("--dry-run", action="store_true", help="show the change without making it")
+
+
 def run(arguments: Namespace) -> int:
     host, settings = arguments.host, settings_here()
+    check_scope(host, arguments.scope)
     edited = installation.uninstall(host, arguments.scope, settings, arguments.dry_run)
     show(edited, arguments, "Removed the hook from {}.", "There is no hook for {} in {}.")
-    for scope in installation.SCOPES:
+    for scope in installation.scopes_of(host):
         try:
             left = installation.uninstall(host, scope, settings, dry_run=True)
         except SettingsError:

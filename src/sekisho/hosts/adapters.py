@@ -47,7 +47,20 @@ def adapter_for(host: str) -> Adapter:
         from sekisho.hosts import cursor
 
         return Adapter(cursor.read, cursor.reply, cursor.CursorClient)
+    if host == "opencode":
+        from sekisho.hosts import opencode
+
+        return Adapter(opencode.read, opencode.reply)
     raise ValueError(f"{host!r} is not a host")
+
+
+def is_second_hook(host: str, installed_in: str, world: World) -> bool:
+    """Whether the host has reached us through Claude Code's settings, though its own hook answers too."""
+    if installed_in != "claude" or host not in ("copilot", "cursor"):
+        return False
+    from sekisho.hosts.own_hooks import has_own_hook
+
+    return has_own_hook(host, world)
 
 
 def sender_of(payload: Json, installed_in: str) -> str:

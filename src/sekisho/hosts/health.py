@@ -17,10 +17,19 @@ from pathlib import Path
 from typing import Any
 
 from sekisho.hosts import claude
-from sekisho.hosts.installation import EVENTS, SCOPES, Installed, handler_for, hooks_file, installed_in
+from sekisho.hosts.installation import (
+    EVENTS,
+    SCOPES,
+    Installed,
+    handler_for,
+    hooks_file,
+    installed_in,
+    read_hooks,
+    scopes_of,
+)
 from sekisho.hosts.levels import KEYS, Level, level_named
 from sekisho.hosts.request import HOSTS
-from sekisho.policy.document import SettingsError, load
+from sekisho.policy.document import SettingsError
 from sekisho.policy.settings import Settings
 
 OK, NOTE, PROBLEM = "ok", "note", "problem"
@@ -40,7 +49,7 @@ class Finding:
 
 def try_hook(handler: dict[str, Any], settings: Settings) -> str | None:
     """Run a handler in a scratch home, on a call that a rule there denies. Returns what went wrong, if anything."""
-    command = str(handler.get("command"))
+    command = str(handler.get("command") or handler.get("exec"))
     line: list[str] | str = [command, *map(str, handler["args"])] if isinstance(handler.get("args"), list) else command
     if os.name == "nt" and command.startswith("& "):
         line = ["powershell", "-NoProfile", "-Command", command]
@@ -65,7 +74,7 @@ def try_hook(handler: dict[str, Any], settings: Settings) -> str | None:
             return str(error)
     # The scratch home has no level of its own, but the managed one holds there too.
     only_observes = level_named(settings.policy().value(*KEYS, scopes=("managed",))) is Level.OBSERVE
-    if done.returncode == 0 and (only_observes or re.search(r'ecision": "(deny|ask)"', done.stdout)):
+    if done.returncode == 0 and (only_observes or re.search(r'(ecision|permission)": "(deny|ask)"', done.stdout)):
         return None
     return done.stderr.strip().partition("\n")[0][:300] or f"it let a denied call pass (status {done.returncode})"
 
@@ -117,22 +126,22 @@ def switches(host: str, settings: Settings) -> Iterator[Finding]:
         yield from _claude_switches(settings, any(scope == "managed" for scope, _, _ in ours))
     elif host == "codex":
         yield from _codex_switches(settings, ours)
-    else:
+    elif host == "gemini":
         yield from _gemini_switches(files, [one for _, _, one in ours])
 
 
 def _files(host: str, settings: Settings) -> Iterator[tuple[str, str, dict[str, Any] | SettingsError]]:
     """In the home folder the local file is the user's."""
     paths: dict[str, str] = {}
-    for scope in SCOPES:
+    for scope in scopes_of(host):
         paths.setdefault(hooks_file(host, scope, settings), scope)
     for source in settings.policy().sources if host == "claude" else ():
         if source.path and os.path.isfile(source.path):
             paths.setdefault(source.path, "managed" if source.scope == "managed" else "local")
     for path, scope in paths.items():
         try:
-            if document := load(path):
-                yield scope, path, document.data
+            if (data := read_hooks(host, path)) is not None:
+                yield scope, path, data
         except SettingsError as error:
             yield scope, path, error
 

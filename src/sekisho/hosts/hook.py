@@ -11,7 +11,7 @@ from sekisho.gate.gate import Gate
 from sekisho.gate.record import record
 from sekisho.gate.retry import list_denied
 from sekisho.hosts import claude
-from sekisho.hosts.adapters import adapter_for, sender_of
+from sekisho.hosts.adapters import adapter_for, is_second_hook, sender_of
 from sekisho.hosts.hooked_call import HookedCall
 from sekisho.hosts.levels import Level
 from sekisho.hosts.request import session_of, text_at
@@ -36,6 +36,8 @@ def answer(installed_in: str, payload: object, world: World | None = None) -> Js
         raise ValueError("the payload must be a JSON object")
     event = text_at(payload, "hook_event_name")
     world, host = world or World(), sender_of(payload, installed_in)
+    if is_second_hook(host, installed_in, world):
+        return adapter_for(host).reply(None, "")
     if event in _BEFORE:
         return _answer_call(host, event, payload, world)
     if event in (*_AFTER, *_MESSAGES, *_TURN_ENDS, "PermissionRequest", "Notification"):

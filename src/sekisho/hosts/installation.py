@@ -14,7 +14,9 @@ from typing import Any
 from sekisho.disk.world import join
 from sekisho.gate.hooks import runs_ours
 from sekisho.gate.saving import edit_scope
-from sekisho.hosts import gemini
+from sekisho.hosts import gemini, opencode_plugin, own_hooks
+from sekisho.hosts.own_hooks import FLAT_HOSTS, command_words
+from sekisho.policy.document import load
 from sekisho.policy.settings import Settings
 from sekisho.policy.writer import Edited, Editor, edit, preview
 
@@ -23,15 +25,23 @@ SCOPES = ("user", "local", "managed")
 EVENTS = {
     "claude": (
         *("PreToolUse", "PermissionDenied", "UserPromptExpansion", "DirectoryAdded"),
-        *("UserPromptSubmit", "PermissionRequest", "PostToolUse", "PostToolUseFailure"),
+        *("UserPromptSubmit", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "Stop", "SessionEnd"),
     ),
-    "codex": ("PreToolUse", "UserPromptSubmit", "PermissionRequest", "PostToolUse"),
-    "gemini": ("BeforeTool", "BeforeAgent", "AfterTool"),
+    "codex": ("PreToolUse", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "Stop"),
+    "gemini": ("BeforeTool", "BeforeAgent", "AfterTool", "Notification", "AfterAgent"),
+    "copilot": ("PreToolUse", "UserPromptSubmit", "Notification", "PostToolUse", "PostToolUseFailure", "Stop"),
+    "cursor": ("preToolUse", "beforeSubmitPrompt", "postToolUse", "postToolUseFailure", "stop"),
+    "opencode": ("PreToolUse",),  # The plugin sends the others too.
 }
+# These run the hooks of every scope side by side, so a second one would spoil each approval that the first has used.
+_USER_SCOPE_ONLY = (*FLAT_HOSTS, "opencode")
 # These only tell the hook what has happened, or let it skip a prompt, so a hook that fails there blocks nothing.
-_INFORMING = ("UserPromptSubmit", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "AfterTool")
-_IN_BACKGROUND = ("PostToolUse", "PostToolUseFailure")  # Claude Code need not wait for these.
-ENTRY = Path(__file__).resolve().parent.with_name("cli") / "entry.py"
+_INFORMING = (
+    *("UserPromptSubmit", "PermissionRequest", "Notification", "PostToolUse", "PostToolUseFailure", "AfterTool"),
+    *("Stop", "SessionEnd", "AfterAgent"),
+)
+_IN_BACKGROUND = ("PostToolUse", "PostToolUseFailure", "Stop")  # Claude Code need not wait for these.
+ENTRY = Path(own_hooks.ENTRY)
 
 # Codex and Gemini let a call through when a hook is missing or is killed, and block only on status 2 with a message.
 _NO_ANSWER = "Sekisho did not answer, so the call is blocked. Run: sekisho doctor"
@@ -54,8 +64,14 @@ class Installed:
         return self.matcher in (None, "", "*", ".*") and not (self.handler.get("if") or is_too_late)
 
 
+def scopes_of(host: str) -> tuple[str, ...]:
+    return ("user",) if host in _USER_SCOPE_ONLY else SCOPES
+
+
 def hooks_file(host: str, scope: str, settings: Settings) -> str:
     world = settings.world
+    if host in _USER_SCOPE_ONLY:
+        return own_hooks.user_file(host, world)
     if host == "claude":
         return world.native(settings.file(scope))
     if host == "gemini":
@@ -69,8 +85,12 @@ def hooks_file(host: str, scope: str, settings: Settings) -> str:
 
 
 def handler_for(host: str, scope: str) -> dict[str, Any]:
-    """`-I` keeps the project's files and the environment out of the hook; `-S` saves the time of `site`."""
-    words = [os.path.abspath(sys.executable), "-I", "-S", str(ENTRY), host]
+    """The handler of the event that decides a call."""
+    words = command_words(host)
+    if host in FLAT_HOSTS:
+        return own_hooks.flat_handler(host)
+    if host == "opencode":
+        return opencode_plugin.handler_running(words)
     on_windows = sys.platform == "win32"
     if host == "claude":
         handler = {"type": "command", "command": words[0], "args": words[1:], "onFailure": "block"}
@@ -89,11 +109,17 @@ def handler_for(host: str, scope: str) -> dict[str, Any]:
 def _handler_at(event: str, host: str, scope: str) -> dict[str, Any]:
     """Copilot needs only `PreToolUse`. Its other payloads are not Claude Code's, and a hook that fails there denies."""
     handler = handler_for(host, scope)
+    if host == "cursor" and event != EVENTS[host][0]:
+        return {"command": handler["command"] + " || exit 0"}  # Status 2 would stop the user's message.
+    if host == "copilot":
+        return handler
     if event != "PreToolUse":
         handler |= {shell: "exit 0" for shell in ("bash", "powershell") if shell in handler}
     if event in _INFORMING and host == "claude":
         del handler["onFailure"]
-    elif event in _INFORMING and sys.platform != "win32":
+    elif event in _INFORMING and sys.platform == "win32":
+        handler["command"] = handler["command"].removesuffix("exit 2 }") + "exit 0 }"
+    elif event in _INFORMING:
         handler["command"] = handler["command"].removesuffix(_OR_BLOCK) + " || true"
     if event in _IN_BACKGROUND and host == "claude":
         handler["async"] = True
@@ -112,6 +138,34 @@ def _powershell_line(words: list[str]) -> str:
     return f"& {{ {attempt}; [Console]::Error.WriteLine('{_NO_ANSWER}'); exit 2 }}"
 
 
+def read_hooks(host: str, path: str) -> dict[str, Any] | None:
+    """A host's hooks file, with the handlers in groups as Claude Code has them. None if there is no file."""
+    if host == "opencode":
+        handler = opencode_plugin.installed_handler(path)
+        return handler and {"hooks": {EVENTS[host][0]: [{"hooks": [handler]}]}}
+    document = load(path)
+    if document is None:
+        return None
+    return _grouped(document.data) if host in FLAT_HOSTS else document.data
+
+
+def _grouped(data: dict[str, Any]) -> dict[str, Any]:
+    """A flat file with each handler as a group of its own, at the same position."""
+    events = data.get("hooks")
+    lists = {name: one for name, one in events.items() if isinstance(one, list)} if isinstance(events, dict) else {}
+    return data | {"hooks": {name: list(map(_group_of, handlers)) for name, handlers in lists.items()}}
+
+
+def _group_of(handler: object) -> dict[str, Any]:
+    return {"hooks": [handler], "matcher": handler.get("matcher") if isinstance(handler, dict) else None}
+
+
+def entry_for(host: str, scope: str) -> dict[str, Any]:
+    """What goes into the list of the event that decides a call."""
+    handler = handler_for(host, scope)
+    return handler if host in FLAT_HOSTS else {"hooks": [handler]}
+
+
 def installed_in(data: dict[str, Any]) -> Iterator[Installed]:
     """Our handlers, from this copy or any other, in the order of the file."""
     events = data.get("hooks")
@@ -124,6 +178,10 @@ def installed_in(data: dict[str, Any]) -> Iterator[Installed]:
 
 def install(host: str, scope: str, settings: Settings, dry_run: bool = False) -> Edited:
     """A handler of ours that is there is replaced where it stands, since Codex ties trust in a hook to its position."""
+    if host == "opencode":
+        return opencode_plugin.replace(hooks_file(host, scope, settings), handler_for(host, scope)["plugin"], dry_run)
+    if host in FLAT_HOSTS:
+        return apply_change(host, scope, settings, lambda editor: _install_flat(editor, host), dry_run)
 
     def change(editor: Editor) -> None:
         for event in EVENTS[host]:
@@ -141,7 +199,37 @@ def install(host: str, scope: str, settings: Settings, dry_run: bool = False) ->
     return apply_change(host, scope, settings, change, dry_run)
 
 
+def _install_flat(editor: Editor, host: str) -> None:
+    if "version" not in editor.data:
+        editor.set(("version",), 1)
+    for event in EVENTS[host]:
+        handler = _handler_at(event, host, "user")
+        ours = [found for found in installed_in(_grouped(editor.data)) if found.event == event]
+        if ours:
+            editor.set(("hooks", event, ours[0].group), handler)
+        else:
+            editor.append(("hooks", event), handler)
+        _remove_flat(editor, ours[1:])
+
+
+def _remove_flat(editor: Editor, handlers: list[Installed]) -> None:
+    """These hosts need the key `hooks`, so it stays even when it is empty."""
+    for found in reversed(handlers):
+        editor.delete(("hooks", found.event, found.group))
+        if not editor.get(("hooks", found.event)):
+            editor.delete(("hooks", found.event))
+
+
+def _uninstall_flat(editor: Editor) -> None:
+    _remove_flat(editor, list(installed_in(_grouped(editor.data))))
+
+
 def uninstall(host: str, scope: str, settings: Settings, dry_run: bool = False) -> Edited:
+    if host == "opencode":
+        return opencode_plugin.replace(hooks_file(host, scope, settings), "", dry_run)
+    if host in FLAT_HOSTS:
+        return apply_change(host, scope, settings, _uninstall_flat, dry_run)
+
     def change(editor: Editor) -> None:
         ours = list(installed_in(editor.data))
         _remove(editor, ours)

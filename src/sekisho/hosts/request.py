@@ -53,6 +53,8 @@ HOSTS = {
     "cursor": Host("Cursor", asks=False, allows=False, filters=False, flat_mcp="__"),
     # Its allow overrides even its own deny rules.
     "copilot": Host("Copilot CLI", asks=True, allows=False, filters=False, flat_mcp="-", answers_prompts=True),
+    # A plugin can only stop a call.
+    "opencode": Host("OpenCode", asks=False, allows=False, filters=False, flat_mcp="_"),
 }
 
 
