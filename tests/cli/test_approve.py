@@ -13,7 +13,8 @@ PUBLISH = {"command": "npm publish"}
 
 
 @pytest.fixture
-def denied(project):
+def denied(project, monkeypatch):
+    monkeypatch.chdir(project.app)  # Codex runs its hook there.
     project.settings("user", ask=["Bash(npm publish *)"], deny=["Bash(git push *)"])
     assert said(project, "codex", "Bash", PUBLISH) == "deny"
     return project
@@ -61,9 +62,8 @@ def test_an_approval_for_the_conversation_covers_that_call_there_and_nothing_els
     assert tries(denied, 1, permission_mode="plan") == ["deny"]
     assert said(denied, "codex", "Bash", {"command": "npm publish -f"}) == "deny"
     assert tries(denied, 1, session_id="other") == ["deny"]
-    denials = denied.open().denials
-    assert tries(denied, 1) == [None] and denials.recent()[0].approved
-    denials.withdraw(denials.recent()[0].key)
+    assert tries(denied, 1) == [None]
+    denied.cli("approve", "--withdraw")
     assert tries(denied, 1) == ["deny"]
 
 
@@ -130,6 +130,20 @@ def test_an_agent_cannot_run_it_in_any_mode(shared_project, command):
     for mode in Mode:
         assert shared_project.verdict(command, mode, allow=["Bash", "Bash(sekisho *)"]) != "allow", mode
     assert said(shared_project, "claude", "Bash", {"command": command}, permission_mode="bypassPermissions") == "ask"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sekisho approve --help",
+        "git commit -m 'Mention sekisho approve'",
+        "echo sekisho approve",
+        "some-wrapper sekisho why",
+        "python3 -c 'print(\"run sekisho approve\")'",
+    ],
+)
+def test_to_speak_of_it_is_not_to_run_it(shared_project, command):
+    assert shared_project.verdict(command, "bypassPermissions") == "allow"
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,8 @@ def test_a_follower_is_told_again_when_the_outcome_arrives(project):
 
 
 @pytest.fixture
-def week(project):
+def week(project, monkeypatch):
+    monkeypatch.chdir(project.app)  # Codex runs its hook there.
     project.settings("user", {"permissions": {"deny": ["Bash(git push *)"]}, "sekisho": {"level": "auto"}})
     send(project, "claude", "pytest -q", "PostToolUse")
     send(project, "claude", "ls", "PostToolUse")
@@ -99,7 +100,7 @@ def test_the_summary_counts_prompts_and_stops(week):
 
 def test_why_explains_the_last_stop_or_a_chosen_one(week):
     last = week.cli("why").stdout
-    assert last.startswith("Just now, in Codex: Sekisho denied this call.")
+    assert last.startswith("Codex · just now\nSekisho denied this call.")
     assert week.cli("check", "ls && git push").stdout.partition("\n")[2] in last
     assert "git -C . push" in week.cli("why", "2").stdout
     assert "refused it" in week.cli("why", "INHOUSE").stdout

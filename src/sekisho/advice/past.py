@@ -13,6 +13,7 @@ from sekisho.engine.decision import Call
 from sekisho.engine.modes import mode_named
 from sekisho.history.journal import Entry
 from sekisho.history.journal_reader import JournalReader
+from sekisho.history.outcomes import result_of
 from sekisho.history.transcripts import TranscriptReader, find_transcripts
 from sekisho.places import config_folder, state_folder
 
@@ -103,7 +104,7 @@ def _real(world: World, folder: str) -> str:
 
 
 def _is_refusal(entry: Entry) -> bool:
-    return entry.verdict == "deny" and entry.answered_by == "person"
+    return result_of(entry) == ("deny", "person")
 
 
 def _mode(name: str) -> str | None:

@@ -2,7 +2,7 @@
 
 It shows the call and asks. With the call's ID, which this command and `sekisho why` print, it does not ask. An agent
 cannot run it for you. An approval lasts for 30 minutes and one use, or with --conversation for the rest of the
-conversation in which the call was denied. `sekisho permissions` can withdraw it.
+conversation in which the call was denied.
 
 examples:
   sekisho approve
@@ -34,10 +34,13 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("id", nargs="?", metavar="ID", help="the call to approve (default: the last one denied)")
     parser.add_argument("-c", "--conversation", action="store_true", help="for the rest of the conversation")
     parser.add_argument("--list", action="store_true", help="list the calls that can be approved")
+    parser.add_argument("--withdraw", action="store_true", help="take back every approval, in all projects")
 
 
 def run(arguments: Namespace) -> int:
     gate = Gate.open()
+    if arguments.withdraw:
+        return _withdraw(gate, arguments)
     denials = gate.denials.recent()
     if arguments.id is None and not arguments.list:
         _note_later_stop(gate, denials[0].time if denials else 0)
@@ -64,13 +67,22 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
+def _withdraw(gate: Gate, arguments: Namespace) -> int:
+    if arguments.id or arguments.list or arguments.conversation:
+        raise UsageError("--withdraw stands alone; `sekisho permissions` withdraws a single approval")
+    if not gate.denials.withdraw_all():
+        raise UsageError(f"the approvals cannot be changed in {state_folder(gate.world.environ)}")
+    print("No approval is in force any more.")
+    return 0
+
+
 def _note_later_stop(gate: Gate, listed_at: float) -> None:
     """The call that the person has in mind may be one that no approval lets through."""
     reader = JournalReader(state_folder(gate.world.environ), project=project_here(gate.world), verdict="deny")
     for entry in reader.latest(1):
         if entry.time > listed_at + _SAME_MOMENT_SECONDS and entry.answered_by == "rule" and not entry.outcome:
             call = shown(f"{entry.tool} {subject_of(entry)}", 80)
-            print(f"The last call denied was {call}. No approval is open for it; see `sekisho why`.\n")
+            print(f"The last call denied was {call}. No approval lifts its rule; see `sekisho why`.\n")
 
 
 def _row(denial: Denial) -> str:
@@ -91,7 +103,7 @@ def _show(denial: Denial) -> None:
     print(shown(f"Denied{agent} {age_of(denial.time)}: {denial.tool} in {denial.cwd}", 2000), end="\n\n")
     for line in visible(call_text(denial)).split("\n"):
         print(f"  {paint(line, 'bold')}")
-    print(f"\n{paint(f'[{shown(denial.label)}]', 'deny')} {shown(denial.reason, 2000)}")
+    print(f"\n{shown(denial.reason, 2000)}")
     if denial.truncated:
         print(paint("Only part of this call was kept. An approval covers all of it, also what is not shown.", "ask"))
     print()

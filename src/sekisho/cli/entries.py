@@ -29,8 +29,9 @@ def subject_of(entry: Entry) -> str:
 
 
 def cause_of(entry: Entry) -> str:
-    """The deciding rule, or else the reason without the call that it starts with."""
-    return entry.rule or re.sub(r"^(?:`.*?`|\S+): ", "", entry.reason)
+    """The deciding rule, or else the reason without the call that it starts with and the advice that follows."""
+    reason = re.sub(r"^(?:`.*?`|\S+): ", "", entry.reason)
+    return entry.rule or re.split(r"\.(?: [A-Z]|$)", reason)[0]
 
 
 def refusal_by_host(entry: Entry) -> str | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -81,8 +80,7 @@ def summarise(entries: Iterable[Entry]) -> tuple[Summary, list[str]]:
 
 
 def _kind_of_cause(entry: Entry) -> str:
-    """The rule, or the reason's first sentence. What follows that is advice."""
-    return f"the rule {entry.rule}" if entry.rule else re.split(r"\.(?: [A-Z]|$)", cause_of(entry))[0]
+    return f"the rule {entry.rule}" if entry.rule else cause_of(entry)
 
 
 def summary_lines(summary: Summary, agents: list[str], period: str) -> Iterator[str]:

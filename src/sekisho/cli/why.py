@@ -76,13 +76,13 @@ def _chosen(stops: list[Entry], which: str) -> Entry | None:
 
 
 def _paragraphs(entry: Entry, world: World) -> Iterator[str]:
-    agent = f", in {title_of(entry.host)}" if entry.host else ""
-    yield shown(f"{age_of(entry.time).capitalize()}{agent}: {_what_happened(entry)}", _MAX_SHOWN)
+    origin = " · ".join(filter(None, (title_of(entry.host), age_of(entry.time))))
+    yield f"{paint(shown(origin), 'dim')}\n{shown(_what_happened(entry), _MAX_SHOWN)}"
     gate = _gate_of(entry, world)
     is_hosts_own = entry.outcome == Outcome.DENIED or (entry.verdict == "allow" and entry.answered_by != "person")
     decision = None if gate is None or is_hosts_own else _decided_again(entry, gate)
     denial = _listed_denial(entry, gate) if gate else None
-    if gate and decision:
+    if gate is not None and decision is not None:
         yield as_text(decision, _advice(entry, decision, gate), gate.start, world.home)
     else:
         yield f"  {paint(shown(entry.tool), 'bold')} {shown(subject_of(entry), _MAX_SHOWN)}"
@@ -98,12 +98,14 @@ def _paragraphs(entry: Entry, world: World) -> Iterator[str]:
 def _what_happened(entry: Entry) -> str:
     verdict, who = result_of(entry)
     if entry.answered_by == "observer":
-        return "the hook only observed this call. At the level guard it would have stopped it."
+        return "The hook only observed this call. At the level guard it would have stopped it."
     if refusal := refusal_by_host(entry):
         return f"Sekisho wanted a person's approval for this call. {refusal}" if entry.hook_said == "ask" else refusal
     if who == "person":
-        return f"you were asked about this call, and {'approved' if verdict == 'allow' else 'refused'} it."
-    return "this call was put to you, and no answer is known." if verdict == "ask" else "Sekisho denied this call."
+        return f"You were asked about this call, and {'approved' if verdict == 'allow' else 'refused'} it."
+    if verdict == "ask":
+        return "This call was put to you, and no answer is known."
+    return "Sekisho denied this call."
 
 
 def _gate_of(entry: Entry, world: World) -> Gate | None:
@@ -120,8 +122,9 @@ def _decided_again(entry: Entry, gate: Gate) -> Decision | None:
     if entry.truncated or not isinstance(entry.input, dict):
         return None
     call, mode = Call(entry.tool, entry.input, entry.cwd or None), _mode_of(entry)
-    decisions = [forecast(gate, entry.host, call, mode).decision] if entry.host in HOSTS else []
-    decisions.append(gate.check(call.tool, call.input, cwd=call.cwd, mode=mode))
+    decisions = [gate.check(call.tool, call.input, cwd=call.cwd, mode=mode)]
+    if entry.host in HOSTS:  # The hook also knows the guard, and the rules of the folders above.
+        decisions.append(forecast(gate, entry.host, call, mode).decision)
     for decision in decisions:
         reason = decision.deciding
         is_same = reason.code == entry.code and (reason.rule.text if reason.rule else "") == entry.rule
@@ -154,11 +157,13 @@ def _listed_denial(entry: Entry, gate: Gate) -> Denial | None:
 def _how_to_approve(denial: Denial) -> str:
     if denial.approved:
         return "You have approved this call. Tell the agent to try again."
-    return f"To let it through once: {paint(f'sekisho approve {denial.id}', 'bold')}"
+    command = paint(f"sekisho approve {shown(denial.id)}", "bold")
+    return f"It was denied until you approve it. To let it through once: {command}"
 
 
 def _whose_settings(entry: Entry) -> str:
     title = shown(title_of(entry.host))
     if entry.host == "claude" and entry.answered_by == "host" and entry.outcome != Outcome.DENIED:
-        return f"The hook left this call to {title}. At the level auto it answers prompts for routine work."
+        more = "" if entry.mode == Mode.AUTO else " At the level auto it answers the prompts for routine work."
+        return f"The hook left this call to {title}.{more}"
     return f"The hook did not stop this call. To change what {title} does with it, see that agent's own settings."

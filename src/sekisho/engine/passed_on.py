@@ -14,6 +14,7 @@ from sekisho.effects.parts import OTHER
 from sekisho.programs.conventions import CODE_OPTIONS
 from sekisho.programs.interpreted import inline_code_of
 from sekisho.programs.model import Language
+from sekisho.programs.own_command import NAME, holds_change
 from sekisho.syntax.inline_code import started_by
 from sekisho.syntax.words import sketches_of
 
@@ -58,6 +59,22 @@ def passed_on(part: Part, lists: Sequence[ToolRules], setting: Setting) -> Itera
             pending += [found for found in parts if found.kind is OTHER]
 
 
+def may_pass_on_change(part: Part, setting: Setting) -> bool:
+    """Whether `part` may start a command that changes Sekisho's own controls, as `rtk sekisho approve` does."""
+    command = part.command
+    if command is None or NAME not in " ".join([*part.sketch, part.feed.sketch if part.feed else ""]).lower():
+        return False
+    words = _unexplained_words(part, command)
+    guesses = [sketches_of(command.argv if command.spec.entry.language else words)]
+    for started in (*_in_code(part, command, words), *_in_input(part, words, setting)):
+        guesses.append(_names_in(started))
+    return any(map(holds_change, guesses))
+
+
+def _names_in(started: str | list[str]) -> list[str]:
+    return (started if isinstance(started, str) else " ".join(started)).translate(_SEPARATORS).split()
+
+
 def _guesses(part: Part, lists: Sequence[ToolRules], setting: Setting) -> Iterator[Guess]:
     command = part.command
     if command is None:
@@ -65,7 +82,7 @@ def _guesses(part: Part, lists: Sequence[ToolRules], setting: Setting) -> Iterat
     words = _unexplained_words(part, command)
     yield from (tuple(words[index:]) for index in _starts_among(words, lists, setting))
     for started in (*_in_code(part, command, words), *_in_input(part, words, setting)):
-        names = (started if isinstance(started, str) else " ".join(started)).translate(_SEPARATORS).split()
+        names = _names_in(started)
         if _names_ruled_program(names, lists) or _may_meet_other_rule(names, lists, setting):
             yield started if isinstance(started, str) else tuple(started)
 

@@ -11,7 +11,7 @@ from sekisho.effects.line import TooComplex
 from sekisho.effects.parts import ALWAYS_ASKS, FORBIDDEN, OTHER, READ_ONLY
 from sekisho.engine import safety
 from sekisho.engine.decision import ASK, DENY, Reason, restriction
-from sekisho.engine.passed_on import passed_on
+from sekisho.engine.passed_on import may_pass_on_change, passed_on
 from sekisho.engine.path_rules import against_files, outside_name
 from sekisho.engine.undo_store import against_store
 from sekisho.policy.respelling import YES
@@ -92,7 +92,7 @@ class Restrictions:
             return restriction(DENY if part.weight is FORBIDDEN else ASK, objection.code, part, objection.subject)
         if part.remote:
             return None
-        if part.kind is not READ_ONLY and changes_controls(part):
+        if part.kind is not READ_ONLY and (changes_controls(part) or may_pass_on_change(part, self.setting)):
             return restriction(ASK, Code.CONTROLS, part)
         if not part.files:
             return None

@@ -56,7 +56,7 @@ def list_denied(gate: Gate, decision: Decision, label: str, session: str = "") -
 
 def _runs_approve(decision: Decision) -> bool:
     parts = (reason.part for reason in decision.reasons if reason.code is Code.CONTROLS)
-    return any(part is not None and "approve" in part.sketch for part in parts)
+    return any(part is not None and "approve" in " ".join(part.sketch) for part in parts)
 
 
 def _identity(gate: Gate, decision: Decision) -> tuple[str, object, str]:

@@ -104,6 +104,10 @@ class Denials:
 
         return self._change_retries(remove)
 
+    def withdraw_all(self) -> bool:
+        """Those of other projects too, and those whose call is no longer listed."""
+        return self._change_retries(dict.clear)
+
     def take_retry(self, tool: str, input: object, cwd: str, session: str = "") -> bool:
         """Whether the call is approved. A single retry is used up by this, and the call comes off the list."""
         stored = self._retries.read()

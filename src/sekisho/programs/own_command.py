@@ -29,6 +29,16 @@ def changes_controls(part: Part) -> bool:
     return command.is_known and NAME in arguments and ("uninstall" in arguments or "remove" in arguments)
 
 
+def holds_change(words: list[str]) -> bool:
+    """Whether words that a program may pass on hold our name, or our script's path, and then a plain change."""
+    for index, word in enumerate(words):
+        name = word.lower().removesuffix("/__main__.py").removesuffix(".exe").rpartition("/")[2]
+        rest = [other for other in words[index + 1 :] if other != "--"] if name == NAME else []
+        if rest and rest[0] in (*_ALWAYS_CHANGING, "permissions") and _is_change(rest):
+            return True
+    return False
+
+
 def _is_change(arguments: list[str]) -> bool:
     words = [word for word in arguments if not word.startswith("-")]
     if not words:
