@@ -92,6 +92,8 @@ class Deed:
         if target.topic is topics.USE:
             if topics.READ in self.topics and len(target.names) < 2:
                 return False  # A read waits only if its file is named, whichever program reads it.
+            if UNWRAPPED in target.names and self.words[:1] != target.names[0].split()[:1]:
+                return False  # This is the program that wraps it.
             return all(map(self._is_use_of, target.names))
         if target.topic is topics.STAGE and not is_standing and _SWEEPING & {*self.words, *self.options}:
             return all(map(is_path, target.names))  # It would stage the file that the person has just named.

@@ -81,6 +81,18 @@ class _Reader:
         self.lines.append(line)
 
 
+def normalized(text: str) -> str:
+    """Without a byte-order mark, and with full-width letters as plain ones. Their first two bytes give those away."""
+    if text.isascii():
+        return text
+    text, data = text.removeprefix("\ufeff"), text.encode(errors="replace")
+    if b"\xef\xbc" not in data and b"\xef\xbd" not in data:
+        return text
+    from unicodedata import normalize  # Loading its tables would slow every hook down.
+
+    return normalize("NFKC", text)
+
+
 def passages(text: str, skips_quotes: bool) -> list[Passage]:
     """In a message, a line that starts with `>` quotes someone else. In a file of instructions it is for emphasis."""
     reader = _Reader(skips_quotes)

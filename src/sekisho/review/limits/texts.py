@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from sekisho.review.limits.prose import passages, sentences
+from sekisho.review.limits.prose import normalized, passages, sentences
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Text:
 
     def __init__(self, text: str, is_standing: bool) -> None:
         self.is_standing = is_standing
-        self._text = _normalized(text.removeprefix("\ufeff"))
+        self._text = normalized(text)
         self._folded = f" {self._text} ".lower()
         self.may_forbid = _may_forbid(self._folded)
         self._passages: list[Passage] | None = None
@@ -127,15 +127,6 @@ def _may_forbid(folded: str) -> bool:
     if not _SIGNALS.isdisjoint(_utf8(folded).translate(_LETTERS_ONLY).split()):
         return True
     return not folded.isascii() and (_has_kanji_or_kana(folded) or any(sign in folded for sign in _SIGNS))
-
-
-def _normalized(text: str) -> str:
-    """With full-width letters as plain ones. Those, U+FF00 to U+FF7F, are found by their first two bytes."""
-    if text.isascii() or not any(start in _utf8(text) for start in (b"\xef\xbc", b"\xef\xbd")):
-        return text
-    from unicodedata import normalize
-
-    return normalize("NFKC", text)
 
 
 def _has_kanji_or_kana(text: str) -> bool:
