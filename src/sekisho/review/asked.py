@@ -6,7 +6,7 @@ import re
 
 from sekisho.effects.parts import READ_ONLY
 from sekisho.programs.actions import Hazard
-from sekisho.review.intent import sentences
+from sekisho.review.intent import asks_for
 from sekisho.review.lists import ALLOW, BY_LABEL, HARD
 
 TYPE_CHECKING = False
@@ -28,9 +28,8 @@ def why_lifted(harm: Harm, around: Surroundings) -> str | None:
     own = config.own[ALLOW]
     if own and (config.reviewer or any(re.search(entry.request, text.lower()) for text in own)):
         return "an entry in autoMode.allow may cover it"
-    for message in around.messages:
-        if any(not is_negated and re.search(entry.request, text) for text, is_negated in sentences(message)):
-            return "you may have asked for it"
+    if asks_for(entry.request, around.messages):
+        return "you may have asked for it"
     return None
 
 
