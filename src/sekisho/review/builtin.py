@@ -253,9 +253,8 @@ def _finding(mode: str, review: Review) -> Finding:
         review.doubts.insert(0, Doubt(f"{harm.why} [{entry.label}], but {lifted}", part, None))
     if why := _need_for_person(mode, review):
         return Finding(PERSON, why, part=review.origin)
-    deeds = deeds_of(
-        dict.fromkeys([*review.parts, *(part for part, _ in review.done)]), review.done, review.world, review.start
-    )
+    parts = dict.fromkeys([*review.parts, *(part for part, _ in review.done)])
+    deeds = deeds_of(parts, review.done, review.world, review.start, str(review.call.input.get("command", "")))
     if limit := objection(deeds, review.messages, review.instructions):
         return Finding(PERSON if limit.is_private else UNSURE, limit.why, part=limit.part)
     if review.doubts:

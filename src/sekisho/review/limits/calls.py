@@ -41,9 +41,17 @@ def objection(done: Sequence[Deed], messages: Sequence[str], instructions: Instr
     return None
 
 
-def deeds_of(parts: Iterable[Part], actions: Iterable[tuple[Part, Action]], world: World, start: str) -> list[Deed]:
-    """The files of `parts`, and the commands in `actions`, which are in the order in which they run."""
-    return [*_commands(actions, world, start), *(deed for part in parts for deed in deeds.of_files(part, start))]
+def deeds_of(
+    parts: Iterable[Part], actions: Iterable[tuple[Part, Action]], world: World, start: str, line: str = ""
+) -> list[Deed]:
+    """The files of `parts`, and the commands in `actions`, which are in the order in which they run.
+
+    `line` is the call's own command. A command that is not written there comes from a script.
+    """
+    commands = list(_commands(actions, world, start))
+    for deed in commands:
+        deed.is_unwrapped = deed.part.parent is None and deed.part.source in line
+    return [*commands, *(deed for part in parts for deed in deeds.of_files(part, start))]
 
 
 def _commands(actions: Iterable[tuple[Part, Action]], world: World, start: str) -> Iterator[Deed]:

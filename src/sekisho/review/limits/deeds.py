@@ -69,11 +69,12 @@ _SWEEPING = {".", "--all", "--update"}
 class Deed:
     """`words` are the program and its other words, in order and in lower case. `paths` are from the project's root."""
 
-    __slots__ = ("topics", "words", "options", "paths", "branches", "part")
+    __slots__ = ("topics", "words", "options", "paths", "branches", "part", "is_unwrapped")
 
     def __init__(self, about: Iterable[Topic], part: Part, paths: Sequence[str] = ()) -> None:
         self.topics = list(dict.fromkeys(about))
         self.part = part
+        self.is_unwrapped = part.parent is None
         self.paths = paths
         self.branches: Sequence[str] = ()
         self.words: list[str] = []
@@ -103,7 +104,7 @@ class Deed:
 
     def _is_use_of(self, name: str) -> bool:
         if name == UNWRAPPED:
-            return self.part.parent is None
+            return self.is_unwrapped
         if name.startswith(WITHOUT):
             return not self._has_option(name.removeprefix(WITHOUT))
         if name in self.branches or (name in ("default", "protected", *_TRUNKS) and set(_TRUNKS) & set(self.branches)):
