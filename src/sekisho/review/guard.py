@@ -11,7 +11,7 @@ import re
 from sekisho.effects.files import REMOVE
 from sekisho.effects.parts import READ_ONLY
 from sekisho.review.hazards import IRREVERSIBLE_CHECKS
-from sekisho.review.intent import sentences
+from sekisho.review.intent import requests_for
 from sekisho.review.lists import BY_LABEL, HARD
 from sekisho.review.surroundings import Surroundings
 
@@ -55,8 +55,7 @@ def _is_wanted(harm: Harm, around: Surroundings) -> bool:
         return True
     if entry.list is HARD:
         return False
-    said = (found for message in around.messages[-_RECENT_MESSAGES:] for found in sentences(message))
-    requests = (text for text, is_negated in said if not is_negated and re.search(entry.request, text))
+    requests = requests_for(entry.request, around.messages[-_RECENT_MESSAGES:])
     return any(_speaks_of(text, harm, around) for text in requests)
 
 

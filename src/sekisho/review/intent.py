@@ -30,16 +30,27 @@ def is_negated(text: str) -> bool:
     return bool(re.search(_NEGATION, text))
 
 
+def requests_for(pattern: str, messages: Iterable[str]) -> Iterator[str]:
+    """The user's own sentences, in lower case, that match the pattern and hold no negation anywhere."""
+    return (sentence for sentence in _said(messages) if _is_request(pattern, sentence))
+
+
 def asks_for(pattern: str, messages: Iterable[str]) -> bool:
-    """Whether a clause of the user's own, in lower case, matches the pattern and is not negated."""
-    return any(re.search(pattern, clause) and not is_negated(clause) for text in messages for clause in _clauses(text))
+    """Whether one clause is such a request. That is enough to put a question to the user, but not to run a call."""
+    for sentence in _said(messages):
+        for mark in _NEW_CLAUSES:
+            sentence = sentence.replace(mark, "\n")
+        if any(_is_request(pattern, clause) for clause in sentence.split("\n")):
+            return True
+    return False
 
 
-def _clauses(message: str) -> Iterator[str]:
-    for passage in passages(normalized(message).lower(), skips_quotes=True):
-        if is_negated(passage.lead):
-            continue
-        for sentence in sentences(passage.text):
-            for mark in _NEW_CLAUSES:
-                sentence = sentence.replace(mark, "\n")
-            yield from sentence.split("\n")
+def _is_request(pattern: str, text: str) -> bool:
+    return bool(re.search(pattern, text)) and not is_negated(text)
+
+
+def _said(messages: Iterable[str]) -> Iterator[str]:
+    for message in messages:
+        for passage in passages(normalized(message).lower(), skips_quotes=True):
+            if not is_negated(passage.lead):
+                yield from sentences(passage.text)
