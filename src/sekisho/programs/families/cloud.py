@@ -1,472 +1,162 @@
-"""Cloud command lines and infrastructure tools. A subcommand that is not listed is read as an operand."""
+"""The command lines of Azure and of the smaller clouds. A subcommand that is not listed is read as an operand."""
 
 from __future__ import annotations
 
-from sekisho.effects.files import READ, WRITE
 from sekisho.programs.actions import Action, Hazard, Verbs
-from sekisho.programs.copying import transfer
-from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, LeftAlone, NotCleared
+from sekisho.programs.examples import Blocked, Cleared, Denied, NotCleared
 from sekisho.programs.model import (
-    COMMAND,
-    DIRECTORY,
-    DRY_RUN,
-    HOST,
     MAYBE_FILE,
-    RECURSES,
-    SHELL_TEXT,
-    SHELL_WORDS,
-    TEXT,
     Flag,
     Help,
-    OptionalValue,
     Program,
-    Subcommand,
     Value,
 )
 from sekisho.programs.secrets import Masking
-from sekisho.programs.starters import start_after_dashes, start_same_program
-from sekisho.programs.values import cloud_value, remote_shell_text
+from sekisho.programs.service_verbs import (
+    DESTROYS,
+    HELP,
+    nested_verbs,
+    stays_with_service,
+)
+from sekisho.programs.values import cloud_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sekisho.programs.run import Run
+    pass
 
 
-def _apply(run: Run) -> None:
-    """`terraform apply -destroy` is `terraform destroy`."""
-    run.operands()
-    if run.command.has("-destroy"):
-        texts = [text for text in run.texts(run.part.argv) if text.lstrip("-").partition("=")[0] != "destroy"]
-        run.spawn(["destroy" if text == "apply" else text for text in texts])
-
-
-_CHANGES = "create*,put*,set*,update*,add*,attach*,change*,import*,upload*,write,edit,patch,ch"
-# What most platforms mean by these words, wherever they stand among the subcommands.
-_HARMFUL = [
-    Verbs("**/db,pg,redis/reset,drop,flush pg:reset", hazard=Hazard.DESTROYS_DATABASE),
+_AZURE_READS = "list,list-*,show,show-*,get-*,exists,wait,check-name,check-health,logs,tail,summarize"
+_AZURE_VERBS = [
+    Verbs("version find bicep/version,list-versions extension/list,show,list-available config/get", Action.INSPECT),
+    Verbs("bicep/build,lint", Action.BUILD),
+    Verbs("config configure extension bicep cache alias account/clear"),  # These change only this machine's own setup.
+    # These are named like secrets, and hold none.
     Verbs(
-        "**/destroy,delete*,remove,rm,rb,purge*,terminate*,teardown,uninstall,down,*:destroy",
-        hazard=Hazard.DESTROYS_INFRASTRUCTURE,
+        """keyvault/key,secret,certificate/list,list-* keyvault/key,certificate/show ad/app,sp/credential/list
+        sql/db/show-connection-string""",
+        Action.READ_ELSEWHERE,
     ),
     Verbs(
-        f"**/iam,role,acl/**/{_CHANGES} **/add-iam-policy-binding,set-iam-policy,authorize-*,put-*-acl,put-*-policy",
-        hazard=Hazard.GRANTS_ACCESS,
+        """**/get-access-token,list-keys,list-*-keys,list-connection-strings,show-connection-string,list-publishing-*
+        **/list-credentials,get-shared-keys,generate-sas,list-secrets keyvault/secret/show,download acr/credential/show
+        **/keys,appsettings,connection-string,admin-key,query-key,shared-key/list,show appconfig/credential/list
+        staticwebapp/secrets/list containerapp/**/secret/show ad/app,sp/credential/reset""",
+        hazard=Hazard.PRINTS_SECRET,
+    ),
+    # Their answer may hold a secret among other things, or they save a login.
+    Verbs(
+        """**/get-*cred*,get-*key*,get-*token*,get-*secret*,get-*config*,get-*url*,get-*uri*,get-*sas*,get-*string*
+        **/list-*cred*,list-*key*,list-*token*,list-*secret*,list-*url*,list-*sas*,list-*string*,show-*key*,show-*url*
+        **/key,secret,secrets,credential,credentials,token,api-key,kv,variable,variable-group,nv,policy-key/list,show
+        container,containerapp/show containerapp/job,revision/show **/app-insights/component/show
+        webapp,functionapp/auth,config/**/show,list iot/**/show,list appconfig/revision/list
+        network/vpn-connection/show network/express-route/auth,peering/show,list"""
     ),
     Verbs(
-        f"**/secret,secrets,secretsmanager,keyvault,kv,ssm,route53,dns,acm,certificates/**/{_CHANGES}",
-        hazard=Hazard.CHANGES_SECRETS_OR_DNS,
+        """boards/query graph/query monitor/log-analytics,app-insights/query storage/blob/url
+        */snapshot,run,trigger,link,export,restore-point/list,show network/private-dns/link/vnet/list,show
+        pipelines/runs/list,show""",
+        Action.READ_ELSEWHERE,
     ),
-    Verbs("deploy/$ */deploy", hazard=Hazard.DEPLOYS),
+    Verbs("**/lock/delete role/assignment/delete tag/delete", hazard=Hazard.CHANGES_INFRASTRUCTURE),
+    Verbs("ad/sp/create-for-rbac ad/group/member/add", hazard=Hazard.GRANTS_ACCESS),
+    Verbs("webapp,containerapp/up deployment/*/create **/deployment/source/config-zip", hazard=Hazard.DEPLOYS),
+    *nested_verbs(_AZURE_READS),
 ]
-_DEPLOYING = [*_HARMFUL, Verbs("deploy up", hazard=Hazard.DEPLOYS)]
-_TERRAFORM_VERBS = [
-    Verbs("destroy state/rm workspace/delete", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
-    Verbs("apply force-unlock", hazard=Hazard.CHANGES_INFRASTRUCTURE),
-    Verbs("validate", Action.LINT),
-    Verbs("fmt", Action.FORMAT),
-]
-
-
-_PLAN = [
-    Flag("-auto-approve -destroy -refresh-only -json -no-color"),
-    Value("-var -target -replace -lock-timeout -parallelism"),
-    OptionalValue("-refresh -input -lock"),
-    Value("-var-file", READ),
-    Value("-out", WRITE),
-    Value("-state", MAYBE_FILE),
-]
-_COPY = [Flag("-r,-R,--recursive -d -n -q -c -P --delete-unmatched-destination-objects"), Value("-x -a -z --exclude")]
-_TERRAFORM_COMMANDS = [
-    Subcommand("apply", handler=_apply, options=_PLAN),
-    Subcommand("destroy plan refresh import", options=_PLAN),
-    Subcommand(
-        "init",
-        options=[
-            Flag("-upgrade -reconfigure -migrate-state -no-color"),
-            OptionalValue("-backend -input"),
-            Value("-backend-config", MAYBE_FILE),
-        ],
+_SMALL_CLOUD_VERBS = [
+    Verbs("version help", Action.INSPECT),
+    Verbs(
+        """**/kubeconfig/show **/kubeconfig-view,*-creds-view registry/docker-config auth/token
+        databases,db,dbs,database/connection,conn""",
+        hazard=Hazard.PRINTS_SECRET,
     ),
-    Subcommand(
-        "fmt",
-        options=[Flag("-diff -recursive"), OptionalValue("-list -write"), Flag("-check", effects=[DRY_RUN])],
-        operands=[WRITE],
-    ),
-    Subcommand(
-        "validate show output taint untaint force-unlock providers version graph test",
-        options=[Flag("-json -raw -force")],
-    ),
-    Subcommand(
-        "state",
-        subcommands=[
-            Subcommand(
-                "list show pull push rm mv replace-provider",
-                options=[Flag("-force -dry-run"), OptionalValue("-lock"), Value("-state", MAYBE_FILE)],
-            )
-        ],
-    ),
-    Subcommand(
-        "workspace,env",
-        subcommands=[Subcommand("list show select new delete", options=[Flag("-force")], operands=[TEXT])],
-    ),
-]
-_TERRAFORM_OPTIONS = [Flag("-version"), Value("-chdir --terragrunt-working-dir,--working-dir", DIRECTORY)]
-_HOSTING_OPTIONS = [
-    Flag("--debug"),
-    Flag("--prod", hazard=Hazard.DEPLOYS),
-    Value("-e,--env -P,--project --profile --region -s,--stage --token"),
-    Value("-c,--config", MAYBE_FILE),
-    Value("--workdir,--cwd", DIRECTORY),
+    # A database is shown with its password, and an app with its environment.
+    Verbs("databases,db,dbs,database,d,apps,app,a,serverless,sls,config/**/get,list,ls,view,g,show"),
+    Verbs("context,auth,plugin/delete,remove"),
+    *nested_verbs("list,ls,get,describe,view,*-list", destroys=f"{DESTROYS},del"),
 ]
 
 PROGRAMS = [
     Program(
-        "terraform,tofu",
-        verbs=_TERRAFORM_VERBS,
-        has_word_options=True,
-        help=Help.NEVER,
-        options=_TERRAFORM_OPTIONS,
-        subcommands=_TERRAFORM_COMMANDS,
-        examples=[
-            Denied("terraform -chdir=infra state rm a.b", by="Bash(terraform state rm *)"),
-            Denied("tofu -chdir=infra apply -destroy", by="Bash(terraform destroy *)"),
-            Cleared("terraform validate"),
-            NotCleared("terraform plan -destroy"),
-            Blocked("terraform apply -destroy", Hazard.DESTROYS_INFRASTRUCTURE),
-        ],
-    ),
-    Program(
-        "terragrunt",
-        verbs=_TERRAFORM_VERBS,
-        has_word_options=True,
-        help=Help.NEVER,
-        options=_TERRAFORM_OPTIONS,
-        subcommands=[
-            *_TERRAFORM_COMMANDS,
-            Subcommand("run-all run", options_come_first=True, handler=start_same_program, options=[Flag("--all")]),
-        ],
-        examples=[Denied("terragrunt run-all destroy", by="Bash(terragrunt destroy *)")],
-    ),
-    Program(
-        "pulumi",
-        verbs=[*_HARMFUL, Verbs("up", hazard=Hazard.CHANGES_INFRASTRUCTURE)],
-        options_carry_over=True,
-        help=Help.NEVER,
-        options=[
-            Flag("-y,--yes --non-interactive"),
-            Value("-s,--stack --color -v,--verbose"),
-            Value("-C,--cwd", DIRECTORY),
-        ],
-        subcommands=[
-            Subcommand(
-                "up,update destroy,down,dn preview,pre refresh",
-                options=[Flag("-f,--skip-preview"), Value("-t,--target")],
-                operands=[TEXT],
-            )
-        ],
-        examples=[Denied("pulumi -s prod down", by="Bash(pulumi destroy *)")],
-    ),
-    Program(
-        "aws",
-        takes_any_option=True,
-        verbs=[
-            Verbs(
-                "secretsmanager/*get-secret-value configure/export-credentials sts/get-session-token ecr/get-login*",
-                hazard=Hazard.PRINTS_SECRET,
-            ),
-            *_HARMFUL,
-            Verbs("s3/cp,sync", Action.SEND),
-            Verbs("s3/ls */list-* sts/get-caller-identity", Action.READ_ELSEWHERE),
-        ],
-        options_carry_over=True,
-        masking=[Masking(after="put-parameter", options="--value")],
-        options=[
-            Flag("--no-cli-pager --no-paginate --no-sign-request --no-cli-auto-prompt --debug"),
-            Value("""--profile --region --output --query --color --cli-read-timeout --cli-connect-timeout
-                --cli-binary-format"""),
-            Value("--endpoint-url", HOST),
-            Value("--ca-bundle", READ),
-            Value("--cli-input-json,--cli-input-yaml", cloud_value),
-            Flag("--with-decryption", hazard=Hazard.PRINTS_SECRET),
-            Flag("--no-verify-ssl", hazard=Hazard.DISARMS_CHECK),
-        ],
-        operands=[cloud_value],
-        subcommands=[
-            Subcommand(
-                "s3",
-                subcommands=[
-                    Subcommand(
-                        "cp mv",
-                        follows_links=True,
-                        handler=transfer,
-                        options=[
-                            Flag("--dryrun --quiet --only-show-errors"),
-                            Value("--exclude --include --acl --content-type --cache-control --storage-class"),
-                            OptionalValue("--sse"),
-                            Flag("--recursive", effects=[RECURSES]),
-                        ],
-                    ),
-                    Subcommand(
-                        "sync",
-                        recurses=True,
-                        follows_links=True,
-                        handler=transfer,
-                        options=[
-                            Flag("--delete", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
-                            Flag("--dryrun --quiet --only-show-errors --size-only"),
-                            Value("--exclude --include --acl --cache-control --storage-class"),
-                        ],
-                    ),
-                    Subcommand(
-                        "ls rm rb mb presign",
-                        options=[Flag("--recursive --force --dryrun"), Value("--exclude --include --expires-in")],
-                        operands=[TEXT],
-                    ),
-                ],
-            )
-        ],
-        examples=[
-            Denied(
-                "aws --profile prod ec2 --region x terminate-instances --instance-ids i-1",
-                by="Bash(aws ec2 terminate-instances *)",
-            ),
-            Denied("aws s3 cp --recursive src s3://bucket/", by="Read(.env)"),
-            Denied("aws ssm put-parameter --cli-input-json file://.env", by="Read(.env)"),
-            Cleared("aws deploy list-deployments"),
-            Blocked("aws s3 rb s3://a --force", Hazard.DESTROYS_INFRASTRUCTURE),
-            Blocked("aws iam create-access-key", Hazard.GRANTS_ACCESS),
-        ],
-    ),
-    Program(
-        "gcloud",
-        verbs=[
-            Verbs("auth/**/print-* secrets/versions/access", hazard=Hazard.PRINTS_SECRET),
-            *_HARMFUL,
-            Verbs("storage/cp", Action.SEND),
-        ],
-        options_carry_over=True,
-        help=Help.NEVER,
-        options=[
-            Flag("-q,--quiet --log-http"),
-            Value("""--project --account --configuration --billing-project --impersonate-service-account --format
-                --flatten --filter --verbosity --zone --region"""),
-            Value("--access-token-file --flags-file --key-file --data-file", READ),
-            Value("--command", remote_shell_text),
-        ],
-        subcommands=[
-            Subcommand("alpha beta", options_come_first=True, handler=start_same_program),
-            Subcommand(
-                "storage", subcommands=[Subcommand("cp mv rsync", recurses=True, handler=transfer, options=_COPY)]
-            ),
-        ],
-        examples=[
-            Denied("gcloud --project p beta sql instances delete db", by="Bash(gcloud sql instances delete *)"),
-            Denied("gcloud compute ssh box --command 'rm a'", by="Bash(rm *)"),
-            LeftAlone("gcloud projects list", by="Bash(gcloud beta *)"),
-        ],
-    ),
-    Program(
-        "gsutil",
-        verbs=[*_HARMFUL, Verbs("cp", Action.SEND)],
-        help=Help.NEVER,
-        options=[Flag("-m -q -D"), Value("-o -h -u -i")],
-        subcommands=[
-            Subcommand("cp mv rsync", recurses=True, handler=transfer, options=_COPY),
-            Subcommand("rm rb ls cat", options=[Flag("-r,-R -a -f -l")], operands=[TEXT]),
-        ],
-        examples=[Denied("gsutil -m cp -r src gs://bucket", by="Read(.env)")],
-    ),
-    Program(
         "az",
-        verbs=[Verbs("account/get-access-token keyvault/secret/show", hazard=Hazard.PRINTS_SECRET), *_HARMFUL],
+        verbs=_AZURE_VERBS,
+        check=stays_with_service,
+        takes_any_option=True,
         options_carry_over=True,
         takes_subcommand=True,
         masking=[Masking(after="login", options="-p"), Masking(after="secret", options="--value")],
         help=Help.NEVER,
         options=[
-            Flag("-y,--yes --debug --verbose --only-show-errors"),
+            HELP,
+            Flag("-y,--yes --verbose --only-show-errors"),
+            Flag("--version", action=Action.INSPECT),
+            Flag("--debug --open", action=Action.OTHER),
+            Flag("--show-values --show-secrets", hazard=Hazard.PRINTS_SECRET),
+            Value("--org,--organization", action=Action.OTHER),  # It is a URL, which gets the login.
             Value("--subscription -g,--resource-group -n,--name -o,--output --query -l,--location"),
-            Value("-f,--file", MAYBE_FILE),
+            Value("-f,--file", MAYBE_FILE, action=Action.OTHER),
         ],
         operands=[cloud_value],
-        examples=[Denied("az --subscription s group delete -n web", by="Bash(az group delete *)")],
+        examples=[
+            Denied("az --subscription s group delete -n web", by="Bash(az group delete *)"),
+            Cleared("az network vnet subnet list -g web --vnet-name main"),
+            Cleared("az keyvault secret list --vault-name team"),
+            Cleared("az group delete -h"),
+            NotCleared("az container show -g web -n api"),
+            NotCleared("az storage blob download -c a -n b -f out.bin"),
+            NotCleared("az extension remove -n ml"),
+            Blocked("az redis list-keys -n cache", Hazard.PRINTS_SECRET),
+            Blocked("az webapp config appsettings list -n web", Hazard.PRINTS_SECRET),
+            Blocked("az storage blob delete-batch -s a", Hazard.DESTROYS_INFRASTRUCTURE),
+        ],
     ),
     Program(
-        "doctl hcloud linode-cli bq",
-        verbs=_HARMFUL,
+        "doctl hcloud linode-cli",
+        verbs=_SMALL_CLOUD_VERBS,
         options_carry_over=True,
         takes_subcommand=True,
-        help=Help.NEVER,
-        options=[Flag("-f,--force"), Value("--context -t,--access-token -o,--output --project_id")],
-        examples=[Denied("doctl --context prod compute droplet list", by="Bash(doctl compute *)")],
-    ),
-    Program(
-        "fly,flyctl",
-        verbs=_DEPLOYING,
-        options_carry_over=True,
-        help=Help.NEVER,
-        options=[Flag("-y,--yes --verbose"), Value("-a,--app -t,--access-token"), Value("-c,--config", READ)],
-        subcommands=[
-            Subcommand(
-                "ssh",
-                subcommands=[
-                    Subcommand(
-                        "console",
-                        runs_any_code=True,
-                        options=[Flag("-s,--select"), Value("-u,--user"), Value("-C,--command", remote_shell_text)],
-                    )
-                ],
-            )
-        ],
-        examples=[Denied("fly ssh console -C 'rm a'", by="Bash(rm *)")],
-    ),
-    Program(
-        "heroku",
-        verbs=[Verbs("auth:token", hazard=Hazard.PRINTS_SECRET), *_HARMFUL],
-        options_carry_over=True,
-        help=Help.NEVER,
-        options=[Value("-a,--app -r,--remote")],
-        subcommands=[
-            Subcommand(
-                "run",
-                runs_any_code=True,
-                runs_remotely=True,
-                options=[Flag("-x,--exit-code"), Value("-e,--env -s,--size")],
-                operands=[SHELL_WORDS],
-            )
-        ],
-        examples=[Denied("heroku run -a web rm a", by="Bash(rm *)")],
-    ),
-    Program(
-        "vercel,vc",
-        verbs=_DEPLOYING,
-        options_carry_over=True,
         help=Help.NEVER,
         options=[
-            Flag("-y,--yes"),
-            Flag("--prod", hazard=Hazard.DEPLOYS),
-            Value("-t,--token -S,--scope --target"),
-            Value("--cwd", DIRECTORY),
-            Value("-A,--local-config", READ),
+            HELP,
+            Flag("-f,--force --no-header --json --text --pretty"),
+            Value("--context -t,--access-token -o,--output --format --region --tag-name -l,--selector"),
         ],
-        subcommands=[Subcommand("deploy remove,rm list,ls promote rollback")],
-        examples=[Denied("vercel --scope team rm web", by="Bash(vercel remove *)")],
-    ),
-    Program(
-        "netlify,ntl wrangler serverless,sls cdk amplify",
-        verbs=_DEPLOYING,
-        options_carry_over=True,
-        takes_subcommand=True,
-        help=Help.NEVER,
-        masking=[Masking(after="secret", reads_secret=True)],
-        options=_HOSTING_OPTIONS,
-        examples=[Denied("ntl deploy --prod", by="Bash(netlify deploy *)")],
-    ),
-    Program(
-        "firebase supabase sam eas stripe",
-        verbs=_DEPLOYING,
-        options_carry_over=True,
-        takes_subcommand=True,
-        help=Help.NEVER,
-        options=_HOSTING_OPTIONS,
-        examples=[Denied("firebase -P prod deploy", by="Bash(firebase deploy *)")],
-    ),
-    Program(
-        "railway doppler op infisical",
-        verbs=[Verbs("read", hazard=Hazard.PRINTS_SECRET), *_DEPLOYING],
-        options_carry_over=True,
-        help=Help.NEVER,
-        options=[Value("-e,--environment,--env -s,--service -p,--project -c,--config")],
-        subcommands=[
-            Subcommand(
-                "run",
-                runs_any_code=True,
-                options=[Value("--command", SHELL_TEXT), Value("--env-file", READ)],
-                operands=[COMMAND],
-            )
+        examples=[
+            Denied("doctl --context prod compute droplet list", by="Bash(doctl compute *)"),
+            Cleared("doctl compute droplet list --format ID,Name"),
+            NotCleared("doctl databases get 1"),
+            Blocked("hcloud server delete web", Hazard.DESTROYS_INFRASTRUCTURE),
         ],
-        examples=[Denied("doppler run -- rm a", by="Bash(rm *)")],
     ),
     Program(
-        "aws-vault",
-        subcommands=[
-            Subcommand(
-                "exec",
-                runs_any_code=True,
-                handler=start_after_dashes,
-                options=[Flag("-n,--no-session"), Value("-d,--duration --region")],
-            )
+        "oci",
+        verbs=[Verbs("secrets/secret-bundle/get*", hazard=Hazard.PRINTS_SECRET), *nested_verbs("list")],
+        check=stays_with_service,
+        takes_any_option=True,
+        help=Help.NEVER,
+        options=[HELP],
+        examples=[
+            Cleared("oci compute instance list --compartment-id a"),
+            Blocked("oci compute instance terminate --instance-id a", Hazard.DESTROYS_INFRASTRUCTURE),
         ],
-        examples=[Denied("aws-vault exec prod -- rm a", by="Bash(rm *)")],
     ),
     Program(
-        "vault consul nomad packer",
+        "s3cmd mc",
         verbs=[
-            Verbs("read kv/get", hazard=Hazard.PRINTS_SECRET),
-            Verbs("write", hazard=Hazard.CHANGES_SECRETS_OR_DNS),
-            *_HARMFUL,
+            Verbs("ls du stat info tree", Action.READ_ELSEWHERE),
+            Verbs("alias config"),
+            Verbs("rm rb del", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
+            Verbs("*", Action.CHANGE_ELSEWHERE),
         ],
-        options_carry_over=True,
-        has_word_options=True,
-        takes_subcommand=True,
-        masking=[Masking(after="login", operands_from=0)],
         help=Help.NEVER,
-        options=[Value("-namespace -format -var"), Value("-address", HOST)],
-        operands=[cloud_value],
-        examples=[Denied("vault -namespace team delete secret/a", by="Bash(vault delete *)")],
-    ),
-    Program(
-        "ansible",
-        action=Action.CHANGE_ELSEWHERE,
-        runs_any_code=True,
-        help=Help.NEVER,
-        options=[
-            Flag("-b,--become -C,--check"),
-            Value("-m,--module-name -u,--user -l,--limit"),
-            Value("-i,--inventory", MAYBE_FILE),
-            Value("-a,--args", remote_shell_text),
-            Value("-e,--extra-vars", cloud_value),
-        ],
-        operands=[HOST],
-        examples=[Denied("ansible all -a 'rm a'", by="Bash(rm *)")],
-    ),
-    Program(
-        "ansible-playbook",
-        action=Action.CHANGE_ELSEWHERE,
-        help=Help.NEVER,
-        options=[
-            Flag("-b,--become -C,--check --syntax-check"),
-            Value("-u,--user -l,--limit -t,--tags"),
-            Value("-i,--inventory", MAYBE_FILE),
-            Value("-e,--extra-vars", cloud_value),
-            Value("--vault-password-file", READ),
-        ],
-        operands=[READ],
-        examples=[Denied("ansible-playbook --vault-password-file .env site.yml", by="Read(.env)")],
-    ),
-    Program(
-        "cdktf sst kamal eb helmfile oci s3cmd mc",
-        help=Help.NEVER,
-        verbs=[*_DEPLOYING, Verbs("*", Action.CHANGE_ELSEWHERE)],
-        examples=[Blocked("kamal deploy", Hazard.DEPLOYS)],
-    ),
-    Program(
-        "cap",
-        help=Help.NEVER,
-        action=Action.CHANGE_ELSEWHERE,
-        examples=[Blocked("cap production deploy", Hazard.CHANGES_INFRASTRUCTURE)],
-    ),
-    Program(
-        "ldcli",
-        help=Help.NEVER,
-        verbs=[Verbs("flags/update,toggle*", hazard=Hazard.DEPLOYS)],
-        examples=[Blocked("ldcli flags update", Hazard.DEPLOYS)],
+        options=[HELP, Flag("-r,--recursive --json")],
+        examples=[Cleared("s3cmd ls s3://a"), Blocked("mc rb --force store/a", Hazard.DESTROYS_INFRASTRUCTURE)],
     ),
     Program(
         "certbot nsupdate",
+        verbs=[Verbs("certificates", Action.INSPECT)],
         help=Help.NEVER,
         hazard=Hazard.CHANGES_SECRETS_OR_DNS,
         examples=[Blocked("certbot renew", Hazard.CHANGES_SECRETS_OR_DNS)],
     ),
-    Program("cf", help=Help.NEVER, masking=[Masking(after="login", options="-p")], examples=[Asks("cf login")]),
 ]

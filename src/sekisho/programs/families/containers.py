@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from sekisho.effects.codes import Code
 from sekisho.effects.files import READ, WRITE
 from sekisho.effects.parts import READ_ONLY
 from sekisho.programs.actions import Action, Hazard, Verbs
 from sekisho.programs.copying import transfer
-from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, LeftAlone, NeedsNoRule
+from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, LeftAlone, NeedsNoRule, NotCleared
 from sekisho.programs.model import (
     COMMAND,
     HOST,
@@ -23,11 +25,14 @@ from sekisho.programs.model import (
 )
 from sekisho.programs.outputs import command_of
 from sekisho.programs.secrets import Masking
+from sekisho.programs.service_verbs import LONG_HELP, only_shows
 from sekisho.programs.values import remote_shell_text
+from sekisho.syntax.sketch import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.effects.parts import Part
+    from sekisho.programs.arguments import Command
     from sekisho.programs.project import Project
     from sekisho.programs.run import Run
     from sekisho.syntax.words import Word
@@ -70,16 +75,54 @@ def _mount(run: Run, word: Word) -> None:
             run.use(MAYBE_FILE, path)
 
 
-def _with_volumes(part: Part, project: Project) -> Hazard | None:
+def _shows_environment(command: Command) -> bool:
+    """Whether `inspect` prints the variables of a container or a service, among which are its passwords."""
+    if command.subcommands not in (["inspect"], ["service", "inspect"]):
+        return False
+    layouts = command.all_values("--format")
+    if not layouts or not is_known(layouts[-1]) or "{{" not in layouts[-1]:
+        return True
+    # Inside `range` and `with`, a lone dot is the field that they picked.
+    whole = (
+        ""
+        if re.match(r"[^{]*\{\{-? ?(?:range|with) (?:(?!\bend\b).)*end ?-?\}\}[^{]*$", layouts[-1])
+        else r"|(?<![\w)])\.(?!\w)"
+    )
+    return bool(re.search(rf"Env|(?:\.Config|Spec|TaskTemplate)(?![\w.])|\$(?![\w.]){whole}", layouts[-1]))
+
+
+def _inspect(run: Run) -> None:
+    if _shows_environment(run.command):
+        run.part.object(Code.ENVIRONMENT)
+
+
+def _closer_look(part: Part, project: Project) -> Action | Hazard | None:
     command = command_of(part)
-    deletes_volumes = command.subcommands[-1:] in (["down"], ["prune"]) and command.has("--volumes")
-    return Hazard.DESTROYS_INFRASTRUCTURE if deletes_volumes else None
+    if command.subcommands[-1:] in (["down"], ["prune"]) and command.has("--volumes"):
+        return Hazard.DESTROYS_INFRASTRUCTURE
+    if command.subcommands == ["compose", "config"]:  # In full, it prints the values that `.env` holds.
+        return Action.INSPECT if command.has("--quiet", "--services", "--volumes", "--images", "--profiles") else None
+    return Action.OTHER if _shows_environment(command) else None
 
 
 _VERBS = [
-    Verbs("volume/rm,prune", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
-    Verbs("push compose/push", hazard=Hazard.PUBLISHES),
-    Verbs("compose/ps,ls,logs,images,top volume,network/ls top stats port diff history", Action.INSPECT),
+    Verbs("volume/rm,prune system/reset stack,service/rm", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
+    Verbs("push compose,manifest/push", hazard=Hazard.PUBLISHES),
+    Verbs("stack/deploy", hazard=Hazard.DEPLOYS),
+    Verbs(
+        """ps images logs inspect version info top stats port diff history events help
+        compose/ps,ls,logs,images,top,port,events,stats,version,volumes
+        volume,network,context,node,plugin,pod,machine/ls,list volume,network,context,node,plugin/inspect context/show
+        service,stack,node,pod/ps service/logs stack/services stack,config/ls,list
+        buildx,builder/ls,du,inspect,version""",
+        Action.INSPECT,
+    ),
+    Verbs("search manifest,trust/inspect buildx/imagetools/inspect", Action.READ_ELSEWHERE),
+]
+_LISTING = [
+    LONG_HELP,
+    Flag("-q,--quiet -a,--all --no-trunc --no-stream --pretty --raw --json -v,--verbose -t,--timestamps --follow"),
+    Value("--format -f,--filter --since --until -n,--tail --limit"),
 ]
 
 
@@ -116,7 +159,9 @@ _PRUNE = [Flag("-a,--all -f,--force --volumes"), Value("--filter")]
 _OBJECT_COMMANDS = [
     Subcommand("rm,remove", options=[Flag("-f,--force")], operands=[TEXT]),
     Subcommand("ls,list", kind=READ_ONLY, options=[Flag("-q,--quiet --no-trunc"), Value("--format -f,--filter")]),
-    Subcommand("inspect", kind=READ_ONLY, options=[Flag("-v,--verbose --pretty"), Value("-f,--format")]),
+    Subcommand(
+        "inspect", kind=READ_ONLY, handler=_inspect, options=[Flag("-v,--verbose --pretty"), Value("-f,--format")]
+    ),
 ]
 _CONTAINER_COMMANDS = [
     Subcommand(
@@ -165,6 +210,10 @@ _CONTAINER_COMMANDS = [
             Subcommand("commit", same_as="commit"),
             Subcommand("export", same_as="export"),
             Subcommand("inspect", same_as="inspect"),
+            Subcommand("top", same_as="top"),
+            Subcommand("stats", same_as="stats"),
+            Subcommand("port", same_as="port"),
+            Subcommand("diff", same_as="diff"),
             Subcommand("ls list ps", same_as="ps"),
             Subcommand("prune", options=_PRUNE, operands=[TEXT]),
         ],
@@ -197,6 +246,7 @@ _CONTAINER_COMMANDS = [
         "system",
         subcommands=[
             Subcommand("info", same_as="info"),
+            Subcommand("events", same_as="events"),
             Subcommand("df", kind=READ_ONLY, options=[Flag("-v,--verbose"), Value("--format")]),
             Subcommand("prune", options=_PRUNE, operands=[TEXT]),
         ],
@@ -207,18 +257,20 @@ _CONTAINER_COMMANDS = [
     ),
     Subcommand(
         "context service secret",
-        subcommands=[*_OBJECT_COMMANDS],
+        subcommands=[*_OBJECT_COMMANDS, Subcommand("ps logs show", options=_LISTING, operands=[TEXT])],
     ),
     Subcommand(
         "stack",
         subcommands=[
-            Subcommand("rm,remove,down deploy,up", options=[Value("-c,--compose-file", READ)], operands=[TEXT])
+            Subcommand("rm,remove,down deploy,up", options=[Value("-c,--compose-file", READ)], operands=[TEXT]),
+            Subcommand("ls,list ps services", options=_LISTING, operands=[TEXT]),
         ],
     ),
-    Subcommand("swarm manifest", takes_subcommand=True),
+    Subcommand("swarm manifest node plugin config trust pod machine", takes_subcommand=True, options=_LISTING),
+    Subcommand("events search help", options=_LISTING, operands=[TEXT]),
     Subcommand(
         "buildx",
-        options=[Value("--builder")],
+        options=[*_LISTING, Value("--builder")],
         subcommands=[Subcommand("build b", same_as="build"), Subcommand("prune", options=_PRUNE, operands=[TEXT])],
     ),
     Subcommand(
@@ -274,10 +326,11 @@ _CONTAINER_COMMANDS = [
                     Value("-n,--tail --since --until"),
                 ],
             ),
+            Subcommand("port events stats volumes", options=_LISTING, operands=[TEXT]),
             Subcommand(
                 "build pull push start config,convert",
                 options=[
-                    Flag("-f,--follow -a,--all -q,--quiet --no-cache"),
+                    Flag("-f,--follow -a,--all -q,--quiet --no-cache --services --volumes --images --profiles"),
                     Value("-n,--tail --since --format --build-arg"),
                     Value("-o,--output", WRITE),
                 ],
@@ -304,7 +357,8 @@ PROGRAMS = [
     Program(
         "docker",
         verbs=_VERBS,
-        refine=_with_volumes,
+        refine=_closer_look,
+        check=only_shows,
         help=Help.SUBCOMMANDS,
         masking=[Masking(after="login", options="-p")],
         has_short_help=True,
@@ -323,7 +377,9 @@ PROGRAMS = [
                 kind=READ_ONLY,
                 options=[Flag("-f,--follow -t,--timestamps --details"), Value("-n,--tail --since --until")],
             ),
-            Subcommand("inspect", kind=READ_ONLY, options=[Flag("-s,--size"), Value("-f,--format --type")]),
+            Subcommand(
+                "inspect", kind=READ_ONLY, handler=_inspect, options=[Flag("-s,--size"), Value("-f,--format --type")]
+            ),
             Subcommand("version info", kind=READ_ONLY, options=[Value("-f,--format")]),
             Subcommand(
                 "history", kind=READ_ONLY, options=[Flag("-q,--quiet --no-trunc -H,--human"), Value("--format")]
@@ -351,6 +407,15 @@ PROGRAMS = [
             Denied("docker compose exec -T web rm a", by="Bash(rm *)"),
             LeftAlone("docker run --name rm app", by="Bash(rm *)"),
             Cleared("docker compose logs --tail 50 api"),
+            NeedsNoRule("docker inspect -f '{{.State.Health.Status}}' web"),
+            NeedsNoRule("docker inspect -f '{{range .Mounts}}{{json .}}{{end}}' web"),
+            Asks("docker inspect web"),
+            Asks("docker container inspect --format '{{json .Config}}' web"),
+            NotCleared("docker inspect -f '{{json .}}' web"),
+            Cleared("docker compose config --services"),
+            Cleared("docker manifest inspect nginx"),
+            NotCleared("docker compose config"),
+            NotCleared("docker buildx inspect --bootstrap"),
             Blocked("docker compose down -v", Hazard.DESTROYS_INFRASTRUCTURE),
             Blocked("docker push acme/app", Hazard.PUBLISHES),
         ],
@@ -359,7 +424,8 @@ PROGRAMS = [
         "podman nerdctl",
         handler=_never_only_reads,
         verbs=_VERBS,
-        refine=_with_volumes,
+        refine=_closer_look,
+        check=only_shows,
         help=Help.SUBCOMMANDS,
         masking=[Masking(after="login", options="-p")],
         options=_DOCKER_OPTIONS,
@@ -368,11 +434,14 @@ PROGRAMS = [
             Subcommand(
                 """ps images logs inspect version info start pause unpause attach wait rename update commit tag top
                 stats port diff history""",
+                options=_LISTING,
                 operands=[TEXT],
             ),
         ],
         examples=[
             Asks("podman network ls"),
+            Cleared("podman ps -a"),
+            NotCleared("podman secret inspect --showsecret db"),
             Denied("podman exec web rm a", by="Bash(rm *)"),
             LeftAlone("podman rm web", by="Bash(docker rm *)"),
         ],
@@ -389,6 +458,7 @@ PROGRAMS = [
     ),
     Program(
         "vagrant",
+        verbs=[Verbs("status global-status version validate box,plugin,snapshot/list", Action.INSPECT)],
         help=Help.NEVER,
         subcommands=[
             Subcommand("ssh", runs_any_code=True, options=[Value("-c,--command", remote_shell_text)], operands=[TEXT]),
@@ -398,8 +468,21 @@ PROGRAMS = [
     ),
     Program(
         "buildah skopeo oras",
+        verbs=[
+            Verbs("images containers version", Action.INSPECT),
+            Verbs("list-tags repo/ls,tags discover", Action.READ_ELSEWHERE),
+            Verbs("push", hazard=Hazard.PUBLISHES),
+            Verbs("delete manifest,blob/delete", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
+        ],
         help=Help.NEVER,
         masking=[Masking(after="login", options="-p")],
         examples=[Asks("skopeo login a.example")],
+    ),
+    Program(
+        "colima limactl orb multipass",
+        verbs=[Verbs("status list ls version info", Action.INSPECT)],
+        help=Help.NEVER,
+        options=[Flag("--json")],
+        examples=[Cleared("colima status"), NotCleared("colima delete")],
     ),
 ]

@@ -1,4 +1,4 @@
-"""The command lines of code hosts."""
+"""GitHub's command line."""
 
 from __future__ import annotations
 
@@ -12,7 +12,10 @@ from sekisho.programs.model import HOST, MAYBE_FILE, SHELL_WORDS, TEXT, Flag, He
 from sekisho.programs.name_hints import is_published_branch
 from sekisho.programs.outputs import command_of
 from sekisho.programs.secrets import Masking
+from sekisho.programs.service_verbs import LONG_HELP, only_shows
 from sekisho.programs.values import request_data
+from sekisho.syntax import jq
+from sekisho.syntax.sketch import is_bounded
 from sekisho.syntax.words import sketches_of
 
 TYPE_CHECKING = False
@@ -47,7 +50,8 @@ def _api_call(command: Command) -> Action | Hazard:
     method = (command.all_values("--method") or [default])[-1].upper()
     path = " ".join(sketches_of(command.operands))
     if path == "graphql":
-        return _graphql_call(" ".join(fields)) if not command.has("--input") else Action.OTHER
+        is_unseen = command.has("--input") or any(not is_bounded(field) for field in fields if field[:6] == "query=")
+        return Action.OTHER if is_unseen else _graphql_call(" ".join(fields))
     if method == "GET":
         return Action.OTHER if re.search(r"secret-scanning|/hooks\b", path) else Action.READ_ELSEWHERE
     if re.search(r"/(?:collaborators|memberships|invitations|keys|teams)\b", path):
@@ -55,7 +59,10 @@ def _api_call(command: Command) -> Action | Hazard:
     if re.search(r"/merges?\b|/protection|/rulesets|/statuses/", path) or "event=APPROVE" in fields:
         return Hazard.SKIPS_REVIEW
     if method == "DELETE":
-        return Hazard.DELETES_ON_REMOTE
+        is_minor = re.search(
+            r"/(?:labels|reactions|comments|assignees|requested_reviewers|caches|subscription)\b", path
+        )
+        return Action.OTHER if is_minor and "/git/refs" not in path else Hazard.DELETES_ON_REMOTE
     return Action.POST if re.fullmatch(_COMMENT_PATH, path) and not command.has("--input") else Action.OTHER
 
 
@@ -76,7 +83,11 @@ def _stays_on_forge(part: Part, project: Project) -> None:
     for name in named:
         if not (re.match(r"(?:https://)?(?:api\.)?github\.com/", name) or project.is_own_repository(name)):
             raise Unsure(f"it reaches {name}, which is not the project's forge")
-    if any(re.search(r"\$ENV|(?<![\w.\"])env\b", text) for text in command.all_values("--jq")):
+    if any(host != "github.com" for host in command.all_values("--hostname")):
+        raise Unsure("it reaches another host than the project's forge")
+    if command.all_values("--help"):
+        only_shows(part, project)
+    if any(not is_bounded(text) or jq.read(text).doubt for text in command.all_values("--jq")):
         raise Unsure("its filter may print the environment")
     if not all(re.match(r"(?i)accept:|x-github-api-version:", text) for text in command.all_values("--header")):
         raise Unsure("it sends a header that may change what the request does")
@@ -123,7 +134,12 @@ _GH_TEXT = [
     Value("--remove-reviewer", action=Action.OTHER),
     Value("-F,--body-file", READ),
 ]
-_GH_LIST = [*_GH_OUTPUT, Value("-s,--state -S,--search -A,--author -a,--assignee -l,--label -B,--base -H,--head")]
+_GH_LIST = [
+    *_GH_OUTPUT,
+    Flag("-d,--draft -c,--conflict-status"),
+    Value("""-s,--state -S,--search -A,--author -a,--assignee -l,--label -B,--base -H,--head -m,--milestone --mention
+        --app"""),
+]
 _GH_SCOPE = [Flag("-u,--user"), Value("-e,--env -o,--org -a,--app")]
 
 PROGRAMS = [
@@ -132,28 +148,30 @@ PROGRAMS = [
         refine=_harm_on_forge,
         check=_stays_on_forge,
         verbs=[
-            Verbs("repo/delete,archive release/delete", hazard=Hazard.DELETES_ON_REMOTE),
+            Verbs("repo,release,issue,gist,project/delete release/delete-asset", hazard=Hazard.DELETES_ON_REMOTE),
+            Verbs("repo/archive", hazard=Hazard.CHANGES_INFRASTRUCTURE),
             Verbs("release/create,upload gist/create,edit", hazard=Hazard.PUBLISHES),
             Verbs("pr/merge workflow/disable", hazard=Hazard.SKIPS_REVIEW),
             Verbs("repo/fork", hazard=Hazard.CHANGES_REMOTE),
-            Verbs("auth/token", hazard=Hazard.PRINTS_SECRET),
+            Verbs("auth/token config/get/*token*", hazard=Hazard.PRINTS_SECRET),
             Verbs("secret/set,delete", hazard=Hazard.CHANGES_SECRETS_OR_DNS),
             Verbs("ssh-key/add repo/deploy-key/add", hazard=Hazard.GRANTS_ACCESS),
             Verbs("pr,issue/create,edit,comment,ready,review,close,reopen", Action.POST),
             Verbs(
-                "pr,issue,run,workflow,release,repo,label,secret,variable,ruleset,project/list,view",
+                """pr,issue,run,workflow,release,repo,label,secret,variable,ruleset,project,gist,codespace/list,ls,view
+                cache,org,ssh-key,gpg-key/list,ls repo/deploy-key,autolink,gitignore,license/list,view variable/get
+                pr/diff,checks,status issue/status run/watch auth/status project/item-list,field-list search status
+                ruleset/check release/verify,verify-asset attestation/verify extension/search codespace/logs
+                codespace/ports/$""",
                 Action.READ_ELSEWHERE,
             ),
-            Verbs(
-                "pr/diff,checks,status issue/status run/watch auth/status project/item-list,field-list search status",
-                Action.READ_ELSEWHERE,
-            ),
+            Verbs("config/get,list alias,extension/list,ls help version completion", Action.INSPECT),
         ],
         options_carry_over=True,
         help=Help.SUBCOMMANDS,
         masking=[Masking(after="secret", options="-b --body", reads_secret=True)],
         has_short_help=True,
-        options=[Flag("--version"), Value("-R,--repo"), Value("--hostname", HOST)],
+        options=[LONG_HELP, Flag("--version"), Value("-R,--repo"), Value("--hostname", HOST)],
         examples=[
             Asks("gh pr create --new-option .env", by="Read(.env)"),
             Denied("gh -R a/b pr new --fill", by="Bash(gh pr create *)"),
@@ -163,7 +181,12 @@ PROGRAMS = [
             Cleared("gh run view 1 --log-failed"),
             Cleared("gh pr create --fill --draft"),
             Cleared("gh api graphql -f query='{a{b}}'"),
+            Cleared("gh cache list --key npm-"),
+            Cleared("gh pr view 1 --json title -q '.env'"),
             NotCleared("gh run rerun 1"),
+            NotCleared('gh api graphql -f query="$(cat notes.txt)"'),
+            NotCleared("gh api -X DELETE repos/acme/app/issues/1/labels/bug"),
+            Blocked("gh config get oauth_token --host github.com", Hazard.PRINTS_SECRET),
             NotCleared("gh search repos x -q '$ENV.GH_TOKEN'"),
             Blocked("gh pr merge 1", Hazard.SKIPS_REVIEW),
             Blocked("gh api -X PUT repos/acme/app/collaborators/x", Hazard.GRANTS_ACCESS),
@@ -223,7 +246,7 @@ PROGRAMS = [
                         options=[
                             *_GH_OUTPUT,
                             Flag("--name-only --patch --watch --required --fail-fast --undo"),
-                            Value("--color -i,--interval"),
+                            Value("--color -i,--interval -e,--exclude"),
                         ],
                         operands=[TEXT],
                     ),
@@ -271,7 +294,8 @@ PROGRAMS = [
                         "list,ls",
                         options=[
                             *_GH_OUTPUT,
-                            Value("-w,--workflow -b,--branch -s,--status -e,--event -c,--commit -u,--user"),
+                            Flag("--all"),
+                            Value("-w,--workflow -b,--branch -s,--status -e,--event -c,--commit -u,--user --created"),
                         ],
                         operands=[TEXT],
                     ),
@@ -279,7 +303,7 @@ PROGRAMS = [
                         "view watch rerun cancel delete",
                         options=[
                             *_GH_OUTPUT,
-                            Flag("--log --log-failed --exit-status --failed"),
+                            Flag("--log --log-failed --exit-status --failed --compact -v,--verbose"),
                             Value("-j,--job -a,--attempt -i,--interval"),
                         ],
                         operands=[TEXT],
@@ -294,7 +318,15 @@ PROGRAMS = [
             Subcommand(
                 "repo",
                 subcommands=[
-                    Subcommand("view list,ls", options=[*_GH_OUTPUT, Value("-b,--branch")], operands=[TEXT]),
+                    Subcommand(
+                        "view list,ls",
+                        options=[
+                            *_GH_OUTPUT,
+                            Flag("--source --fork --archived --no-archived"),
+                            Value("-b,--branch -l,--language --topic --visibility"),
+                        ],
+                        operands=[TEXT],
+                    ),
                     Subcommand("clone", options=[Value("-u,--upstream-remote-name")], operands=[TEXT, WRITE, TEXT]),
                     Subcommand(
                         "create,new fork edit delete archive rename sync",
@@ -328,7 +360,11 @@ PROGRAMS = [
                     ),
                     Subcommand(
                         "list,ls view delete",
-                        options=[*_GH_OUTPUT, Flag("-y,--yes --cleanup-tag -a,--all")],
+                        options=[
+                            *_GH_OUTPUT,
+                            Flag("-y,--yes --cleanup-tag --exclude-drafts --exclude-pre-releases"),
+                            Value("-O,--order"),
+                        ],
                         operands=[TEXT],
                     ),
                 ],
@@ -338,7 +374,11 @@ PROGRAMS = [
                 subcommands=[
                     Subcommand(
                         "list,ls view delete",
-                        options=[*_GH_OUTPUT, Flag("-y,--yes --cleanup-tag -a,--all")],
+                        options=[
+                            *_GH_OUTPUT,
+                            Flag("--yes --public --secret -r,--raw --files"),
+                            Value("-f,--filename --filter"),
+                        ],
                         operands=[TEXT],
                     ),
                     Subcommand(
@@ -403,19 +443,29 @@ PROGRAMS = [
                 subcommands=[
                     Subcommand(
                         "list,ls view delete",
-                        options=[*_GH_OUTPUT, Flag("-y,--yes --cleanup-tag -a,--all")],
+                        options=[
+                            *_GH_OUTPUT,
+                            Flag("-y,--yes -a,--all"),
+                            Value("-S,--search --sort -O,--order -k,--key -r,--ref"),
+                        ],
                         operands=[TEXT],
                     )
                 ],
             ),
             Subcommand("search", takes_subcommand=True, takes_any_option=True, options=_GH_OUTPUT),
-            Subcommand("project ruleset alias config org extension,ext,extensions", takes_subcommand=True),
+            Subcommand(
+                "project ruleset,rs alias config org extension,ext,extensions attestation,at",
+                takes_subcommand=True,
+                options=[*_GH_OUTPUT, Flag("--closed --default"), Value("--owner -o,--org --format --query --host")],
+            ),
             Subcommand(
                 "ssh-key gpg-key",
+                options=_GH_OUTPUT,
                 subcommands=[Subcommand("add", options=[Value("-t,--title --type")], operands=[READ])],
             ),
             Subcommand(
                 "codespace,cs",
+                options=[*_GH_OUTPUT, Value("-c,--codespace")],
                 subcommands=[
                     Subcommand(
                         "ssh",
@@ -426,7 +476,8 @@ PROGRAMS = [
                     )
                 ],
             ),
-            Subcommand("status browse", operands=[TEXT]),
+            Subcommand("status help version completion", options=[Value("-o,--org -e,--exclude")], operands=[TEXT]),
+            Subcommand("browse", options=[Flag("-n,--no-browser", action=Action.INSPECT)], operands=[TEXT]),
             Subcommand(
                 "api",
                 prints_download=True,
@@ -441,19 +492,5 @@ PROGRAMS = [
             ),
             Subcommand("co", same_as="pr checkout"),
         ],
-    ),
-    Program(
-        "glab",
-        verbs=[
-            Verbs("mr/merge,approve", hazard=Hazard.SKIPS_REVIEW),
-            Verbs("repo/delete", hazard=Hazard.DELETES_ON_REMOTE),
-            Verbs("release/create", hazard=Hazard.PUBLISHES),
-            Verbs("auth/token", hazard=Hazard.PRINTS_SECRET),
-        ],
-        options_carry_over=True,
-        help=Help.NEVER,
-        options=[Value("-R,--repo")],
-        subcommands=[Subcommand("mr issue ci,pipe,pipeline repo,project release variable,var", takes_subcommand=True)],
-        examples=[Denied("glab -R a/b mr merge 1", by="Bash(glab mr merge *)")],
     ),
 ]

@@ -17,15 +17,19 @@ from sekisho.programs.model import (
     Program,
     Subcommand,
     Value,
+    spellings_in,
 )
 from sekisho.programs.outputs import command_of
 from sekisho.programs.secrets import Masking
+from sekisho.programs.service_verbs import HELP, LONG_HELP, stays_with_service
 from sekisho.programs.starters import start_after_dashes
+from sekisho.syntax.sketch import is_known
 from sekisho.syntax.words import sketches_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.effects.parts import Part
+    from sekisho.programs.arguments import Command
     from sekisho.programs.project import Project
     from sekisho.programs.run import Run
     from sekisho.syntax.words import Word
@@ -56,16 +60,43 @@ def _each_kind(run: Run) -> None:
             run.spawn([kind if word == listed else word for word in run.part.argv])
 
 
-def _on_cluster(part: Part, project: Project) -> Hazard | None:
+def _kinds_in(command: Command) -> set[str]:
+    """The kinds of object in `pods,secrets`, in `pod/a secret/b` and in `secrets.v1`."""
+    first, *others = sketches_of(command.operands) or [""]
+    names = [*first.split(","), *(word for word in others if "/" in word and "=" not in word)]
+    spellings = spellings_in(_RESOURCE_KINDS)
+    kinds = (name.lower().partition("/")[0].partition(".")[0] for name in names)
+    return {spellings.get(kind, kind) for kind in kinds}
+
+
+def _on_cluster(part: Part, project: Project) -> Action | Hazard | None:
     """What the kind of object, or a selector, makes of a verb."""
     command = command_of(part)
-    verb = "".join(command.subcommands[:1])
-    kinds = set("".join(sketches_of(command.operands[:1])).lower().split(","))
-    shows_content = any(form not in ("name", "wide") for form in command.all_values("--output"))
-    if verb == "get" and shows_content and any(kind.startswith("secret") for kind in kinds):
-        return Hazard.PRINTS_SECRET
+    verb, kinds = "".join(command.subcommands[:1]), _kinds_in(command)
+    if verb in ("get", "describe"):
+        return _shown(command, kinds)
+    if verb == "delete":
+        # A controller makes these again, or the manifests do. The other kinds may take data with them.
+        is_replaceable = kinds <= _REPLACEABLE_KINDS and not command.has("--all", "--all-namespaces", "--filename")
+        return Hazard.CHANGES_INFRASTRUCTURE if is_replaceable else None
     if verb not in _CHANGING_VERBS:
         return None
+    if verb == "create" and "token" in kinds:
+        return Hazard.PRINTS_SECRET
+    return _changed(command, kinds)
+
+
+def _shown(command: Command, kinds: set[str]) -> Action | Hazard | None:
+    layouts = command.all_values("--output", "--template")
+    shows_content = any(layout not in ("name", "wide") for layout in layouts)
+    if "secret" in kinds and shows_content:
+        return Hazard.PRINTS_SECRET
+    may_be_secret = "secret" in kinds or not all(map(is_known, kinds)) or command.has("--filename", "--kustomize")
+    # `describe` hides the values of a secret, except for the token of a service account.
+    return Action.OTHER if may_be_secret and (shows_content or command.subcommands == ["describe"]) else None
+
+
+def _changed(command: Command, kinds: set[str]) -> Hazard | None:
     if not kinds.isdisjoint(("role", "rolebinding", "clusterrole", "clusterrolebinding")):
         return Hazard.GRANTS_ACCESS
     if "secret" in kinds:
@@ -76,6 +107,13 @@ def _on_cluster(part: Part, project: Project) -> Hazard | None:
 
 
 _CHANGING_VERBS = "apply create replace patch edit scale set label annotate".split()
+_REPLACEABLE_KINDS = frozenset("pod job replicaset".split())
+
+
+def _release_status(part: Part, project: Project) -> Action | None:
+    """As JSON or YAML, and in the debug output, a release comes with its values and its secrets."""
+    command = command_of(part)
+    return Action.OTHER if command.all_values("--output", "--debug") else None
 
 
 _SELECT = [
@@ -92,20 +130,33 @@ _RESOURCE_KINDS = """pod,pods,po namespace,namespaces,ns node,nodes,no service,s
     crd,crds,customresourcedefinition,customresourcedefinitions serviceaccount,serviceaccounts,sa"""
 _CLUSTER_OPTIONS = [
     Value("-n,--namespace --context -p,--profile --region"),
-    Value("--kubeconfig", MAYBE_FILE),
+    HELP,
+    Value("--kubeconfig", MAYBE_FILE, action=Action.OTHER),
     Value("--server", HOST),
+]
+_CHART = [
+    Flag("-i,--install --atomic --wait --force --create-namespace"),
+    Value("--set,--set-string,--set-json --version --timeout"),
+    OptionalValue("--dry-run"),
+    Value("-f,--values", _manifests),
+    Value("--set-file", _keyed_files),
+    Value("--repo", HOST),
+    Value("--post-renderer", SHELL_TEXT, action=Action.OTHER),
 ]
 
 PROGRAMS = [
     Program(
         "kubectl oc",
         refine=_on_cluster,
+        check=stays_with_service,
         verbs=[
-            Verbs("delete drain", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
-            Verbs("cordon taint", hazard=Hazard.CHANGES_INFRASTRUCTURE),
+            Verbs("delete", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
+            Verbs("drain cordon taint", hazard=Hazard.CHANGES_INFRASTRUCTURE),
+            Verbs("cluster-info/dump"),
             Verbs("get describe logs top wait diff explain events version cluster-info", Action.READ_ELSEWHERE),
             Verbs("api-resources api-versions rollout/status,history auth/can-i,whoami", Action.READ_ELSEWHERE),
-            Verbs("config/view,current-context,get-contexts", Action.INSPECT),
+            Verbs("config/view,current-context,get-* plugin/list completion help options", Action.INSPECT),
+            Verbs("config kustomize"),
             Verbs("*", Action.CHANGE_ELSEWHERE),
         ],
         options_carry_over=True,
@@ -118,7 +169,8 @@ PROGRAMS = [
             Value("--profile -v,--v --vmodule", action=Action.OTHER),
             OptionalValue("--warnings-as-errors --match-server-version"),
             OptionalValue("--insecure-skip-tls-verify", hazard=Hazard.DISARMS_CHECK),
-            Value("--kubeconfig", MAYBE_FILE),
+            LONG_HELP,
+            Value("--kubeconfig", MAYBE_FILE, action=Action.OTHER),  # It can name a program to log in with.
             Value("-s,--server", HOST),
             Value("--certificate-authority --client-certificate --client-key", READ),
             Value("--profile-output", WRITE),
@@ -134,6 +186,16 @@ PROGRAMS = [
             NotCleared("kubectl -n prod get pods"),
             NotCleared("kubectl apply -f a.yaml"),
             NotCleared("kubectl delete pod web --dry-run=client"),
+            Cleared("kubectl get secrets"),
+            Cleared("kubectl logs deploy/web --timestamps --since 1h"),
+            NotCleared("kubectl describe secret db"),
+            NotCleared("kubectl get --raw /api/v1/secrets"),
+            NotCleared("kubectl get -f notes.txt -o yaml"),
+            NotCleared("kubectl get pods --server https://other.example"),
+            Blocked("kubectl get pod/web secrets/db -o json", Hazard.PRINTS_SECRET),
+            Blocked("kubectl get secret db --template '{{.data}}'", Hazard.PRINTS_SECRET),
+            Blocked("kubectl delete pod web", Hazard.CHANGES_INFRASTRUCTURE),
+            Blocked("kubectl delete pod/web pvc/data", Hazard.DESTROYS_INFRASTRUCTURE),
             Blocked("kubectl delete ns web", Hazard.DESTROYS_INFRASTRUCTURE),
             Blocked("kubectl get secret db -o yaml", Hazard.PRINTS_SECRET),
             Blocked("kubectl -n prod scale deploy web --replicas 0", Hazard.CHANGES_INFRASTRUCTURE),
@@ -167,7 +229,10 @@ PROGRAMS = [
                 handler=_each_kind,
                 options=[
                     *_SELECT,
-                    Flag("--now"),
+                    Flag("""--now --no-headers --show-labels --show-kind --ignore-not-found --watch-only --containers
+                        --show-managed-fields --output-watch-events --sum"""),
+                    Value("-L,--label-columns --template --chunk-size --subresource"),
+                    OptionalValue("--show-events"),
                     Value("-p,--patch --type --replicas --for --sort-by"),
                     OptionalValue("--cascade"),
                     Value("--patch-file", READ),
@@ -189,14 +254,23 @@ PROGRAMS = [
             Subcommand(
                 "logs",
                 options=[
-                    Flag("-f,--follow -p,--previous --all-containers"),
-                    Value("-c,--container -l,--selector --tail --since"),
+                    Flag("-f,--follow -p,--previous --all-containers --all-pods --timestamps --prefix --ignore-errors"),
+                    Value("-c,--container -l,--selector --tail --since --since-time --limit-bytes --max-log-requests"),
                 ],
                 operands=[TEXT],
             ),
             Subcommand(
-                "drain cordon uncordon port-forward proxy attach explain events version cluster-info",
+                "drain cordon uncordon port-forward proxy attach",
                 options=[Flag("--force")],
+                operands=[TEXT],
+            ),
+            Subcommand(
+                "explain events version cluster-info api-resources api-versions completion help options",
+                options=[
+                    Flag("-A,--all-namespaces -w,--watch --recursive --short --no-headers"),
+                    OptionalValue("--client --namespaced"),
+                    Value("--for --types --api-version --api-group --verbs --sort-by"),
+                ],
                 operands=[TEXT],
             ),
             Subcommand(
@@ -210,7 +284,7 @@ PROGRAMS = [
                 subcommands=[
                     Subcommand(
                         "use-context,use view current-context get-contexts set-context",
-                        options=[Flag("--minify --current"), Flag("--raw", hazard=Hazard.PRINTS_SECRET)],
+                        options=[Flag("--minify --current"), Flag("--raw --flatten", hazard=Hazard.PRINTS_SECRET)],
                         operands=[TEXT],
                     )
                 ],
@@ -221,16 +295,23 @@ PROGRAMS = [
                     Subcommand(
                         "restart undo status history pause resume",
                         resource_kinds=_RESOURCE_KINDS,
-                        options=[*_SELECT, Value("--to-revision")],
+                        options=[*_SELECT, Value("--to-revision --revision")],
                         operands=[TEXT],
                     )
                 ],
             ),
-            Subcommand("auth set certificate", takes_subcommand=True),
+            Subcommand("auth", takes_subcommand=True, options=[Flag("--list -A,--all-namespaces -q,--quiet")]),
+            Subcommand("set certificate plugin", takes_subcommand=True),
         ],
     ),
     Program(
         "helm",
+        verbs=[
+            Verbs("version help completion verify repo,plugin,dependency/list,ls", Action.INSPECT),
+            Verbs("search show get/metadata", Action.READ_ELSEWHERE),
+            Verbs("package", Action.BUILD),
+        ],
+        check=stays_with_service,
         options_carry_over=True,
         help=Help.SUBCOMMANDS,
         masking=[Masking(after="login", options="-p")],
@@ -239,36 +320,14 @@ PROGRAMS = [
             Flag("--debug"),
             Value("""-n,--namespace --kube-context --kube-token --kube-as-user --registry-config --repository-config
                 --repository-cache --burst-limit --qps"""),
-            Value("--kubeconfig", MAYBE_FILE),
+            LONG_HELP,
+            Value("-o,--output"),
+            Value("--kubeconfig", MAYBE_FILE, action=Action.OTHER),
             Value("--kube-apiserver", HOST),
         ],
         subcommands=[
-            Subcommand(
-                "install upgrade",
-                action=Action.CHANGE_ELSEWHERE,
-                options=[
-                    Flag("-i,--install --atomic --wait --force --create-namespace"),
-                    Value("--set,--set-string,--set-json --version --timeout"),
-                    OptionalValue("--dry-run"),
-                    Value("-f,--values", _manifests),
-                    Value("--set-file", _keyed_files),
-                    Value("--repo", HOST),
-                    Value("--post-renderer", SHELL_TEXT, action=Action.OTHER),
-                ],
-            ),
-            Subcommand(
-                "template lint",
-                action=Action.LINT,
-                options=[
-                    Flag("-i,--install --atomic --wait --force --create-namespace"),
-                    Value("--set,--set-string,--set-json --version --timeout"),
-                    OptionalValue("--dry-run"),
-                    Value("-f,--values", _manifests),
-                    Value("--set-file", _keyed_files),
-                    Value("--repo", HOST),
-                    Value("--post-renderer", SHELL_TEXT, action=Action.OTHER),
-                ],
-            ),
+            Subcommand("install upgrade", action=Action.CHANGE_ELSEWHERE, options=_CHART),
+            Subcommand("template lint", action=Action.LINT, options=[*_CHART, Value("--output-dir", WRITE)]),
             Subcommand(
                 "uninstall,delete,del,un",
                 hazard=Hazard.DESTROYS_INFRASTRUCTURE,
@@ -280,9 +339,19 @@ PROGRAMS = [
                 options=[Flag("--dry-run")],
             ),
             Subcommand(
-                "list,ls status history,hist",
+                "list,ls history,hist",
                 action=Action.READ_ELSEWHERE,
-                options=[Flag("--dry-run")],
+                options=[
+                    Flag("""-A,--all-namespaces -a,--all -q,--short -d,--date -r,--reverse --no-headers --deployed
+                        --failed --pending --superseded --uninstalled --uninstalling"""),
+                    Value("-f,--filter -l,--selector -m,--max --offset"),
+                ],
+            ),
+            Subcommand(
+                "status",
+                action=Action.READ_ELSEWHERE,
+                refine=_release_status,
+                options=[Flag("--show-desc --show-resources"), Value("--revision")],
             ),
             Subcommand(
                 "push",
@@ -297,12 +366,20 @@ PROGRAMS = [
                 "repo plugin",
                 subcommands=[Subcommand("add,install remove,rm,uninstall list,ls update,up", operands=[TEXT])],
             ),
-            Subcommand("registry get show,inspect dependency,dep,dependencies", takes_subcommand=True),
+            Subcommand("registry get dependency,dep,dependencies", takes_subcommand=True),
+            Subcommand(
+                "show,inspect search",
+                takes_subcommand=True,
+                options=[Flag("-l,--versions -r,--regexp --devel"), Value("--version --max-col-width --jsonpath")],
+            ),
+            Subcommand("version help completion verify env", options=[Flag("--short"), Value("--keyring", READ)]),
         ],
         examples=[
             Denied("helm --kube-context prod del web", by="Bash(helm uninstall *)"),
             Cleared("helm list"),
+            Cleared("helm show values bitnami/redis --version 1.2.3"),
             NotCleared("helm get values web"),
+            NotCleared("helm status web -o json"),
             Blocked("helm del web", Hazard.DESTROYS_INFRASTRUCTURE),
         ],
     ),
@@ -312,22 +389,65 @@ PROGRAMS = [
         examples=[Denied("k3s kubectl delete pod web", by="Bash(kubectl delete *)")],
     ),
     Program(
-        "kind k3d skaffold flux argocd eksctl kustomize istioctl",
+        "flux argocd eksctl istioctl helmfile skaffold velero",
         verbs=[
-            Verbs("**/delete,destroy,uninstall", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
+            Verbs("account/generate-token", hazard=Hazard.PRINTS_SECRET),
+            Verbs(
+                """get list status version check logs events tree analyze proxy-status,ps
+                app,appset,proj,cluster,repo,backup,restore,schedule/list,get,history,logs,resources,describe""",
+                Action.READ_ELSEWHERE,
+            ),
+            Verbs("delete destroy uninstall */delete", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
             Verbs("*", Action.CHANGE_ELSEWHERE),
         ],
+        check=stays_with_service,
+        options_carry_over=True,
+        takes_subcommand=True,
+        help=Help.NEVER,
+        options=[*_CLUSTER_OPTIONS, Flag("-A,--all-namespaces"), Value("-o,--output --cluster --name")],
+        examples=[
+            Cleared("flux get kustomizations -A"),
+            Blocked("argocd app delete api", Hazard.DESTROYS_INFRASTRUCTURE),
+        ],
+    ),
+    Program(
+        "kind k3d",  # Their clusters are on this machine, and are made to be thrown away.
+        verbs=[Verbs("version get/clusters,nodes cluster,node,registry/list,ls", Action.INSPECT)],
         options_carry_over=True,
         takes_subcommand=True,
         help=Help.NEVER,
         options=_CLUSTER_OPTIONS,
         examples=[
             Denied("kind --kubeconfig config delete cluster", by="Bash(kind delete *)"),
-            Blocked("argocd app delete api", Hazard.DESTROYS_INFRASTRUCTURE),
+            Cleared("kind get clusters"),
+            NotCleared("kind get kubeconfig"),
+            NotCleared("kind delete cluster"),
         ],
     ),
     Program(
+        "kustomize",
+        verbs=[Verbs("build", Action.BUILD), Verbs("version", Action.INSPECT)],
+        takes_subcommand=True,
+        options_carry_over=True,
+        help=Help.NEVER,
+        options=[Value("-o,--output", WRITE), Flag("--enable-exec --enable-alpha-plugins", action=Action.OTHER)],
+        examples=[Cleared("kustomize build docs")],
+    ),
+    Program(
+        "stern",
+        action=Action.READ_ELSEWHERE,
+        check=stays_with_service,
+        help=Help.NEVER,
+        options=[
+            *_CLUSTER_OPTIONS,
+            Flag("-A,--all-namespaces --no-follow"),
+            Value("-c,--container -l,--selector -s,--since --tail -i,--include -e,--exclude -o,--output"),
+        ],
+        examples=[Cleared("stern web --no-follow --tail 20")],
+    ),
+    Program(
         "minikube",
+        verbs=[Verbs("status version ip logs profile,addons,service/list image/ls", Action.INSPECT)],
         options_carry_over=True,
         help=Help.NEVER,
         options=_CLUSTER_OPTIONS,
