@@ -57,22 +57,11 @@ def only_shows(part: Part, project: Project) -> None:
         name = text.partition("=")[0]
         if re.search(f"{_REVEALS}|{_ACTS}|{_POINTS_AWAY}", name.lstrip("-").lower()):
             raise Unsure(f"with {name} it may do more than list or describe")
-    if command.may_hide_option:
-        raise Unsure("one of its words is known only when it runs, and may be an option")
     if command.all_values("--help"):
         # An unlisted option may take `--help` for its value, and a plugin or an alias may ignore it.
         has_plugins = command.root.entry.help is Help.SUBCOMMANDS
         if command.unlisted or (has_plugins and command.unlisted_subcommand and not command.path):
             raise Unsure("it may do more than print its help")
-
-
-def stays_with_service(part: Part, project: Project) -> None:
-    """As `only_shows`, for a program that sends its login to whichever host it is given."""
-    only_shows(part, project)
-    if command_of(part).subcommands[-1:] not in (["cp"], ["sync"]):  # Where a copy may go is the reviewer's to judge.
-        for host in part.hosts:
-            if not (is_this_machine(host) or project.trusts(host)):
-                raise Unsure(f"it takes its login to {host}")
 
 
 def nested_verbs(reads: str, *, destroys: str = DESTROYS) -> list[Verbs]:

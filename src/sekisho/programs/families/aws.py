@@ -24,7 +24,7 @@ from sekisho.programs.service_verbs import (
     LONG_HELP,
     SETS,
     is_this_machine,
-    stays_with_service,
+    only_shows,
 )
 from sekisho.programs.starters import start_after_dashes
 from sekisho.programs.values import cloud_value
@@ -84,7 +84,8 @@ _VERBS = [
         glue/get-connection,get-connections datazone/get-connection,list-connections codepipeline/get-*job-details
         appsync,wafv2/list-api-keys cloudhsmv2/describe-clusters ds/describe-directories chime*/*-bot,*-bots,*-attendee*
         ivs*/*get-channel,get-stream-*,*get-stream-key,get-ingest-* mediapackage/*-channel,*-channels
-        pinpoint/get-*-channel wickr/get-* lightsail/get-container-* storagegateway/describe-chap-credentials
+        pinpoint/get-*-channel wickr/get-* route53globalresolver/*-access-tokens
+        lightsail/get-container-* storagegateway/describe-chap-credentials
         */get-*secret*,get-*api-key,get-*-url,get-*presigned*,get-*session-endpoint,get-*-variables,get-ice-*"""
     ),
     # They are named like reads, but save a file or take work from a queue.
@@ -130,7 +131,7 @@ PROGRAMS = [
         takes_any_option=True,
         verbs=_VERBS,
         refine=_closer_look,
-        check=stays_with_service,
+        check=only_shows,
         options_carry_over=True,
         masking=[Masking(after="put-parameter", options="--value")],
         options=[
@@ -139,7 +140,7 @@ PROGRAMS = [
             Flag("--version", action=Action.INSPECT),
             Flag("--debug --cli-auto-prompt", action=Action.OTHER),  # The debug log holds the session's token.
             Value("""--profile --region --output --query --color --cli-read-timeout --cli-connect-timeout
-                --cli-binary-format"""),
+                --cli-binary-format --queue-url"""),
             Value("--endpoint-url", HOST),
             Value("--ca-bundle", READ),
             Value("--cli-input-json,--cli-input-yaml", cloud_value),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from sekisho.programs.actions import Action, Hazard, Verbs
 from sekisho.programs.examples import Blocked, Cleared, Denied, NotCleared
 from sekisho.programs.model import (
+    HOST,
     MAYBE_FILE,
     Flag,
     Help,
@@ -16,13 +17,20 @@ from sekisho.programs.service_verbs import (
     DESTROYS,
     HELP,
     nested_verbs,
-    stays_with_service,
+    only_shows,
 )
 from sekisho.programs.values import cloud_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    pass
+    from sekisho.programs.run import Run
+    from sekisho.syntax.words import Word
+
+
+def _organization(run: Run, word: Word) -> None:
+    """A URL, which gets the login."""
+    if not run.text(word).startswith("https://dev.azure.com/"):
+        run.use(HOST, word)
 
 
 _AZURE_READS = "list,list-*,show,show-*,get-*,exists,wait,check-name,check-health,logs,tail,summarize"
@@ -50,10 +58,13 @@ _AZURE_VERBS = [
         **/key,secret,secrets,credential,credentials,token,api-key,kv,variable,variable-group,nv,policy-key/list,show
         container,containerapp/show containerapp/job,revision/show **/app-insights/component/show
         webapp,functionapp/auth,config/**/show,list iot/**/show,list appconfig/revision/list
-        network/vpn-connection/show network/express-route/auth,peering/show,list"""
+        network/vpn-connection/show network/express-route/**/auth,authorization,peering/show,list
+        **/list-configuration,get-connection-info,show-device-config-script"""
     ),
     Verbs(
         """boards/query graph/query monitor/log-analytics,app-insights/query storage/blob/url
+        network/**/address-pool/list,show policy/set-definition/list,show acr/config/soft-delete/show
+        storage/blob/service-properties/delete-policy/show
         */snapshot,run,trigger,link,export,restore-point/list,show network/private-dns/link/vnet/list,show
         pipelines/runs/list,show""",
         Action.READ_ELSEWHERE,
@@ -80,7 +91,7 @@ PROGRAMS = [
     Program(
         "az",
         verbs=_AZURE_VERBS,
-        check=stays_with_service,
+        check=only_shows,
         takes_any_option=True,
         options_carry_over=True,
         takes_subcommand=True,
@@ -92,7 +103,7 @@ PROGRAMS = [
             Flag("--version", action=Action.INSPECT),
             Flag("--debug --open", action=Action.OTHER),
             Flag("--show-values --show-secrets", hazard=Hazard.PRINTS_SECRET),
-            Value("--org,--organization", action=Action.OTHER),  # It is a URL, which gets the login.
+            Value("--org,--organization", _organization),
             Value("--subscription -g,--resource-group -n,--name -o,--output --query -l,--location"),
             Value("-f,--file", MAYBE_FILE, action=Action.OTHER),
         ],
@@ -131,7 +142,7 @@ PROGRAMS = [
     Program(
         "oci",
         verbs=[Verbs("secrets/secret-bundle/get*", hazard=Hazard.PRINTS_SECRET), *nested_verbs("list")],
-        check=stays_with_service,
+        check=only_shows,
         takes_any_option=True,
         help=Help.NEVER,
         options=[HELP],

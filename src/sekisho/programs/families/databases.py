@@ -10,7 +10,6 @@ from sekisho.programs.actions import Action, Hazard, Verbs
 from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, LeftAlone, NotCleared
 from sekisho.programs.model import HOST, MAYBE_FILE, SHELL_TEXT, TEXT, Flag, Help, OptionalValue, Program, Value
 from sekisho.programs.secrets import Masking
-from sekisho.programs.service_verbs import stays_with_service
 from sekisho.programs.values import url_or_file
 from sekisho.syntax.sql import files_in
 
@@ -144,7 +143,6 @@ PROGRAMS = [
     Program(
         "pg_isready",
         action=Action.READ_ELSEWHERE,
-        check=stays_with_service,
         options=[*_POSTGRES, Flag("-q,--quiet"), Value("-t,--timeout")],
         examples=[Cleared("pg_isready -h localhost")],
     ),

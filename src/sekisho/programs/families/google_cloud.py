@@ -21,7 +21,7 @@ from sekisho.programs.service_verbs import (
     HELP,
     LONG_HELP,
     nested_verbs,
-    stays_with_service,
+    only_shows,
 )
 from sekisho.programs.starters import start_same_program
 from sekisho.programs.values import remote_shell_text
@@ -74,7 +74,7 @@ PROGRAMS = [
     Program(
         "gcloud",
         verbs=_GCLOUD_VERBS,
-        check=stays_with_service,
+        check=only_shows,
         takes_any_option=True,
         options_carry_over=True,
         help=Help.NEVER,

@@ -27,7 +27,7 @@ from sekisho.programs.service_verbs import (
     HARMFUL,
     HELP,
     SETS,
-    stays_with_service,
+    only_shows,
 )
 from sekisho.programs.starters import start_same_program
 from sekisho.programs.values import cloud_value, remote_shell_text
@@ -245,7 +245,7 @@ PROGRAMS = [
             *HARMFUL,
             Verbs("run stop job/run,stop,revert,scale node/drain", Action.CHANGE_ELSEWHERE),
         ],
-        check=stays_with_service,
+        check=only_shows,
         options_carry_over=True,
         has_word_options=True,
         takes_subcommand=True,

@@ -21,8 +21,9 @@ from sekisho.programs.model import (
 )
 from sekisho.programs.outputs import command_of
 from sekisho.programs.secrets import Masking
-from sekisho.programs.service_verbs import HELP, LONG_HELP, stays_with_service
+from sekisho.programs.service_verbs import HELP, LONG_HELP, only_shows
 from sekisho.programs.starters import start_after_dashes
+from sekisho.programs.values import url_or_file
 from sekisho.syntax.sketch import is_known
 from sekisho.syntax.words import sketches_of
 
@@ -148,7 +149,7 @@ PROGRAMS = [
     Program(
         "kubectl oc",
         refine=_on_cluster,
-        check=stays_with_service,
+        check=only_shows,
         verbs=[
             Verbs("delete", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
             Verbs("drain cordon taint", hazard=Hazard.CHANGES_INFRASTRUCTURE),
@@ -311,7 +312,7 @@ PROGRAMS = [
             Verbs("search show get/metadata", Action.READ_ELSEWHERE),
             Verbs("package", Action.BUILD),
         ],
-        check=stays_with_service,
+        check=only_shows,
         options_carry_over=True,
         help=Help.SUBCOMMANDS,
         masking=[Masking(after="login", options="-p")],
@@ -371,6 +372,7 @@ PROGRAMS = [
                 "show,inspect search",
                 takes_subcommand=True,
                 options=[Flag("-l,--versions -r,--regexp --devel"), Value("--version --max-col-width --jsonpath")],
+                operands=[url_or_file],
             ),
             Subcommand("version help completion verify env", options=[Flag("--short"), Value("--keyring", READ)]),
         ],
@@ -400,7 +402,7 @@ PROGRAMS = [
             Verbs("delete destroy uninstall */delete", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
             Verbs("*", Action.CHANGE_ELSEWHERE),
         ],
-        check=stays_with_service,
+        check=only_shows,
         options_carry_over=True,
         takes_subcommand=True,
         help=Help.NEVER,
@@ -436,7 +438,7 @@ PROGRAMS = [
     Program(
         "stern",
         action=Action.READ_ELSEWHERE,
-        check=stays_with_service,
+        check=only_shows,
         help=Help.NEVER,
         options=[
             *_CLUSTER_OPTIONS,

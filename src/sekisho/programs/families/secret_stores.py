@@ -21,7 +21,7 @@ from sekisho.programs.service_verbs import (
     HARMFUL,
     HELP,
     nested_verbs,
-    stays_with_service,
+    only_shows,
 )
 from sekisho.programs.values import cloud_value
 
@@ -46,7 +46,7 @@ PROGRAMS = [
             Verbs("policy/write auth/enable", hazard=Hazard.GRANTS_ACCESS),
             Verbs("**/delete,destroy secrets/disable", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
         ],
-        check=stays_with_service,
+        check=only_shows,
         options_carry_over=True,
         has_word_options=True,
         takes_subcommand=True,
