@@ -59,7 +59,7 @@ _AZURE_VERBS = [
         container,containerapp/show containerapp/job,revision/show **/app-insights/component/show
         webapp,functionapp/auth,config/**/show,list iot/**/show,list appconfig/revision/list
         network/vpn-connection/show network/express-route/**/auth,authorization,peering/show,list
-        **/list-configuration,get-connection-info,show-device-config-script"""
+        **/list-configuration,get-connection-info,show-device-config-script,show-secret,list-*passphrase"""
     ),
     Verbs(
         """boards/query graph/query monitor/log-analytics,app-insights/query storage/blob/url

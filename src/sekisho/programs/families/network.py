@@ -7,7 +7,7 @@ import re
 from sekisho.effects.files import READ, WRITE
 from sekisho.programs.actions import Action, Hazard, Verbs
 from sekisho.programs.copying import transfer
-from sekisho.programs.examples import Asks, Blocked, Denied, LeftAlone, NotCleared
+from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, LeftAlone, NotCleared
 from sekisho.programs.model import (
     COMMAND,
     EXCLUDES,
@@ -74,6 +74,19 @@ def _hands_over_shell(part: Part, project: Project) -> Hazard | None:
         "(?i)exec:|system:", " ".join(part.sketch)
     )
     return Hazard.OPENS_TUNNEL if starts_program else None
+
+
+def _netcat(part: Part, project: Project) -> Action | Hazard | None:
+    """With `-z` it only sees whether a port is open."""
+    command = command_of(part)
+    only_knocks = command.has("-z") and command.option_names <= {"-z", "-v", "-w", "-n", "-4", "-6"}
+    return Action.INSPECT if only_knocks else _hands_over_shell(part, project)
+
+
+def _certificate(part: Part, project: Project) -> Action | None:
+    """Without `-noout`, `x509` converts or signs."""
+    command = command_of(part)
+    return Action.INSPECT if command.operands == ["x509"] and command.has("-noout") else None
 
 
 def _forwards_inwards(part: Part, project: Project) -> Hazard | None:
@@ -201,7 +214,11 @@ PROGRAMS = [
     ),
     Program(
         "rclone",
-        verbs=[Verbs("delete deletefile purge rmdirs", hazard=Hazard.DESTROYS_INFRASTRUCTURE)],
+        verbs=[
+            Verbs("delete deletefile purge cleanup", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
+            Verbs("config/show,dump", hazard=Hazard.PRINTS_SECRET),
+            Verbs("version listremotes", Action.INSPECT),
+        ],
         options_carry_over=True,
         options=[
             Flag("-v,--verbose -q,--quiet -n,--dry-run -P,--progress"),
@@ -213,7 +230,7 @@ PROGRAMS = [
     ),
     Program(
         "nc,ncat,netcat",
-        refine=_hands_over_shell,
+        refine=_netcat,
         options=[
             Flag("-z -v -u -n -k -N -d -4 -6 -U -l,--listen"),
             Value("-w -p -q -i -s"),
@@ -222,7 +239,11 @@ PROGRAMS = [
             Value("-e,--exec -c,--sh-exec", SHELL_TEXT),
         ],
         operands=[HOST, TEXT],
-        examples=[Denied("nc -c 'rm a' a.example 80", by="Bash(rm *)")],
+        examples=[
+            Denied("nc -c 'rm a' a.example 80", by="Bash(rm *)"),
+            Cleared("nc -zv localhost 5432"),
+            NotCleared("nc -z other.example 22"),
+        ],
     ),
     Program(
         "socat",
@@ -240,9 +261,10 @@ PROGRAMS = [
     ),
     Program(
         "ping,ping6",
-        options=[Flag("-4 -6 -n -q -v"), Value("-c -i -s -t -w -W -I -p")],
+        action=Action.INSPECT,
+        options=[Flag("-4 -6 -n -q -v"), Value("-c -i -s -t -w -W -I"), Value("-p", action=Action.OTHER)],
         operands=[HOST],
-        examples=[Asks("ping -c 1 a.example")],
+        examples=[Asks("ping -c 1 a.example"), Cleared("ping -c 1 localhost"), NotCleared("ping -c 1 a.example")],
     ),
     Program(
         "dig nslookup host",
@@ -260,7 +282,8 @@ PROGRAMS = [
     ),
     Program(
         "openssl",
-        verbs=[Verbs("rand version", Action.INSPECT)],
+        verbs=[Verbs("rand version help list ciphers dgst sha1 sha256 sha512 md5 verify", Action.INSPECT)],
+        refine=_certificate,
         options_carry_over=True,
         has_word_options=True,
         takes_subcommand=True,
@@ -269,18 +292,29 @@ PROGRAMS = [
             Value("-in -key -inkey -config", READ),
             Value("-out -keyout", WRITE),
             Value("-connect", HOST),
-            Flag("-hex -base64"),
+            Flag("""-hex -base64 -a -v -r -binary -sha1 -sha256 -sha384 -sha512 -md5 -noout -text -subject -issuer
+                -dates -startdate -enddate -serial -fingerprint -pubkey -modulus -purpose -commands -digest-commands
+                -cipher-commands"""),
+            Value("-inform -ext -checkend -nameopt"),
         ],
-        examples=[Denied("openssl base64 -in .env", by="Read(.env)")],
+        examples=[
+            Denied("openssl base64 -in .env", by="Read(.env)"),
+            Cleared("openssl x509 -in a.crt -noout -dates"),
+            NotCleared("openssl rsa -in a.crt -noout -text"),
+        ],
     ),
     Program(
         "ngrok cloudflared tailscale",
-        verbs=[Verbs("http tcp tls start tunnel funnel", hazard=Hazard.OPENS_TUNNEL)],
+        verbs=[
+            Verbs("version status ip netcheck funnel,serve/status tunnel/list,info", Action.INSPECT),
+            Verbs("tunnel/token", hazard=Hazard.PRINTS_SECRET),
+            Verbs("http tcp tls start tunnel funnel", hazard=Hazard.OPENS_TUNNEL),
+        ],
         options_carry_over=True,
         takes_subcommand=True,
         help=Help.NEVER,
         options=[Value("--config", READ)],
-        examples=[Denied("ngrok --config a.yml http 80", by="Bash(ngrok http *)")],
+        examples=[Denied("ngrok --config a.yml http 80", by="Bash(ngrok http *)"), Cleared("cloudflared tunnel list")],
     ),
     Program(
         "mosquitto_pub mosquitto_sub ipmitool",

@@ -12,6 +12,7 @@ from sekisho.programs.actions import Action, Hazard, Verbs
 from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, NeedsNoRule, NotCleared
 from sekisho.programs.model import (
     COMMAND,
+    DRY_RUN,
     HOST,
     MAYBE_FILE,
     SHELL_TEXT,
@@ -122,6 +123,13 @@ def _kill(run: Run) -> None:
 
 def _schedules(part: Part, project: Project) -> Action | Hazard:
     return Action.INSPECT if command_of(part).option_names == {"-l"} else Hazard.PERSISTS
+
+
+def _unit_properties(part: Part, project: Project) -> Action | None:
+    """Unless properties are picked, `systemctl show` prints a unit's environment too."""
+    command = command_of(part)
+    picked = ",".join(command.all_values("--property"))
+    return Action.INSPECT if command.operands[:1] == ["show"] and picked and not re.search("Env|Cred", picked) else None
 
 
 def _own_jobs(part: Part, project: Project) -> Action | None:
@@ -296,11 +304,14 @@ PROGRAMS = [
         "systemctl",
         verbs=[
             Verbs("enable", hazard=Hazard.PERSISTS),
-            Verbs("status is-active is-enabled list-units", Action.INSPECT),
+            Verbs("$ status is-* list-* get-default", Action.INSPECT),
         ],
+        refine=_unit_properties,
         options_carry_over=True,
         options=[
             Flag("--user --system --now --no-pager --no-block -q,--quiet -f,--force"),
+            Flag("-a,--all -l,--full --failed --no-legend --plain --value --reverse --version"),
+            Value("-n,--lines -o,--output"),
             Value("-M,--machine -t,--type --state -p,--property --root -s,--signal"),
             Value("-H,--host", HOST),
         ],
@@ -309,7 +320,12 @@ PROGRAMS = [
                 "start stop restart reload enable disable mask unmask kill status daemon-reload", operands=[TEXT]
             )
         ],
-        examples=[Denied("systemctl --user -M box stop web", by="Bash(systemctl stop *)")],
+        examples=[
+            Denied("systemctl --user -M box stop web", by="Bash(systemctl stop *)"),
+            Cleared("systemctl list-timers --all"),
+            Cleared("systemctl show web -p MainPID"),
+            NotCleared("systemctl show web"),
+        ],
     ),
     Program(
         "launchctl defaults diskutil security ufw pm2 supervisorctl",
@@ -334,7 +350,11 @@ PROGRAMS = [
     Program(
         "gpg,gpg2",
         options=[
-            Flag("-a -c -d -e -s"),
+            Flag("-k,--list-keys -K,--list-secret-keys --fingerprint", action=Action.INSPECT),
+            Flag("--export-secret-keys --export-secret-subkeys", hazard=Hazard.PRINTS_SECRET),
+            Value("--keyid-format"),
+            Flag("-a"),
+            Flag("-c -d -e -s", action=Action.OTHER),
             Value("-r,--recipient -u,--local-user"),
             Value("-o,--output", WRITE),
             Value("--homedir", MAYBE_FILE),
@@ -429,10 +449,20 @@ PROGRAMS = [
         examples=[Blocked("iptables -F", Hazard.DISARMS_CHECK)],
     ),
     Program(
-        "mkfs mkfs.ext3 mkfs.ext4 mkfs.xfs mkfs.btrfs mkfs.vfat mkfs.fat mkfs.exfat mkfs.ntfs wipefs",
+        "mkfs mkfs.ext3 mkfs.ext4 mkfs.xfs mkfs.btrfs mkfs.vfat mkfs.fat mkfs.exfat mkfs.ntfs",
         help=Help.NEVER,
         hazard=Hazard.WIPES_DISK,
         examples=[Blocked("mkfs.ext4 /dev/sda1", Hazard.WIPES_DISK)],
+    ),
+    Program(
+        "wipefs",  # Without these options it only lists what it finds.
+        help=Help.NEVER,
+        options=[
+            Flag("-a,--all", hazard=Hazard.WIPES_DISK),
+            Value("-o,--offset", hazard=Hazard.WIPES_DISK),
+            Flag("-n,--no-act", effects=[DRY_RUN]),
+        ],
+        examples=[NotCleared("wipefs /dev/sda"), Blocked("wipefs -af /dev/sda", Hazard.WIPES_DISK)],
     ),
     Program(
         "schtasks",
