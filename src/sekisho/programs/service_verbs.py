@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from sekisho.effects.parts import Part
     from sekisho.programs.project import Project
 
+# A program with one of these needs `check=only_shows`.
+VERSION = Flag("--version", action=Action.INSPECT)
 HELP = Flag("--help,-h", action=Action.INSPECT)
 LONG_HELP = Flag("--help", action=Action.INSPECT)  # For a program whose `-h` is described in another way.
 
@@ -39,7 +41,8 @@ _REVEALS = (
 _ACTS = (
     r"(?:^|[-_])(?:file|dir|directory|folder|outfile|out|destination|kubeconfig|exec|command|cmd|plugins?)$"
     r"|^(?:save|write|download|export|open|web|browser?|fix|force|yes|delete|remove|prune|purge|clear|reset|apply)$"
-    r"|^(?:set|unset|add|create|update|upgrade|install|enable|disable|auto|attach)(?:$|[-_])|insecure|skip.(?:tls|ssl)"
+    r"|^(?:set|unset|add|create|update|upgrade|install|enable|disable|auto|attach)(?:$|[-_](?!id$))"
+    r"|insecure|skip.(?:tls|ssl)"
 )
 _POINTS_AWAY = r"(?:^|[-_])(?:endpoint|url|uri|host|hostname|addr|address|proxy|config)$"
 _THIS_MACHINE = r"(?i)(?:[\w+]+://)?(?:[^/@?#]*@)?(?:localhost|127\.0\.0\.1|\[::1\]|::1)(?::\d+)?(?:/[^?#@]*)?"
@@ -57,10 +60,19 @@ def only_shows(part: Part, project: Project) -> None:
         name = text.partition("=")[0]
         if re.search(f"{_REVEALS}|{_ACTS}|{_POINTS_AWAY}", name.lstrip("-").lower()):
             raise Unsure(f"with {name} it may do more than list or describe")
-    if command.all_values("--help"):
+    _check_only_prints(part)
+
+
+def _check_only_prints(part: Part) -> None:
+    """After a subcommand, `--version` and `-h` may well mean something else: `upgrade --version 2`, `deploy -h web`."""
+    command = command_of(part)
+    given = {option.name for option, _ in command.globals + command.options if option.action is Action.INSPECT}
+    if not given.isdisjoint(("--version", "-version", "-V", "-help")) and len(part.argv) > 2:
+        raise Unsure("it may do more than print its version")
+    if "--help" in given:
         # An unlisted option may take `--help` for its value, and a plugin or an alias may ignore it.
-        has_plugins = command.root.entry.help is Help.SUBCOMMANDS
-        if command.unlisted or (has_plugins and command.unlisted_subcommand and not command.path):
+        is_plugin = command.root.entry.help is Help.SUBCOMMANDS and command.unlisted_subcommand and not command.path
+        if command.unlisted or is_plugin or part.sketch[-1] not in ("--help", "-help", "-h"):
             raise Unsure("it may do more than print its help")
 
 

@@ -23,6 +23,7 @@ from sekisho.programs.secrets import Masking
 from sekisho.programs.service_verbs import (
     LONG_HELP,
     SETS,
+    VERSION,
     is_this_machine,
     only_shows,
 )
@@ -137,7 +138,7 @@ PROGRAMS = [
         options=[
             Flag("--no-cli-pager --no-paginate --no-sign-request --no-cli-auto-prompt"),
             LONG_HELP,
-            Flag("--version", action=Action.INSPECT),
+            VERSION,
             Flag("--debug --cli-auto-prompt", action=Action.OTHER),  # The debug log holds the session's token.
             Value("""--profile --region --output --query --color --cli-read-timeout --cli-connect-timeout
                 --cli-binary-format --queue-url"""),

@@ -16,6 +16,7 @@ from sekisho.programs.secrets import Masking
 from sekisho.programs.service_verbs import (
     DESTROYS,
     HELP,
+    VERSION,
     nested_verbs,
     only_shows,
 )
@@ -100,7 +101,7 @@ PROGRAMS = [
         options=[
             HELP,
             Flag("-y,--yes --verbose --only-show-errors"),
-            Flag("--version", action=Action.INSPECT),
+            VERSION,
             Flag("--debug --open", action=Action.OTHER),
             Flag("--show-values --show-secrets", hazard=Hazard.PRINTS_SECRET),
             Value("--org,--organization", _organization),
@@ -123,6 +124,7 @@ PROGRAMS = [
     ),
     Program(
         "doctl hcloud linode-cli",
+        check=only_shows,
         verbs=_SMALL_CLOUD_VERBS,
         options_carry_over=True,
         takes_subcommand=True,
@@ -153,6 +155,7 @@ PROGRAMS = [
     ),
     Program(
         "s3cmd mc",
+        check=only_shows,
         verbs=[
             Verbs("ls du stat info tree", Action.READ_ELSEWHERE),
             Verbs("alias config"),

@@ -158,7 +158,12 @@ _BUILD = [
 _PRUNE = [Flag("-a,--all -f,--force --volumes"), Value("--filter")]
 _OBJECT_COMMANDS = [
     Subcommand("rm,remove", options=[Flag("-f,--force")], operands=[TEXT]),
-    Subcommand("ls,list", kind=READ_ONLY, options=[Flag("-q,--quiet --no-trunc"), Value("--format -f,--filter")]),
+    Subcommand(
+        "ls,list",
+        kind=READ_ONLY,
+        action=Action.INSPECT,
+        options=[Flag("-q,--quiet --no-trunc"), Value("--format -f,--filter")],
+    ),
     Subcommand(
         "inspect", kind=READ_ONLY, handler=_inspect, options=[Flag("-v,--verbose --pretty"), Value("-f,--format")]
     ),
@@ -247,7 +252,7 @@ _CONTAINER_COMMANDS = [
         subcommands=[
             Subcommand("info", same_as="info"),
             Subcommand("events", same_as="events"),
-            Subcommand("df", kind=READ_ONLY, options=[Flag("-v,--verbose"), Value("--format")]),
+            Subcommand("df", kind=READ_ONLY, action=Action.INSPECT, options=[Flag("-v,--verbose"), Value("--format")]),
             Subcommand("prune", options=_PRUNE, operands=[TEXT]),
         ],
     ),

@@ -10,6 +10,7 @@ from sekisho.programs.actions import Action, Hazard, Verbs
 from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, LeftAlone, NotCleared
 from sekisho.programs.model import HOST, MAYBE_FILE, SHELL_TEXT, TEXT, Flag, Help, OptionalValue, Program, Value
 from sekisho.programs.secrets import Masking
+from sekisho.programs.service_verbs import only_shows
 from sekisho.programs.values import url_or_file
 from sekisho.syntax.sql import files_in
 
@@ -91,6 +92,7 @@ _MYSQL = [
 PROGRAMS = [
     Program(
         "psql",
+        check=only_shows,
         refine=queries.postgres,
         takes_queries=True,
         options=[
@@ -148,6 +150,7 @@ PROGRAMS = [
     ),
     Program(
         "mysql,mariadb",
+        check=only_shows,
         refine=queries.mysql,
         takes_queries=True,
         masking=[Masking(attached="-p")],
@@ -162,6 +165,7 @@ PROGRAMS = [
     ),
     Program(
         "mysqldump mysqladmin",
+        check=only_shows,
         verbs=[Verbs("drop", hazard=Hazard.DESTROYS_DATABASE)],
         takes_queries=True,
         masking=[Masking(attached="-p")],
@@ -212,6 +216,7 @@ PROGRAMS = [
     ),
     Program(
         "sqlite3,sqlite duckdb",
+        check=only_shows,
         refine=queries.sqlite,
         takes_queries=True,
         has_word_options=True,

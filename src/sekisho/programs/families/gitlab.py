@@ -17,7 +17,7 @@ from sekisho.programs.model import (
 )
 from sekisho.programs.outputs import command_of
 from sekisho.programs.service_verbs import (
-    HELP,
+    LONG_HELP,
     only_shows,
 )
 from sekisho.programs.values import request_data
@@ -74,7 +74,7 @@ PROGRAMS = [
         ],
         options_carry_over=True,
         help=Help.NEVER,
-        options=[HELP, Value("-R,--repo")],
+        options=[LONG_HELP, Value("-R,--repo")],
         subcommands=[
             Subcommand(
                 "mr issue incident ci,pipe,pipeline repo,project release variable,var label milestone schedule",

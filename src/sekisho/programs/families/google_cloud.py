@@ -20,6 +20,7 @@ from sekisho.programs.queries import harm_in_queries
 from sekisho.programs.service_verbs import (
     HELP,
     LONG_HELP,
+    VERSION,
     nested_verbs,
     only_shows,
 )
@@ -81,7 +82,7 @@ PROGRAMS = [
         options=[
             HELP,
             Flag("-q,--quiet"),
-            Flag("--version", action=Action.INSPECT),
+            VERSION,
             Flag("--log-http --run-diagnostics --show-log", action=Action.OTHER),
             Value("""--project --account --configuration --billing-project --format
                 --flatten --filter --verbosity --zone --region"""),
@@ -110,6 +111,7 @@ PROGRAMS = [
             Cleared("gcloud deploy releases list"),
             NotCleared("gcloud --project prod beta run services list"),
             NotCleared("gcloud functions call list"),
+            NotCleared("gcloud components update --version=1.2.3"),
             NotCleared("gcloud run services describe api"),
             NotCleared("gcloud container clusters get-credentials dev"),
             NotCleared("gcloud config configurations delete old"),
@@ -136,6 +138,7 @@ PROGRAMS = [
     ),
     Program(
         "bq",
+        check=only_shows,
         verbs=[
             Verbs("ls show head version help", Action.READ_ELSEWHERE),
             Verbs("rm truncate", hazard=Hazard.DESTROYS_DATABASE),

@@ -24,6 +24,9 @@ from sekisho.programs.service_verbs import (
     DEPLOYING,
     HARMFUL,
     HELP,
+    LONG_HELP,
+    VERSION,
+    only_shows,
 )
 from sekisho.programs.values import remote_shell_text
 from sekisho.syntax.words import sketches_of
@@ -51,7 +54,7 @@ def _remote_data(part: Part, project: Project) -> Action | Hazard | None:
 
 _OPTIONS = [
     HELP,
-    Flag("--version", action=Action.INSPECT),
+    VERSION,
     Flag("--json --prod"),
     Flag("--debug", action=Action.OTHER),
     Value("-e,--env -P,--project --profile --region -s,--stage --token"),
@@ -62,6 +65,7 @@ _OPTIONS = [
 PROGRAMS = [
     Program(
         "fly,flyctl",
+        check=only_shows,
         verbs=[
             Verbs("auth/token tokens/create redis/status", hazard=Hazard.PRINTS_SECRET),
             Verbs(
@@ -102,6 +106,7 @@ PROGRAMS = [
     ),
     Program(
         "heroku",
+        check=only_shows,
         verbs=[
             Verbs(
                 """auth:token config config:get pg:credentials:url redis:credentials
@@ -141,6 +146,7 @@ PROGRAMS = [
     ),
     Program(
         "vercel,vc",
+        check=only_shows,
         verbs=[
             Verbs(
                 """list inspect logs whoami help
@@ -173,6 +179,7 @@ PROGRAMS = [
     ),
     Program(
         "netlify,ntl",
+        check=only_shows,
         verbs=[
             Verbs("status status:hooks sites:list functions:list logs logs:* watch", Action.READ_ELSEWHERE),
             Verbs("env:get", hazard=Hazard.PRINTS_SECRET),
@@ -193,6 +200,7 @@ PROGRAMS = [
     ),
     Program(
         "wrangler",
+        check=only_shows,
         verbs=[
             Verbs(
                 """whoami tail deployments/list,status versions/list,view d1/list,info
@@ -214,12 +222,14 @@ PROGRAMS = [
         options=[*_OPTIONS, Flag("--local --remote"), Value("--command --name --format")],
         examples=[
             Cleared("wrangler d1 list"),
+            NotCleared("wrangler kv key put a b --version"),
             NotCleared("wrangler d1 execute db --local --command 'drop table t'"),
             Blocked("wrangler d1 execute db --remote --command 'drop table t'", Hazard.DESTROYS_DATABASE),
         ],
     ),
     Program(
         "serverless,sls",
+        check=only_shows,
         verbs=[
             Verbs("info logs metrics deploy/list", Action.READ_ELSEWHERE),
             *DEPLOYING,
@@ -236,6 +246,7 @@ PROGRAMS = [
     ),
     Program(
         "firebase",
+        check=only_shows,
         verbs=[
             Verbs(
                 """projects:list apps:list functions:list functions:log hosting:sites:list hosting:channel:list
@@ -264,6 +275,7 @@ PROGRAMS = [
     ),
     Program(
         "supabase",
+        check=only_shows,
         verbs=[
             Verbs(
                 """projects,functions,secrets,migration,migrations,branches,orgs,backups/list storage/ls inspect/db
@@ -286,6 +298,7 @@ PROGRAMS = [
     ),
     Program(
         "railway",
+        check=only_shows,
         verbs=[
             Verbs("status logs list whoami deployment,volume/list", Action.READ_ELSEWHERE),
             Verbs("variables,variable,vars/$ variables,variable,vars/list", hazard=Hazard.PRINTS_SECRET),
@@ -315,6 +328,7 @@ PROGRAMS = [
     ),
     Program(
         "render",
+        check=only_shows,
         verbs=[
             Verbs("whoami logs services/$ services,deploys,jobs/list workspace/current", Action.READ_ELSEWHERE),
             Verbs("deploys/create", hazard=Hazard.DEPLOYS),
@@ -332,6 +346,7 @@ PROGRAMS = [
     ),
     Program(
         "sam",
+        check=only_shows,
         verbs=[
             Verbs("validate", Action.LINT),
             Verbs("build", Action.BUILD),
@@ -351,6 +366,7 @@ PROGRAMS = [
     ),
     Program(
         "amplify eas",
+        check=only_shows,
         verbs=[
             Verbs(
                 "status whoami env/list build:list build:view update:list channel:list branch:list project:info",
@@ -372,6 +388,7 @@ PROGRAMS = [
     ),
     Program(
         "stripe",
+        check=only_shows,
         verbs=[
             Verbs("version */list,retrieve logs/tail", Action.READ_ELSEWHERE),
             Verbs("*/create,update,cancel,confirm,capture post", Action.CHANGE_ELSEWHERE),
@@ -389,6 +406,7 @@ PROGRAMS = [
     ),
     Program(
         "sst kamal eb",
+        check=only_shows,
         verbs=[
             Verbs("version status health events list details audit app/logs,details,version", Action.READ_ELSEWHERE),
             Verbs("printenv secret/list secrets/print", hazard=Hazard.PRINTS_SECRET),
@@ -399,7 +417,7 @@ PROGRAMS = [
         options_carry_over=True,
         takes_subcommand=True,
         help=Help.NEVER,
-        options=[HELP],
+        options=[LONG_HELP],
         examples=[
             Cleared("eb status"),
             Blocked("kamal deploy", Hazard.DEPLOYS),
@@ -407,6 +425,7 @@ PROGRAMS = [
     ),
     Program(
         "cf",
+        check=only_shows,
         verbs=[
             Verbs("apps app services routes orgs spaces logs events", Action.READ_ELSEWHERE),
             Verbs("env oauth-token service-key", hazard=Hazard.PRINTS_SECRET),

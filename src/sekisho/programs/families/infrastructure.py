@@ -27,6 +27,7 @@ from sekisho.programs.service_verbs import (
     HARMFUL,
     HELP,
     SETS,
+    VERSION,
     only_shows,
 )
 from sekisho.programs.starters import start_same_program
@@ -113,6 +114,7 @@ _TERRAFORM_OPTIONS = [
 PROGRAMS = [
     Program(
         "terraform,tofu",
+        check=only_shows,
         verbs=_TERRAFORM_VERBS,
         has_word_options=True,
         help=Help.NEVER,
@@ -134,6 +136,7 @@ PROGRAMS = [
     ),
     Program(
         "terragrunt",
+        check=only_shows,
         verbs=_TERRAFORM_VERBS,
         has_word_options=True,
         help=Help.NEVER,
@@ -146,6 +149,7 @@ PROGRAMS = [
     ),
     Program(
         "pulumi",
+        check=only_shows,
         verbs=[
             Verbs("version about whoami plugin/ls", Action.INSPECT),
             Verbs("stack/ls,history,output stack,config/$ stack/tag/ls logs org/get-default", Action.READ_ELSEWHERE),
@@ -180,6 +184,7 @@ PROGRAMS = [
     ),
     Program(
         "cdk cdktf",
+        check=only_shows,
         package="aws-cdk cdktf-cli",
         verbs=[
             Verbs("synth synthesize list ls metadata", Action.BUILD),
@@ -193,7 +198,7 @@ PROGRAMS = [
         help=Help.NEVER,
         options=[
             HELP,
-            Flag("--version", action=Action.INSPECT),
+            VERSION,
             Flag("--debug -j,--json -q,--quiet -l,--long -u,--unacknowledged"),
             Value("-c,--context --profile --region"),
             Value("-a,--app --build", SHELL_TEXT),
@@ -209,6 +214,7 @@ PROGRAMS = [
     ),
     Program(
         "packer",
+        check=only_shows,
         verbs=[
             Verbs("validate", Action.LINT),
             Verbs("fmt", Action.FORMAT),
@@ -262,6 +268,7 @@ PROGRAMS = [
     ),
     Program(
         "ansible",
+        check=only_shows,
         action=Action.CHANGE_ELSEWHERE,
         runs_any_code=True,
         help=Help.NEVER,
@@ -279,6 +286,7 @@ PROGRAMS = [
     ),
     Program(
         "ansible-playbook",
+        check=only_shows,
         action=Action.CHANGE_ELSEWHERE,
         help=Help.NEVER,
         options=[
@@ -299,6 +307,7 @@ PROGRAMS = [
     ),
     Program(
         "ansible-doc",
+        check=only_shows,
         action=Action.INSPECT,
         help=Help.NEVER,
         options=[HELP, Flag("-l,--list -F,--list_files -s,--snippet -j,--json -v --version"), Value("-t,--type")],
@@ -307,6 +316,7 @@ PROGRAMS = [
     ),
     Program(
         "ansible-galaxy ansible-config",
+        check=only_shows,
         verbs=[
             Verbs("list validate role,collection/list", Action.INSPECT),
             Verbs("search info role/search,info collection/verify", Action.READ_ELSEWHERE),
@@ -314,11 +324,12 @@ PROGRAMS = [
             Verbs("collection/publish role/import,delete", hazard=Hazard.PUBLISHES),
         ],
         help=Help.NEVER,
-        options=[HELP, Flag("--version", action=Action.INSPECT), Flag("-v"), Value("--format")],
+        options=[HELP, VERSION, Flag("-v"), Value("--format")],
         examples=[Cleared("ansible-galaxy collection list"), NotCleared("ansible-config dump")],
     ),
     Program(
         "ansible-inventory",
+        check=only_shows,
         help=Help.NEVER,
         options=[
             HELP,

@@ -310,7 +310,6 @@ PROGRAMS = [
         verbs=[
             Verbs("version help completion verify repo,plugin,dependency/list,ls", Action.INSPECT),
             Verbs("search show get/metadata", Action.READ_ELSEWHERE),
-            Verbs("package", Action.BUILD),
         ],
         check=only_shows,
         options_carry_over=True,
@@ -360,7 +359,12 @@ PROGRAMS = [
                 options=[Flag("--dry-run")],
             ),
             Subcommand(
-                "pull,fetch package",
+                "package",
+                action=Action.BUILD,
+                options=[Value("-d,--destination", WRITE), Flag("--sign -u,--dependency-update", action=Action.OTHER)],
+            ),
+            Subcommand(
+                "pull,fetch",
                 options=[Flag("--dry-run")],
             ),
             Subcommand(
@@ -414,6 +418,7 @@ PROGRAMS = [
     ),
     Program(
         "kind k3d",  # Their clusters are on this machine, and are made to be thrown away.
+        check=only_shows,
         verbs=[Verbs("version get/clusters,nodes cluster,node,registry/list,ls", Action.INSPECT)],
         options_carry_over=True,
         takes_subcommand=True,
@@ -449,6 +454,7 @@ PROGRAMS = [
     ),
     Program(
         "minikube",
+        check=only_shows,
         verbs=[Verbs("status version ip logs profile,addons,service/list image/ls", Action.INSPECT)],
         options_carry_over=True,
         help=Help.NEVER,

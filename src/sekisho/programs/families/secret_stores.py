@@ -62,6 +62,7 @@ PROGRAMS = [
     ),
     Program(
         "doppler op infisical",
+        check=only_shows,
         verbs=[
             Verbs("whoami me vault,account,projects,configs,environments/list", Action.READ_ELSEWHERE),
             Verbs("read inject export secrets/$ secrets/get,download item,document/get", hazard=Hazard.PRINTS_SECRET),
@@ -90,6 +91,7 @@ PROGRAMS = [
     ),
     Program(
         "ansible-vault",
+        check=only_shows,
         verbs=[Verbs("view", hazard=Hazard.PRINTS_SECRET)],
         help=Help.NEVER,
         options=[HELP],
@@ -97,6 +99,7 @@ PROGRAMS = [
     ),
     Program(
         "auth0",
+        check=only_shows,
         verbs=[
             Verbs("test/token", hazard=Hazard.PRINTS_SECRET),
             Verbs("api/delete", hazard=Hazard.DESTROYS_INFRASTRUCTURE),
