@@ -84,13 +84,16 @@ def sqlite(part: Part, project: Project) -> Action | Hazard:
 def redis(part: Part, project: Project) -> Action | Hazard:
     command = command_of(part)
     queries = [" ".join(sketches_of(command.operands))] if command.operands else []
-    return _judge(part, queries + ["scan" for _ in command.all_values("--scan")], _redis_meaning, [])
+    found = _judge(part, queries + ["scan" for _ in command.all_values("--scan")], _redis_meaning, [])
+    # For the sake of rules, its entry starts it again in the other letter case. Only INSPECT may start a command.
+    return Action.INSPECT if found is Action.READ_ELSEWHERE else found
 
 
 def mongo(part: Part, project: Project) -> Action | Hazard:
     command = command_of(part)
     names = sketches_of(command.operands)
-    is_plain = len(names) < 2 and not any(name.endswith(".js") for name in names)
+    # A bare word with a dot is a script or a host.
+    is_plain = len(names) < 2 and not any("." in name and not is_this_machine(name) for name in names)
     return _judge(part, command.all_values("--eval"), _mongo_meaning, names, is_plain=is_plain)
 
 

@@ -29,7 +29,7 @@ _READING_STARTS = frozenset("select with values table from show describe desc ex
 # Wherever one of these stands, the statement may write, lock, or be followed by another without a semicolon.
 _CHANGING_WORDS = frozenset(
     """insert update delete merge into drop alter create truncate grant revoke copy call exec execute attach detach
-    vacuum reindex install load lock go pragma set declare refresh""".split()
+    vacuum reindex install load lock go pragma set declare refresh system""".split()
 )
 # The words that may stand before a bracket. Any other is a function, which may do anything.
 _CALLABLE = frozenset(

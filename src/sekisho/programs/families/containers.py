@@ -56,8 +56,12 @@ def _never_only_reads(run: Run) -> None:
 def _compose_file(run: Run, word: Word) -> None:
     """A name that is no file here may be that of a repository or a registry, which compose would fetch."""
     run.use(READ, word)
-    if not run.kind(word) or ":" in run.text(word) or ".git" in run.text(word):
+    if not run.kind(word) or _is_fetched(run.text(word)):
         run.part.object(Code.OPTION, "-f")
+
+
+def _is_fetched(name: str) -> bool:
+    return ":" in name or ".git" in name
 
 
 def _volume(run: Run, word: Word) -> None:
@@ -82,13 +86,12 @@ def _shows_environment(command: Command) -> bool:
     layouts = command.all_values("--format")
     if not layouts or not is_known(layouts[-1]) or "{{" not in layouts[-1]:
         return True
-    # Inside `range` and `with`, a lone dot is the field that they picked.
-    whole = (
-        ""
-        if re.match(r"[^{]*\{\{-? ?(?:range|with) (?:(?!\bend\b).)*end ?-?\}\}[^{]*$", layouts[-1])
-        else r"|(?<![\w)])\.(?!\w)"
-    )
-    return bool(re.search(rf"Env|(?:\.Config|Spec|TaskTemplate)(?![\w.])|\$(?![\w.]){whole}", layouts[-1]))
+    layout = layouts[-1]
+    if re.search(r"Env|(?:\.Config|Spec|TaskTemplate)(?![\w.])|\$(?!\w|\.\w)", layout):
+        return True
+    # A lone dot is the whole object, except inside `range` or `with`, where it is the field that they picked.
+    outside = re.sub(r"(?s)\{\{-? ?(?:range|with) (?:[$\w, ]+:= ?)?\.\w.*?\b(?:end|else)\b", "", layout)
+    return bool(re.search(r"(?<![\w)])\.(?!\w)", outside))
 
 
 def _inspect(run: Run) -> None:
@@ -100,6 +103,8 @@ def _closer_look(part: Part, project: Project) -> Action | Hazard | None:
     command = command_of(part)
     if command.subcommands[-1:] in (["down"], ["prune"]) and command.has("--volumes"):
         return Hazard.DESTROYS_INFRASTRUCTURE
+    if command.subcommands[:1] == ["compose"] and any(map(_is_fetched, command.all_values("--file"))):
+        return Action.OTHER
     if command.subcommands == ["compose", "config"]:  # In full, it prints the values that `.env` holds.
         return Action.INSPECT if command.has("--quiet", "--services", "--volumes", "--images", "--profiles") else None
     return Action.OTHER if _shows_environment(command) else None
@@ -420,6 +425,8 @@ PROGRAMS = [
             Cleared("docker compose config --services"),
             Cleared("docker manifest inspect nginx"),
             NotCleared("docker compose config"),
+            NotCleared("docker compose -f oci://a.example/app config -q"),
+            NotCleared("docker inspect -f '{{range $key, $value := .}}{{$value}}{{end}}' web"),
             NotCleared("docker buildx inspect --bootstrap"),
             Blocked("docker compose down -v", Hazard.DESTROYS_INFRASTRUCTURE),
             Blocked("docker push acme/app", Hazard.PUBLISHES),

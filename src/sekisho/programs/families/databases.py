@@ -26,6 +26,14 @@ _DOT_COMMAND_FILES = {
 }
 
 
+def _database(run: Run, word: Word) -> None:
+    """A database's name, or a URL such as `postgresql://me@host:5432/app`."""
+    if found := re.match(r"(?:postgres(?:ql)?|mongodb)://(?:[^/@]*@)?([^/?@]+)(?:[/?][^@]*)?$", run.text(word)):
+        run.use(HOST, found[1])
+    else:
+        run.use(url_or_file, word)
+
+
 def _sqlite(run: Run) -> None:
     operands = run.texts(run.command.operands)
     if operands:
@@ -77,7 +85,7 @@ _POSTGRES = [
     Flag("-w,--no-password -W,--password"),
     Value("-p,--port -U,--username"),
     Value("-h,--host", HOST),
-    Value("-d,--dbname", url_or_file),
+    Value("-d,--dbname", _database),
 ]
 _MYSQL = [
     Flag("-B,--batch -N,--skip-column-names -s,--silent -v"),
@@ -105,11 +113,13 @@ PROGRAMS = [
             Value("-f,--file", READ, action=Action.OTHER),
             Value("-o,--output -L,--log-file", WRITE),
         ],
-        operands=[url_or_file, TEXT],
+        operands=[_database, TEXT],
         examples=[
             Denied("psql -c '\\! rm a'", by="Bash(rm *)"),
             Cleared("psql -h localhost app -c '\\dt' -c 'select count(*) from users'"),
             Cleared("psql -c \"select * from log where text = 'drop table t'\""),
+            Cleared("psql postgresql://me@localhost:5432/app -c 'select 1'"),
+            NotCleared("psql 'postgresql://localhost/app?host=db.example' -c 'select 1'"),
             NotCleared("psql -h db.example -c 'select 1'"),
             NotCleared("psql 'host=db.example' -c 'select 1'"),
             NotCleared("psql -c 'select pg_terminate_backend(1)'"),
@@ -125,7 +135,7 @@ PROGRAMS = [
     Program(
         "pg_dump pg_dumpall",
         options=[*_POSTGRES, Flag("-a -c -C -O -s -x -v"), Value("-F -t -T -n -N -j -Z"), Value("-f,--file", WRITE)],
-        operands=[url_or_file],
+        operands=[_database],
         examples=[Denied("pg_dump -f notes.txt app", by="Edit(notes.txt)")],
     ),
     Program(
@@ -206,7 +216,7 @@ PROGRAMS = [
             Value("--host", HOST),
             Value("-f,--file", READ, action=Action.OTHER),
         ],
-        operands=[url_or_file, READ],
+        operands=[_database, READ],
         examples=[
             Denied("mongosh -f .env", by="Read(.env)"),
             Cleared("mongosh app --eval 'db.users.find({age: {$gt: 3}}).limit(5)'"),

@@ -162,6 +162,7 @@ PROGRAMS = [
         refine=_deploys_by_default,
         options=[
             HELP,
+            VERSION,
             Flag("-y,--yes --json --logs --prod"),
             Value("-t,--token -S,--scope --target"),
             Value("--cwd", DIRECTORY),
