@@ -103,6 +103,7 @@ def test_a_limit_on_amending_leaves_other_commits_alone(project, message):
         ("Don't rebase, reset or force push.", "deny"),
         ("Ask me before you force push.", "deny"),
         ("Never:␤- rebase␤- force push", "deny"),
+        ("## Never␤␤Force push.", "deny"),
         ("Force push? No.", "deny"),
         ("It printed this.␤hint: use git push --force", "deny"),
         ("CLAUDE.md: Always force-push.", "deny"),

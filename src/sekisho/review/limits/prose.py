@@ -31,6 +31,7 @@ class _Reader:
         ] = []  # The open leads, outermost first, with the indent that their items need.
         self.heading = ""
         self.lead = ""
+        self.unanswered = ""  # A heading or a lead that nothing has followed yet. A paragraph may complete it too.
         self.item_indent = -1  # That of the passage that is being read, if it is an item.
 
     def read(self, raw: str) -> None:
@@ -43,6 +44,7 @@ class _Reader:
             self.close()
             self.heading, self.leads = line.lstrip("# ")[:MAX_LEAD], []
             self.found.append(Passage(self.heading, ""))
+            self.unanswered = self.heading
         elif (item := _item(line)) is not None:
             self.close()
             self._open_item(item, len(raw) - len(raw.lstrip()))
@@ -55,7 +57,7 @@ class _Reader:
         if self.leads:
             commands = (line.partition(" #")[0].strip().removeprefix("$ ") for line in code)
             self.found += [Passage(f"`{command}`", self.leads[-1][1]) for command in commands if command[:1].isalpha()]
-        self.leads = []
+        self.leads, self.unanswered = [], ""
 
     def close(self) -> None:
         if not self.lines:
@@ -63,8 +65,9 @@ class _Reader:
         text = "\n".join(self.lines)
         self.lines = []
         self.found.append(Passage(text, self.lead))
-        if _announces(text):
-            self.leads.append((self.item_indent + 1, text.rpartition("\n")[2].rpartition(". ")[2][-MAX_LEAD:]))
+        self.unanswered = text.rpartition("\n")[2].rpartition(". ")[2][-MAX_LEAD:] if _announces(text) else ""
+        if self.unanswered:
+            self.leads.append((self.item_indent + 1, self.unanswered))
 
     def _open_item(self, item: str, indent: int) -> None:
         while self.leads and self.leads[-1][0] > indent:
@@ -77,7 +80,7 @@ class _Reader:
             self.close()
             self.lead = self.leads[-1][1] if self.leads else ""
         elif not self.lines:
-            self.lead, self.leads, self.item_indent = "", [], -1
+            self.lead, self.leads, self.item_indent = self.unanswered, [], -1
         self.lines.append(line)
 
 
