@@ -70,3 +70,38 @@ def test_the_work_for_many_moves_grows_only_with_their_number(shared_project):
 
     calls_for(1)  # This loads the modules.
     assert calls_for(400) < 4.5 * calls_for(100)
+
+
+@table("""
+    allow  test -f .env && echo there
+    allow  [[ -s ./.env ]]
+    deny   test -f secrets/a*
+    deny   test -f .env && cat .env
+    allow  cp .env.local.example .env.local
+    deny   cp .env.local.example .env.local && cat .env.local
+    deny   cp .env.example .env
+    deny   cp README.md .env.local
+    deny   cp -l .env.local.example .env.local
+    deny   mv .env.local.example .env.local
+    allow  docker compose --env-file .env up -d
+    deny   docker compose --env-file .env config
+    deny   docker compose --env-file .env run web env
+    deny   docker compose --env-file .env-link up
+    deny   docker compose --env-file secrets/a.txt up
+    allow  ls *.md(N)
+    allow  for f in *.none(N) *.md(N); do wc -l $f; done
+    deny   cat .e*v(N)
+    deny   grep -r x *.none(N)
+    ask    ls *.md(e:true:)
+    """)
+def test_a_use_that_shows_nothing_of_a_denied_file_passes(project, expected, command):
+    for name in (".env", ".env.example", ".env.local.example", "secrets/a.txt"):
+        project.write(name, "x")
+    (project.app / ".env-link").symlink_to("secrets/a.txt")
+    deny = ["Read(.env)", "Read(.env.local)", "Read(secrets/**)"]
+    judge(project, expected, command, "bypassPermissions", deny=deny)
+
+
+def test_a_qualifier_that_zsh_may_take_for_a_letter_is_not_followed(project):
+    project.write("TOKEN", "x")
+    judge(project, "ask", "cat *OKE(N)", deny=["Read(TOKEN)"])

@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from sekisho.disk.walk import walk
 from sekisho.disk.world import FOLDER, MAX_ENTRIES, World, join
 from sekisho.masking import holds_secret
-from sekisho.programs.credentials import is_secret
+from sekisho.programs.credentials import TEMPLATE_WORDS, is_secret
 
 CUT_SHORT = f"the search for secret files stopped after {MAX_ENTRIES:,} names, so there may be more"
-TEMPLATE_WORDS = ("example", "sample", "template", "dist", "defaults", "schema", "tpl")
 # Names that need no second look. Others, such as `auth.json` or `.npmrc`, are often there without any secret.
 _SURE = re.compile(
     r"\.env(\..+)?|\.dev\.vars|[._]netrc|\.pgpass|id_\w+|secrets\.\w+|credentials(\.\w+)?"

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from sekisho.advice.policies import gate_on
-from sekisho.advice.secret_files import TEMPLATE_WORDS, secret_files
+from sekisho.advice.secret_files import secret_files
 from sekisho.advice.suggest.needs import Grant
 from sekisho.advice.suggest.vetting import Vetting
 from sekisho.disk import globs
 from sekisho.disk.world import TooManyFiles, World, join
 from sekisho.policy.generate import wrapped
 from sekisho.policy.policy import Policy
+from sekisho.programs.credentials import TEMPLATE_WORDS
 from sekisho.programs.project_commands import project_commands
 
 _ALWAYS_DENIED = ("Read(.env)", "Read(~/.ssh/**)", "Read(~/.aws/**)")

@@ -75,8 +75,9 @@ def _may_lead_elsewhere(line: Line, part: Part, target: str) -> bool:
 def probe_tested_files(line: Line, part: Part, words: Sequence[Word]) -> None:
     """The files that `test` or `[[ ]]` looks for."""
     for index, word in enumerate(words[:-1]):
-        if word in FILE_TESTS:
-            line.file(part, PROBE, words[index + 1], part.cwd)
+        if word in FILE_TESTS and (file := line.file(part, PROBE, words[index + 1], part.cwd)):
+            # A test of a glob, or of a name under a folder, would tell what a denied folder holds.
+            file.shows_nothing = not part.globs and "/" not in file.text.removeprefix("./")
 
 
 def numeric_values(layout: str, values: Sequence[Word], may_shift: bool) -> Sequence[Word]:

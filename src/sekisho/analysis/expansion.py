@@ -199,7 +199,13 @@ class Expansion:
             return [text + SPLIT]
         line.spend(min(len(names), _MAX_GLOB_STEPS))
         self.matches += names
-        return [*names, text] if self._may_stay_as_written(pattern, text, names) else names
+        may_stay = self._may_stay_as_written(pattern, text, names)
+        if isinstance(word, nodes.NullGlob):
+            # Where qualifiers are turned off, zsh takes `(N)` for a last letter.
+            if line.planned or line.world.glob(pattern + "N", self.cwd or "/", self.matches_hidden):
+                self.cannot_expand(Code.ZSH, word)
+            return names
+        return [*names, text] if may_stay else names
 
     def _may_stay_as_written(self, pattern: str, text: str, names: list[str]) -> bool:
         """A glob that matches nothing is passed on as `text`. zsh does that in some places even if it has matches."""

@@ -34,7 +34,7 @@ class File:
     """
 
     __slots__ = """access text trail doubt is_redirect tree meets_edit_rules is_guess is_absent keeps_content
-        moved_to""".split()
+        moved_to shows_nothing""".split()
 
     def __init__(self, access: Access, text: str, trail: tuple[str, ...], doubt: Code | None = None) -> None:
         self.access = access
@@ -47,6 +47,7 @@ class File:
         self.tree: Tree | None = None
         self.is_absent = False  # Nothing was there when it was located.
         self.keeps_content = False  # It is only appended to.
+        self.shows_nothing = False  # None of its content can be shown or lost, so `Read` rules do not concern it.
         self.moved_to: File | None = None  # It is removed, but its content arrives there.
 
     @classmethod

@@ -60,7 +60,7 @@ def _lists_for(file: File, rules: ToolRules) -> list[tuple[PathRules, bool]]:
     lists = []
     if rules.writes and (changes or file.meets_edit_rules):
         lists.append((rules.writes, changes))
-    if rules.reads:
+    if rules.reads and not file.shows_nothing:
         lists.append((rules.reads, not changes))
     return lists
 

@@ -6,9 +6,10 @@ import re
 from itertools import islice
 
 from sekisho.disk.walk import Arriving, Excluding, Tree, walk
-from sekisho.disk.world import FOLDER, LINK, is_under, parent
+from sekisho.disk.world import FILE, FOLDER, LINK, is_under, parent
 from sekisho.effects.codes import Code
 from sekisho.effects.files import PROBE, READ, REMOVE, WRITE
+from sekisho.programs.credentials import TEMPLATE_WORDS
 from sekisho.programs.model import HOST, KEEPS_LINKS
 from sekisho.programs.run import ON_BSD
 from sekisho.syntax.words import may_split, sketch_of, sketches_of, word_from
@@ -95,8 +96,10 @@ def _copy(run: Run, moves: bool) -> None:
         old = run.file(READ, source)
         made_inside = _made_inside(run, old, earlier) if old and is_deep else []
         new = run.file(WRITE, name)
+        if new and not moves:
+            new.shows_nothing = _is_made_from_template(run, source, new)
         base = _base_name(source)
-        if base.strip(".") and not name.endswith("/" + base):
+        if base.strip(".") and not (new and new.shows_nothing) and not name.endswith("/" + base):
             held_to_edit_rules(run, f"{name}/{base}")  # Claude Code takes every destination for a folder.
         if moves:
             _leave(run, source, new)
@@ -106,6 +109,16 @@ def _copy(run: Run, moves: bool) -> None:
             _carry_links(run, old, new, is_deep)
             if is_deep:
                 _carry_contents(run, old, new, made_inside, moves)
+
+
+def _is_made_from_template(run: Run, source: str, new: File) -> bool:
+    """As in `cp .env.example .env`, where no `.env` is there to be lost."""
+    if any(word.startswith("-") and word not in ("-n", "-v") for word in run.part.sketch):
+        return False  # With `-l` or `-s`, what is later put in the copy would show in the template.
+    stem, _, ending = source.rpartition(".")
+    if stem != new.text or ending not in TEMPLATE_WORDS or new.doubt or run.kind(source) != FILE:
+        return False
+    return run.line.world.link(new.trail[0]) is None and run.kind(new.text) is None
 
 
 def _follows_links(run: Run, moves: bool) -> bool:

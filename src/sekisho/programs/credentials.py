@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+# With one of these words, as in `.env.example`, a file shows the form of a secret one and holds no secret.
+TEMPLATE_WORDS = ("example", "sample", "template", "dist", "defaults", "schema", "tpl")
+
 
 class Store:
     """Where one program keeps credentials. Each field is given as words with blanks between them."""

@@ -53,6 +53,9 @@ def _never_only_reads(run: Run) -> None:
         run.operands()
 
 
+_KEEP_VARIABLES_UNSEEN = ("up", "down", "build", "pull", "start", "stop", "restart")
+
+
 def _compose_file(run: Run, word: Word) -> None:
     """A name that is no file here may be that of a repository or a registry, which compose would fetch."""
     run.use(READ, word)
@@ -62,6 +65,14 @@ def _compose_file(run: Run, word: Word) -> None:
 
 def _is_fetched(name: str) -> bool:
     return ":" in name or ".git" in name
+
+
+def _compose_variables(run: Run, word: Word) -> None:
+    """Compose reads the project's `.env` unasked. Naming it, or one like it, shows no more of it to these commands."""
+    file = run.file(READ, word)
+    if file and not file.doubt and run.command.subcommands[-1] in _KEEP_VARIABLES_UNSEEN:
+        name = file.text.removeprefix("./")
+        file.shows_nothing = name.startswith(".env") and "/" not in name and len(file.trail) == 1
 
 
 def _volume(run: Run, word: Word) -> None:
@@ -289,7 +300,7 @@ _CONTAINER_COMMANDS = [
             Flag("--dry-run --compatibility"),
             Value("-p,--project-name --profile --ansi --progress --parallel"),
             Value("-f,--file", _compose_file),
-            Value("--env-file", READ),
+            Value("--env-file", _compose_variables),
             Value("--project-directory", MAYBE_FILE, unsafe=True),
         ],
         subcommands=[

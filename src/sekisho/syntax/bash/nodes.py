@@ -90,6 +90,12 @@ class Assignment:
         self.subscript: list[Piece] | None = None
 
 
+class NullGlob(Word):
+    """A glob with zsh's `(N)` after it, which vanishes where nothing matches. To bash it is a syntax error."""
+
+    __slots__ = ()
+
+
 class Declared(Word):
     """`name=value` after `export`, `declare` or the like. It expands like an assignment, not like a word."""
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from sekisho.syntax.bash.lexer import DELIMITERS, PLAIN_WORD, WORD_END, Lexer, ShellSyntaxError, Unsupported
-from sekisho.syntax.bash.nodes import Assignment, Declared, Dialect, Function, Redirect, Simple, Text, Word
+from sekisho.syntax.bash.nodes import Assignment, Declared, Dialect, Function, NullGlob, Redirect, Simple, Text, Word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -86,8 +86,23 @@ class SimpleCommands(Lexer):
         next_token = self.peek_token if "\n" in stops else self.skip_newlines
         words = []
         while next_token()[:1] not in stops:
-            words.append(self.word())
+            words.append(self._with_qualifier(self.word()))
         return words
+
+    def _with_qualifier(self, word: Word) -> Word:
+        """Take the `(N)` that follows a plain glob. Other qualifiers are not read, since some of them run code."""
+        if not self.text.startswith("(N)", self.position) or len(word.pieces) != 1:
+            return word
+        piece, end = word.pieces[0], self.position + len("(N)")
+        if (
+            not isinstance(piece, Text)
+            or piece.quoted
+            or "*" not in piece.text
+            or self.text[end : end + 1] not in " \t\n|&;"
+        ):
+            return word
+        self.position = end
+        return NullGlob(None, word.pieces, word.start, end)
 
     def plain_command(self) -> Command | None:
         """The usual case, read quickly: a command that starts with a program's plain name. None if there is none."""
@@ -198,7 +213,7 @@ class SimpleCommands(Lexer):
             command.words.append(word.text)
 
     def _command_word(self, is_program: bool) -> Word:
-        word = self.word()
+        word = self.word() if is_program else self._with_qualifier(self.word())
         first = word.pieces[0] if word.pieces else None
         if not isinstance(first, Text) or first.quoted:
             return word
