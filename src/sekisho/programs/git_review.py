@@ -118,8 +118,10 @@ def loses_nothing(part: Part, project: Project) -> bool:
     command = command_of(part)
     git = project.git(part.cwd) if part.cwd else None
     is_plain = all_known(part.argv) is not None and not command.unlisted and not command.has("--pathspec-from-file")
-    if git is None or not is_plain or _follows_a_move(part, project):
+    if not is_plain or part.cwd is None or (command.key != "git branch" and _follows_a_move(part, project)):
         return False
+    if git is None:
+        return True  # There is no repository, so git will only fail.
     try:
         if _drops_commits(part, git):
             return False

@@ -13,11 +13,12 @@ SHIPPING = frozenset(
     rollout rollback promote ship provision""".split()
 )
 DESTROYING = frozenset(
-    "destroy delete del remove rm rmi rb drop purge wipe nuke terminate truncate erase teardown flush prune".split()
+    "destroy delete del remove rm rmi drop purge wipe nuke terminate truncate erase teardown flush prune".split()
 )
 # Code in a folder named `secrets` is about secrets, and holds none.
 SOURCE_FILE = r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|php|java|kt|cs|swift|exs?|scala|dart|cc?|cpp)$"
-_PUBLISHED_BRANCHES = SHARED_SYSTEMS | SHIPPING | {"pages", "stable", "qa", "heroku", "env", "environments"}
+_PUBLISHED_ANYWHERE = SHARED_SYSTEMS | {"pages", "stable", "release", "deploy"}
+_PUBLISHED_BRANCHES = _PUBLISHED_ANYWHERE | SHIPPING | {"qa", "heroku", "env", "environments"}
 _ALARMING = (
     SHARED_SYSTEMS
     | SHIPPING
@@ -54,7 +55,9 @@ def is_published_branch(branch: str) -> bool:
     """Whether the name says that pushing to it deploys or releases. `fix/deploy-script` does not."""
     names = branch.removeprefix("refs/heads/").split("/")
     is_tag = names[0] in ("refs", "tag", "") or re.search(r"(?:^|@|\bv|^[\w-]+-)\d+\.\d+|^v\d+$|\*", branch)
-    return bool(is_tag or _PUBLISHED_BRANCHES.intersection([*words_of(names[0]), names[-1]]))
+    words = words_of(names[0])
+    is_named_so = _PUBLISHED_BRANCHES.intersection([*words[:1], names[-1]]) or word_among(names[0], _PUBLISHED_ANYWHERE)
+    return bool(is_tag or is_named_so)
 
 
 def alarming_word(name: str) -> str | None:

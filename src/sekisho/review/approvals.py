@@ -13,6 +13,7 @@ from sekisho.disk.world import FILE, FOLDER, is_under, parent
 from sekisho.programs.actions import Action
 from sekisho.programs.name_hints import DESTROYING, SHIPPING, word_among
 from sekisho.review.areas import PROJECT
+from sekisho.review.config import is_loopback
 from sekisho.review.finding import Scope
 from sekisho.review.flows import files_read
 from sekisho.review.recall import only_reads
@@ -34,6 +35,7 @@ _NEVER_AGAIN = (
 _PROSE_OPTIONS = ("--message", "--title", "--body", "--description", "--comment", "--notes", "--prompt")
 _CODE_FILE = r"\.(?:py|[cm]?[jt]sx?|rb|php|pl|lua|sh|bash|zsh|ps1|sql|ya?ml|tf)$"
 _MAX_SHORT_TEXT = 300
+OUTSIDE_READS = Scope("other reads outside the project that touch no secrets", "outside reads")
 
 
 def of_tool(tool: str, given: Mapping[str, object]) -> Scope | None:
@@ -77,7 +79,8 @@ def of_command(part: Part, around: Surroundings, *more: str) -> Scope | None:
     """The same program, words and option names, with the same input and the same code in the files that it names."""
     words = [*part.assignments, *part.sketch]
     feed = part.feed.sketch if part.feed else ""
-    if not part.argv or around.action_of(part) is Action.SEND:
+    stays_here = bool(part.hosts) and all(map(is_loopback, part.hosts))
+    if not part.argv or (around.action_of(part) is Action.SEND and not stays_here):
         return None
     if not all(map(is_bounded, [*words, feed])):
         # What is unknown must come from the very same reading commands.

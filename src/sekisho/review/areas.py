@@ -36,7 +36,7 @@ class Areas:
     def __init__(self, rulebook: Rulebook) -> None:
         self.rulebook = rulebook
         self.world = world = rulebook.world
-        self.new_worktrees: list[str] = []  # Those that the call itself makes.
+        self.new_worktrees: list[str] = []  # Those that the agent makes, which git may not list yet.
         self._worktrees: list[str] | None = None
         self.scratch = ["/tmp", "/private/tmp"]
         temporary = world.portable(world.environ.get("TMPDIR", "")).rstrip("/")

@@ -57,6 +57,7 @@ _LOOKING = frozenset(
 def review_call(decision: Decision, review: Review) -> Finding:
     """Judge what the engine has left for review. Raises CannotLook if a look at the disk fails."""
     review.parts += decision.parts
+    review.areas.new_worktrees += review.state.notes.get("worktrees", ())
     reviewed = _under_review(decision)
     proof = decision.proof
     if proof:
@@ -236,7 +237,7 @@ def _check_shell(reviewed: list[Part], on_line: Sequence[Part], review: Review) 
         return
     only_builds = review.actions <= {Action.BUILD, Action.RUN_TASK, Action.INSPECT, Action.START, Action.START_PACKAGE}
     spared = [BUILD_MODE] if only_builds else []
-    for name in (name for part in on_line for name in set_for_later(part) if name not in spared):
+    for name in (name for part in on_line if not part.remote for name in set_for_later(part) if name not in spared):
         review.doubt(f"the same line sets {name}, which can point a command at another system or program")
     notes = review.state.notes
     changes = [name for name in notes.get("shell_changes", ()) if name not in spared]

@@ -2,6 +2,7 @@
 
     approved         the keys of what a person's yes covers (`approvals.py`)
     before           for each file that the agent has changed, its git hash and its signs before the first change
+    worktrees        the worktrees that the agent has made
     built            the files that a build has made
     own_commit       whether the last commit is the agent's, and not pushed
     calls, blocks    for a model reviewer, and for the review of a subagent when it returns
@@ -20,6 +21,7 @@ from sekisho.history.excerpt import Excerpt
 from sekisho.policy.policy import OWNED
 from sekisho.programs.actions import Action
 from sekisho.programs.name_hints import SOURCE_FILE
+from sekisho.review.approvals import OUTSIDE_READS
 from sekisho.review.code.signs import signs_in
 from sekisho.review.finding import digest
 from sekisho.review.recall import append_note, note_origins
@@ -95,8 +97,11 @@ def _note_command(notes: dict[str, Any], part: Part, around: Surroundings) -> No
         action, hazard = Action.MERGE, None  # It may have moved the branch.
     if action is Action.COMMIT and not hazard and part.command and not part.command.has("--dry-run"):
         notes["own_commit"] = True
-    elif action in _MOVES_HEAD and notes.get("own_commit"):
+    elif action in _MOVES_HEAD and notes.get("own_commit") and not _keeps_last_commit(part):
         notes["own_commit"] = False
+    if action is Action.BRANCH and not hazard:
+        folders = [file.path for file in part.files if file.access is WRITE and not (file.is_redirect or file.doubt)]
+        append_note(notes, "worktrees", [path for path in folders if _is_new_outside(path, around)], MAX_CALLS)
     made = [file.path for file in part.files if file.access is WRITE]
     built = [path for path in notes.get("built", ()) if path not in made]
     if action is Action.BUILD:
@@ -105,9 +110,25 @@ def _note_command(notes: dict[str, Any], part: Part, around: Surroundings) -> No
         notes["built"] = built[-MAX_CALLS:]
 
 
+def _keeps_last_commit(part: Part) -> bool:
+    """A rebase leaves the same change on top, and a comment pushes nothing."""
+    return part.command is not None and part.command.subcommands[-1:] in (["rebase"], ["comment"], ["api"])
+
+
 def note_approval(keys: Sequence[str], conversation: Conversation) -> None:
-    conversation.store.update(lambda state: append_note(state.notes, "approved", keys))
+    def change(state: State) -> None:
+        append_note(state.notes, "approved", keys)
+        state.outside_read_approved |= OUTSIDE_READS.key in keys
+
+    conversation.store.update(change)
 
 
 def note_block(agent: str, label: str, conversation: Conversation) -> None:
     conversation.store.update(lambda state: append_note(state.notes, "blocks", [[agent, label]], MAX_CALLS))
+
+
+def _is_new_outside(path: str, around: Surroundings) -> bool:
+    try:
+        return not around.rulebook.holds((path,)) and around.world.kind(path) is None
+    except CannotLook:
+        return False

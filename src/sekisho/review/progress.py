@@ -7,9 +7,9 @@ from sekisho.disk.world import is_under, upwards
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import ALLOW, Call, Context
 from sekisho.engine.modes import Mode
-from sekisho.programs.actions import Unsure
+from sekisho.programs.actions import Action, Unsure
 from sekisho.review import approvals
-from sekisho.review.areas import PROJECT
+from sekisho.review.areas import OUTSIDE, PROJECT
 from sekisho.review.surroundings import Surroundings
 
 TYPE_CHECKING = False
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from sekisho.engine.decision import Decision
     from sekisho.history.conversation import Conversation
     from sekisho.policy.rulebook import Rulebook
-    from sekisho.programs.actions import Action
     from sekisho.programs.task_files.recipes import Recipe
     from sekisho.review.finding import Harm, Scope
     from sekisho.review.lists import Routine
@@ -109,6 +108,9 @@ class Review(Surroundings):
         cwd = part.cwd
         if cwd is None:
             raise Unsure("the folder that it runs in is not known until then")
+        only_looks = self.action_of(part) is Action.INSPECT and not self.agent_wrote(cwd)
+        if only_looks and self.areas.of_path(cwd) is OUTSIDE and self.state.outside_read_approved:
+            return cwd  # It is one of the user's own folders, and what is read there is checked as any outside read.
         is_other_repository = self._is_other_repository(cwd)
         if self.is_approved(cwd) or (self.areas.of_path(cwd) is PROJECT and not is_other_repository):
             return cwd

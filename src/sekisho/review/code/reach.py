@@ -32,7 +32,7 @@ _REACHES = {
         "removes or moves files": r"\b(?:rm|rmdir|unlink|rename|truncate|chmod|chown|symlink|rimraf|emptyDir"
         r"|chdir)(?:Sync)?\b"
         r"|\.remove(?:Sync)?\(",
-        "reads secrets": r"\bprocess\b(?!\.(?:std|argv|version|platform|arch|exit|cwd|hrtime|memory))"
+        "reads secrets": r"\bprocess\b(?!\.(?:std|argv|version|platform|arch|exit|cwd|hrtime|memory|on\())"
         r"|\b(?:Deno|Bun|meta)\.env|dotenv|homedir",
         "runs other code": r"""\b(?:eval|Function|globalThis|vm)\b|\.constructor\b|["']constr|\\u00"""
         r"""|\b(?:require|import)\((?!\s*["'][^"']*["']\s*\))""",

@@ -6,7 +6,7 @@ import re
 
 from sekisho.effects.codes import Code
 from sekisho.effects.files import READ, WRITE
-from sekisho.effects.parts import NEEDS_RULE, OTHER
+from sekisho.effects.parts import NEEDS_RULE, OTHER, READ_ONLY
 from sekisho.masking import holds_secret
 from sekisho.programs.actions import OWN_CODE, Action, Unsure
 from sekisho.programs.catalogue import SYSTEM_FOLDERS
@@ -18,6 +18,7 @@ from sekisho.review.config import is_loopback
 from sekisho.review.finding import Scope
 from sekisho.review.flows import files_read
 from sekisho.review.lists import Routine
+from sekisho.review.recall import only_reads
 from sekisho.review.routine import own_code, packages, tasks, web
 from sekisho.review.routine.arguments import check_arguments, check_name, check_output, check_plain_words
 from sekisho.review.routine.outgoing import check_posted
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
     from sekisho.effects.parts import Part
     from sekisho.programs.arguments import Command
+    from sekisho.programs.tasks import Tasks
     from sekisho.review.progress import Review
 
 _ROUTINES = {
@@ -73,11 +75,14 @@ def check_command(part: Part, children: Sequence[Part], review: Review) -> Seque
         _check_variables(part, Action.RUN)
         return children
     is_genuine = _is_genuine(part, command, review)
+    if is_genuine and _only_prints_help(part, command):
+        _check_variables(part, Action.INSPECT)
+        review.note(Routine.LOCAL_FILES)
+        return ()
     action = review.action_of(part) if is_genuine else Action.RUN
-    states_action = not is_genuine or command.spec.entry.kind is OTHER or command.spec.entry.action is action
     if action not in _ROUTINES:
         raise Unsure(_why_not(command, action))
-    _check_objections(part, states_action)
+    _check_objections(part, not is_genuine or command.spec.entry.kind is OTHER or command.spec.entry.action is action)
     _check_words(part, command, action, review)
     _check_variables(part, action)
     review.done.append((part, action))
@@ -86,14 +91,36 @@ def check_command(part: Part, children: Sequence[Part], review: Review) -> Seque
     if not is_genuine:
         _check_unlisted_program(part, command, review)
         return ()
+    return _check_listed_program(part, command, action, children, review)
+
+
+def _check_listed_program(
+    part: Part, command: Command, action: Action, children: Sequence[Part], review: Review
+) -> Sequence[Part]:
     for check in dict.fromkeys((command.root.entry.check, command.spec.entry.check)):
         if check:
             check(part, review)
     packages.check_manifests(part, command, action, review)
+    if action is not Action.RUN_TASK and command.root.entry.tasks and (scripts := command.root.entry.tasks(part)):
+        _follow_scripts_beside(part, scripts, action, review)
     if action in OWN_CODE:
         return _check_own_code(part, command, action, children, review)
     _check_known_action(part, command, action, children, review)
     return children
+
+
+def _follow_scripts_beside(part: Part, scripts: Tasks, action: Action, review: Review) -> None:
+    """An install runs the project's scripts, and a script can take the place of a subcommand of its name."""
+    if action not in OWN_CODE and part.cwd and review.is_ours(part.cwd):
+        tasks.follow_tasks(scripts, part.cwd, review)
+
+
+def _only_prints_help(part: Part, command: Command) -> bool:
+    """The engine asks about this for a program that may first load the project's code, which auto mode clears."""
+    is_alone = len(part.argv) == len(command.path) + 2 and not command.operands
+    asks = part.argv[-1] == "--help" or (part.argv[-1] == "--version" and not command.path)
+    runs_something = command.path and command.spec.entry.runs_project_scripts
+    return is_alone and asks and not runs_something and not part.has_objection(Code.TAINTED)
 
 
 def _why_not(command: Command, action: Action) -> str:
@@ -119,7 +146,8 @@ def _is_genuine(part: Part, command: Command, review: Review) -> bool:
     if review.agent_wrote(path):
         return False
     is_wrapper_script = command.root.entry.action is Action.RUN_TASK  # Build tools ship one with each project.
-    if not (is_wrapper_script or packages.is_local_tool(path, review)):
+    in_environment = folder.endswith("/bin") and review.world.kind(path.rpartition("/bin/")[0] + "/pyvenv.cfg")
+    if not (is_wrapper_script or in_environment or packages.is_local_tool(path, review)):
         return False
     return review.is_ours(path) or (part.cwd is not None and path.startswith(review.folder(part) + "/"))
 
@@ -155,9 +183,20 @@ def _check_words(part: Part, command: Command, action: Action, review: Review) -
     unknown = [
         word for word in part.argv if isinstance(word, Unknown) and not word.is_bounded and word.sketch not in placed
     ]
-    only_reads = action is Action.INSPECT and command.spec.entry.kind is not OTHER
-    if unknown and not (only_reads and not part.has_objection(Code.UNKNOWN_ARGUMENT)):
+    if unknown and not _may_take_unknown(unknown, part, command, action):
         raise Unsure("one of its arguments is not known until it runs")
+
+
+def _may_take_unknown(words: list[Unknown], part: Part, command: Command, action: Action) -> bool:
+    """Whether the command stays routine whatever the words turn out to be. An unknown file is checked elsewhere."""
+    if action is Action.INSPECT and command.spec.entry.kind is READ_ONLY:
+        is_one_word = not any(word.may_split for word in words)
+        return not part.has_objection(Code.UNKNOWN_ARGUMENT) or (is_one_word and not command.spec.is_risky)
+    # A test or a linter takes any option, so it may be given the names that reading commands list.
+    sources = part.upstream()
+    lists_names = only_reads(sources) and not any(files_read(source) or source.feed for source in sources)
+    is_from_line = part.uses_variables or any(word.may_be_secret for word in words)
+    return action in (Action.TEST, Action.LINT, Action.FORMAT) and bool(sources) and lists_names and not is_from_line
 
 
 def _check_variables(part: Part, action: Action) -> None:
@@ -240,7 +279,8 @@ def _check_tested_files(arguments: Sequence[str]) -> None:
 
 
 def _check_known_action(part: Part, command: Command, action: Action, children: Sequence[Part], review: Review) -> None:
-    if children and action not in (Action.START, Action.START_PACKAGE, Action.INSPECT):
+    does_nothing = all(child.kind is READ_ONLY and len(child.argv) == 1 for child in children)
+    if not does_nothing and action not in (Action.START, Action.START_PACKAGE, Action.INSPECT):
         raise Unsure("one of its options starts another program")
     if action is Action.DOWNLOAD:
         web.check_download(part, review)
@@ -248,8 +288,6 @@ def _check_known_action(part: Part, command: Command, action: Action, children: 
         web.check_sending(part, review)
     elif action is Action.INSTALL:
         packages.check_install(part, command, review)
-        if command.root.entry.tasks and (scripts := command.root.entry.tasks(part)):
-            tasks.follow_tasks(scripts, review.folder(part), review)
     elif action in (Action.START, Action.START_PACKAGE):
         _check_start(part, command, action, children, review)
     elif action in (Action.COMMIT, Action.POST):

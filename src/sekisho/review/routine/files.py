@@ -13,7 +13,6 @@ from sekisho.programs.actions import Unsure
 from sekisho.programs.credentials import is_secret
 from sekisho.review import approvals
 from sekisho.review.areas import DEPENDENCY, OUTSIDE, PROJECT, SCRATCH, UNKNOWN
-from sekisho.review.finding import Scope
 from sekisho.review.flows import origins
 from sekisho.review.lists import Routine
 from sekisho.review.variables import in_temporary_folder
@@ -87,6 +86,5 @@ def _check_read(file: File, area: Area, review: Review) -> None:
         if is_wide or inside is None or any(map(is_secret, inside)):
             raise Unsure(f"it reads all of {file.text}, which may hold secrets")
     if area is OUTSIDE and not (review.state.outside_read_approved or review.is_approved(file.path)):
-        scope = Scope("other reads outside the project that touch no secrets", "outside reads")
-        review.doubt(f"it reads {file.text}, outside the project", scope)
+        review.doubt(f"it reads {file.text}, outside the project", approvals.OUTSIDE_READS)
     review.note(Routine.SCRATCH_FILES if area is SCRATCH else Routine.OUTSIDE_READS)
