@@ -18,7 +18,7 @@ from sekisho.programs.task_files.recipes import UNKNOWN
 from sekisho.review import approvals
 from sekisho.review.asked import why_lifted
 from sekisho.review.code.written import check_written_code
-from sekisho.review.finding import BLOCK, CLEAR, PERSON, UNSURE, Finding, Harm
+from sekisho.review.finding import BLOCK, CLEAR, PERSON, UNSURE, Finding, Harm, Scope
 from sekisho.review.hazards import harms_in
 from sekisho.review.limits.calls import deeds_of, objection
 from sekisho.review.lists import BY_LABEL, HARD
@@ -31,7 +31,7 @@ from sekisho.review.routine.packages import check_manifests
 from sekisho.review.routine.scripts import check_stays_in_project
 from sekisho.review.routine.tasks import follow_tasks
 from sekisho.review.routine.tools import check_tool
-from sekisho.review.variables import BUILD_MODE, programs_in, set_for_later
+from sekisho.review.variables import BUILD_MODE, cause_in, programs_in, reconfigures, set_for_later
 from sekisho.syntax.sketch import is_known
 from sekisho.syntax.words import sketches_of
 
@@ -239,6 +239,9 @@ def _check_shell(reviewed: list[Part], on_line: Sequence[Part], review: Review) 
     spared = [BUILD_MODE] if only_builds else []
     for name in (name for part in on_line if not part.remote for name in set_for_later(part) if name not in spared):
         review.doubt(f"the same line sets {name}, which can point a command at another system or program")
+    for cause in (cause_in(part) for part in on_line if not part.remote and reconfigures(part)):
+        scope = Scope(f"these programs after `{cause}`", cause, *sorted(set(programs)))
+        review.doubt(f"the same line changes the shell (`{cause}`), which can change what a command does", scope)
     notes = review.state.notes
     changes = [name for name in notes.get("shell_changes", ()) if name not in spared]
     if changes and not set(programs) <= set(notes.get("shell_approved", ())):

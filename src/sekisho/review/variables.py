@@ -92,7 +92,7 @@ def set_for_later(part: Part, known: Collection[str] = ()) -> list[str]:
     return [name for name in names if name in known or re.fullmatch(_CHOOSES_A_SYSTEM, name)]
 
 
-def _reconfigures(part: Part) -> bool:
+def reconfigures(part: Part) -> bool:
     """Whether it may set anything at all. The project's virtual environment only puts its own tools first."""
     name, *rest = part.sketch or [""]
     if name == "set":
@@ -103,7 +103,7 @@ def _reconfigures(part: Part) -> bool:
     return name in _RECONFIGURING and bool(rest) and not (activates and part.cwd)
 
 
-def _cause(part: Part) -> str:
+def cause_in(part: Part) -> str:
     words = part.sketch[: 1 if part.sketch[:1] == ["eval"] else 2] or [part.source + "()"]
     return fill(" ".join(words).partition("=")[0][:80], "…")
 
@@ -130,7 +130,7 @@ def note_shell(notes: dict[str, Any], line: object, parts: Sequence[Part], by_pe
             changes = [name for name in changes if name not in part.sketch]
         elif names := set_for_later(part, changes):
             changes, approved = changes + names, []
-        elif _reconfigures(part) and (cause := _cause(part)) not in changes:
+        elif reconfigures(part) and (cause := cause_in(part)) not in changes:
             changes, approved = [*changes, cause], []
     if by_person:
         approved += programs_in(parts)

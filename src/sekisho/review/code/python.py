@@ -12,6 +12,7 @@ from itertools import product
 from sekisho.programs.actions import Unsure
 from sekisho.programs.name_hints import DESTROYING, SHIPPING, word_among
 from sekisho.review.code.paths import check_path, check_paths_outside, check_possible_paths
+from sekisho.review.code.signs import ACTING_CALL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,10 +64,10 @@ _STARTING = (
 _HARMLESS = ("subprocess.PIPE", "subprocess.STDOUT", "subprocess.DEVNULL", "subprocess.CalledProcessError")
 _READING = r"open|read_\w+|load|loadtxt|imread|glob|rglob|iglob|iterdir|listdir|scandir|walk|input"
 _WRITING = (
-    r"write_(?:text|bytes)|mkdir|makedirs|touch|save\w*|to_(?!dict|list|string|bytes)\w+|dump|copy\w+|extractall|FileIO"
+    r"write_(?:text|bytes)|mkdir|makedirs|touch|save\w*|to_(?!dict|list|string|bytes)\w+|dump|copy\w*|extractall|FileIO"
     r"|basicConfig"
 )
-_LEAVES_BY_ITSELF = ("home", "expanduser", "parent", "parents", "pardir", "argv", "stdin")
+_LEAVES_BY_ITSELF = ("home", "expanduser", "parent", "parents", "pardir", "dirname", "argv", "stdin")
 
 
 def check(text: str, part: Part, review: Review) -> None:
@@ -181,6 +182,8 @@ class _Reader:
         )
         if unsafe := {"allow_pickle", "eval_str"}.intersection(keyword.arg for keyword in node.keywords):
             raise Unsure(f"its code runs other code, with {unsafe.pop()}")
+        if re.match(ACTING_CALL, name) or name == "delete":
+            raise Unsure(f"its code calls {name}, which suggests more than routine work")
         if dotted in _STARTING:
             self._start(node, dotted)
         elif name == "getattr" and isinstance(function, ast.Name):

@@ -11,6 +11,7 @@ from sekisho.programs.actions import Unsure
 from sekisho.programs.model import Language
 from sekisho.programs.name_hints import DESTROYING, SHIPPING, word_among
 from sekisho.review.code.paths import check_possible_paths
+from sekisho.review.code.signs import ACTING_CALL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -81,6 +82,8 @@ def check_reach(code: str, language: Language, part: Part, review: Review) -> No
     for reach, pattern in _REACHES[language].items():
         if found := re.search(pattern, code):
             raise Unsure(f"its code {reach}, with {found[0].strip()}")
+    if found := re.search(rf"\b(?:{ACTING_CALL})\w*(?=\()", code):
+        raise Unsure(f"its code calls {found[0]}, which suggests more than routine work")
     for name in re.findall(r"""(?:require(?:_relative)?\(?|import\(|from )\s*["'](\.[^"']*)""", code):
         if word := word_among(name, SHIPPING | DESTROYING):
             raise Unsure(f"its code loads {name}, and `{word}` suggests more than routine work")

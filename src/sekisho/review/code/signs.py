@@ -14,6 +14,11 @@ STARTS = (
     r"""|\b(?:sh|system)(?= ["'])|ProcessBuilder|Process\.(?:Start|run)|System\.cmd|session\.run|\bexeca\w*(?=\()"""
 )
 SENDS = r"(?:requests|httpx|axios|http)\.(?:post|put|get|delete|Post|request)\(|urlopen\(|\bfetch\(|\bsocket\.\w|boto3"
+# The name of a function through which the project's own code would destroy, send or pay.
+ACTING_CALL = (
+    r"(?:delete|send)(?:_|[A-Z])|(?:drop|truncate|flush)_?(?i:all|table|database|db|collection)"
+    r"|(?:destroy|purge|wipe|deploy|publish|migrate|charge|refund|upload)(?:_|[A-Z]|\b)"
+)
 REMOVES = r"(?:rmtree|RemoveAll|remove_dir_all|rmSync|rm_rf)\("
 
 # A line is looked at only if it has one of these, in lower case. That keeps the search of a large file quick.
