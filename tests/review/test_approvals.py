@@ -21,11 +21,12 @@ def verdict(gate, command):
 @pytest.mark.parametrize(
     ("approved", "later", "expected"),
     [
-        ("inhouse check src/app.py -n 3", "inhouse check docs/guide.md -n 40", "allow"),
+        ("inhouse check notes.txt -n 3", "inhouse check docs/guide.md -n 40", "allow"),
         ("inhouse note --message 'one thing'", "inhouse note --message 'another thing'", "allow"),
         ("inhouse check notes.txt", "inhouse check README.md | tail -3", "allow"),
         ("inhouse check notes.txt", "inhouse check --all notes.txt", "ask"),
         ("inhouse check notes.txt", "inhouse fix notes.txt", "ask"),
+        ("inhouse run src/app.py", "inhouse run src/util.py", "ask"),
         ("inhouse check notes.txt", "inhouse check .env", "ask"),
         ("inhouse check notes.txt", "inhouse check ../other/data.txt", "ask"),
         ("inhouse check notes.txt", "inhouse check notes.txt > ../other/data.txt", "ask"),

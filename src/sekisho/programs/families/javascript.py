@@ -68,7 +68,9 @@ def _package_scripts(part: Part) -> Tasks | None:
     if words[0] == "run":
         del words[0]
     elif command.root.key == "npm" and command.subcommands not in (["test"], ["start"]):
-        return None  # The others run a script in place of a subcommand that their version lacks.
+        return None
+    elif command.path and words[0] != "test":
+        words[0] = command.path[0]  # The other managers run a script in place of a subcommand that their version lacks.
     arguments = [word for word in words[1:] if word != "--"]
     return Tasks(TaskFile.PACKAGE_JSON, words[:1], arguments, packages, may_be_program=command.root.key != "npm")
 
