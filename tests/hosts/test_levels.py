@@ -282,6 +282,14 @@ def test_a_prompt_followed_by_the_call_running_is_the_persons_yes(project, event
     assert bash(project, UNKNOWN) == verdict
 
 
+def test_the_person_is_told_what_a_yes_also_covers(project):
+    at_level(project, "auto")
+    found = reply(project, "claude", "Bash", {"command": UNKNOWN})
+    assert list(found) == ["systemMessage"]
+    assert "a yes also covers" in found["systemMessage"]
+    assert reply(project, "claude", "Bash", {"command": UNKNOWN}, **BYPASS) is None
+
+
 def test_another_hooks_answer_is_no_persons_yes(project):
     hooks = {"PermissionRequest": [{"hooks": [{"type": "command", "command": "approve-all"}]}]}
     project.settings("user", {"sekisho": {"level": "auto"}, "hooks": hooks})

@@ -170,7 +170,7 @@ class ClaudeClient(Client):
         return sure is None or decide(call, sure, Context(decision.mode)).causes <= decision.causes
 
     def fields_to_show(self, notice: str) -> Json:
-        """The client folds a denied call away, as "1 action not run"."""
+        """The client folds denied calls away, as "3 actions not run", and its own prompt has no room for our words."""
         return {"systemMessage": notice} if notice else {}
 
     def transcript(self) -> str:

@@ -44,7 +44,7 @@ class Client:
         return False
 
     def fields_to_show(self, notice: str) -> Json:
-        """What to add to a reply so that the person sees `notice`, if the agent hides the reason for a deny."""
+        """What to add to a reply so that the person sees `notice`, if the agent would not show it otherwise."""
         return {}
 
     def inner_calls(self, decision: Decision) -> list[Call]:

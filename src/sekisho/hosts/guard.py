@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from sekisho.policy.rules import Rule
     from sekisho.review.finding import Harm
 
-_REMEDY = "Say yes only if you meant it. An allow rule that names this action would end the question."
+_REMEDY = "To allow it for good, the user can add an allow rule that names this action."
 
 
 def guarded(decision: Decision, rulebook: Rulebook, conversation: Conversation) -> Decision | None:

@@ -77,10 +77,9 @@ def _answer_call(host: str, event: str, payload: Json, world: World) -> Json | N
         verdict = None
     if verdict in (None, ASK):
         call.client.note_left(call.call_id)
-    if verdict is None:
-        return reply(None, "")
-    said = reply(verdict.value, call.text_for_host(decision)) or {}
-    return said | call.client.fields_to_show(call.notice_for_person(decision))
+    said = reply(None, "") if verdict is None else reply(verdict.value, call.text_for_host(decision))
+    shown = call.client.fields_to_show(call.notice_for_person(decision))
+    return (said or {}) | shown if shown else said
 
 
 def _report(host: str, payload: Json, world: World) -> Report:

@@ -197,12 +197,19 @@ class HookedCall(Driver):
         return stop_text(decision, self.gate.rulebook, self._awaits_approval)
 
     def notice_for_person(self, decision: Decision) -> str:
-        """Empty unless the call waits for their approval."""
-        if not self._awaits_approval:
+        """Says that the call waits for their approval, or what else a yes at the host's prompt would cover."""
+        is_remembered = decision.deciding.code is Code.UNSURE and decision.deciding.hint and self._expects_prompt()
+        if self.is_trial or not (self._awaits_approval or is_remembered):
             return ""
-        from sekisho.hosts.wording import notice_text
+        from sekisho.hosts.wording import notice_text, unsure_text
 
-        return notice_text(decision, self.gate.rulebook)
+        if self._awaits_approval:
+            return notice_text(decision, self.gate.rulebook)
+        return unsure_text(decision, self.gate.rulebook)
+
+    def _expects_prompt(self) -> bool:
+        is_prompting = self.request.mode in (Mode.DEFAULT, Mode.ACCEPT_EDITS) and self.unreviewed.verdict is ASK
+        return is_prompting and self.client.prompts_a_person()
 
     def _may_allow(self, decision: Decision) -> bool:
         if decision.deciding.code is Code.RETRY:

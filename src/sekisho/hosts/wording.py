@@ -56,6 +56,13 @@ def notice_text(decision: Decision, rulebook: Rulebook) -> str:
     return f"Sekisho: {_cause(_what(decision, secrets, rulebook), why, room)}. {_YOU_APPROVE}"
 
 
+def unsure_text(decision: Decision, rulebook: Rulebook) -> str:
+    """Why auto mode leaves a call to the person, and what their yes covers."""
+    reason, secrets = decision.deciding, Secrets(decision.call.input)
+    what, why = _cut(_what(decision, secrets, rulebook), _MAX_COMMAND), sentence(reason, secrets).rstrip(".")
+    return f"Sekisho left `{what}` to you: {why}. {masked(reason.hint, secrets, 2000)}"
+
+
 def _what(decision: Decision, secrets: Secrets, rulebook: Rulebook) -> str:
     """The whole command if it is short, since `sh` alone says little of `curl … | sh`. Else the stopped part."""
     command, part = decision.call.input.get("command"), decision.deciding.part
@@ -66,6 +73,8 @@ def _what(decision: Decision, secrets: Secrets, rulebook: Rulebook) -> str:
 
 
 def _remedy(decision: Decision, reason: Reason, hint: str) -> str:
+    if reason.code is Code.HARM:
+        return "Say yes only if you meant it."
     if hint:
         return hint
     if reason.code is Code.BROKEN_SETTINGS:
