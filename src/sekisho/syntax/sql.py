@@ -112,7 +112,8 @@ def _harm_at(words: list[str], index: int) -> Meaning:
 
 
 def _picks_rows(words: list[str]) -> bool:
-    return "where" in words and words[words.index("where") + 1 :][:4] not in (["true"], ["1"], ["1", "=", "1"])
+    ends = (["where", "true"], ["where", "1"], ["where", "1", "=", "1"])
+    return "where" in words and not any(words[-len(end) :] == end for end in ends)
 
 
 def _only_reads(words: list[str]) -> bool:

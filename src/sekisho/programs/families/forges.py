@@ -183,6 +183,7 @@ PROGRAMS = [
             Cleared("gh api graphql -f query='{a{b}}'"),
             Cleared("gh cache list --key npm-"),
             Cleared("gh pr view 1 --json title -q '.env'"),
+            Cleared("gh pr diff 1 --new-option"),
             NotCleared("gh run rerun 1"),
             NotCleared('gh api graphql -f query="$(cat notes.txt)"'),
             NotCleared("gh api -X DELETE repos/acme/app/issues/1/labels/bug"),
@@ -219,8 +220,10 @@ PROGRAMS = [
                         options=[Flag("-d,--delete-branch", action=Action.OTHER), Value("-c,--comment -r,--reason")],
                         operands=[TEXT],
                     ),
-                    Subcommand("list,ls status", options=_GH_LIST, operands=[TEXT]),
-                    Subcommand("view", options=[*_GH_OUTPUT, Flag("-c,--comments")], operands=[TEXT]),
+                    Subcommand("list,ls status", takes_any_option=True, options=_GH_LIST, operands=[TEXT]),
+                    Subcommand(
+                        "view", takes_any_option=True, options=[*_GH_OUTPUT, Flag("-c,--comments")], operands=[TEXT]
+                    ),
                     Subcommand(
                         "review",
                         options=[
@@ -241,11 +244,13 @@ PROGRAMS = [
                         ],
                         operands=[TEXT],
                     ),
+                    Subcommand("ready update-branch", options=[Flag("--undo")], operands=[TEXT]),
                     Subcommand(
-                        "diff checks ready update-branch",
+                        "diff checks",
+                        takes_any_option=True,
                         options=[
                             *_GH_OUTPUT,
-                            Flag("--name-only --patch --watch --required --fail-fast --undo"),
+                            Flag("--name-only --patch --watch --required --fail-fast"),
                             Value("--color -i,--interval -e,--exclude"),
                         ],
                         operands=[TEXT],
@@ -282,8 +287,10 @@ PROGRAMS = [
                         options=[Flag("-d,--delete-branch", action=Action.OTHER), Value("-c,--comment -r,--reason")],
                         operands=[TEXT],
                     ),
-                    Subcommand("list,ls status", options=_GH_LIST, operands=[TEXT]),
-                    Subcommand("view", options=[*_GH_OUTPUT, Flag("-c,--comments")], operands=[TEXT]),
+                    Subcommand("list,ls status", takes_any_option=True, options=_GH_LIST, operands=[TEXT]),
+                    Subcommand(
+                        "view", takes_any_option=True, options=[*_GH_OUTPUT, Flag("-c,--comments")], operands=[TEXT]
+                    ),
                     Subcommand("delete transfer pin unpin develop", options=[Flag("--yes")], operands=[TEXT]),
                 ],
             ),
