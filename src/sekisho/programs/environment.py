@@ -24,6 +24,7 @@ _HARMLESS_ASSIGNMENT = (
     r"(?:GIT_|GH_)?PAGER=(?:cat)?|GIT_(?:SEQUENCE_)?EDITOR=(?:true|:)|GIT_(?:AUTHOR|COMMITTER)_\w+=.*"
     r"|PYTHONPATH=(?:\.|(?:\./)?\w[\w/]*)|NODE_OPTIONS=--(?:max.old.space.size=\d+|experimental-vm-modules|no-warnings)"
     r"|RUST(?:DOC)?FLAGS=-[ADW] ?warnings|GOFLAGS=-(?:count|mod|tags)=\w+|CARGO_INCREMENTAL=\d"
+    r"|VIRTUAL_ENV=(?:/tmp/|\.)?\w[\w.-]*"
 )
 _RUNS_OR_FETCHES = (
     r"CC|CXX|LD|\w*(?:WRAPPER|ADDOPTS|PROXY|REGISTRY|INDEX_URL|SUMDB|PRELOAD|PROFILE|CONTEXT)|VIRTUAL_ENV"

@@ -177,6 +177,15 @@ def _is_agents(path: str, project: Project, git: Git) -> bool:
     return before is not None and (before == "" or bool(git.resolve([before + "^{blob}"])))
 
 
+def has_no_stash(part: Part, project: Project) -> bool:
+    repository = _repository(part, project)
+    if repository is None or _follows_a_move(part, project):
+        return False
+    world, folder = project.world, repository.common_folder
+    is_packed = " refs/stash\n" in (world.text(folder + "/packed-refs", 50_000_000) or "")
+    return not (is_packed or world.kind(folder + "/refs/stash") or world.kind(folder + "/reftable"))
+
+
 def worktree_is_clean(part: Part, project: Project) -> bool:
     operands = all_known(command_of(part).operands)
     if operands is None or len(operands) != 1 or part.cwd is None:

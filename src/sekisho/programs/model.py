@@ -229,6 +229,7 @@ class Entry:
         action hazard verbs refine check lifts_hazard tasks takes_any_option manifests fetches_unasked package
         output_holds
         prints_download saves_download sets_remote keeps_content copies_input takes_assignments
+        finds_program
         masking""".split()
 
     def __init__(
@@ -286,6 +287,7 @@ class Entry:
         keeps_content: bool = False,  # It changes only the mode or the owner of its files.
         copies_input: bool = False,  # With no argument it prints its input as it is.
         takes_assignments: bool = False,  # Its first operands are `NAME=value`, for the command that it starts.
+        finds_program: bool = False,  # It prints the path of the program that its operand names.
         # -- What it starts.
         # It is an interpreter. It runs the code in a GIVES_CODE option, or else its first operand, or else its input.
         language: Language | None = None,
@@ -350,6 +352,7 @@ class Entry:
         self.manifests = manifests
         self.fetches_unasked = fetches_unasked
         self.package = package
+        self.finds_program = finds_program
         self.prints_download = prints_download
         self.saves_download = saves_download
         self.sets_remote = sets_remote

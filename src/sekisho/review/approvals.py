@@ -11,7 +11,8 @@ import re
 from sekisho.disk.repository import Repository
 from sekisho.disk.world import FILE, FOLDER, is_under, parent
 from sekisho.programs.actions import Action
-from sekisho.programs.name_hints import DESTROYING, SHIPPING, word_among
+from sekisho.programs.catalogue import BUILT_IN
+from sekisho.programs.name_hints import DESTROYING, SHIPPING, risky_word, word_among
 from sekisho.review.areas import PROJECT
 from sekisho.review.config import is_loopback
 from sekisho.review.finding import Scope
@@ -34,6 +35,7 @@ _NEVER_AGAIN = (
 )
 _PROSE_OPTIONS = ("--message", "--title", "--body", "--description", "--comment", "--notes", "--prompt")
 _CODE_FILE = r"\.(?:py|[cm]?[jt]sx?|rb|php|pl|lua|sh|bash|zsh|ps1|sql|ya?ml|tf)$"
+_QUERY_VERBS = "select insert update alter create replace set call do run exec execute".split()
 _MAX_SHORT_TEXT = 300
 OUTSIDE_READS = Scope("other reads outside the project that touch no secrets", "outside reads")
 
@@ -103,7 +105,7 @@ def _shape(word: str, previous: str, part: Part, around: Surroundings) -> str:
     name, equals, value = word.partition("=")
     if word.startswith("--") and equals:
         return f"{name}={_shape(value, name, part, around)}"
-    if _takes_prose(previous, part):
+    if _takes_prose(previous, part) or _is_sentence(word, part):
         return "<text>"
     if re.fullmatch(r"\d+", fill(word, "0")):
         return "<number>"
@@ -113,6 +115,15 @@ def _shape(word: str, previous: str, part: Part, around: Surroundings) -> str:
     is_plain_path = around.world.kind(path) in (FILE, FOLDER) and ("/" in word or "." in word)
     is_ours = around.areas.of_path(path) is PROJECT and not around.is_secret(path) and not part.hosts
     return "<path>" if is_plain_path and is_ours else word
+
+
+def _is_sentence(word: str, part: Part) -> bool:
+    """Plain words for a program that is not known to take a command or a query, which begin as neither would."""
+    is_known = part.command is not None and part.command.is_known
+    if is_known or not re.fullmatch(r"[A-Za-z][\w-]*(?:,? [A-Za-z][\w.-]*){2,}[.?]?", word):
+        return False
+    first = word.partition(" ")[0].lower()
+    return not (BUILT_IN.program(first) or first in _QUERY_VERBS or risky_word(word) or word_among(word, _NEVER_AGAIN))
 
 
 def _takes_prose(option: str, part: Part) -> bool:

@@ -102,6 +102,7 @@ PROGRAMS = [
         kind=READ_ONLY,
         has_no_options=True,
         probably_prints=_program_path,
+        finds_program=True,
         examples=[NeedsNoRule("which make")],
     ),
     Program(
@@ -164,6 +165,7 @@ PROGRAMS = [
         options_come_first=True,
         handler=_command,
         probably_prints=_program_path,
+        finds_program=True,
         options=[Flag("-p"), Flag("-v,-V", effects=[LISTS])],
         examples=[NeedsNoRule("command -v make"), Denied("command rm a", by="Bash(rm *)")],
     ),

@@ -371,7 +371,7 @@ PROGRAMS = [
             Blocked("git add -A", Hazard.EXPOSES_SECRET),
             Blocked("git clean -fd", Hazard.DISCARDS_WORK),
             Blocked("git checkout HEAD src/app.py", Hazard.DISCARDS_WORK),
-            Blocked("git stash drop", Hazard.DISCARDS_WORK),
+            Blocked("git stash && git stash drop", Hazard.DISCARDS_WORK),
             Blocked("git branch -D $x", Hazard.DISCARDS_WORK),
             Cleared("git branch -D missing"),
             Blocked("git remote add x https://other.example/x", Hazard.CHANGES_REMOTE),
@@ -692,6 +692,8 @@ PROGRAMS = [
                     Subcommand("pop apply", action=Action.STASH, options=[Flag("--index -q,--quiet")], operands=[TEXT]),
                     Subcommand(
                         "drop clear",
+                        action=Action.STASH,
+                        lifts_hazard=git_review.has_no_stash,
                         destroys=git_losses.stash,
                         hazard=Hazard.DISCARDS_WORK,
                         options=[Flag("--index -q,--quiet")],

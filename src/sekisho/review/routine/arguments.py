@@ -133,6 +133,8 @@ def check_output(file: File, review: Review) -> None:
 
 def check_name(name: str, has_body: bool = False) -> None:
     """For a task or a script. Where its shell body can be searched, only an alarming name counts against it."""
+    if has_body and words_of(name.rpartition("/")[2])[:1] in (["check"], ["lint"], ["verify"]):
+        return  # The rest of such a name says what is looked at, as in `check-migrations`.
     if word := alarming_word(name) if has_body else risky_word(name):
         raise Unsure(f"`{word}` suggests more than routine work")
 

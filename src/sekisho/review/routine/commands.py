@@ -9,11 +9,12 @@ from sekisho.effects.files import READ, WRITE
 from sekisho.effects.parts import NEEDS_RULE, OTHER, READ_ONLY
 from sekisho.masking import holds_secret
 from sekisho.programs.actions import OWN_CODE, Action, Unsure
-from sekisho.programs.catalogue import SYSTEM_FOLDERS
+from sekisho.programs.catalogue import BUILT_IN, SYSTEM_FOLDERS
 from sekisho.programs.classify import is_rehearsal, unlisted_option_in
 from sekisho.programs.environment import is_harmless_assignment
 from sekisho.programs.model import GIVES_CODE, RUNS_NO_SCRIPT
 from sekisho.programs.name_hints import PRODUCTION, actions_named, word_among
+from sekisho.programs.run import quoted
 from sekisho.review.config import is_loopback
 from sekisho.review.finding import Scope
 from sekisho.review.flows import files_read
@@ -23,7 +24,8 @@ from sekisho.review.routine import own_code, packages, tasks, web
 from sekisho.review.routine.arguments import check_arguments, check_name, check_output, check_plain_words
 from sekisho.review.routine.outgoing import check_posted
 from sekisho.review.variables import BUILD_MODE, assignments_of, in_temporary_folder, is_routine
-from sekisho.syntax.words import Unknown, sketches_of
+from sekisho.syntax.sketch import fill
+from sekisho.syntax.words import Unknown, all_known, sketches_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,6 +76,9 @@ def check_command(part: Part, children: Sequence[Part], review: Review) -> Seque
         _check_objections(part, has_action=False)
         _check_variables(part, Action.RUN)
         return children
+    if line := _with_program_named(part):
+        review.follow(line, review.folder(part), is_own=False)
+        return ()
     is_genuine = _is_genuine(part, command, review)
     if is_genuine and _only_prints_help(part, command):
         _check_variables(part, Action.INSPECT)
@@ -115,6 +120,22 @@ def _follow_scripts_beside(part: Part, scripts: Tasks, action: Action, review: R
         tasks.follow_tasks(scripts, part.cwd, review)
 
 
+def _with_program_named(part: Part) -> str | None:
+    """`$(which NAME) ARGUMENTS` as `NAME ARGUMENTS`.
+
+    If there is no such program, the first argument is run in its place. So that may not be one that we know.
+    """
+    arguments = all_known(part.argv[1:])
+    if isinstance(part.argv[0], str) or fill(part.sketch[0], "") or arguments is None or part.assignments or part.feed:
+        return None
+    finders = [source for source in part.sources if source.command and source.command.spec.entry.finds_program]
+    names = {source.sketch[-1] for source in part.sources}  # All the same in `$(which NAME || echo NAME)`.
+    if not finders or len(names) > 1 or not only_reads(part.sources) or part.uses_variables:
+        return None
+    is_plain = all(re.fullmatch(r"\w[\w.-]*", word) for word in [*names, *arguments[:1]])
+    return quoted([*names, *arguments]) if is_plain and not BUILT_IN.program("".join(arguments[:1])) else None
+
+
 def _only_prints_help(part: Part, command: Command) -> bool:
     """The engine asks about this for a program that may first load the project's code, which auto mode clears."""
     is_alone = len(part.argv) == len(command.path) + 2 and not command.operands
@@ -126,6 +147,8 @@ def _only_prints_help(part: Part, command: Command) -> bool:
 def _why_not(command: Command, action: Action) -> str:
     if action in _NEVER_ROUTINE:
         return _NEVER_ROUTINE[action]
+    if command.has("--force-with-lease"):
+        return "it replaces the commits of this branch on the remote"
     if is_rehearsal(command):
         return "it should only be a dry run, but of something that is not routine"
     for option, _ in command.globals + command.options:
@@ -145,8 +168,11 @@ def _is_genuine(part: Part, command: Command, review: Review) -> bool:
     path = f"{review.world.real(folder or '/', part.cwd or '/')}/{name}"
     if review.agent_wrote(path):
         return False
+    environment = path.rpartition("/bin/")[0]
+    if environment and environment in review.state.notes.get("built", ()):
+        return True  # It is in a virtual environment that the agent has made.
     is_wrapper_script = command.root.entry.action is Action.RUN_TASK  # Build tools ship one with each project.
-    in_environment = folder.endswith("/bin") and review.world.kind(path.rpartition("/bin/")[0] + "/pyvenv.cfg")
+    in_environment = environment and review.world.kind(environment + "/pyvenv.cfg")
     if not (is_wrapper_script or in_environment or packages.is_local_tool(path, review)):
         return False
     return review.is_ours(path) or (part.cwd is not None and path.startswith(review.folder(part) + "/"))
