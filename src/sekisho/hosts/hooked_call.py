@@ -9,18 +9,17 @@ from __future__ import annotations
 
 from sekisho.effects.codes import Code
 from sekisho.effects.parts import READ_ONLY
-from sekisho.effects.tools import TOOLS, tool_named
-from sekisho.engine.decide import decide
-from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Context
+from sekisho.effects.tools import tool_named
+from sekisho.engine.decision import ALLOW, ASK, DENY, Call
 from sekisho.engine.modes import Mode
 from sekisho.gate.driver import Driver
 from sekisho.gate.record import record
-from sekisho.gate.retry import can_be_approved, list_denied
+from sekisho.gate.retry import list_denied
 from sekisho.gate.undo_step import UndoStep
 from sekisho.history.denials import call_key
-from sekisho.hosts.client import restrictions
+from sekisho.hosts.judging import RequestJudge, strictest
 from sekisho.hosts.levels import Level, level_of
-from sekisho.hosts.request import HOSTS, Search
+from sekisho.hosts.request import HOSTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +28,6 @@ if TYPE_CHECKING:
     from sekisho.hosts.client import Client
     from sekisho.hosts.followed import FollowedConversation
     from sekisho.hosts.request import Request
-    from sekisho.policy.rulebook import Rulebook
 
 
 class HookedCall(Driver):
@@ -46,23 +44,14 @@ class HookedCall(Driver):
         self.level = level_of(gate.policy)
         self._is_forecast = is_forecast
         self.is_trial = is_forecast or self.level is Level.OBSERVE  # Nothing is used up, counted or listed.
-        self._judged: list[Decision] = []  # The engine's decision on each of the request's calls.
+        self.judge = RequestJudge(gate, client, request)
         self._in_auto_mode: list[Decision] = []  # The same in auto mode before review, if the level calls for that.
-        self._inner_stop: Decision | None = None
         self._awaits_approval = False
         self._said: tuple[Decision, Verdict | None] | None = None
         self._conversation: FollowedConversation | None = None
 
     def decide(self) -> Decision:
-        """The strictest stop, if a rule or a safety check has one. Otherwise the engine's decision."""
-        first, *others = self._decisions()
-        self._judged = [first, *others][: len(self.request.calls)]
-        inner = [self._judge(self.gate.rulebook, call) for call in self.client.inner_calls(first)]
-        self._inner_stop = self._strictest_stop(inner)
-        further = [*self.client.further_stops(first), *(reason for one in inner for reason in one.reasons)]
-        decisions = [first.with_reasons([*first.reasons, *further]), *others]
-        stop = self._strictest_stop(decisions)
-        return _strictest(decisions) if stop is None else stop
+        return self.judge.decide()
 
     def may_have_approval(self, decision: Decision) -> bool:
         """The host's reviewer may have denied what we would allow, so any call can have an approval waiting."""
@@ -70,12 +59,14 @@ class HookedCall(Driver):
 
     def use_approval(self, approved: Decision) -> Decision:
         """The host sends an inner call again by itself, so the approval must cover that too."""
-        if self._inner_stop is not None:
-            self.gate.denials.approve(self._key_of(self._inner_stop.call))
+        if self.judge.inner_stop is not None:
+            self.gate.denials.approve(self._key_of(self.judge.inner_stop.call))
         return approved
 
     def is_left_to_host(self, decision: Decision) -> bool:
-        return decision.verdict is not ALLOW and not any(self._stops(one, decision.call) for one in decision.reasons)
+        return decision.verdict is not ALLOW and not any(
+            self.judge.stops(one, decision.call) for one in decision.reasons
+        )
 
     @property
     def conversation(self) -> FollowedConversation:
@@ -104,7 +95,7 @@ class HookedCall(Driver):
                 return decision
         from sekisho.hosts.guard import guarded
 
-        found = (guarded(judged, self.gate.rulebook, self.conversation) for judged in self._judged)
+        found = (guarded(judged, self.gate.rulebook, self.conversation) for judged in self.judge.each_call)
         return next((harmful for harmful in found if harmful is not None), decision)
 
     def _needs_review(self, decision: Decision) -> bool:
@@ -112,16 +103,18 @@ class HookedCall(Driver):
             return False
         if self.level is not Level.AUTO and not any(tool_named(call.tool).is_shell for call in self.request.calls):
             return False  # The guard knows only commands.
-        if decision.verdict is not ALLOW or not all(map(_only_reads, self._judged)):
+        if decision.verdict is not ALLOW or not all(map(_only_reads, self.judge.each_call)):
             return True
         # A read does no harm, but the user may have said not to read that file.
-        return self.level is Level.AUTO and any(part.files for one in self._judged for part in one.parts)
+        return self.level is Level.AUTO and any(part.files for one in self.judge.each_call for part in one.parts)
 
     def _auto_reviewed(self, decision: Decision) -> Decision:
         from sekisho.hosts import reviews
 
-        self._in_auto_mode = [self._judge(self.gate.rulebook, call, Mode.AUTO) for call in self.request.calls]
-        reviewed = _strictest(
+        self._in_auto_mode = [
+            self.judge.decision_on(self.gate.rulebook, call, Mode.AUTO) for call in self.request.calls
+        ]
+        reviewed = strictest(
             [reviews.auto_reviewed(self.gate, one, self.conversation, self.is_trial) for one in self._in_auto_mode]
         )
         # A check that the host makes itself is for its own prompt, whatever a reviewer thinks.
@@ -131,7 +124,7 @@ class HookedCall(Driver):
     async def save(self, decision: Decision) -> str | None:
         """No event comes between the host's prompt and the call, so this is the last chance."""
         session = self.gate.conversation.session
-        step = UndoStep(self.gate, self._judged, "" if session == self.gate.host else session)
+        step = UndoStep(self.gate, self.judge.each_call, "" if session == self.gate.host else session)
         if not step.is_needed or self.level is Level.OBSERVE:
             return None
         return step.preview()[1] if self.is_trial else step.save()
@@ -160,7 +153,7 @@ class HookedCall(Driver):
         if self.level is Level.AUTO and self._conversation is not None:
             self._forget_earlier_prompt()
         if self._is_needed_at_once(decision):
-            self.conversation.note_calls(self._in_auto_mode or self._judged, self.call_id, is_yet_to_run=True)
+            self.conversation.note_calls(self._in_auto_mode or self.judge.each_call, self.call_id, is_yet_to_run=True)
 
     def _forget_earlier_prompt(self) -> None:
         """The same call may have been put to a person before, and refused."""
@@ -169,7 +162,7 @@ class HookedCall(Driver):
 
     def _is_needed_at_once(self, decision: Decision) -> bool:
         """Whether the next review must know of this call. That can come before the host reports that it ran."""
-        if self._conversation is None or decision.verdict is DENY or all(map(_only_reads, self._judged)):
+        if self._conversation is None or decision.verdict is DENY or all(map(_only_reads, self.judge.each_call)):
             return False
         if self.level is Level.AUTO and decision.verdict is ALLOW:
             return True
@@ -219,54 +212,6 @@ class HookedCall(Driver):
         if self.level is Level.AUTO:
             return self.host.answers_prompts and all(map(self.client.may_allow, self._in_auto_mode or [decision]))
         return self.host.allows and self.client.may_allow(decision)
-
-    def _decisions(self) -> list[Decision]:
-        """One for each call that the request may amount to, then those that another folder's settings restrict."""
-        rulebook = self.gate.rulebook
-        decisions = [self._judge(rulebook, call) for call in self._calls(rulebook)]
-        for other in self.client.other_rulebooks():
-            for call in self._calls(other):
-                decision = self._judge(other, call)
-                if reasons := restrictions(decision):
-                    decisions.append(decision.with_reasons(reasons))
-        return decisions
-
-    def _calls(self, rulebook: Rulebook) -> list[Call]:
-        """The request's calls. An MCP tool whose name the host has respelled gets one for each name it could have."""
-        first, separator = self.request.calls[0], self.host.flat_mcp
-        may_be_mcp = first.tool.startswith("mcp_") or (separator == "-" and first.tool not in TOOLS)
-        is_spelled = separator == "_" and first.tool.startswith("mcp__")  # Gemini's payload has named the server.
-        if separator is None or not may_be_mcp or is_spelled:
-            return self.request.calls
-        from sekisho.hosts.mcp_names import names_for  # Claude Code never needs it.
-
-        names = names_for(first.tool, separator, [*rulebook.policy.rules, *rulebook.policy.guessed])
-        return [first, *(Call(name, first.input, first.cwd) for name in names if name != first.tool)]
-
-    def _judge(self, rulebook: Rulebook, call: Call, mode: Mode | None = None) -> Decision:
-        context = Context(mode or self.request.mode or Mode.DEFAULT)
-        context.search_is_filtered = self.host.filters
-        if isinstance(call, Search):
-            context.search_tree = call.tree
-        return decide(call, rulebook, context)
-
-    def _strictest_stop(self, decisions: list[Decision]) -> Decision | None:
-        """The strictest that rules and safety checks alone say."""
-        stops = []
-        for decision in decisions:
-            if reasons := [reason for reason in decision.reasons if self._stops(reason, decision.call)]:
-                stops.append(decision.with_reasons(reasons))
-        return max(stops, key=lambda stop: (stop.verdict.rank, not can_be_approved(stop)), default=None)
-
-    def _stops(self, reason: Reason, call: Call) -> bool:
-        """What a reviewer may settle is left to the host's, and so is a check that the host makes itself."""
-        if not reason.is_restriction or reason.verdict is ALLOW or (reason.verdict is ASK and reason.is_reviewable):
-            return False
-        return not self.client.checks_itself(reason, call)
-
-
-def _strictest(decisions: list[Decision]) -> Decision:
-    return max(decisions, key=lambda decision: (decision.verdict.rank, decision.deciding.is_restriction))
 
 
 def _only_reads(decision: Decision) -> bool:
