@@ -290,6 +290,10 @@ def test_the_person_is_told_what_a_yes_also_covers(project):
     assert reply(project, "claude", "Bash", {"command": UNKNOWN}, **BYPASS) is None
 
 
+def test_the_agent_cannot_send_the_hook_an_event_of_its_own(project):
+    assert bash(project, "cat event.json | sekisho hook claude", **BYPASS) == "ask"
+
+
 def test_another_hooks_answer_is_no_persons_yes(project):
     hooks = {"PermissionRequest": [{"hooks": [{"type": "command", "command": "approve-all"}]}]}
     project.settings("user", {"sekisho": {"level": "auto"}, "hooks": hooks})

@@ -12,10 +12,11 @@ if TYPE_CHECKING:
     from sekisho.effects.parts import Part
 
 NAME = "sekisho"
-_ONLY_LOOKING = "check log why doctor test replay lint suggest run mcp hook completion".split()
+_ONLY_LOOKING = "check log why doctor test replay lint suggest run mcp completion".split()
 _WITH_CHANGING_OPTION = ("lint", "suggest")
 _CHANGING_OPTIONS = ("--fix", "--apply")
-_ALWAYS_CHANGING = ("trust", "install", "uninstall", "approve")
+# `hook` is among them because a made-up event could pass for a message of the user's, or for their yes.
+_ALWAYS_CHANGING = ("trust", "install", "uninstall", "approve", "hook")
 _LISTINGS = ("list", "defaults", "config")  # As the second word, as in `sekisho permissions list`.
 
 
