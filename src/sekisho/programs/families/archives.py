@@ -9,7 +9,8 @@ from sekisho.disk.walk import Excluding, Filtered
 from sekisho.effects.codes import Code
 from sekisho.effects.files import LIST, READ, REMOVE, WRITE
 from sekisho.effects.parts import READ_ONLY
-from sekisho.programs.examples import Asks, Denied, LeftAlone, NeedsNoRule
+from sekisho.programs.actions import Action
+from sekisho.programs.examples import Asks, Cleared, Denied, LeftAlone, NeedsNoRule
 from sekisho.programs.model import (
     DIRECTORY,
     DRY_RUN,
@@ -280,9 +281,10 @@ PROGRAMS = [
         options=[Flag("-r -y"), OptionalValue("-p -m -t -x"), OptionalValue("-o", WRITE)],
         subcommands=[
             Subcommand("a u", recurses=True, operands=[WRITE, READ]),
-            Subcommand("x e l t", operands=[READ, TEXT]),
+            Subcommand("x e", operands=[READ, TEXT]),
+            Subcommand("l t", action=Action.INSPECT, options=[Flag("-slt -ba")], operands=[READ, TEXT]),
         ],
-        examples=[Denied("7z a a.7z src", by="Read(.env)")],
+        examples=[Denied("7z a a.7z src", by="Read(.env)"), Cleared("7z l -slt a.7z")],
     ),
     Program("rar unrar", help=Help.NEVER, masking=[Masking(attached="-p")], examples=[Asks("unrar x a.rar")]),
 ]

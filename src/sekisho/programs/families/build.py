@@ -1,41 +1,37 @@
-"""Build tools, task runners and compilers."""
+"""Task runners, and the build tools of repositories with many projects."""
 
 from __future__ import annotations
 
-import re
-
-from sekisho.effects.files import READ, WRITE
+from sekisho.effects.files import READ
 from sekisho.programs.actions import Action, Hazard, Unsure, Verbs
-from sekisho.programs.examples import Asks, Cleared, Denied, LeftAlone, NotCleared
+from sekisho.programs.checks import has_sure_subcommand
+from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, LeftAlone, NotCleared
 from sekisho.programs.model import (
     DIRECTORY,
     ENDS_OPTIONS,
+    HOST,
     MAYBE_FILE,
-    PRINTS_VERSION,
     SHELL_TEXT,
+    SHELL_WORDS,
+    TEXT,
     Flag,
     Help,
     OptionalValue,
     Program,
+    Subcommand,
     Value,
 )
+from sekisho.programs.name_hints import risky_word
 from sekisho.programs.outputs import command_of
+from sekisho.programs.secrets import Masking
 from sekisho.programs.tasks import TaskFile, Tasks
 from sekisho.programs.values import task_name
-from sekisho.syntax.words import sketches_of, word_from
+from sekisho.syntax.words import sketches_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.effects.parts import Part
     from sekisho.programs.project import Project
-    from sekisho.programs.run import Run
-
-
-def _gradle(run: Run) -> None:
-    """`:lib:publish` is the task `publish` of one project."""
-    run.operands()
-    tasks = [text.rpartition(":")[2] for text in run.texts(run.command.operands) if ":" in text]
-    run.command.operands += map(word_from, tasks)
 
 
 def _make_targets(part: Part) -> Tasks:
@@ -52,23 +48,22 @@ def _taskfile_tasks(part: Part) -> Tasks:
     return Tasks(TaskFile.TASKFILE, sketches_of(command_of(part).operands))
 
 
-def _builds_only(part: Part, project: Project) -> None:
-    if "install" in [*command_of(part).all_values("--target"), *command_of(part).operands]:
-        raise Unsure("it installs outside the project")
+def _workspace_scripts(part: Part) -> Tasks | None:
+    """`turbo build` is `turbo run build`."""
+    command = command_of(part)
+    if command.key not in ("turbo", "turbo run", "turbo watch", "lerna run"):
+        return None
+    names = sketches_of(command.operands[: command.ends_at] if command.ends_at >= 0 else command.operands)
+    arguments = sketches_of(command.operands[len(names) :])
+    return Tasks(TaskFile.PACKAGE_JSON, [name.rpartition("#")[2] for name in names], arguments, packages=["*"])
 
 
-def _plain_compilation(part: Part, project: Project) -> None:
-    """A compiler has many ways to start another program, or to take options from a file."""
-    for word in part.sketch[1:]:
-        if re.match(r"@|-(?:B|J|X(?!lint)|W[alp],(?!-rpath)|fplugin|specs|wrapper|processor)", word):
-            raise Unsure(f"{word} can make the compiler start another program")
-
-
-_CMAKE_FILES = "CMakeLists.txt CMake*Presets.json *.cmake"
-_MIGRATING = [
-    Verbs("db:drop* db:reset* db:purge* db:truncate* db:schema:load", hazard=Hazard.DESTROYS_DATABASE),
-    Verbs("db:*", Action.MIGRATE),
-]
+def _own_targets(part: Part, project: Project) -> None:
+    for word in sketches_of(command_of(part).operands[:1]):
+        if word.startswith("@"):
+            raise Unsure(f"it runs {word}, which is another repository's")
+        if hint := risky_word(word):
+            raise Unsure(f"`{hint}` suggests more than routine work")
 
 
 PROGRAMS = [
@@ -103,7 +98,7 @@ PROGRAMS = [
         runs_project_scripts=True,
         options=[
             Flag("-n,--dry-run"),
-            Flag("-l,--list", action=Action.INSPECT),
+            Flag("-l,--list --summary --dump", action=Action.INSPECT),
             Value("-s,--show"),
             Value("-f,--justfile", READ, action=Action.OTHER),
             Value("-d,--working-directory", DIRECTORY),
@@ -113,174 +108,167 @@ PROGRAMS = [
         examples=[Denied("just -c rm a", by="Bash(rm *)")],
     ),
     Program(
-        "rake rails",
-        action=Action.RUN_TASK,
-        verbs=[*_MIGRATING, Verbs("runner r console c dbconsole db", Action.OTHER)],
-        manifests="Rakefile *.rake",
-        fetches_unasked=True,
-        runs_project_scripts=True,
-        options=[Value("-T,--tasks -D,--describe -e,--environment"), Value("-f,--rakefile", READ)],
-        operands=[task_name],
-        examples=[Denied("rake -f .env", by="Read(.env)")],
-    ),
-    Program(
-        "invoke nox sbt",
-        action=Action.RUN_TASK,
-        manifests="noxfile.py *.sbt",
-        fetches_unasked=True,
-        runs_project_scripts=True,
-        operands=[task_name],
-        examples=[Asks("invoke --help")],
-    ),
-    Program(
-        "cmake",
-        action=Action.BUILD,
-        check=_builds_only,
-        manifests=_CMAKE_FILES,
-        fetches_unasked=True,
-        runs_project_scripts=True,
-        options=[
-            Value("-G -D -U -t,--target --config --preset"),
-            OptionalValue("-j,--parallel"),
-            Value("-S --build", MAYBE_FILE),
-            Value("--install -E", MAYBE_FILE, action=Action.OTHER),
-            Value("-B", WRITE),
-            Value("-C -P", READ, action=Action.OTHER),
-        ],
-        examples=[Denied("cmake -B notes.txt", by="Edit(notes.txt)")],
-    ),
-    Program(
-        "ctest",
-        action=Action.TEST,
-        runs_project_scripts=True,
-        examples=[Asks("ctest --help")],
-        options=[Value("-S -D -T -M", action=Action.OTHER)],
-    ),
-    Program(
-        "ninja",
-        action=Action.RUN_TASK,
-        runs_project_scripts=True,
-        options=[
-            Flag("-n -v,--verbose"),
-            Value("-j -k -l -d -w"),
-            Value("-t", action=Action.OTHER),
-            Value("-C", DIRECTORY),
-            Value("-f", READ),
-        ],
-        operands=[task_name],
-        examples=[Denied("ninja -C src -f .env", by="Read(.env)")],
-    ),
-    Program(
-        "meson",
-        action=Action.RUN_TASK,
-        manifests="meson.build meson.options *.wrap",
-        fetches_unasked=True,
-        runs_project_scripts=True,
-        options=[Flag("-v,--verbose"), Value("-D -j,--jobs"), Value("-C", DIRECTORY)],
-        operands=[task_name],
-        examples=[Denied("meson -C build install", by="Bash(meson install *)")],
-    ),
-    Program(
-        "gradle,gradlew",
-        action=Action.RUN_TASK,
-        verbs=[Verbs("**/publish*", hazard=Hazard.PUBLISHES)],
-        manifests="*.gradle *.gradle.kts gradle*.properties *.versions.toml",
-        fetches_unasked=True,
-        runs_project_scripts=True,
-        handler=_gradle,
-        options=[
-            Flag("-q,--quiet --no-daemon --offline"),
-            Value("-x,--exclude-task -P -D --tests --task"),
-            Value("-p,--project-dir", DIRECTORY),
-            Flag("--scan", action=Action.OTHER),
-            Value("-I,--init-script", action=Action.OTHER),
-        ],
-        operands=[task_name],
-        examples=[
-            Denied("gradle :lib:publish", by="Bash(gradle publish *)"),
-            LeftAlone("./gradlew build", by="Edit(build/**)"),
-        ],
-    ),
-    Program(
-        "mvn,mvnw",
-        action=Action.RUN_TASK,
-        verbs=[Verbs("**/deploy", hazard=Hazard.PUBLISHES), Verbs("**/*:*", Action.OTHER)],
-        manifests="pom.xml extensions.xml",
-        fetches_unasked=True,
-        runs_project_scripts=True,
-        options=[
-            Flag("-am -q,--quiet -B,--batch-mode -o -U -X"),
-            Value("-pl,--projects -P -D -T"),
-            Value("-f,--file -s,--settings", READ),
-        ],
-        operands=[task_name],
-        examples=[Denied("mvn -s .env test", by="Read(.env)")],
-    ),
-    Program(
-        "vite next nuxt astro ng mkdocs jekyll hugo dbt",
-        action=Action.RUN_TASK,
-        verbs=[Verbs("gh-deploy", hazard=Hazard.PUBLISHES), Verbs("build", Action.BUILD)],
-        runs_project_scripts=True,
-        takes_subcommand=True,
-        examples=[Denied("node_modules/.bin/vite build", by="Bash(vite build *)")],
-    ),
-    Program(
-        "bazel,bazelisk",
-        verbs=[Verbs("build", Action.BUILD), Verbs("test coverage", Action.TEST)],
-        manifests="WORKSPACE *.bazel *.bzl .bazel*",
-        fetches_unasked=True,
-        runs_project_scripts=True,
-        takes_subcommand=True,
-        options=[Value("--output_base"), Value("--bazelrc", READ)],
-        examples=[Denied("bazelisk --output_base /tmp/out clean", by="Bash(bazel clean *)")],
-    ),
-    Program(
-        "gcc g++ cc c++ clang clang++ javac",
-        action=Action.BUILD,
-        check=_plain_compilation,
-        options=[
-            Flag("--version"),
-            Value("-I -D -L -l -x"),
-            OptionalValue("""-a -b -c -d -e -f -g -h -i -m -n -p -q -r -s -t -u -v -w -z -A -B -C -E -F -H -M -O -P -S
-                -U -W -X"""),
-            Flag("-version", effects=[PRINTS_VERSION]),
-            Value("-o -MF", WRITE),
-        ],
-        examples=[Denied("gcc -MMD -o notes.txt a.c", by="Edit(notes.txt)")],
-    ),
-    Program(
-        "rustc",
-        action=Action.BUILD,
-        help=Help.NEVER,
-        options=[Value("--edition -C -L -l"), Value("-o", WRITE)],
-        examples=[Denied("rustc -o notes.txt a.rs", by="Edit(notes.txt)")],
-    ),
-    Program(
-        "nm objdump readelf size otool ldd",
-        action=Action.INSPECT,
-        takes_any_option=True,
-        operands=[READ],
-        examples=[Denied("nm .env", by="Read(.env)")],
-    ),
-    Program(
         "task",
         action=Action.RUN_TASK,
         tasks=_taskfile_tasks,
         runs_project_scripts=True,
-        operands=[task_name],
-        examples=[Cleared("task test")],
-    ),
-    Program(
-        "xcodebuild",
-        action=Action.BUILD,
-        verbs=[Verbs("**/test,test-without-building", Action.TEST), Verbs("**/install,archive", Action.OTHER)],
-        runs_project_scripts=True,
-        has_word_options=True,
         options=[
-            Value("-scheme -configuration -destination -target -sdk"),
-            Flag("-exportArchive -allowProvisioningUpdates", action=Action.OTHER),
+            Flag("-l,--list -a,--list-all --summary", action=Action.INSPECT),
+            Value("-d,--dir", DIRECTORY),
+            Value("-t,--taskfile", READ, action=Action.OTHER),
+            Flag("-g,--global", action=Action.OTHER),
         ],
         operands=[task_name],
-        examples=[Cleared("xcodebuild -scheme App test")],
+        examples=[Cleared("task test"), NotCleared("task --global test")],
+    ),
+    Program(
+        "invoke,inv poe doit mage xmake",
+        action=Action.RUN_TASK,
+        runs_project_scripts=True,
+        operands=[task_name],
+        examples=[Asks("invoke --help"), NotCleared("mage deploy")],
+    ),
+    Program(
+        "turbo",
+        action=Action.RUN_TASK,
+        tasks=_workspace_scripts,
+        runs_project_scripts=True,
+        options_carry_over=True,
+        masking=[Masking(options="--token")],
+        options=[
+            Flag("--force --affected --continue --parallel --only --no-cache --no-daemon"),
+            Value("--scope -F,--filter --concurrency --output-logs --ui --log-order --env-mode --cache"),
+            Value("--cwd", DIRECTORY),
+            Value("--api --team --token", action=Action.OTHER),
+        ],
+        subcommands=[
+            Subcommand("run watch", action=Action.RUN_TASK, runs_project_scripts=True),
+            Subcommand("ls query info", action=Action.INSPECT),
+            Subcommand("login logout link unlink generate,gen telemetry"),
+        ],
+        examples=[Denied("turbo -F web run deploy", by="Bash(turbo run deploy *)"), NotCleared("turbo link")],
+    ),
+    Program(
+        "lerna",
+        verbs=[Verbs("publish", hazard=Hazard.PUBLISHES), Verbs("list ls ll la changed diff info", Action.INSPECT)],
+        tasks=_workspace_scripts,
+        runs_project_scripts=True,
+        options_carry_over=True,
+        options=[
+            Flag("--parallel --stream -a,--all --json"),
+            Value("--scope --ignore --concurrency"),
+            OptionalValue("--since"),
+        ],
+        subcommands=[
+            Subcommand("run", action=Action.RUN_TASK, runs_project_scripts=True),
+            Subcommand("exec", action=Action.START, runs_any_code=True, operands=[SHELL_WORDS]),
+        ],
+        examples=[Denied("lerna exec -- rm a", by="Bash(rm *)"), NotCleared("lerna version patch")],
+    ),
+    Program(
+        "nx",
+        action=Action.RUN_TASK,
+        check=has_sure_subcommand,
+        verbs=[
+            Verbs("publish release/$ release/publish", hazard=Hazard.PUBLISHES),
+            Verbs("add init migrate import", Action.ADD_PACKAGE),
+            Verbs("g,generate/*remove*,*:rm", Action.OTHER),
+            Verbs("release connect* login logout view-logs record configure-ai-agents", Action.OTHER),
+            Verbs("show report list graph format:check sync:check", Action.LINT),
+            Verbs("format format:write", Action.FORMAT),
+            Verbs("reset/$", Action.BUILD),
+        ],
+        runs_project_scripts=True,
+        options_carry_over=True,
+        options=[
+            Value("-t,--target,--targets -p,--projects -c,--configuration --base --head --exclude"),
+            Value("--command", SHELL_TEXT),
+        ],
+        subcommands=[Subcommand("exec", action=Action.START, runs_any_code=True, operands=[SHELL_WORDS])],
+        examples=[
+            Cleared("nx run-many -t lint test"),
+            NotCleared("nx run-many -t deploy"),
+            NotCleared("nx add @nx/react"),
+            Blocked("nx release", Hazard.PUBLISHES),
+        ],
+    ),
+    Program(
+        "moon",
+        verbs=[
+            Verbs("run r *:*", Action.RUN_TASK),
+            Verbs("check ci", Action.TEST),
+            Verbs("query project task", Action.LINT),
+        ],
+        manifests="moon.yml toolchain.yml .prototools",
+        fetches_unasked=True,
+        package="@moonrepo/cli",
+        runs_project_scripts=True,
+        operands=[task_name],
+        takes_subcommand=True,
+        examples=[Cleared("moon run web:test"), NotCleared("moon upgrade")],
+    ),
+    Program(
+        "rush",
+        verbs=[
+            Verbs("publish", hazard=Hazard.PUBLISHES),
+            Verbs("build rebuild", Action.BUILD),
+            Verbs("test", Action.TEST),
+            Verbs("check lint list", Action.LINT),
+            Verbs("add remove", Action.ADD_PACKAGE),
+        ],
+        manifests="rush.json package.json .npmrc",
+        runs_project_scripts=True,
+        subcommands=[Subcommand("install update", action=Action.INSTALL)],
+        examples=[Cleared("rush build --to web")],
+    ),
+    Program(
+        "bazel,bazelisk buck2",
+        verbs=[
+            Verbs("build fetch clean", Action.BUILD),
+            Verbs("test coverage", Action.TEST),
+            Verbs("query cquery aquery uquery targets info version help mod/graph,deps,explain", Action.LINT),
+        ],
+        manifests="WORKSPACE *.bazel *.bzl .bazel* .buckconfig",
+        fetches_unasked=True,
+        runs_project_scripts=True,
+        options_carry_over=True,
+        options=[
+            Value("--output_base --config -c --test_filter --test_output --output"),
+            Value("--bazelrc", READ, action=Action.OTHER),
+            Flag("--expunge --expunge_async", action=Action.OTHER),
+            Value("--run_under --workspace_status_command", SHELL_TEXT),
+            Value("--remote_cache --remote_executor --bes_backend --registry", HOST, action=Action.OTHER),
+        ],
+        subcommands=[
+            Subcommand(
+                "run",
+                action=Action.RUN_TASK,
+                check=_own_targets,
+                runs_project_scripts=True,
+                operands=[TEXT, MAYBE_FILE],
+            )
+        ],
+        examples=[
+            Denied("bazelisk --output_base /tmp/out clean", by="Bash(bazel clean *)"),
+            Denied("bazel test --run_under 'rm a' //...", by="Bash(rm *)"),
+            Cleared("bazel test //... --test_output=errors"),
+            NotCleared("bazel run //app:push_image"),
+        ],
+    ),
+    Program(
+        "pants",
+        verbs=[
+            Verbs("**/publish", hazard=Hazard.PUBLISHES),
+            Verbs("**/*deploy*,repl", Action.OTHER),
+            Verbs("test", Action.TEST),
+            Verbs("lint check list dependencies", Action.LINT),
+            Verbs("fmt fix tailor", Action.FORMAT),
+            Verbs("package", Action.BUILD),
+        ],
+        manifests="pants.toml BUILD *requirements*.txt",
+        fetches_unasked=True,
+        runs_project_scripts=True,
+        takes_subcommand=True,
+        examples=[Cleared("pants test ::"), Blocked("pants package publish ::", Hazard.PUBLISHES)],
     ),
 ]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from sekisho.effects.files import READ
 from sekisho.programs.actions import Action
-from sekisho.programs.examples import Asks, Denied, NeedsNoRule
+from sekisho.programs.checks import console_is_routine
+from sekisho.programs.examples import Asks, Denied
 from sekisho.programs.model import (
     DIRECTORY,
-    ENDS_OPTIONS,
     GIVES_CODE,
     MAYBE_FILE,
     PRINTS_VERSION,
@@ -21,6 +21,7 @@ from sekisho.programs.model import (
     Program,
     Value,
 )
+from sekisho.syntax.words import sketch_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,6 +35,17 @@ def _line_editor(run: Run) -> None:
         run.use(READ, operands[0])
         operands = operands[1:]
     run.operands(operands, [READ if run.command.has("-n", "-p", "-i") else MAYBE_FILE])
+
+
+def _php(run: Run) -> None:
+    """The consoles of Laravel and Symfony are scripts in the project, with commands that their entries know."""
+    run.operands()
+    operands = run.command.operands
+    script = sketch_of(operands[0]).removeprefix("./") if operands else ""
+    if script == "artisan":
+        run.spawn(["artisan", *operands[1:]])
+    elif script == "bin/console":
+        run.spawn(["console", *operands[1:]])
 
 
 PROGRAMS = [
@@ -80,8 +92,10 @@ PROGRAMS = [
     ),
     Program(
         "php",
+        check=console_is_routine,
         action=Action.RUN,
         language=Language.PHP,
+        handler=_php,
         runs_any_code=True,
         options_come_first=True,
         has_versions=True,
@@ -131,17 +145,5 @@ PROGRAMS = [
         help=Help.NEVER,
         options=[Value("-c", effects=[GIVES_CODE])],
         examples=[Asks("ipython --version")],
-    ),
-    Program(
-        "java",
-        runs_any_code=True,
-        options_come_first=True,
-        has_word_options=True,
-        options=[
-            Value("-cp,-classpath,--class-path"),
-            Flag("-version", effects=[PRINTS_VERSION]),
-            Value("-jar", READ, effects=[ENDS_OPTIONS]),
-        ],
-        examples=[NeedsNoRule("java -version")],
     ),
 ]

@@ -1,21 +1,18 @@
-"""JavaScript's runtimes, package managers and runners."""
+"""JavaScript's package managers."""
 
 from __future__ import annotations
 
 import re
 
-from sekisho.effects.files import READ, WRITE
 from sekisho.programs.actions import Action, Hazard, Verbs
-from sekisho.programs.examples import Blocked, Cleared, Denied, LeftAlone, NeedsNoRule, NotCleared
+from sekisho.programs.examples import Blocked, Cleared, Denied, LeftAlone, NotCleared
 from sekisho.programs.model import (
     COMMAND,
     DIRECTORY,
-    DRY_RUN,
     GIVES_CODE,
     HOST,
     MAYBE_FILE,
     PRINTS_VERSION,
-    RUNS_NO_SCRIPT,
     SHELL_TEXT,
     SHELL_WORDS,
     TEXT,
@@ -75,15 +72,6 @@ def _package_scripts(part: Part) -> Tasks | None:
     return Tasks(TaskFile.PACKAGE_JSON, words[:1], arguments, packages, may_be_program=command.root.key != "npm")
 
 
-def _monorepo_scripts(part: Part) -> Tasks:
-    names = [word for word in sketches_of(command_of(part).operands) if word != "run"]
-    return Tasks(TaskFile.PACKAGE_JSON, names, packages=["*"])
-
-
-def _named_scripts(part: Part) -> Tasks:
-    return Tasks(TaskFile.PACKAGE_JSON, sketches_of(command_of(part).operands))
-
-
 def _as_runtime(part: Part, project: Project) -> Action | None:
     """Besides scripts, bun runs a file, or the code after `-e`."""
     command = command_of(part)
@@ -96,11 +84,16 @@ def _as_runtime(part: Part, project: Project) -> Action | None:
 _MANIFESTS = """package.json package-lock.json npm-shrinkwrap.json pnpm-*.yaml .pnpmfile.cjs yarn.lock bun.lock* .npmrc
     .yarnrc* *bunfig.toml"""
 _MANAGER_VERBS = [
-    Verbs("publish unpublish deprecate", hazard=Hazard.PUBLISHES),
-    Verbs("install ci", Action.INSTALL),
+    Verbs("publish unpublish deprecate undeprecate dist-tag,tag/add,rm,remove", hazard=Hazard.PUBLISHES),
+    Verbs("owner,team/add org/set access/grant", hazard=Hazard.GRANTS_ACCESS),
+    Verbs("access/public access/set/status=public", hazard=Hazard.MAKES_PUBLIC),
+    Verbs("token/create config/get/*_auth*,*authtoken*,*_password", hazard=Hazard.PRINTS_SECRET),
+    Verbs("install ci dedupe prune rebuild/$", Action.INSTALL),
     Verbs("add uninstall remove update link", Action.ADD_PACKAGE),
-    Verbs("ls list explain why prefix root pkg/get", Action.INSPECT),
-    Verbs("view info outdated search whoami audit/$", Action.READ_ELSEWHERE),
+    Verbs("ls list explain why prefix root bin pkg/get query sbom find-dupes licenses help fund/$", Action.INSPECT),
+    Verbs("cache/ls,list,dir store/path,status pm/ls,bin config/get/registry,prefix,cache,store-dir/$", Action.INSPECT),
+    Verbs("view info outdated search whoami ping audit/$ audit/signatures", Action.READ_ELSEWHERE),
+    Verbs("dist-tag,owner/ls,list", Action.READ_ELSEWHERE),
     Verbs("pack/$", Action.BUILD),
     Verbs("run test start", Action.RUN_TASK),
 ]
@@ -111,7 +104,8 @@ _NPM = [
     Flag("""-ws,--workspaces -s,--silent -q,--quiet --include-workspace-root -f,--force --dry-run
         -D,--save-dev -E,--save-exact -S,--save -P,--save-prod -O,--save-optional --no-save --ignore-scripts
         --legacy-peer-deps -y,--yes --json --if-present --no-audit --no-fund --offline --prefer-offline
-        --production --package-lock-only --provenance --verbose"""),
+        --production --package-lock-only --provenance --verbose -a,--all -l,--long -p,--parseable
+        --no-progress --no-optional --no-package-lock --foreground-scripts --no-color"""),
     Value("--location", action=Action.OTHER),
     Value("""-w,--workspace --loglevel --tag --access --cache --otp --omit --include --depth --scope
         --audit-level"""),
@@ -133,7 +127,8 @@ _PNPM = [
     Flag("""-r,--recursive -w,--workspace-root -s,--silent -D,--save-dev,--dev -E,--save-exact,--exact
         -P,--prod,--production --frozen-lockfile --immutable --no-frozen-lockfile --lockfile-only
         --ignore-scripts --offline --prefer-offline --if-present --parallel --stream -f,--force --dry-run --json
-        --no-git-checks --bun"""),
+        --no-git-checks --bun --long --check --no-optional --non-interactive --no-progress --pure-lockfile"""),
+    Value("--depth --audit-level --pattern"),
     Value("-F,--filter --filter-prod --reporter --loglevel --workspace-concurrency --store-dir --tag --access --otp"),
     Value("-C,--dir,--cwd", DIRECTORY),
     Value("--registry", HOST),
@@ -146,7 +141,7 @@ _PACKAGE_COMMANDS = [
 PROGRAMS = [
     Program(
         "npm",
-        verbs=_MANAGER_VERBS,
+        verbs=[*_MANAGER_VERBS, Verbs("version/$ run/$", Action.INSPECT)],
         tasks=_package_scripts,
         manifests=_MANIFESTS,
         options_carry_over=True,
@@ -160,12 +155,13 @@ PROGRAMS = [
                 """install,i,add,in,ins,inst,insta,instal,isnt,isnta,isntal,isntall uninstall,rm,remove,un,r,unlink
                 update,up,upgrade,udpate ci,clean-install,ic,install-clean publish unpublish deprecate
                 undeprecate pack version,verison link,ln rebuild,rb dedupe,ddp prune view,v,info,show
-                ls,list,ll,la audit outdated explain,why search,s,se,find query diff fund doctor login
+                audit explain,why search,s,se,find query diff fund doctor login
                 adduser,add-user logout whoami token owner,author access team org profile star unstar config,c
-                get set pkg cache dist-tag,dist-tags prefix root ping help docs,home repo bugs sbom
+                get set pkg cache dist-tag,dist-tags ping help docs,home repo bugs sbom
                 install-test,it install-ci-test,cit shrinkwrap edit completion stars find-dupes""",
                 operands=[TEXT],
             ),
+            Subcommand("ls,list,ll,la outdated prefix root", options=[Flag("-g,--global")], operands=[TEXT]),
             Subcommand("init,create,innit", runs_any_code=True, operands=[TEXT, MAYBE_FILE]),
             Subcommand("run,run-script,rum,urn", runs_project_scripts=True, operands=[TEXT, MAYBE_FILE]),
             Subcommand("test,t,tst start stop restart", runs_project_scripts=True, runs_one_script=True),
@@ -179,11 +175,14 @@ PROGRAMS = [
             Denied("npm install --location=global x", by="Bash(npm install -g *)"),
             LeftAlone("npm --tag publish install", by="Bash(npm publish *)"),
             Cleared("npm ci"),
+            Cleared("npm ls -g --depth=0"),
             Cleared("npm pkg get version"),
             Cleared("npm run build"),
             NotCleared("npm install left-pad"),
             NotCleared("npm audit fix"),
             Blocked("npm publish", Hazard.PUBLISHES),
+            Blocked("npm dist-tag add app@2 latest", Hazard.PUBLISHES),
+            Blocked("npm owner add someone app", Hazard.GRANTS_ACCESS),
         ],
     ),
     Program(
@@ -197,6 +196,7 @@ PROGRAMS = [
     ),
     Program(
         "corepack",
+        verbs=[Verbs("npm pnpm yarn", Action.START)],
         runs_any_code=True,
         help=Help.NEVER,
         operands=[COMMAND],
@@ -218,7 +218,8 @@ PROGRAMS = [
             Subcommand(
                 """install,i add,a remove,rm,uninstall,un update,up,upgrade list,ls link,ln unlink publish unpublish
                 pack version outdated audit why info,view login logout config cache init store prune dedupe
-                rebuild,rb fetch approve-builds""",
+                rebuild,rb fetch approve-builds bin root licenses env setup self-update deploy patch patch-commit
+                dist-tag owner whoami""",
                 operands=[TEXT],
             ),
             Subcommand("run,run-script", runs_project_scripts=True, operands=[TEXT, MAYBE_FILE]),
@@ -269,7 +270,8 @@ PROGRAMS = [
             *_PACKAGE_COMMANDS,
             Subcommand(
                 """install,i add,a remove,rm,uninstall,un update,up,upgrade list,ls link,ln unlink publish unpublish
-                pack version outdated audit why info,view login logout config cache init""",
+                pack version outdated audit why info,view login logout config cache init bin licenses dedupe set plugin
+                owner tag""",
                 operands=[TEXT],
             ),
             Subcommand(
@@ -286,6 +288,7 @@ PROGRAMS = [
             Subcommand("npm global", options_come_first=True, handler=start_same_program),
             Subcommand(
                 "workspace",
+                action=Action.START,
                 runs_project_scripts=True,
                 options_come_first=True,
                 handler=start_same_program,
@@ -296,6 +299,7 @@ PROGRAMS = [
                 subcommands=[
                     Subcommand(
                         "foreach",
+                        action=Action.START,
                         runs_project_scripts=True,
                         options_come_first=True,
                         handler=start_same_program,
@@ -307,6 +311,7 @@ PROGRAMS = [
                         ],
                     ),
                     Subcommand("run", same_as="run"),
+                    Subcommand("list info", action=Action.INSPECT),
                 ],
             ),
         ],
@@ -328,7 +333,7 @@ PROGRAMS = [
             *_PACKAGE_COMMANDS,
             Subcommand(
                 """install,i add,a remove,rm,uninstall,un update,up,upgrade list,ls link,ln unlink publish unpublish
-                pack version outdated audit why info,view login logout config cache init""",
+                pack version outdated audit why info,view login logout config cache init pm patch""",
                 operands=[TEXT],
             ),
             Subcommand(
@@ -348,121 +353,5 @@ PROGRAMS = [
             Subcommand("exec", runs_any_code=True, operands=[SHELL_WORDS]),
         ],
         examples=[Denied("bun x rm a", by="Bash(rm *)")],
-    ),
-    Program(
-        "lerna nx",
-        action=Action.RUN_TASK,
-        verbs=[Verbs("publish", hazard=Hazard.PUBLISHES)],
-        runs_project_scripts=True,
-        options_carry_over=True,
-        options=[Value("--scope -F,--filter --concurrency"), Value("--cwd", DIRECTORY)],
-        subcommands=[
-            Subcommand("exec", runs_any_code=True, options=[Flag("--parallel --stream")], operands=[SHELL_WORDS])
-        ],
-        examples=[Denied("lerna exec -- rm a", by="Bash(rm *)")],
-    ),
-    Program(
-        "turbo",
-        action=Action.RUN_TASK,
-        tasks=_monorepo_scripts,
-        runs_project_scripts=True,
-        options_carry_over=True,
-        takes_subcommand=True,
-        options=[Value("--scope -F,--filter --concurrency"), Value("--cwd", DIRECTORY)],
-        examples=[Denied("turbo -F web run deploy", by="Bash(turbo run deploy *)")],
-    ),
-    Program(
-        "deno",
-        verbs=[
-            Verbs("publish", hazard=Hazard.PUBLISHES),
-            Verbs("test bench", Action.TEST),
-            Verbs("lint check", Action.LINT),
-        ],
-        manifests="deno.json* import_map.json",
-        fetches_unasked=True,
-        options=[Flag("-q,--quiet")],
-        subcommands=[
-            Subcommand(
-                "run",
-                action=Action.RUN,
-                language=Language.JAVASCRIPT,
-                runs_any_code=True,
-                options_come_first=True,
-                options=[Flag("-A,--allow-all"), Value("-c,--config", READ), OptionalValue("--env-file", READ)],
-            ),
-            Subcommand(
-                "eval task x",
-                language=Language.JAVASCRIPT,
-                runs_any_code=True,
-                options_come_first=True,
-                options=[Flag("-A,--allow-all"), Value("-c,--config", READ), OptionalValue("--env-file", READ)],
-            ),
-            Subcommand("fmt", action=Action.FORMAT, options=[Flag("--check", effects=[DRY_RUN])], operands=[WRITE]),
-        ],
-        examples=[Denied("deno fmt notes.txt", by="Edit(notes.txt)")],
-    ),
-    Program(
-        "node,nodejs",
-        has_short_help=True,
-        action=Action.RUN,
-        language=Language.JAVASCRIPT,
-        runs_any_code=True,
-        options_come_first=True,
-        has_versions=True,
-        options=[
-            Flag("--watch"),
-            Flag("--test", action=Action.TEST),
-            Flag("-c,--check", effects=[RUNS_NO_SCRIPT], action=Action.LINT),
-            Value("--input-type -C,--conditions"),
-            Value("-e,--eval -p,--print -pe", effects=[GIVES_CODE]),
-            Flag("-v,--version", effects=[PRINTS_VERSION]),
-            Value("-r,--require --import --loader --env-file", MAYBE_FILE),
-        ],
-        examples=[NeedsNoRule("node -v")],
-    ),
-    Program(
-        "jest vitest mocha ava",
-        help=Help.NEVER,
-        action=Action.TEST,
-        options=[Flag("-u,--updateSnapshot,--update", action=Action.FORMAT)],
-        examples=[Cleared("jest --runInBand")],
-    ),
-    Program(
-        "playwright cypress",
-        help=Help.NEVER,
-        verbs=[Verbs("test run", Action.TEST)],
-        package="@playwright/test",
-        examples=[Cleared("playwright test"), NotCleared("playwright install")],
-    ),
-    Program(
-        "tsc vue-tsc",
-        help=Help.NEVER,
-        action=Action.BUILD,
-        package="typescript",
-        has_word_options=True,
-        options=[Flag("--noEmit", action=Action.LINT)],
-        examples=[Cleared("tsc --noEmit")],
-    ),
-    Program("tsup esbuild rollup webpack", help=Help.NEVER, action=Action.BUILD, examples=[Cleared("rollup -c")]),
-    Program("nest", help=Help.NEVER, action=Action.RUN_TASK, package="@nestjs/cli", examples=[Cleared("nest build")]),
-    Program(
-        "npm-run-all run-s run-p",
-        help=Help.NEVER,
-        action=Action.RUN_TASK,
-        package="npm-run-all npm-run-all2",
-        tasks=_named_scripts,
-        examples=[Cleared("run-s lint test")],
-    ),
-    Program(
-        "semantic-release release-it np gh-pages surge",
-        help=Help.NEVER,
-        hazard=Hazard.PUBLISHES,
-        examples=[Blocked("npx semantic-release", Hazard.PUBLISHES)],
-    ),
-    Program(
-        "changeset vsce ovsx jsr",
-        help=Help.NEVER,
-        verbs=[Verbs("publish unpublish", hazard=Hazard.PUBLISHES)],
-        examples=[Blocked("changeset publish", Hazard.PUBLISHES)],
     ),
 ]

@@ -1,11 +1,28 @@
-"""Linters and formatters."""
+"""Linters, formatters and hook runners that are not in the family of one language."""
 
 from __future__ import annotations
 
 from sekisho.effects.files import READ, WRITE
-from sekisho.programs.actions import Action, Hazard, Verbs
-from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, LeftAlone
-from sekisho.programs.model import DRY_RUN, MAYBE_FILE, WRITES_OPERANDS, Flag, Help, Program, Subcommand, Value
+from sekisho.programs.actions import Action, Hazard, Unsure, Verbs
+from sekisho.programs.checks import has_sure_subcommand
+from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, LeftAlone, NotCleared
+from sekisho.programs.model import (
+    DRY_RUN,
+    MAYBE_FILE,
+    WRITES_OPERANDS,
+    Flag,
+    Help,
+    OptionalValue,
+    Program,
+    Subcommand,
+    Value,
+)
+from sekisho.programs.outputs import command_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sekisho.effects.parts import Part
+    from sekisho.programs.project import Project
 
 _LINT = [Value("--stdin-filename,--stdin-filepath"), Value("--config --ignore-path", READ)]
 _RUFF = [
@@ -23,16 +40,14 @@ _FORMAT = [
     Value("--config", MAYBE_FILE),
 ]
 
+
+def _hides_findings(part: Part, project: Project) -> None:
+    command = command_of(part)
+    if command.has("--verbose", "--report-path") and not command.has("--redact"):
+        raise Unsure("it prints the secrets that it finds")
+
+
 PROGRAMS = [
-    Program(
-        "pre-commit prek",
-        verbs=[Verbs("uninstall", hazard=Hazard.DISARMS_CHECK), Verbs("run", Action.FORMAT)],
-        manifests=".pre-commit-config.yaml",
-        fetches_unasked=True,
-        runs_project_scripts=True,
-        takes_subcommand=True,
-        examples=[Asks("pre-commit --help")],
-    ),
     Program(
         "prettier",
         action=Action.LINT,
@@ -64,6 +79,7 @@ PROGRAMS = [
         "biome",
         package="@biomejs/biome",
         help=Help.NEVER,
+        verbs=[Verbs("explain version search", Action.LINT)],
         subcommands=[
             Subcommand(
                 "check format lint ci",
@@ -79,6 +95,7 @@ PROGRAMS = [
     ),
     Program(
         "ruff",
+        verbs=[Verbs("rule linter config version help analyze", Action.LINT), Verbs("clean", Action.BUILD)],
         has_short_help=True,
         subcommands=[
             Subcommand(
@@ -111,27 +128,11 @@ PROGRAMS = [
         ],
     ),
     Program(
-        "rustfmt",
-        action=Action.FORMAT,
-        help=Help.NEVER,
-        options=_FORMAT,
-        operands=[WRITE],
-        examples=[Denied("rustfmt notes.txt", by="Edit(notes.txt)")],
-    ),
-    Program(
-        "autopep8 yapf autoflake clang-format",
+        "autopep8 yapf autoflake docformatter clang-format cmake-format",
         action=Action.LINT,
         options=[Flag("-r,--recursive"), Value("--style"), Flag("-i,--in-place", effects=[WRITES_OPERANDS])],
         operands=[READ],
         examples=[Denied("clang-format -i notes.txt", by="Edit(notes.txt)")],
-    ),
-    Program(
-        "gofmt gofumpt goimports",
-        action=Action.LINT,
-        has_word_options=True,
-        options=[Flag("-l -s -d -e"), Value("-r -local"), Flag("-w", effects=[WRITES_OPERANDS])],
-        operands=[READ],
-        examples=[Denied("gofmt -w notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
         "shfmt",
@@ -142,18 +143,6 @@ PROGRAMS = [
         examples=[Denied("shfmt -w notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
-        "rubocop",
-        action=Action.LINT,
-        help=Help.NEVER,
-        options=[
-            Value("--only -f,--format"),
-            Flag("-a,--autocorrect -A,--autocorrect-all -x,--fix-layout", effects=[WRITES_OPERANDS]),
-            Value("-c,--config", READ),
-        ],
-        operands=[READ],
-        examples=[Denied("rubocop -a notes.txt", by="Edit(notes.txt)")],
-    ),
-    Program(
         "shellcheck",
         action=Action.LINT,
         options=[Flag("-x"), Value("-e -f -s -S -o -P")],
@@ -161,28 +150,109 @@ PROGRAMS = [
         examples=[Denied("shellcheck .env", by="Read(.env)")],
     ),
     Program(
-        "golangci-lint",
-        help=Help.NEVER,
-        verbs=[Verbs("run version linters", Action.LINT), Verbs("fmt", Action.FORMAT)],
-        options=[Flag("--fix", action=Action.FORMAT)],
-        examples=[Cleared("golangci-lint run")],
-    ),
-    Program(
-        "staticcheck govulncheck actionlint hadolint markdownlint-cli2 svelte-check phpstan",
-        help=Help.NEVER,
-        action=Action.LINT,
-        examples=[Cleared("hadolint Dockerfile")],
-    ),
-    Program(
         "sqlfluff",
         help=Help.NEVER,
         verbs=[Verbs("lint parse", Action.LINT), Verbs("fix format", Action.FORMAT)],
+        takes_subcommand=True,
         examples=[Cleared("sqlfluff lint")],
     ),
     Program(
-        "lefthook",
+        "pre-commit prek",
+        check=has_sure_subcommand,
+        verbs=[
+            Verbs("uninstall", hazard=Hazard.DISARMS_CHECK),
+            Verbs("run $", Action.FORMAT),
+            Verbs("validate-* sample-config help", Action.LINT),
+            Verbs("autoupdate auto-update try-repo", Action.ADD_PACKAGE),
+        ],
+        manifests=".pre-commit-config.yaml",
+        fetches_unasked=True,
+        runs_project_scripts=True,
+        takes_subcommand=True,
+        examples=[
+            Asks("pre-commit --help"),
+            Cleared("pre-commit run --all-files"),
+            NotCleared("pre-commit autoupdate"),
+        ],
+    ),
+    Program(
+        "lefthook husky overcommit",
         help=Help.NEVER,
-        verbs=[Verbs("uninstall", hazard=Hazard.DISARMS_CHECK)],
-        examples=[Blocked("lefthook uninstall", Hazard.DISARMS_CHECK)],
+        verbs=[
+            Verbs("uninstall", hazard=Hazard.DISARMS_CHECK),
+            Verbs("run/pre-commit,pre-push", Action.FORMAT),
+            Verbs("validate dump version", Action.LINT),
+        ],
+        takes_subcommand=True,
+        options_carry_over=True,
+        options=[Flag("--uninstall", hazard=Hazard.DISARMS_CHECK)],
+        examples=[Blocked("lefthook uninstall", Hazard.DISARMS_CHECK), Cleared("lefthook run pre-commit")],
+    ),
+    Program("lint-staged", action=Action.FORMAT, help=Help.NEVER, examples=[Cleared("lint-staged")]),
+    Program(
+        """actionlint zizmor hadolint markdownlint-cli2 svelte-check commitlint cspell textlint htmlhint
+        editorconfig-checker checkmake luacheck selene""",
+        help=Help.NEVER,
+        action=Action.LINT,
+        options=[Flag("--fix", effects=[WRITES_OPERANDS])],
+        examples=[Cleared("hadolint Dockerfile")],
+    ),
+    Program(
+        "typos codespell",
+        action=Action.LINT,
+        help=Help.NEVER,
+        options=[Flag("-w,--write-changes", effects=[WRITES_OPERANDS])],
+        operands=[READ],
+        examples=[Cleared("typos docs"), Denied("codespell -w notes.txt", by="Edit(notes.txt)")],
+    ),
+    Program(
+        "stylua mdformat yamlfmt oxfmt buildifier",
+        action=Action.FORMAT,
+        help=Help.NEVER,
+        has_word_options=True,
+        options=[Flag("--check -lint -dry", effects=[DRY_RUN])],
+        operands=[WRITE],
+        examples=[Cleared("mdformat --check docs")],
+    ),
+    Program(
+        "dprint taplo",
+        help=Help.NEVER,
+        verbs=[Verbs("check lint", Action.LINT), Verbs("fmt format", Action.FORMAT)],
+        manifests="dprint.json* .dprint.json*",
+        fetches_unasked=True,
+        takes_subcommand=True,
+        options_carry_over=True,
+        options=[Flag("--check", effects=[DRY_RUN])],
+        examples=[Cleared("dprint check"), NotCleared("dprint upgrade")],
+    ),
+    Program(
+        "ast-grep",
+        action=Action.LINT,
+        help=Help.NEVER,
+        options=[Value("-p,--pattern -r,--rewrite -l,--lang"), Flag("-U,--update-all", effects=[WRITES_OPERANDS])],
+        operands=[READ],
+        examples=[Cleared("ast-grep -p 'print($A)' -l py docs")],
+    ),
+    Program(
+        "semgrep",
+        help=Help.NEVER,
+        action=Action.LINT,
+        check=has_sure_subcommand,
+        verbs=[
+            Verbs("publish", hazard=Hazard.PUBLISHES),
+            Verbs("ci login logout install-semgrep-pro", Action.CHANGE_ELSEWHERE),
+        ],
+        options=[Value("-c,-f,--config", MAYBE_FILE), Flag("-a,--autofix", effects=[WRITES_OPERANDS])],
+        examples=[Cleared("semgrep scan --config auto"), NotCleared("semgrep ci")],
+    ),
+    Program(
+        "gitleaks",
+        help=Help.NEVER,
+        verbs=[Verbs("version", Action.INSPECT), Verbs("detect protect git dir", Action.LINT)],
+        check=_hides_findings,
+        takes_subcommand=True,
+        options_carry_over=True,
+        options=[Flag("-v,--verbose"), OptionalValue("--redact"), Value("-r,--report-path", WRITE)],
+        examples=[Cleared("gitleaks git --redact -v"), NotCleared("gitleaks dir -v")],
     ),
 ]

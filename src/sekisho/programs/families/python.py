@@ -1,22 +1,19 @@
-"""Python, its package managers and its test runners."""
+"""Python, its test runners and checkers, and the commands of its frameworks."""
 
 from __future__ import annotations
 
-import re
+import os
 
 from sekisho.effects.files import READ, REMOVE, WRITE
 from sekisho.programs.actions import Action, Hazard, Unsure, Verbs
+from sekisho.programs.checks import console_is_routine, has_sure_subcommand
 from sekisho.programs.examples import Blocked, Cleared, Denied, NotCleared
 from sekisho.programs.model import (
-    COMMAND,
-    DIRECTORY,
     ENDS_OPTIONS,
     GIVES_CODE,
-    HOST,
     MAYBE_FILE,
     PRINTS_VERSION,
     RUNS_NO_SCRIPT,
-    TEXT,
     Flag,
     Help,
     Language,
@@ -25,9 +22,9 @@ from sekisho.programs.model import (
     Value,
 )
 from sekisho.programs.outputs import command_of
-from sekisho.programs.secrets import Masking
 from sekisho.programs.starters import start_after_dashes
-from sekisho.programs.values import task_name, url_or_file
+from sekisho.programs.values import task_name
+from sekisho.syntax.words import sketch_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,12 +34,14 @@ if TYPE_CHECKING:
 
 
 def _python(run: Run) -> None:
-    """`python -m pip` is `pip`."""
+    """`python -m pip` is `pip`, and `python manage.py` is `django-admin` with the project's settings."""
     command = run.command
     if modules := command.values("-m"):
         run.spawn([run.text(modules[0]).removesuffix(".__main__"), *command.operands])
     else:
         run.operands(roles=[MAYBE_FILE])
+        if command.operands and os.path.basename(sketch_of(command.operands[0])) == "manage.py":
+            run.spawn(["django-admin", *command.operands[1:]])
 
 
 def _tox(run: Run) -> None:
@@ -51,242 +50,16 @@ def _tox(run: Run) -> None:
         start_after_dashes(run)
 
 
-def _own_requirements(part: Part, project: Project) -> None:
-    """`-e` may name only the project itself."""
-    for word in command_of(part).all_values("--editable"):
-        if word and not re.fullmatch(r"\.(?:/[\w/-]*)?(?:\[[\w,-]+\])?", word):
-            raise Unsure(f"it installs {word}, which the project may not declare")
-
-
 def _plugins(part: Part, project: Project) -> None:
     for name in command_of(part).all_values("-p"):
         if not name.startswith("no:"):
             raise Unsure(f"it loads the plugin {name}, which the project may not declare")
 
 
-_MANIFESTS = "pyproject.toml uv.toml uv.lock poetry.toml poetry.lock pdm.toml pdm.lock setup.py setup.cfg Pipfile*"
-
-
-_INDEX = [
-    Value("-i,--index-url,--index,--default-index --extra-index-url", HOST),
-    Value("-f,--find-links", url_or_file),
-]
-_UV = [
-    *_INDEX,
-    Flag("""-q,--quiet -v,--verbose --offline -n,--no-cache --no-config --no-progress --native-tls --frozen --locked
-        --no-sync --all-extras --all-groups --dev --no-dev --all-packages --isolated --no-project --active
-        -U,--upgrade --reinstall --refresh"""),
-    Value("""--project -p,--python --cache-dir --color --extra --no-extra --group --no-group
-        --only-group --package --index-strategy --resolution --prerelease --exclude-newer --link-mode
-        --python-platform -P,--upgrade-package --reinstall-package --refresh-package"""),
-    Value("-w,--with --with-editable --from", action=Action.OTHER),
-    Value("--directory", DIRECTORY),
-    Value("--config-file --with-requirements --env-file", READ),
-    Value("--allow-insecure-host", HOST),
-]
-_PIP = [
-    *_INDEX,
-    Flag(
-        "-U,--upgrade --no-deps --pre --no-index --force-reinstall --no-build-isolation --dry-run -y,--yes --outdated"
-    ),
-    Flag("--user --break-system-packages --system", action=Action.OTHER),
-    Value("-e,--editable --no-binary --only-binary --format"),
-    Value("-r,--requirement,--requirements -c,--constraint", READ),
-    Value("-t,--target --prefix --root -d,--dest", WRITE),
-]
-_PROJECT_MANAGER_COMMANDS = [
-    Subcommand(
-        "run",
-        runs_any_code=True,
-        options=[Value("--spec --python -e,--environment --manifest-path")],
-        operands=[COMMAND],
-    ),
-    Subcommand(
-        "install add remove uninstall update upgrade sync lock build publish show list",
-        options=[
-            Value("""-G,--group -E,--extras --with --without --only -r,--repository --source -u,--username
-                -p,--password""")
-        ],
-        operands=[TEXT],
-    ),
-]
-_PROJECT_MANAGER_OPTIONS = [
-    Flag("-q,--quiet -v,--verbose -n,--no-interaction --no-ansi"),
-    Value("-P,--project"),
-    Value("-C,--directory", DIRECTORY),
-]
-
 PROGRAMS = [
     Program(
-        "pip",
-        verbs=[
-            Verbs("install", Action.INSTALL),
-            Verbs("uninstall", Action.ADD_PACKAGE),
-            Verbs("list show freeze check", Action.INSPECT),
-            Verbs("index/versions", Action.READ_ELSEWHERE),
-        ],
-        check=_own_requirements,
-        manifests=_MANIFESTS + " *requirements*.txt *constraints*.txt",
-        options_carry_over=True,
-        has_versions=True,
-        help=Help.SUBCOMMANDS,
-        has_short_help=True,
-        options=[
-            Flag("""-q,--quiet -v,--verbose --no-cache-dir --isolated --no-input --no-color --require-virtualenv
-                --disable-pip-version-check"""),
-            Value("--cache-dir --python --retries --timeout --exists-action"),
-            Flag("-V,--version", effects=[PRINTS_VERSION]),
-            Value("--proxy", HOST),
-            Value("--trusted-host", HOST, hazard=Hazard.DISARMS_CHECK),
-            Value("--log", WRITE),
-            Value("--cert --client-cert", READ),
-        ],
-        subcommands=[
-            Subcommand(
-                "install uninstall download wheel list show freeze check index config cache",
-                options=_PIP,
-                operands=[TEXT],
-            )
-        ],
-        examples=[
-            Denied("pip install -r .env", by="Read(.env)"),
-            Cleared("pip install -e ."),
-            NotCleared("pip install requests"),
-        ],
-    ),
-    Program(
-        "uv",
-        verbs=[
-            Verbs("publish", hazard=Hazard.PUBLISHES),
-            Verbs("sync lock pip/install", Action.INSTALL),
-            Verbs("add remove pip/uninstall tool/install", Action.ADD_PACKAGE),
-            Verbs("build venv", Action.BUILD),
-            Verbs("tree version/$ pip/list,show,freeze,check,tree", Action.INSPECT),
-        ],
-        check=_own_requirements,
-        manifests=_MANIFESTS,
-        fetches_unasked=True,
-        options_carry_over=True,
-        help=Help.SUBCOMMANDS,
-        has_short_help=True,
-        options=[*_UV, Flag("-V,--version", effects=[PRINTS_VERSION])],
-        examples=[
-            Denied("uv --cache-dir c tool install x", by="Bash(uv tool install *)"),
-            Denied("uv run --with-editable . rm a", by="Bash(rm *)"),
-            Cleared("uv run ruff check"),
-            NotCleared("uv run --with x pytest"),
-            Blocked("uv publish", Hazard.PUBLISHES),
-        ],
-        subcommands=[
-            Subcommand(
-                "run",
-                action=Action.START,
-                runs_any_code=True,
-                options=[Flag("-m,--module -s,--script --exact --no-editable --no-env-file")],
-                operands=[COMMAND],
-            ),
-            Subcommand(
-                "sync lock add remove build init tree export version",
-                options=[Value("-r,--requirements", READ), Value("-o,--output-file", WRITE)],
-                operands=[TEXT],
-            ),
-            Subcommand(
-                "venv,virtualenv", options=[Flag("--seed"), Flag("--clear", action=Action.OTHER)], operands=[WRITE]
-            ),
-            Subcommand(
-                "publish", options=[Value("-t,--token -u,--username"), Value("--publish-url", HOST)], operands=[READ]
-            ),
-            Subcommand(
-                "pip",
-                subcommands=[
-                    Subcommand("install uninstall list,ls show freeze check tree", options=_PIP, operands=[TEXT]),
-                    Subcommand(
-                        "sync compile", options=[Flag("--system"), Value("-o,--output-file", WRITE)], operands=[READ]
-                    ),
-                ],
-            ),
-            Subcommand(
-                "tool",
-                subcommands=[
-                    Subcommand("run", runs_any_code=True, operands=[COMMAND]),
-                    Subcommand(
-                        "install uninstall upgrade,update list,ls",
-                        options=[Flag("--force -e,--editable")],
-                        operands=[TEXT],
-                    ),
-                ],
-            ),
-            Subcommand("python cache self", takes_subcommand=True),
-        ],
-    ),
-    Program(
-        "uvx",
-        runs_any_code=True,
-        help=Help.NEVER,
-        options=_UV,
-        operands=[COMMAND],
-        examples=[Denied("uvx --from tools rm a", by="Bash(rm *)")],
-    ),
-    Program(
-        "poetry pipenv pdm hatch rye",
-        verbs=[
-            Verbs("publish", hazard=Hazard.PUBLISHES),
-            Verbs("install sync lock", Action.INSTALL),
-            Verbs("add remove uninstall update upgrade", Action.ADD_PACKAGE),
-            Verbs("build", Action.BUILD),
-            Verbs("show list check", Action.INSPECT),
-            Verbs("run", Action.START),
-        ],
-        manifests=_MANIFESTS,
-        options_carry_over=True,
-        help=Help.NEVER,
-        options=_PROJECT_MANAGER_OPTIONS,
-        subcommands=_PROJECT_MANAGER_COMMANDS,
-        examples=[Denied("poetry run rm a", by="Bash(rm *)")],
-    ),
-    Program(
-        "pipx pixi",
-        options_carry_over=True,
-        options=_PROJECT_MANAGER_OPTIONS,
-        subcommands=_PROJECT_MANAGER_COMMANDS,
-        examples=[Denied("pixi run rm a", by="Bash(rm *)")],
-    ),
-    Program(
-        "twine",
-        verbs=[Verbs("upload", hazard=Hazard.PUBLISHES), Verbs("check", Action.LINT)],
-        masking=[Masking(options="-p")],
-        subcommands=[
-            Subcommand(
-                "upload check",
-                options=[Value("-r,--repository -u,--username -p,--password"), Value("--repository-url", HOST)],
-                operands=[READ],
-            )
-        ],
-        examples=[Denied("twine upload .env", by="Read(.env)")],
-    ),
-    Program(
-        "conda mamba micromamba",
-        verbs=[Verbs("list", Action.INSPECT), Verbs("install create update remove", Action.ADD_PACKAGE)],
-        options_carry_over=True,
-        options=[Flag("-y,--yes -q,--quiet -v,--verbose --json"), Value("-n,--name -p,--prefix")],
-        subcommands=[
-            Subcommand(
-                "run",
-                runs_any_code=True,
-                options=[Flag("--no-capture-output --live-stream"), Value("--cwd", DIRECTORY)],
-                operands=[COMMAND],
-            ),
-            Subcommand(
-                "install create update,upgrade remove,uninstall list clean",
-                options=[Flag("--all"), Value("-c,--channel"), Value("-f,--file", READ)],
-                operands=[TEXT],
-            ),
-            Subcommand("env", takes_subcommand=True),
-        ],
-        examples=[Denied("conda run -n base rm a", by="Bash(rm *)")],
-    ),
-    Program(
         "python,py,pypy",
+        check=console_is_routine,
         has_short_help=True,
         action=Action.RUN,
         language=Language.PYTHON,
@@ -367,23 +140,27 @@ PROGRAMS = [
         examples=[Denied("coverage run -m pytest", by="Bash(pytest *)")],
     ),
     Program(
-        "unittest doctest", help=Help.NEVER, action=Action.TEST, examples=[Cleared("python3 -m unittest discover")]
+        "unittest doctest nose2 behave mutmut",
+        help=Help.NEVER,
+        action=Action.TEST,
+        examples=[Cleared("python3 -m unittest discover")],
     ),
     Program(
-        "mypy pyright flake8 pylint pyflakes pycodestyle bandit yamllint",
+        """mypy pyright basedpyright ty pyrefly flake8 pylint pyflakes pycodestyle pydocstyle bandit yamllint vulture
+        radon deptry interrogate lint-imports pipdeptree""",
         help=Help.NEVER,
         action=Action.LINT,
         options=[Flag("--install-types", action=Action.OTHER)],
         examples=[Cleared("mypy --strict src"), NotCleared("mypy --install-types")],
     ),
     Program(
-        "py_compile compileall sphinx-build",
+        "py_compile compileall sphinx-build sphinx-apidoc pdoc cython cythonize pyinstaller stubgen",
         help=Help.NEVER,
         action=Action.BUILD,
         examples=[Cleared("python3 -m py_compile src/app.py")],
     ),
     Program(
-        "venv",
+        "venv virtualenv",
         help=Help.NEVER,
         action=Action.BUILD,
         options=[Flag("--clear", action=Action.OTHER)],
@@ -391,9 +168,96 @@ PROGRAMS = [
         examples=[Cleared("python3 -m venv .venv")],
     ),
     Program(
-        "flit",
+        "nox",
+        action=Action.RUN_TASK,
+        manifests="noxfile.py",
+        fetches_unasked=True,
+        runs_project_scripts=True,
+        options=[
+            Value("-s,--session,--sessions,-e -t,--tags -p,--python -k"),
+            Value("-f,--noxfile", READ, action=Action.OTHER),
+        ],
+        operands=[task_name],
+        examples=[Cleared("nox -s tests"), NotCleared("nox -s release")],
+    ),
+    Program(
+        "pip-audit",
+        action=Action.LINT,
         help=Help.NEVER,
-        verbs=[Verbs("publish", hazard=Hazard.PUBLISHES), Verbs("build", Action.BUILD)],
-        examples=[Blocked("flit publish", Hazard.PUBLISHES)],
+        options=[Flag("--fix", action=Action.ADD_PACKAGE), Value("-r,--requirement", READ)],
+        examples=[Cleared("pip-audit"), NotCleared("pip-audit --fix")],
+    ),
+    Program(
+        "django-admin,manage.py",
+        action=Action.RUN_TASK,
+        check=has_sure_subcommand,
+        verbs=[
+            Verbs("flush reset_db reset_schema migrate/*/zero", hazard=Hazard.DESTROYS_DATABASE),
+            Verbs("migrate loaddata createcachetable", Action.MIGRATE),
+            # The first three run any code or query, and the next three print secrets or stored data.
+            Verbs("shell* dbshell runscript diffsettings print_settings dumpdata", Action.OTHER),
+            Verbs("createsuperuser changepassword sendtestemail clearsessions collectstatic", Action.OTHER),
+            Verbs("test", Action.TEST),
+            Verbs("check showmigrations sqlmigrate show_urls help version", Action.LINT),
+            Verbs("makemigrations makemessages compilemessages startapp", Action.BUILD),
+            Verbs("runserver", Action.SERVE),
+        ],
+        package="django",
+        runs_project_scripts=True,
+        takes_subcommand=True,
+        options_carry_over=True,
+        options=[Flag("--noinput,--no-input"), Value("--settings --database -v,--verbosity")],
+        operands=[task_name],
+        examples=[
+            Cleared("python manage.py test app"),
+            NotCleared("python manage.py shell -c 'print(1)'"),
+            Blocked("python manage.py flush --noinput", Hazard.DESTROYS_DATABASE),
+        ],
+    ),
+    Program(
+        "flask",
+        action=Action.RUN_TASK,
+        check=has_sure_subcommand,
+        verbs=[
+            Verbs("db/current,history,heads,show routes", Action.LINT),
+            Verbs("db", Action.MIGRATE),
+            Verbs("shell", Action.OTHER),
+            Verbs("run", Action.SERVE),
+        ],
+        runs_project_scripts=True,
+        takes_subcommand=True,
+        options_carry_over=True,
+        options=[Flag("--debug"), Value("-A,--app -p,--port"), Value("-e,--env-file", READ)],
+        operands=[task_name],
+        examples=[Cleared("flask --app web routes"), NotCleared("flask db upgrade")],
+    ),
+    Program(
+        "uvicorn gunicorn hypercorn daphne",
+        action=Action.SERVE,
+        help=Help.NEVER,
+        options=[Value("--env-file", READ)],
+        examples=[Cleared("uvicorn app:app --reload --port 8000")],
+    ),
+    Program(
+        "celery",
+        help=Help.NEVER,
+        verbs=[Verbs("purge", hazard=Hazard.DESTROYS_DATABASE)],
+        takes_subcommand=True,
+        options_carry_over=True,
+        options=[Value("-A,--app -b,--broker")],
+        examples=[
+            NotCleared("celery -A app call tasks.mail"),
+            Blocked("celery -A app purge -f", Hazard.DESTROYS_DATABASE),
+        ],
+    ),
+    Program(
+        "dbt",
+        verbs=[
+            Verbs("run build seed snapshot run-operation clone retry", Action.MIGRATE),
+            Verbs("parse ls list", Action.LINT),
+        ],
+        runs_project_scripts=True,
+        takes_subcommand=True,
+        examples=[Cleared("dbt parse"), NotCleared("dbt run")],
     ),
 ]

@@ -8,7 +8,8 @@ import sys
 from sekisho.effects.codes import Code
 from sekisho.effects.files import READ, WRITE
 from sekisho.effects.parts import READ_ONLY
-from sekisho.programs.examples import Asks, Denied, LeftAlone, NeedsNoRule
+from sekisho.programs.actions import Action, Unsure
+from sekisho.programs.examples import Asks, Cleared, Denied, LeftAlone, NeedsNoRule, NotCleared
 from sekisho.programs.filters import printed_field, substituted
 from sekisho.programs.model import REPLACES_OPERAND, WRITES_OPERANDS, Flag, OptionalValue, Program, TwoValues, Value
 from sekisho.syntax.sketch import fill
@@ -16,7 +17,9 @@ from sekisho.syntax.words import is_unbounded, sketch_of, sketches_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sekisho.effects.parts import Part
     from sekisho.programs.arguments import Command
+    from sekisho.programs.project import Project
     from sekisho.programs.run import Run
     from sekisho.syntax.reading import Reading
     from sekisho.syntax.words import Word
@@ -133,6 +136,16 @@ def _yq(run: Run) -> None:
     run.operands(operands if is_lone or run.command.has("--from-file") else operands[1:])
 
 
+def _plain_yq(part: Part, project: Project) -> None:
+    """These operators of the two programs named yq read the environment or other files, or run more code."""
+    for word in part.sketch[1:]:
+        if (
+            re.search(r"(?<![\w./-])(?:(?:str)?env|envsubst|ENV|load\w*|eval|system|import|include)\b", word)
+            and word != "eval"
+        ):
+            raise Unsure(f"the expression {word} may read the environment or other files")
+
+
 PROGRAMS = [
     Program(
         "sed,gsed",
@@ -196,14 +209,19 @@ PROGRAMS = [
     ),
     Program(
         "yq",
+        action=Action.EDIT,
+        check=_plain_yq,
         handler=_yq,
         options=[
+            Flag("-r,--unwrapScalar -e,--exit-status -P,--prettyPrint -C,--colors -M,--no-colors -N,--no-doc -y -c"),
             Value("-o,--output-format -p,--input-format -I,--indent"),
             Flag("-i,--inplace,--in-place", effects=[WRITES_OPERANDS]),
-            Value("--from-file", READ),
+            Value("--from-file", READ, action=Action.OTHER),
         ],
         operands=[READ],
         examples=[
+            Cleared("yq -r '.jobs | keys' ci.yml"),
+            NotCleared("yq 'strenv(TOKEN)' ci.yml"),
             Denied("yq .env", by="Read(.env)"),
             Denied("yq -i . notes.txt", by="Edit(notes.txt)"),
             LeftAlone("yq .env values.yaml", by="Read(.env)"),

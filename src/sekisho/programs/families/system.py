@@ -328,20 +328,6 @@ PROGRAMS = [
         ],
     ),
     Program(
-        "launchctl defaults diskutil security ufw pm2 supervisorctl",
-        verbs=[
-            Verbs("load bootstrap submit", hazard=Hazard.PERSISTS),
-            Verbs("disable", hazard=Hazard.DISARMS_CHECK),
-            Verbs("erase* zerodisk partitiondisk", hazard=Hazard.WIPES_DISK),
-            Verbs("find-*-password dump-keychain", hazard=Hazard.PRINTS_SECRET),
-            Verbs("list status", Action.INSPECT),
-        ],
-        takes_subcommand=True,
-        masking=[Masking(after="add-generic-password add-internet-password unlock-keychain", options="-w -p")],
-        help=Help.NEVER,
-        examples=[Asks("launchctl list")],
-    ),
-    Program(
         "mount umount",
         verbs=[Verbs("$", Action.INSPECT)],
         options=[Flag("-a -r -w -l -f", action=Action.OTHER), Value("-t,--types -o,--options")],
@@ -486,5 +472,16 @@ PROGRAMS = [
             Blocked("claude mcp add x y", Hazard.CHANGES_AGENT),
             Blocked("codex --yolo", Hazard.STARTS_UNSUPERVISED_AGENT),
         ],
+    ),
+    Program(
+        "ufw pm2 supervisorctl",
+        verbs=[
+            Verbs("startup", hazard=Hazard.PERSISTS),
+            Verbs("disable", hazard=Hazard.DISARMS_CHECK),
+            Verbs("list ls status", Action.INSPECT),
+        ],
+        takes_subcommand=True,
+        help=Help.NEVER,
+        examples=[Asks("pm2 list"), Blocked("ufw disable", Hazard.DISARMS_CHECK)],
     ),
 ]

@@ -6,7 +6,7 @@ from sekisho.effects.codes import Code
 from sekisho.effects.files import READ, WRITE
 from sekisho.effects.parts import READ_ONLY
 from sekisho.programs.actions import Action
-from sekisho.programs.examples import Asks, Denied, NeedsNoRule
+from sekisho.programs.examples import Asks, Cleared, Denied, NeedsNoRule
 from sekisho.programs.filters import cut_out, translated
 from sekisho.programs.model import DIRECTORY, DRY_RUN, NUMBER, SHELL_TEXT, TEXT, Flag, OptionalValue, Program, Value
 from sekisho.programs.outputs import command_of, its_input
@@ -352,21 +352,15 @@ PROGRAMS = [
         examples=[NeedsNoRule("cmp -s notes.txt README.md")],
     ),
     Program(
-        "less more most bat,batcat view zless pr look diff3 sdiff colordiff delta cloc tokei",
-        operands=[READ],
-        examples=[Denied("less .env", by="Read(.env)")],
-    ),
-    Program(
         "iconv",
-        options=[Flag("-c -s"), Value("-f,--from-code -t,--to-code"), Value("-o,--output", WRITE)],
+        action=Action.EDIT,
+        options=[
+            Flag("-c -s,--silent -l,--list --verbose"),
+            Value("-f,--from-code -t,--to-code"),
+            Value("-o,--output", WRITE),
+        ],
         operands=[READ],
         examples=[Denied("iconv -t utf-8 -o notes.txt README.md", by="Edit(notes.txt)")],
-    ),
-    Program(
-        "xmllint pandoc",
-        options=[Flag("--format --noout"), Value("--xpath -f,--from -t,--to"), Value("-o,--output", WRITE)],
-        operands=[READ],
-        examples=[Denied("pandoc -o notes.txt README.md", by="Edit(notes.txt)")],
     ),
     Program(
         "split",
@@ -401,7 +395,10 @@ PROGRAMS = [
         examples=[Denied("tee -a notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
-        "sponge dos2unix unix2dos", operands=[WRITE], examples=[Denied("dos2unix notes.txt", by="Edit(notes.txt)")]
+        "sponge dos2unix unix2dos",
+        action=Action.EDIT,
+        operands=[WRITE],
+        examples=[Denied("dos2unix notes.txt", by="Edit(notes.txt)")],
     ),
     Program(
         "patch",
@@ -424,5 +421,25 @@ PROGRAMS = [
         kind=READ_ONLY,
         options=[Value("--from --to --field --suffix --padding --format -d,--delimiter")],
         examples=[NeedsNoRule("numfmt --to=iec 4096")],
+    ),
+    Program("less more most view zless delta", operands=[READ], examples=[Denied("less .env", by="Read(.env)")]),
+    Program(
+        "bat,batcat",
+        action=Action.INSPECT,
+        options=[
+            Flag("-p,--plain -n,--number -A,--show-all -P,--no-paging"),
+            Value("-r,--line-range -l,--language --style --color --paging"),
+            Value("--pager", SHELL_TEXT, unsafe=True),
+        ],
+        operands=[READ],
+        examples=[Cleared("bat -p -r 1:20 notes.txt"), Denied("bat .env", by="Read(.env)")],
+    ),
+    Program("pr look diff3 sdiff colordiff", operands=[READ], examples=[Denied("pr .env", by="Read(.env)")]),
+    Program(
+        "cloc tokei scc",
+        action=Action.INSPECT,
+        options=[Flag("--by-file --json --quiet --files"), Value("--exclude-dir --include-lang --exclude --sort")],
+        operands=[READ],
+        examples=[Cleared("cloc --exclude-dir=node_modules docs"), Denied("tokei .env", by="Read(.env)")],
     ),
 ]

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
-
 from sekisho.effects.codes import Code
 from sekisho.effects.files import PROBE, READ, WRITE
 from sekisho.effects.line import Process
 from sekisho.programs.actions import Action, Hazard, Verbs
-from sekisho.programs.examples import Denied, NeedsNoRule
+from sekisho.programs.examples import Cleared, Denied, NeedsNoRule, NotCleared
 from sekisho.programs.model import (
     COMMAND,
     DIRECTORY,
     ENDS_OPTIONS,
-    MAYBE_FILE,
     SHELL_TEXT,
     SHELL_WORDS,
     TEXT,
@@ -29,9 +26,7 @@ from sekisho.programs.model import (
 from sekisho.programs.outputs import command_of
 from sekisho.programs.run import quoted
 from sekisho.programs.secrets import Masking
-from sekisho.programs.starters import start_after_dashes
-from sekisho.programs.tasks import TaskFile, Tasks
-from sekisho.syntax.words import sketch_of, sketches_of, word_from
+from sekisho.syntax.words import sketch_of, word_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -98,13 +93,10 @@ def _types_into_own_pane(part: Part, project: Project) -> Hazard | None:
     return Hazard.CHANGES_AGENT if not command_of(part).has("-t") or "TMUX_PANE" in part.source else None
 
 
-def _mise_tasks(part: Part) -> Tasks | None:
+def _records_a_command(part: Part, project: Project) -> Action | None:
+    """With no command, `script` starts a shell that runs its input."""
     command = command_of(part)
-    if command.key != "mise run":
-        return None
-    name, *arguments = sketches_of(command.operands) or ["default"]
-    others = [word for before, word in pairwise(arguments) if before == ":::"]
-    return Tasks(TaskFile.MISE, [name, *others], [word for word in arguments if word != "--"])
+    return Action.START if command.has("--command") or len(command.operands) > 1 else None
 
 
 _TARGET = [Value("-t,--target -S,--setuid -G,--setgid -R,--root -w,--wd")]
@@ -212,6 +204,7 @@ PROGRAMS = [
     ),
     Program(
         "watch",
+        action=Action.START,
         needs_exact_rule=True,
         masking=[Masking(runs_arguments=True)],
         options=[Flag("-t -b -e -c -g -p -w -x,--exec"), Value("-n,--interval"), OptionalValue("-d,--differences")],
@@ -227,6 +220,7 @@ PROGRAMS = [
     ),
     Program(
         "ionice",
+        action=Action.START,
         needs_exact_rule=True,
         options=[Flag("-t,--ignore"), Value("-c,--class -n,--classdata")],
         operands=[COMMAND],
@@ -234,6 +228,7 @@ PROGRAMS = [
     ),
     Program(
         "flock",
+        action=Action.START,
         needs_exact_rule=True,
         handler=_flock,
         options=[
@@ -243,12 +238,6 @@ PROGRAMS = [
         ],
         operands=[PROBE, COMMAND],
         examples=[Denied("flock lock -c 'rm a'", by="Bash(rm *)")],
-    ),
-    Program(
-        "busybox toybox coreutils unbuffer chronic ifne catchsegv fakeroot torsocks rlwrap dbus-run-session -",
-        runs_any_code=True,
-        operands=[COMMAND],
-        examples=[Denied("busybox rm a", by="Bash(rm *)")],
     ),
     Program(
         "ssh-agent",
@@ -280,9 +269,10 @@ PROGRAMS = [
     ),
     Program(
         "arch",
+        verbs=[Verbs("$", Action.INSPECT), Verbs("*", Action.START)],
         runs_any_code=True,
         has_word_options=True,
-        options=[Flag("-x86_64 -arm64"), Value("-arch -d -e")],
+        options=[Flag("-x86_64 -arm64 -arm64e -32 -64"), Value("-arch"), Value("-d -e", action=Action.OTHER)],
         operands=[COMMAND],
         examples=[Denied("arch -x86_64 rm a", by="Bash(rm *)")],
     ),
@@ -292,13 +282,6 @@ PROGRAMS = [
         options=[Flag("-q"), Value("-f", READ)],
         operands=[COMMAND],
         examples=[Denied("proxychains4 -q rm a", by="Bash(rm *)")],
-    ),
-    Program(
-        "valgrind xcrun numactl setpriv prlimit firejail tini dumb-init",
-        runs_any_code=True,
-        options=[Flag("-q"), Value("--sdk")],
-        operands=[COMMAND],
-        examples=[Denied("valgrind -q rm a", by="Bash(rm *)")],
     ),
     Program(
         "strace ltrace",
@@ -383,13 +366,6 @@ PROGRAMS = [
         examples=[Denied("bwrap --bind / / rm a", by="Bash(rm *)")],
     ),
     Program(
-        "script",
-        runs_any_code=True,
-        options=[Flag("-a -e -q -f"), Value("-c,--command", SHELL_TEXT)],
-        operands=[WRITE, COMMAND],
-        examples=[Denied("script -qc 'rm a' /dev/null", by="Bash(rm *)")],
-    ),
-    Program(
         "hyperfine",
         action=Action.START,
         runs_any_code=True,
@@ -412,6 +388,7 @@ PROGRAMS = [
     ),
     Program(
         "entr",
+        action=Action.START,
         runs_any_code=True,
         options=[Flag("-c -d -n -p -r -z"), Flag("-s", effects=[USES_SHELL])],
         operands=[COMMAND],
@@ -419,6 +396,7 @@ PROGRAMS = [
     ),
     Program(
         "watchexec",
+        action=Action.START,
         runs_any_code=True,
         options=[Flag("-r,--restart"), Value("-e,--exts -w,--watch -i,--ignore"), OptionalValue("-c,--clear")],
         operands=[SHELL_WORDS],
@@ -480,83 +458,6 @@ PROGRAMS = [
         examples=[Denied("wsl -d Ubuntu rm a", by="Bash(rm *)")],
     ),
     Program(
-        "direnv",
-        subcommands=[Subcommand("exec", runs_any_code=True, operands=[TEXT, COMMAND])],
-        examples=[Denied("direnv exec . rm a", by="Bash(rm *)")],
-    ),
-    Program(
-        "devbox",
-        help=Help.NEVER,
-        subcommands=[
-            Subcommand(
-                "run",
-                runs_any_code=True,
-                options=[Flag("-q,--quiet"), Value("-c,--config -e,--env")],
-                operands=[SHELL_WORDS],
-            )
-        ],
-        examples=[Denied("devbox run rm a", by="Bash(rm *)")],
-    ),
-    Program(
-        "asdf pyenv rbenv nodenv fnm",
-        subcommands=[Subcommand("exec", runs_any_code=True, options=[Value("--using")], operands=[COMMAND])],
-        examples=[Denied("pyenv exec rm a", by="Bash(rm *)")],
-    ),
-    Program(
-        "volta",
-        subcommands=[Subcommand("run", runs_any_code=True, options=[Value("--node --npm --yarn")], operands=[COMMAND])],
-        examples=[Denied("volta run --node 20 rm a", by="Bash(rm *)")],
-    ),
-    Program(
-        "nvm",
-        help=Help.NEVER,
-        subcommands=[Subcommand("exec", runs_any_code=True, options=[Flag("--silent")], operands=[TEXT, COMMAND])],
-        examples=[Denied("nvm exec 20 rm a", by="Bash(rm *)")],
-    ),
-    Program(
-        "nix",
-        subcommands=[
-            Subcommand(
-                "develop shell", runs_any_code=True, options=[Value("-c,--command", SHELL_TEXT, effects=[ENDS_OPTIONS])]
-            )
-        ],
-        examples=[Denied("nix develop -c rm a", by="Bash(rm *)")],
-    ),
-    Program(
-        "mise",
-        verbs=[
-            Verbs("run", Action.RUN_TASK),
-            Verbs("tasks/$ tasks/ls ls current which version", Action.INSPECT),
-            Verbs("install", Action.INSTALL),
-        ],
-        tasks=_mise_tasks,
-        manifests="*mise*.toml .tool-versions",
-        options_carry_over=True,
-        help=Help.NEVER,
-        options=[Flag("-q,--quiet -v,--verbose -y,--yes"), Value("-E,--env"), Value("-C,--cd", DIRECTORY)],
-        subcommands=[
-            Subcommand(
-                "exec,x",
-                runs_any_code=True,
-                handler=start_after_dashes,
-                options=[Value("-j,--jobs"), Value("-c,--command", SHELL_TEXT)],
-            ),
-            Subcommand(
-                "run,r",
-                runs_project_scripts=True,
-                options=[Flag("-f,--force"), Value("-j,--jobs")],
-                operands=[TEXT, MAYBE_FILE],
-            ),
-        ],
-        examples=[Denied("mise exec node@20 -- rm a", by="Bash(rm *)")],
-    ),
-    Program(
-        "nix-shell",
-        runs_any_code=True,
-        options=[Flag("-p,--packages --pure"), Value("--run,--command", SHELL_TEXT)],
-        examples=[Denied("nix-shell --run 'rm a'", by="Bash(rm *)")],
-    ),
-    Program(
         "dotenv dotenvx",
         runs_any_code=True,
         handler=_dotenv,
@@ -573,5 +474,50 @@ PROGRAMS = [
         handler=_with_assignments,
         masking=[Masking(sets_variables=True)],
         examples=[Denied("cross-env A=1 rm a", by="Bash(rm *)")],
+    ),
+    Program(
+        "numactl setpriv prlimit firejail tini dumb-init",
+        runs_any_code=True,
+        options=[Flag("-q")],
+        operands=[COMMAND],
+        examples=[Denied("firejail -q rm a", by="Bash(rm *)")],
+    ),
+    Program(
+        "valgrind",
+        action=Action.START,
+        runs_any_code=True,
+        options=[
+            Flag("-q,--quiet -s -v"),
+            OptionalValue("--tool --leak-check --show-leak-kinds --track-origins --error-exitcode"),
+            OptionalValue("--suppressions", READ),
+            OptionalValue("--log-file", WRITE),
+        ],
+        operands=[COMMAND],
+        examples=[Denied("valgrind -q rm a", by="Bash(rm *)"), Cleared("valgrind --leak-check=full ls")],
+    ),
+    Program(
+        "busybox toybox coreutils catchsegv fakeroot torsocks rlwrap dbus-run-session -",
+        runs_any_code=True,
+        operands=[COMMAND],
+        examples=[Denied("busybox rm a", by="Bash(rm *)")],
+    ),
+    Program(
+        "unbuffer chronic ifne",
+        action=Action.START,
+        runs_any_code=True,
+        operands=[COMMAND],
+        examples=[Denied("chronic rm a", by="Bash(rm *)"), Cleared("unbuffer pytest")],
+    ),
+    Program(
+        "script",
+        refine=_records_a_command,
+        runs_any_code=True,
+        options=[Flag("-a -e -q -f"), Value("-c,--command", SHELL_TEXT)],
+        operands=[WRITE, COMMAND],
+        examples=[
+            Denied("script -qc 'rm a' /dev/null", by="Bash(rm *)"),
+            Cleared("script -q /dev/null ls"),
+            NotCleared("echo ls | script -q /dev/null"),
+        ],
     ),
 ]
