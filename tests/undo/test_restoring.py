@@ -203,3 +203,35 @@ async def test_the_dialog_restores_after_a_yes(scene):
         await dialog.press("y")
         assert "There is nothing to undo." in dialog.screen
     assert (scene.app / "draft.txt").read_text() == "draft\n"
+
+
+def test_a_branch_is_not_restored_without_its_history(scene):
+    scene.shell(
+        "git checkout -qb base && git commit -qam base && git checkout -qb top && git commit -q --allow-empty -m top"
+    )
+    scene.git("checkout", "main")
+    scene.act("git branch -D top")
+    top = scene.undo.find()
+    scene.act("git branch -D base")
+    scene.shell("git reflog expire --expire=now --all && git gc -q --prune=now")
+    with pytest.raises(CannotRestore, match="later calls first"):
+        scene.undo.restore(top)
+    scene.undo.restore()
+    scene.undo.restore(top)
+    assert scene.git("log", "--format=%s", "top").stdout.split() == ["top", "base", "first"]
+
+
+def test_a_branch_that_was_never_dropped_is_not_offered_once_it_has_grown(scene):
+    scene.shell("git checkout -qb topic && git commit -qam one")
+    scene.hook("git branch -D topic")
+    scene.git("commit", "--allow-empty", "-m", "two")
+    assert scene.stored() and scene.offered() == []
+
+
+def test_a_half_resolved_conflict_comes_back(scene):
+    scene.shell("git checkout -qb topic && git commit -qam one && git checkout -q main && echo b > src/app.py")
+    scene.shell("git commit -qam two; git merge topic; echo by hand >> src/app.py")
+    tree = snapshot(scene.app)
+    scene.act("git reset --hard")
+    scene.undo.restore()
+    assert snapshot(scene.app) == tree and " M src/app.py" in scene.git("status", "--short").stdout

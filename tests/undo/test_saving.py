@@ -97,6 +97,8 @@ def test_committed_files_are_copied_when_the_repository_goes_too(scene):
         'rm -f "dra$REST"',
         "find . -name 'draft*' | xargs rm",
         "echo x > link",
+        "grep -rl draft --include='*.txt' . | xargs sed -i s/a/b/",
+        "rm $(grep -l draft draft.txt README.md)",
     ],
 )
 def test_suspected_and_partly_known_removals_are_saved(scene, command):

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 STASH = "refs/stash"
 SUBMODULE = 0o160000
+CONFLICT = (-1, "")
 
 _MAX_PATHSPECS = 200  # With more names than this, it is quicker to list everything.
 
@@ -65,9 +66,9 @@ class GitObjects(Git):
         return {name: (int(mode, 8), blob) for (mode, _, blob), name in lines}
 
     def indexed(self, names: Sequence[str]) -> dict[str, tuple[int, str]]:
-        """The same for the index. A file with a conflict is left out."""
+        """The same for the index. A file with a conflict has CONFLICT."""
         lines = self._records(["ls-files", "--stage", "-z", "--full-name", "--", *(_few(names) or [":/"])])
-        return {name: (int(mode, 8), blob) for (mode, blob, stage), name in lines if stage == "0"}
+        return {name: (int(mode, 8), blob) if stage == "0" else CONFLICT for (mode, blob, stage), name in lines}
 
     def ignoring(self, folders: Sequence[str]) -> list[str]:
         """Those of `folders` in which a new file of any name would be ignored. Ask from the root."""
@@ -89,6 +90,14 @@ class GitObjects(Git):
     def has_more(self, commit: str, held: Iterable[str]) -> bool:
         """Whether `commit` is missing from the history of those that are `held`."""
         return bool(self._run(["rev-list", "-1", "--stdin"], _range([commit], held)))
+
+    def is_whole(self, commit: str) -> bool:
+        """Whether the repository has the commit, with all its files and all its history."""
+        try:
+            self._run(["rev-list", "--objects", "--quiet", "--stdin", "--not", "--all"], _range([commit], ()))
+        except GitRefused:
+            return False
+        return True
 
     def pack(self, wanted: Iterable[str], held: Iterable[str]) -> bytes:
         """A pack of these commits and blobs, without what the `held` commits reach."""

@@ -54,7 +54,7 @@ class _Look:
     def discard(self, pathspecs: Sequence[str], source: str | None) -> None:
         """The files are set to what the commit `source` has, or the index if it is "". None is an unknown commit."""
         git = self.git
-        staged = git.staged(pathspecs)
+        staged = git.staged(pathspecs) if source != "" or self.beside(*_UNSTAGING, *_STASHING) else []
         commit = git.commit_of(source) if source else None
         if commit:
             staged += git.staged(pathspecs, against=commit)
@@ -89,9 +89,11 @@ def _finder(part: Part, find: Callable[[_Look], None]) -> Finder:
 def checkout(part: Part) -> Finder | None:
     command = command_of(part)
     operands = all_known(command.operands)
+    if command.has("-b", "-B", "--orphan"):
+        return switch(part)
     if operands is None or command.has("--pathspec-from-file", "-p"):
         return _finder(part, _check_out_paths)
-    if command.has("-b", "-B", "--orphan") or not operands:
+    if not operands:
         return switch(part)
     first = operands[0]
     may_be_path = any(not file.is_redirect for file in part.changed()) or globs.has_wildcard(first) or first[:1] == ":"
@@ -101,14 +103,16 @@ def checkout(part: Part) -> Finder | None:
 
 
 def _check_out_paths(look: _Look) -> None:
-    operands, ends_at = look.operands, look.command.ends_at
+    command, operands = look.command, look.operands
     if not operands:
-        _switch(look)
-    elif ends_at == 0 or not look.git.commit_of(operands[0]):
+        may_name_commit = command.ends_at != 0 and (len(command.operands) > 1 or command.has("--pathspec-from-file"))
+        look.discard(_EVERYTHING, None if may_name_commit or command.has("-f", "-m") else "")
+        look.loss.moves_head = True
+    elif command.ends_at == 0 or (command.ends_at < 0 and not look.git.commit_of(operands[0])):
         look.discard(operands, "")
     elif operands[1:]:
         look.discard(operands[1:], operands[0])
-    elif look.command.has("-f", "-m"):
+    elif command.has("-f", "-m"):
         _switch(look)
 
 
@@ -140,7 +144,7 @@ def restore(part: Part) -> Finder | None:
 
 
 def _restore(look: _Look) -> None:
-    source = look.command.last_value("--source")
+    source = look.command.last_value("--source") or ("HEAD" if look.command.has("--staged") else "")
     look.discard(look.operands or _EVERYTHING, source if isinstance(source, str) else None)
 
 
@@ -189,6 +193,7 @@ def _clean(look: _Look) -> None:
             names = [name for name in names if not name.endswith("/") or join(git.repository.root, name) == look.cwd]
     if look.beside(*_UNSTAGING):
         names += git.staged(pathspecs)
+    look.loss.spares_ignored = not (ignored_too or command.has("-X"))
     takes_repositories = len(command.values("-f")) > 1
     look.add_files([name for name in names if takes_repositories or not look.is_repository(name)])
 

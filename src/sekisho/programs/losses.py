@@ -34,7 +34,7 @@ REBUILT_FOLDERS = frozenset(
 class RepositoryLoss:
     """What a command would destroy in the repository that `git` reads."""
 
-    __slots__ = ("git", "paths", "staged", "refs", "kept", "moves_head")
+    __slots__ = ("git", "paths", "staged", "refs", "kept", "moves_head", "spares_ignored")
 
     def __init__(self, git: GitObjects) -> None:
         self.git = git
@@ -43,6 +43,15 @@ class RepositoryLoss:
         self.refs: list[Ref] = []  # The branches and stashes that are dropped or moved.
         self.kept: list[str] = []  # The commits that a moved branch will still hold.
         self.moves_head = False
+        self.spares_ignored = False  # The ignored files in those folders stay.
+
+    def uncommitted_files(self) -> list[str]:
+        """The files among `paths` that no commit holds as they are, as names from the root."""
+        root = self.git.repository.root
+        pathspecs = [":(top,literal)" + path[len(root) + 1 :] for path in self.paths]
+        if not pathspecs:
+            return []
+        return self.git.uncommitted(pathspecs) + self.git.untracked(pathspecs, ignored_too=not self.spares_ignored)
 
 
 class Losses:
@@ -77,7 +86,7 @@ class Losses:
         if self.finders or self.is_incomplete:
             return True
         files = [file for _, file in self.files]
-        moved = [file for file in files if file.moved_to]
+        moved = [file for file in files if file.moved_to and not file.doubt]
         if not moved:
             return not all(map(_is_new, files))
         written = [file for file in files if file.access is WRITE]

@@ -22,6 +22,16 @@ class Present:
         self._obstacles: dict[str, str | None] = {"/": None}
         self._indexes: dict[str, dict[str, tuple[int, str]]] = {}
 
+    def has_lost(self, item: Item) -> bool:
+        """Whether an only copy is gone from its place. A branch that has merely grown has lost nothing."""
+        if not (item.is_at_risk and self.differs(item)):
+            return False
+        try:
+            now = self.git(item.path).commit_of(item.name) if item.kind is BRANCH else None
+            return now is None or self.git(item.path).has_more(item.hash, [now])
+        except OSError:
+            return True
+
     def differs(self, item: Item) -> bool:
         """What cannot be looked at may have changed."""
         try:

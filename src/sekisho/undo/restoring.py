@@ -75,7 +75,7 @@ class Undo:
         present, places = Present(self._world), self._places(paths)
         for call in self._store.calls():
             is_ours = is_under(call.project, self._project) or is_under(self._project, call.project)
-            if is_ours and any(item.is_at_risk and present.differs(item) for item in _within(call.items, places)):
+            if is_ours and any(map(present.has_lost, _within(call.items, places))):
                 yield call
 
     def find(self, id: str | None = None, paths: Iterable[str | os.PathLike[str]] = ()) -> SavedCall:
@@ -141,6 +141,7 @@ class _Restore:
         for pack in self.packs:
             with contents.open_to_read(self.store.path_of(pack.content)) as file:
                 self.present.git(pack.path).unpack(file.read())
+        self._check_history()
         blobs = self._blobs()
         overwritten = self._save_overwritten()
         self._write_files(blobs)
@@ -166,6 +167,12 @@ class _Restore:
                 is_whole = False
             if not is_whole:
                 raise CannotRestore(f"the saved copy of {item.path} is damaged or gone; name the other paths")
+
+    def _check_history(self) -> None:
+        """A pack leaves out what other branches held, and those may have been dropped since."""
+        for item in self.of_kind(BRANCH, STASH):
+            if not self.present.git(item.path).is_whole(item.hash):
+                raise CannotRestore(f"git no longer has the history under {item.text}; undo the later calls first")
 
     def _blobs(self) -> dict[str, bytes]:
         """The content of the files that were not copied because git had them."""

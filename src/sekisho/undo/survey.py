@@ -13,7 +13,7 @@ import time
 from sekisho.disk import git_objects
 from sekisho.disk.git_objects import GitObjects
 from sekisho.disk.repository import Repository
-from sekisho.disk.world import CannotLook, above, is_under, parent
+from sekisho.disk.world import CannotLook, above, is_under, join, parent, upwards
 from sekisho.programs.losses import REBUILT_FOLDERS
 from sekisho.undo.items import ABSENT, BRANCH, FILE, FOLDER, LINK, PACK, STAGED, STASH, CannotSave, Item
 
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
     from sekisho.disk.world import World
     from sekisho.programs.losses import RepositoryLoss
+
+    Waiting = dict[str, list[tuple[str, bool]]]  # For each folder that may be rebuilt, the targets in it.
 
 MAX_NAMES = 50_000
 MAX_SECONDS = 15  # A hook must answer within 25.
@@ -62,6 +64,7 @@ class Survey:
         self._on_disk: dict[str, Item] = {}
         self._in_git: list[Item] = []
         self._walked: set[str] = set()
+        self._rebuildable: dict[str, bool] = {}
         self._repositories: dict[str, Repository | None] = {}
 
     def add_path(self, path: str, is_whole: bool) -> None:
@@ -98,26 +101,26 @@ class Survey:
 
     def _look_at_targets(self) -> None:
         """Each round stops at the folders that may be rebuilt, so that git is asked about all of them at once."""
-        waiting: dict[str, list[str]] = {}
-        for path in self._targets:
+        waiting: Waiting = {}
+        for path, is_whole in self._targets.items():
             if folder := self._rebuilt_folder_around(path):
-                waiting.setdefault(folder, []).append(path)
+                waiting.setdefault(folder, []).append((path, is_whole))
             else:
-                self._walk(path, self._targets[path], waiting)
+                self._walk(path, is_whole, waiting)
         while waiting:
             asked, waiting = waiting, {}
             spared = self._not_ignored_in(asked)
             for folder, paths in asked.items():
-                for path in paths:
+                for path, is_whole in paths:
                     inner = [name for name in spared[folder] if is_under(name, path)] if folder in spared else [path]
                     for name in inner:
-                        self._walk(name, self._targets.get(path, True), waiting)
+                        self._walk(name, is_whole, waiting)
 
     def _rebuilt_folder_around(self, path: str) -> str | None:
         if not self._skips_rebuilt or REBUILT_FOLDERS.isdisjoint(path.split("/")):
             return None
         repository = self._repository_of(parent(path))
-        for folder in reversed([path, *above(path)]) if repository else ():
+        for folder in upwards(path) if repository else ():
             is_inside = repository and folder != repository.root and is_under(folder, repository.root)
             if is_inside and folder.rpartition("/")[2] in REBUILT_FOLDERS and self._may_be_rebuilt(folder):
                 return folder
@@ -125,9 +128,11 @@ class Survey:
 
     def _may_be_rebuilt(self, folder: str) -> bool:
         """Neither a link nor a checkout is, nor a folder among git's own files, such as a branch's."""
-        item = item_at(folder, self.world)
-        is_folder = item is not None and item.kind is FOLDER
-        return is_folder and "/.git/" not in folder and not self.world.kind(folder + "/.git")
+        if folder not in self._rebuildable:
+            item = item_at(folder, self.world)
+            is_folder = item is not None and item.kind is FOLDER
+            self._rebuildable[folder] = is_folder and "/.git/" not in folder and not self.world.kind(folder + "/.git")
+        return self._rebuildable[folder]
 
     def _not_ignored_in(self, folders: Iterable[str]) -> dict[str, list[str]]:
         """Those of `folders` that git ignores, each with the files in it that are an exception."""
@@ -139,14 +144,18 @@ class Survey:
                 exceptions = git.not_ignored(ignored) if ignored else []
             except CannotLook:
                 continue
-            for name in ignored:
-                inner = [f"{repository.root}/{one.rstrip('/')}" for one in exceptions if is_under(one, name)]
-                found[f"{repository.root}/{name}"] = inner
+            found |= {f"{repository.root}/{name}": [] for name in ignored}
+            for path in (join(repository.root, name) for name in exceptions):
+                for folder in found.keys() & upwards(path):
+                    found[folder].append(path)
         return found
 
-    def _walk(self, top: str, is_whole: bool, waiting: dict[str, list[str]]) -> None:
+    def _walk(self, top: str, is_whole: bool, waiting: Waiting) -> None:
         pending = [top]
         for path in pending:
+            if max(len(pending), len(self._on_disk)) > MAX_NAMES:
+                raise CannotSave(f"it is over {MAX_NAMES:,} files")
+            self.check_time()
             item = self._on_disk.get(path) or self._look_at(path)
             if item is None or item.kind is not FOLDER or path in self._walked:
                 continue
@@ -158,12 +167,9 @@ class Survey:
             for name in names:
                 inner = f"{path}/{name}"
                 if self._skips_rebuilt and name in REBUILT_FOLDERS and self._may_be_rebuilt(inner):
-                    waiting.setdefault(inner, []).append(inner)
+                    waiting.setdefault(inner, []).append((inner, True))
                 else:
                     pending.append(inner)
-            if len(pending) > MAX_NAMES or len(self._on_disk) > MAX_NAMES:
-                raise CannotSave(f"it is over {MAX_NAMES:,} files")
-            self.check_time()
 
     def _look_at(self, path: str) -> Item | None:
         """The folders that are missing above a new file will be new too."""
@@ -250,6 +256,8 @@ def _staged_items(loss: RepositoryLoss) -> list[Item]:
     indexed, committed = loss.git.indexed(names), loss.git.committed(names)
     items = []
     for name in names:
+        if indexed.get(name) == git_objects.CONFLICT:  # Its sides are in commits, and the working file is saved.
+            continue
         mode, blob = indexed.get(name, (0, ""))
         item = Item(STAGED, loss.git.repository.root, name=name, mode=mode)
         item.hash = blob

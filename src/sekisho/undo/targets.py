@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from sekisho.disk.world import join, parent
+from sekisho.disk.world import FILE, FOLDER, join, parent
 from sekisho.effects.codes import Code
-from sekisho.effects.files import REMOVE, File
+from sekisho.effects.files import READ, REMOVE, File
 from sekisho.engine.path_rules import possible_names
-from sekisho.syntax.sketch import is_bounded, is_known
+from sekisho.syntax.sketch import MARKERS, is_bounded, is_known
 from sekisho.undo.items import CannotSave
 from sekisho.undo.survey import Survey
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Container
 
     from sekisho.disk.world import World
-    from sekisho.effects.parts import Part
+    from sekisho.effects.parts import Part, Span
     from sekisho.policy.rulebook import Rulebook
     from sekisho.programs.losses import Losses
 
@@ -26,11 +26,11 @@ def survey_of(losses: Losses, rulebook: Rulebook, max_bytes: float, left_out: Co
         raise CannotSave("it is too many files to list")
     world = rulebook.world.for_decision()
     survey = Survey(world, max_bytes)
+    lists: dict[Span, list[str]] = {}
     for part, file in losses.files:
-        for named in _files_meant(file, part, world):
-            for path in _places_of(named, world):
-                if rulebook.holds([path]) and path not in left_out:
-                    survey.add_path(path, is_whole=file.tree is not None)
+        for path in _paths_meant(file, part, world, lists):
+            if rulebook.holds([path]) and path not in left_out:
+                survey.add_path(path, is_whole=file.tree is not None)
     for file in losses.created:
         if is_known(file.path) and rulebook.holds([file.path]):
             survey.add_path(file.path, is_whole=False)
@@ -40,14 +40,39 @@ def survey_of(losses: Losses, rulebook: Rulebook, max_bytes: float, left_out: Co
     return survey
 
 
-def _files_meant(file: File, part: Part, world: World) -> list[File]:
-    """A name that starts with known text stands for every file that it could be. Of any other, nothing can be said."""
+def _paths_meant(file: File, part: Part, world: World, lists: dict[Span, list[str]]) -> list[str]:
+    """A name that starts with known text stands for every file that it could be.
+
+    One that is wholly unknown stands for all that the searches which feed its command go through, as in
+    `grep -rl old . | xargs sed -i s/old/new/`. `lists` has those that are known already, since a command may be among
+    the parts several times.
+    """
     if file.doubt is not Code.UNKNOWN_FILE or is_known(file.path):
-        return [file]
+        return _places_of(file, world)
+    if not file.text.strip(MARKERS):
+        sources = [] if file.is_redirect else part.upstream()
+        for source in sources:
+            if source.span not in lists:
+                lists[source.span] = _searched_by(source, world)
+        return [path for source in sources for path in lists[source.span]]
     if not is_bounded(file.text[0]) or (part.cwd is None and file.text[0] != "/"):
         return []
-    names = possible_names(file, part, world)
-    return [File(file.access, name, world.trail(name, part.cwd or "/")) for name in names]
+    files = (File(file.access, name, world.trail(name, part.cwd or "/")) for name in possible_names(file, part, world))
+    return [path for one in files for path in _places_of(one, world)]
+
+
+def _searched_by(source: Part, world: World) -> list[str]:
+    """A search walks through git's own files too, but to save those would make every such call too large."""
+    paths = []
+    for file in source.files:
+        if file.access is not READ or file.doubt or file.is_redirect:
+            continue
+        if file.tree and world.kind(file.path) is FOLDER:
+            members = file.tree.members(world, file.path)
+            paths += [join(file.path, name) for name, kind in members if kind is FILE and ".git" not in name.split("/")]
+        elif source.found:
+            paths.append(file.path)
+    return paths
 
 
 def _places_of(file: File, world: World) -> list[str]:
