@@ -125,7 +125,7 @@ def loses_nothing(part: Part, project: Project) -> bool:
     try:
         if _drops_commits(part, git):
             return False
-        changed = _changes_dropped(part, project, git)
+        changed = _changes_dropped(part, project)
         root = git.repository.root
         return len(changed) <= MAX_COMPARED and all(_is_agents(join(root, name), project, git) for name in changed)
     except CannotLook:
@@ -158,17 +158,11 @@ def _is_branch(name: str, repository: Repository) -> bool:
     return not is_plain or is_packed or bool(world.kind(f"{folder}/refs/heads/{name}"))
 
 
-def _changes_dropped(part: Part, project: Project, git: Git) -> list[str]:
-    command, operands = command_of(part), _operands(part)
-    if command.key == "git branch":
-        return []
-    if command.key == "git clean":
-        return git.untracked(operands, ignored_too=command.has("-x", "-X"))
-    paths = operands if command.key == "git restore" else []
-    if command.key == "git checkout":
-        paths = _paths_checked_out(part, project)
-    takes_other_commit = command.has("--source") or len(operands) > len(paths)
-    return git.uncommitted(paths) + (git.untracked(paths) if paths and takes_other_commit else [])
+def _changes_dropped(part: Part, project: Project) -> list[str]:
+    destroys = command_of(part).spec.entry.destroys
+    find = destroys(part) if destroys else None
+    loss = find(project.world, project.parts) if find else None
+    return loss.uncommitted_files() if loss else []
 
 
 def _is_agents(path: str, project: Project, git: Git) -> bool:
