@@ -83,6 +83,10 @@ class GitObjects(Git):
         """The files in `folders` that are tracked or that git would offer to add, and perhaps others."""
         return self._files(["--cached", "--others", "--exclude-standard"], _few(folders))
 
+    def assumed_unchanged(self, pathspecs: Sequence[str]) -> list[str]:
+        """The files whose changes git has been told not to look for. It still overwrites them."""
+        return [line[2:] for line in self._files(["--cached", "-v"], pathspecs) if line[0].islower()]
+
     def others(self, pathspecs: Sequence[str], ignored_too: bool) -> list[str]:
         """Like `untracked`, but a folder with no tracked file is one path, which ends in a slash."""
         return self._files(["--others", "--directory", *([] if ignored_too else ["--exclude-standard"])], pathspecs)

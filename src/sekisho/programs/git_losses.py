@@ -58,7 +58,7 @@ class _Look:
         commit = git.commit_of(source) if source else None
         if commit:
             staged += git.staged(pathspecs, against=commit)
-        names = staged + git.modified(pathspecs)
+        names = staged + git.modified(pathspecs) + git.assumed_unchanged(pathspecs)
         # After `git add`, a file that is untracked now goes too.
         if (source != "" and not commit) or self.beside("git add"):
             names += git.untracked(pathspecs)
@@ -89,7 +89,7 @@ def _finder(part: Part, find: Callable[[_Look], None]) -> Finder:
 def checkout(part: Part) -> Finder | None:
     command = command_of(part)
     operands = all_known(command.operands)
-    if command.has("-b", "-B", "--orphan"):
+    if command.has("-b", "-B", "--orphan") and not 0 <= command.ends_at < len(command.operands):
         return switch(part)
     if operands is None or command.has("--pathspec-from-file", "-p"):
         return _finder(part, _check_out_paths)
@@ -108,8 +108,12 @@ def _check_out_paths(look: _Look) -> None:
         may_name_commit = command.ends_at != 0 and (len(command.operands) > 1 or command.has("--pathspec-from-file"))
         look.discard(_EVERYTHING, None if may_name_commit or command.has("-f", "-m") else "")
         look.loss.moves_head = True
-    elif command.ends_at == 0 or (command.ends_at < 0 and not look.git.commit_of(operands[0])):
+    elif command.ends_at == 0:
         look.discard(operands, "")
+    elif command.ends_at < 0 and not look.git.commit_of(operands[0]):
+        # The first of several may be a commit that the line has yet to fetch.
+        is_path = len(operands) == 1 or look.git.repository.world.kind_of(operands[0], look.cwd)
+        look.discard(operands, "" if is_path else None)
     elif operands[1:]:
         look.discard(operands[1:], operands[0])
     elif command.has("-f", "-m"):
