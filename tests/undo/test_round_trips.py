@@ -48,7 +48,6 @@ def test_the_known_losses_come_back_after_a_real_hook_call(scene, before, comman
         (TOPIC, "git branch -f topic main"),
         ("true", "git restore src"),
         ("git update-index --assume-unchanged src/app.py", "git restore src"),
-        (TOPIC + " && echo mine > t.txt", "git tag late topic && git checkout late t.txt"),
         (STAGED, "git restore --staged --worktree ."),
         (STAGED, "git reset --hard"),
         (TOPIC + " && git merge -q topic && " + STAGED, "git reset --hard HEAD~1"),

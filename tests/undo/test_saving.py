@@ -1,5 +1,6 @@
 """What is saved and what is not, by whom, and what happens when it cannot be."""
 
+import hashlib
 import json
 import os
 import stat
@@ -330,3 +331,29 @@ def test_a_record_of_a_later_format_keeps_its_contents(scene):
     scene.act("rm draft.txt")
     assert scene.offered() == ["rm draft.txt"]
     assert record.exists() and b"TOKEN=only-copy\n" in scene.stored()
+
+
+def test_a_file_in_the_way_of_a_commit_that_is_yet_to_be_fetched_is_saved(scene):
+    scene.hook("git fetch && git checkout origin/new draft.txt")
+    assert scene.stored() == [b"draft\n"]
+
+
+def test_a_store_of_format_1_is_restored(scene):
+    content = hashlib.sha256(b"kept\n").hexdigest()
+    items = [
+        {"kind": "folder", "path": f"{scene.app}/old", "mode": 0o750},
+        {
+            "kind": "file",
+            "path": f"{scene.app}/old/a",
+            "mode": 0o640,
+            "size": 5,
+            "content": content,
+            "is_at_risk": True,
+        },
+        {"kind": "link", "path": f"{scene.app}/old/b", "text": "a", "is_at_risk": True},
+    ]
+    call = {"v": 1, "project": str(scene.app), "tool": "Bash", "call": "rm -r old", "items": items, "time": time.time()}
+    scene.write(scene.store / "calls/0123456789.json", call)
+    scene.write(scene.store / "contents" / content, "kept\n")
+    scene.undo.restore("01234567")
+    assert snapshot(scene.app / "old") == {"a": ("0o100640", b"kept\n"), "b": ("0o120777", "a")}
