@@ -60,6 +60,12 @@ def test_the_same_call_made_twice_without_ids_gets_each_its_own_outcome(project)
     assert all(b"abc123" not in file.read_bytes() for file in Path(state_folder(project.env)).rglob("*.jsonl"))
 
 
+def test_codex_may_be_running_a_call_that_it_has_not_reported(project, monkeypatch):
+    monkeypatch.chdir(project.app)
+    send(project, "codex", "npm run dev", "UserPromptSubmit")
+    assert logged(project) == ["left host"]
+
+
 def test_a_damaged_file_of_outcomes_loses_only_its_damaged_lines(project):
     send(project, "claude", "make a", "PostToolUse")
     with Path(state_folder(project.env), "outcomes/id-s.jsonl").open("ab") as file:

@@ -40,5 +40,5 @@ def refusal_by_host(entry: Entry) -> str | None:
     if entry.outcome == Outcome.DENIED:
         return f"{title} denied it: {entry.outcome_reason}" if entry.outcome_reason else f"{title} denied it."
     if entry.outcome == Outcome.NOT_RUN:
-        return f"{title} did not run it, and asked nobody."
+        return f"{title} refused it without a prompt, or was interrupted."
     return None

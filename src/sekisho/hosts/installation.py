@@ -27,10 +27,10 @@ EVENTS = {
         *("PreToolUse", "PermissionDenied", "UserPromptExpansion", "DirectoryAdded"),
         *("UserPromptSubmit", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "Stop", "SessionEnd"),
     ),
-    "codex": ("PreToolUse", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "Stop"),
+    "codex": ("PreToolUse", "UserPromptSubmit", "PermissionRequest", "PostToolUse"),
     "gemini": ("BeforeTool", "BeforeAgent", "AfterTool", "Notification", "AfterAgent"),
     "copilot": ("PreToolUse", "UserPromptSubmit", "Notification", "PostToolUse", "PostToolUseFailure", "Stop"),
-    "cursor": ("preToolUse", "beforeSubmitPrompt", "postToolUse", "postToolUseFailure", "stop"),
+    "cursor": ("preToolUse", "beforeSubmitPrompt", "postToolUse", "postToolUseFailure"),
     "opencode": ("PreToolUse",),  # The plugin sends the others too.
 }
 # These run the hooks of every scope side by side, so a second one would spoil each approval that the first has used.

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 # Cursor, and our plugin for OpenCode, also report a call that was not let run as one that failed.
 _FAILURES = {"permission_denied": Event.DENIED, "refused": Event.REFUSED}
 _PROMPT_NOTIFICATIONS = ("permission_prompt", "ToolPermission")
+# Only in these does a turn's end show that a call has not run. Codex reports no failed patch, and no command that is
+# still running. Whether Cursor reports every call is unknown.
+_REPORT_EVERY_RUN = ("claude", "gemini", "copilot", "opencode")
 
 
 class Report:
@@ -49,7 +52,8 @@ class Report:
         return self._events.note(Event.DENIED, self._clues(), reason)
 
     def note_turn_end(self) -> None:
-        self._events.note_turn_end()
+        if self._host in _REPORT_EVERY_RUN:
+            self._events.note_turn_end()
 
     def _clues(self) -> Clues:
         calls = adapter_for(self._host).read(self._payload, self._world).calls
