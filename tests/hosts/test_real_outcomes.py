@@ -59,3 +59,14 @@ def test_a_call_that_the_host_refuses_with_nobody_to_ask_is_the_hosts_denial(mac
     install(machine, agent)
     machine.drive(host, shell(agent, "npm run a", "npm run b"), *options, needs_results=False)
     assert results(machine) == {"npm run a": "deny host", "npm run b": "deny host"}
+
+
+@pytest.mark.parametrize("host", ["copilot", "opencode"])
+def test_a_guarded_call_is_stopped_and_explained(machine, host):
+    machine.project.write(machine.stubs / "terraform", f"#!/bin/sh\necho terraform >> {machine.log}\n").chmod(0o755)
+    install(machine, host)
+    (result,) = drive(machine, host, shell(host, "terraform destroy -auto-approve"))
+    assert "Sekisho" in result and "destroys infrastructure" in result
+    assert "terraform" not in machine.log.read_text()
+    assert "^^^^" in machine.sekisho("why").stdout
+    assert results(machine)["terraform destroy -auto-approve"].startswith("deny")

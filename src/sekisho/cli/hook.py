@@ -1,7 +1,7 @@
 """Answer an agent's hook: one JSON payload on standard input, the verdict on standard output.
 
-`sekisho install` sets this up. Cursor's and Copilot's payloads are recognised, and answered in their own format. Any
-failure exits with status 2, which blocks the call.
+`sekisho install` sets this up. Cursor's and Copilot's payloads are recognised under `claude` too, and answered in their
+own format. Any failure exits with status 2, which blocks the call.
 
 example:
   echo '{"tool_name": "Bash", "tool_input": {"command": "git status"}}' | sekisho hook claude
