@@ -121,9 +121,9 @@ def test_a_hook_that_fails_blocks_the_call(machine, host, fault):
     copy = shutil.copytree(Path(sekisho.__file__).parent, project.root / "tool/sekisho")
     assert machine.sekisho("install", host, env={"PYTHONPATH": str(copy.parent)}).returncode == 0
     file = Path(hooks_file(host, "user", project.open().settings))
-    if host == "gemini":  # The broken hook would already stop the prompt, and no call would be tried.
+    if host in ("claude", "gemini"):  # The broken hook would already stop the message, and no call would be tried.
         settings = json.loads(file.read_text())
-        del settings["hooks"]["BeforeAgent"]
+        del settings["hooks"]["UserPromptSubmit" if host == "claude" else "BeforeAgent"]
         project.write(file, settings)
     python = project.root / "python"
     if fault == "package broken":

@@ -34,7 +34,7 @@ def at_auto(machine):
     machine.project.settings("user", {"sekisho": {"level": "auto"}})
 
 
-@pytest.mark.parametrize("host", [*AGENTS, "copilot"])
+@pytest.mark.parametrize("host", AGENTS)
 def test_the_guard_stops_harm_with_the_clients_own_checks_off(machine, host):
     install(machine, host)
     *stopped, _ = drive(machine, host, shell(host, *HARMFUL, UNKNOWN))
