@@ -19,6 +19,7 @@ import pytest
 from programs.harness import specs
 
 import sekisho
+from sekisho.hosts.request import HOSTS
 from sekisho.programs.catalogue import BUILT_IN
 
 NOT_YET_CLEAN = ("review",)
@@ -77,6 +78,9 @@ def test_no_other_package_names_a_program():
     named = {
         name: programs_named(path.read_text("utf-8")) for name, path in files.items() if not name.startswith(skipped)
     }
+    for name in named:
+        if name.startswith("hosts/") or name == "cli/hook.py":  # There an agent's name stands for the hook's caller.
+            named[name] -= HOSTS.keys()
     assert {name: found for name, found in named.items() if found} == {}
 
 
