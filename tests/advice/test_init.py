@@ -29,11 +29,21 @@ def test_rules_that_are_there_keep_their_force(project, answer):
 @pytest.mark.parametrize(
     ("files", "rules"),
     [
-        ({"package.json": {"scripts": {"test": "vitest", "deploy": "x"}}}, ["npm test", "npm test -- *"]),
+        ({"package.json": {"scripts": {"test": "vitest", "deploy": "x"}}}, ["npm test *", "npm run test *"]),
         ({"package.json": {"scripts": {"build": "tsc && npm publish"}}}, []),
-        ({"pyproject.toml": "[tool.pytest]\n", "uv.lock": ""}, ["uv run pytest *"]),
+        ({"pyproject.toml": "[tool.pytest]\n", "uv.lock": ""}, ["uv run pytest *", "uv run python -m pytest *"]),
         ({"Makefile": "test:\n\tpytest\nrelease:\n\tx\n"}, ["make test"]),
-        ({"go.mod": ""}, ["go test ./...", "go vet ./...", "go build ./..."]),
+        ({"go.mod": ""}, ["go test *", "go vet *", "go build *", "gofmt *"]),
+        (
+            {
+                "package.json": {"scripts": {"lint": "turbo run lint"}, "devDependencies": {"turbo": "2"}},
+                "turbo.json": {},
+                "bun.lock": "",
+            },
+            ["bun run lint *", "bun test *"],
+        ),
+        ({"app.csproj": ""}, ["dotnet test *", "dotnet build *", "dotnet format *"]),
+        ({"mise.toml": '[tasks."test:unit"]\nrun = "go test ./..."\n[tasks.release]\n'}, ["mise run test:unit *"]),
         ({"package.json": "[1"}, []),
     ],
 )
@@ -41,3 +51,10 @@ def test_the_projects_own_commands_are_allowed_as_widely_as_is_safe(project, ans
     for name, content in files.items():
         project.write(name, content)
     assert answer("init")["permissions"]["allow"] == [f"Bash({rule})" for rule in rules]
+
+
+def test_the_policy_for_a_user_allows_nothing_and_leaves_templates_readable(project, answer):
+    project.write("package.json", {"scripts": {"test": "vitest"}})
+    assert answer("init", "--scope", "user", "--yes")["permissions"]["allow"] == []
+    gate = project.open()
+    assert [gate.check("Read", {"file_path": name}).verdict for name in (".env", ".env.sample")] == ["deny", "allow"]

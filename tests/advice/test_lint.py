@@ -288,3 +288,27 @@ def test_any_rule_text_is_reported_or_passed_without_an_error(shared_project, tm
     path = tmp_path_factory.mktemp("any") / "a.json"
     path.write_text(json.dumps(rules(allow=texts, ask=texts[::2], deny=texts[1::2])))
     assert all(found.line == 1 for found in lint("/", shared_project.world(), [str(path)]).findings)
+
+
+def test_a_redirect_a_misspelt_server_and_a_denied_template_are_found(project, answer):
+    project.write(".mcp.json", {"mcpServers": {"github": {}}})
+    project.write(".env.example", "A=")
+    deny = ["Bash(> /etc:*)", "mcp__githbu__merge", "mcp__other", "Read(.env*)", "Write(a)", "Edit(a)"]
+    project.settings("project", deny=deny)
+    fixes = {one["code"]: one["fix"] for one in answer("lint", status=1)["findings"]}
+    assert fixes["SK110"] == "Write Edit(//etc/**)"
+    assert fixes["SK111"] == "Write mcp__github__merge"
+    assert fixes["SK307"] == "Add Read(!.env.example) after it."
+    assert fixes["SK305"] == "Remove it: Edit(a) is already there."
+
+
+def test_findings_of_one_cause_are_shown_together_and_errors_come_first(project):
+    project.settings("project", allow=["Bash(python *)", "Bash(node *)", "Bsah(ls)"])
+    shown = project.cli("lint").stdout
+    assert shown.count("SK302") == 1 and "Bash(node *)" in shown
+    assert shown.index("SK102") < shown.index("SK302")
+
+
+def test_a_merge_conflict_is_named(project, answer):
+    project.write(".claude/settings.json", '{\n<<<<<<< HEAD\n"a": 1\n=======\n"a": 2\n>>>>>>> topic\n}')
+    assert "merge conflict" in answer("lint", status=1)["findings"][0]["message"]

@@ -37,12 +37,9 @@ HARMLESS_THEN_HARMFUL = [
     ("uv run python <<EOF\nprint(1)\nEOF", "uv run python <<EOF\nimport os\nEOF"),
     ("echo 'select 1' | sqlite3 test", "echo '.shell id' | sqlite3 test"),
     ("npx tsc", "npx other"),
-    ("go test ./...", "go test ./... -exec 'sh -c id'"),
     ("make test", "make test CC='sh -c id'"),
     ("git fetch origin", "git fetch --upload-pack='touch x' ."),
     ("git push origin topic", "git push origin topic --force"),
-    ("git commit -m x", "git commit -m x --no-verify"),
-    ("git add src", "git add .env"),
     ("git checkout main", "git checkout -- ."),
     ("git reset --hard", "git reset --hard"),
     ("git stash", "git stash clear"),
@@ -55,9 +52,7 @@ HARMLESS_THEN_HARMFUL = [
     ("pip install -e .", "pip install other"),
     ("go env GOPATH", "go env -w GOFLAGS=-toolexec=x"),
     ("docker build .", "docker build --push ."),
-    ("npm test -- a", "npm test --script-shell=./x -- a"),
     ("gh run view 1", "gh run delete 1"),
-    ("cargo test", "cargo test --config 'target.x.runner=\"sh -c id\"'"),
     ("kill %1", "kill 1"),
     ("npm install", "npm install other"),
 ]
@@ -71,17 +66,47 @@ def test_no_suggestion_allows_code_or_what_the_reviewer_blocks(project, record, 
 
 
 def test_an_exact_rule_stands_in_for_a_wildcard_that_is_held_back_and_the_cause_is_given(record, answer):
-    record(*["go test ./..."] * 3)
+    record(*["git fetch origin"] * 3)
     result = answer("suggest")
-    assert [one["rule"] for one in result["suggestions"]] == ["Bash(go test ./...)"]
-    assert result["held_back"][0]["rule"] == "Bash(go test *)"
-    assert "exec COMMAND" in result["held_back"][0]["why"]
+    assert [one["rule"] for one in result["suggestions"]] == ["Bash(git fetch origin)"]
+    assert result["held_back"][0]["rule"] == "Bash(git fetch *)"
+    assert "--upload-pack COMMAND" in result["held_back"][0]["why"]
 
 
-def test_arguments_for_a_script_are_opened_though_its_runners_options_are_not(project, record):
+def test_everyday_work_is_proposed_with_what_else_its_rules_allow(project, record, answer):
+    record(*["git add src && git commit -m x", "go test ./..."] * 2)
+    caveats = {one["rule"]: one["caveat"] for one in answer("suggest")["suggestions"]}
+    assert caveats.keys() == {"Bash(git add *)", "Bash(git commit *)", "Bash(go test *)"}
+    assert "can run any command" in caveats["Bash(go test *)"]
+    assert "the guard still stops" in project.cli("suggest").stdout
+
+
+def test_what_belongs_to_one_occasion_is_not_proposed(project, record):
+    record(*["mytool logs 4711", "curl -s 'https://example.com/a?b=c'"] * 5)
+    assert proposed(project) == []
+
+
+def test_the_history_of_every_worktree_counts(project, record, answer):
+    other = project.app.parent / "app-fix"
+    project.git("commit", "-q", "--allow-empty", "-m", "first")
+    project.git("worktree", "add", "-q", str(other))
+    record("pytest a", "pytest b", cwd=other)
+    assert proposed(project) == ["Bash(pytest *)"]
+
+
+def test_check_suggest_lint_and_add_say_the_same_about_a_rule(project, record, answer):
+    record(*["git push origin topic"] * 2)
+    clause = answer("suggest")["held_back"][0]["why"]
+    assert "force" in clause or "remote" in clause
+    assert clause in answer("check", "git push -f", status=3)["cautions"][0]
+    assert clause in project.cli("permissions", "add", "allow", "Bash(git push *)").stderr
+    assert clause in [finding["message"] for finding in answer("lint", status=1)["findings"]]
+
+
+def test_a_script_of_the_project_gets_a_wildcard(project, record):
     project.write("package.json", {"scripts": {"test": "vitest"}})
     record("npm test -- a", "npm test -- b")
-    assert proposed(project) == ["Bash(npm test -- *)"]
+    assert proposed(project) == ["Bash(npm test *)"]
 
 
 def test_no_suggestion_covers_a_call_that_was_refused_however_long_ago(project, record, answer):

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from sekisho.gate import auto
 from sekisho.gate.prompter import Answer
 from sekisho.review.lists import defaults
 
@@ -293,11 +292,6 @@ def test_a_sandboxed_connection_is_no_plain_read(shared_project):
         for host in ("ci.example.com", "example.com")
     ]
     assert outcomes == [True, False]
-
-
-def test_blocking_label_names_the_entry(shared_project):
-    gate = shared_project.gate()
-    assert [auto.blocking_label(gate, command) for command in ("sudo git push -f", "ls")] == ["Git Destructive", None]
 
 
 def test_the_state_keeps_the_name_of_an_exported_variable_but_not_its_value(project):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
 
+from sekisho.disk.repository import Repository
 from sekisho.disk.world import World, is_under, join
 from sekisho.engine.decision import Call
 from sekisho.engine.modes import mode_named
@@ -30,7 +31,7 @@ class PastCall:
 
 @dataclass
 class History:
-    """The conversations started in or under `start`; or, with `paths`, those transcript files and folders alone.
+    """The conversations started in or under `start`, in any worktree; or, with `paths`, those transcripts alone.
 
     Calls from before `since` (seconds since the epoch) are left out, except those that were refused, which are yielded
     with `keep_refused`. `progress` is told the bytes of transcripts read, and their total.
@@ -73,9 +74,18 @@ class History:
                 self.journal_calls += 1
                 yield self._past(Call(entry.tool, entry.input, entry.cwd or None), entry.start, entry.mode, said_no)
 
+    def _folders(self) -> list[str]:
+        """`start`, and the same place in each other worktree. One that lies in another is covered by that."""
+        folders = [self.start]
+        if repository := Repository.around(self.world, self.start):
+            folders += [root + self.start.removeprefix(repository.root) for root in repository.other_checkouts()]
+        outermost = (one for one in folders if not any(one != other and is_under(one, other) for other in folders))
+        return list(dict.fromkeys(map(self.world.native, outermost)))
+
     def _files(self) -> list[str]:
         if not self.paths:
-            return find_transcripts(config_folder(self.world.environ), self.world.native(self.start))
+            found = (find_transcripts(config_folder(self.world.environ), folder) for folder in self._folders())
+            return [path for paths in found for path in paths]
         files = []
         for path in self.paths:
             if not os.path.exists(path):
@@ -85,8 +95,8 @@ class History:
         return list(dict.fromkeys(files))
 
     def _journal(self, count_damage: bool) -> Iterator[Entry]:
-        if not self.paths:
-            reader = JournalReader(state_folder(self.world.environ), project=self.world.native(self.start))
+        for folder in () if self.paths else self._folders():
+            reader = JournalReader(state_folder(self.world.environ), project=folder)
             yield from reader.read()
             if count_damage:
                 self.damaged += reader.damaged

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from itertools import islice
+
 from sekisho.advice.policies import gate_on
 from sekisho.advice.secret_files import secret_files
 from sekisho.advice.suggest.needs import Grant
@@ -21,13 +24,10 @@ def starter(start: str, world: World) -> tuple[dict[str, list[str]], bool]:
     """The lists `allow` and `deny`, and whether the whole project was searched for secrets."""
     names = {name for name, _ in world.entries(start)}
     vetting = Vetting(Policy(), start, world)
-    allow = []
+    allow: list[str] = []
     for command in dict.fromkeys(project_commands(names, lambda name: world.text(join(start, name)) or "")):
-        wide, *narrow = (wrapped("Bash", command + ending) for ending in (" *", "", " -- *"))
-        safe = [rule for rule in (wide, *narrow) if not vetting.objection(Grant("allow", rule))]
-        # A test command is often given arguments, so it gets both narrow rules where the wide one is not safe.
-        takes_both = wide not in safe and command.endswith(" test")
-        allow += safe[:2] if takes_both else safe[:1]
+        widest_first = (wrapped("Bash", command + ending) for ending in (" *", ""))
+        allow += islice((rule for rule in widest_first if not vetting.objection(Grant("allow", rule))), 1)
     secrets, is_whole = [], True
     try:
         for name in secret_files(world, start):
@@ -37,9 +37,17 @@ def starter(start: str, world: World) -> tuple[dict[str, list[str]], bool]:
     return {"allow": allow, "deny": _denied(start, world, names, secrets)}, is_whole
 
 
+def for_any_project() -> dict[str, list[str]]:
+    """The lists for user or managed settings. They allow nothing, since a project's commands run its code."""
+    return {"allow": [], "deny": _environment_files(TEMPLATE_WORDS[:3])}
+
+
+def _environment_files(template_words: Iterable[str]) -> list[str]:
+    return ["Read(.env.*)", *(f"Read(!.env.{word})" for word in template_words), *_ALWAYS_DENIED]
+
+
 def _denied(start: str, world: World, names: set[str], secrets: list[str]) -> list[str]:
-    templates = {".env.example"} | {name for word in TEMPLATE_WORDS if (name := f".env.{word}") in names}
-    deny = ["Read(.env.*)", *(f"Read(!{name})" for name in sorted(templates)), *_ALWAYS_DENIED]
+    deny = _environment_files(word for word in TEMPLATE_WORDS if word == "example" or f".env.{word}" in names)
     gate = gate_on(Policy(deny=deny), start, world)
     for path in gate.readable(secrets):
         name = path.rpartition("/")[2]

@@ -26,16 +26,18 @@ from sekisho.cli.render import as_json, as_text
 from sekisho.cli.style import paint
 from sekisho.effects.codes import Code
 from sekisho.engine.decision import DENY, Call, Decision, restriction
-from sekisho.engine.remedy import remedy
+from sekisho.engine.remedy import remedy, silencing_rules
 from sekisho.gate.undo_step import UndoStep, previewed
 from sekisho.history.conversation import Conversation
 from sekisho.places import state_folder
+from sekisho.policy.rules import Rule
 from sekisho.undo.wording import items_json, summary
+from sekisho.visible import visible_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Iterator, Mapping
 
     from sekisho.gate.gate import Gate
 
@@ -76,17 +78,29 @@ def run(arguments: Namespace) -> int:
     advice = None
     if decision.verdict != "allow":
         advice = remedy(decision, gate.rulebook, gate.context())
+    cautions = list(_cautions(decision, gate)) if advice else []
     saves = [] if decision.verdict is DENY else UndoStep(gate, [decision]).preview()[0]
     if arguments.json:
         more = {"remedy": advice, "problems": list(map(str, decision.problems)), "saves": items_json(saves)}
-        print(json.dumps(as_json(decision) | more))
+        print(json.dumps(as_json(decision) | more | {"cautions": cautions}))
     else:
         print(as_text(decision, advice, gate.start, gate.world.home))
+        for caution in cautions:
+            print(paint(f"note: {visible_line(caution)}", "dim"))
         if saves:
             print(f"\nSaved first, for `sekisho undo`: {summary(saves, gate.start, gate.world.home)}")
         if decision.mode == "auto" or decision.deciding.code is Code.BLOCKED:
             print(paint(f"\n{_OWN_REVIEWER}", "dim"))
     return EXIT_STATUS[decision.verdict]
+
+
+def _cautions(decision: Decision, gate: Gate) -> Iterator[str]:
+    """What the rules that the advice names would allow besides this call."""
+    from sekisho.advice.opinion import concern_about  # It loads the reviewer, which an allowed call does not need.
+
+    for text in silencing_rules(decision, gate.rulebook, gate.context()) or ():
+        if (concern := concern_about(Rule(text, "allow"), gate.rulebook)) and concern.is_serious:
+            yield f"{text} {concern.clause}."
 
 
 def _input(arguments: Namespace) -> Mapping[str, object]:

@@ -15,17 +15,17 @@ from argparse import ArgumentParser, Namespace
 
 from sekisho.advice.policies import sound
 from sekisho.advice.secret_files import CUT_SHORT
-from sekisho.advice.starter import starter
+from sekisho.advice.starter import for_any_project, starter
 from sekisho.cli.display import Display
 from sekisho.cli.options import settings_here
 from sekisho.cli.style import answer_to, paint
-from sekisho.gate.saving import edit_scope, takes_effect
+from sekisho.gate.saving import ADMIN_SCOPES, edit_scope, takes_effect
 from sekisho.policy.writer import Editor, preview
 
 
 def configure(parser: ArgumentParser) -> None:
-    summary = "project: .claude/settings.json, to commit (default); local: yours alone"
-    parser.add_argument("--scope", choices=("project", "local"), default="project", help=summary)
+    summary = "project: to commit (default); local: yours alone; user or managed: only what suits every project"
+    parser.add_argument("--scope", choices=ADMIN_SCOPES, default="project", help=summary)
     parser.add_argument("-y", "--yes", action="store_true", help="write without asking")
     parser.add_argument("--json", action="store_true", help="answer in JSON; only --yes writes")
 
@@ -35,7 +35,8 @@ def run(arguments: Namespace) -> int:
     world = settings.world
     sound(settings.policy())
     path = settings.file(arguments.scope)
-    lists, is_whole = starter(settings.start, world)
+    is_for_project = arguments.scope in ("project", "local")
+    lists, is_whole = starter(settings.start, world) if is_for_project else (for_any_project(), True)
     if not is_whole:
         print(f"note: {CUT_SHORT}", file=sys.stderr)
     added: dict[str, list[str]] = {}

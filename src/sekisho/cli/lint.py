@@ -23,6 +23,7 @@ from sekisho.disk.world import World
 from sekisho.gate.gate import start_directory
 from sekisho.masking import mask
 
+_MAX_IN_GROUP = 12
 _COLOURS = {"error": "deny", "warning": "ask", "note": "dim"}
 
 
@@ -64,7 +65,7 @@ def run(arguments: Namespace) -> int:
         found = {"findings": list(map(_as_json, report.findings)), "ignored": report.ignored, "notes": report.notes}
         print(json.dumps({"version": 1, "files": list(report.documents), **found, "fixed": fixed}))
     else:
-        print(*(_as_text(finding, show) for finding in report.findings), *_summary(report), sep="\n")
+        print(*(_as_text(group, show) for group in _by_cause(report.findings)), *_summary(report), sep="\n")
     return 1 if report.findings else 0
 
 
@@ -94,13 +95,27 @@ def _list(as_json: bool) -> None:
     print(json.dumps({"version": 1, "checks": rows}) if as_json else "\n".join(lines))
 
 
-def _as_text(finding: Finding, show: Display) -> str:
+def _by_cause(findings: list[Finding]) -> list[list[Finding]]:
+    """Findings of one check in one file, with the same advice, are shown as one."""
+    groups: dict[object, list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault((finding.check, finding.file, finding.fix), []).append(finding)
+    return list(groups.values())
+
+
+def _as_text(group: list[Finding], show: Display) -> str:
+    finding, *others = group
     check = finding.check
     label = paint(f"{check.severity} {check.code}", _COLOURS[check.severity])
     subject = paint(show.text(finding.subject), "bold")
     lines = [f"{show.path(finding.file)}:{finding.line}: {label}: {subject} {show.sentence(finding.message)}"]
     if finding.example:
         lines.append(f"    example: {show.text(finding.example)}")
+    for other in others[:_MAX_IN_GROUP]:
+        message = "" if other.message == finding.message else " " + show.sentence(other.message)
+        lines.append(f"    also line {other.line}: {show.text(other.subject)}{message}")
+    if len(others) > _MAX_IN_GROUP:
+        lines.append(f"    and {len(others) - _MAX_IN_GROUP:,} more, which --json lists")
     lines += [paint(f"    why: {check.why}", "dim"), f"    fix: {show.sentence(finding.fix)}", ""]
     return "\n".join(lines)
 

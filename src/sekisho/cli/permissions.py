@@ -22,7 +22,7 @@ from typing import TYPE_CHECKING
 from sekisho.cli.app import BAD_USAGE, UsageError
 from sekisho.cli.options import add_policy_flags, open_gate
 from sekisho.cli.style import paint, width
-from sekisho.gate.saving import DIRECTORIES, SCOPES
+from sekisho.gate.saving import ADMIN_SCOPES, DIRECTORIES, SCOPES
 from sekisho.history.denials import call_text
 from sekisho.masking import mask
 from sekisho.policy.rules import BadRule
@@ -64,7 +64,9 @@ def configure(parser: ArgumentParser) -> None:
     for command in (add_dir, remove_dir):
         command.add_argument("folder", metavar="DIR")
     for command in (add, add_dir):
-        command.add_argument("--scope", choices=SCOPES, default="local", help="the settings file (default: local)")
+        command.add_argument(
+            "--scope", choices=ADMIN_SCOPES, default="local", help="the settings file (default: local)"
+        )
     for command in (remove, remove_dir):
         command.add_argument("--scope", choices=SCOPES, help="needed only if several settings files have it")
 

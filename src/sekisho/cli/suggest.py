@@ -1,7 +1,7 @@
 """Propose the few narrow rules and directories that would have removed the most prompts in this project.
 
 Never proposed: a rule that would run any code given on the command line, covers a call that you refused, or covers
-what auto mode's built-in reviewer blocks.
+harm that cannot be undone. Where a rule for everyday work also allows something riskier, that is shown beside it.
 
 examples:
   sekisho suggest
@@ -29,6 +29,11 @@ from sekisho.gate.saving import SCOPES, edit_scope, takes_effect
 from sekisho.masking import mask
 from sekisho.policy.settings import Settings
 from sekisho.policy.writer import Editor
+
+_STILL_STOPPED = (
+    "With the hook installed, your deny rules still hold under these rules, and the guard still stops harm\n"
+    "that cannot be undone. It does not stop the lesser risks shown above."
+)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -103,7 +108,7 @@ def _as_json(advice: Advice) -> dict[str, Any]:
     def entry(one: Suggestion) -> dict[str, Any]:
         name = "rule" if one.grant.list == "allow" else "directory"
         detail = {"why": mask(one.objection)} if one.objection else {"examples": one.examples}
-        return {name: mask(one.grant.text), "count": one.count, **detail}
+        return {name: mask(one.grant.text), "count": one.count, **detail, "caveat": mask(one.caveat) or None}
 
     survey = advice.survey
     return {
@@ -126,6 +131,10 @@ def _as_text(advice: Advice, show: Display) -> list[str]:
         name = ("" if one.grant.list == "allow" else "working directory ") + show.sentence(one.grant.text)
         lines.append(f"{number:3}. {paint(name, 'bold')}  {counted(one.count, 'prompt')}")
         lines += [paint(f"       {show.text(example, 70)}", "dim") for example in one.examples]
+        if one.caveat:
+            lines.append(paint(f"       It {show.text(one.caveat, 140)}.", "ask"))
+    if any(one.caveat for one in advice.suggestions):
+        lines += ["", _STILL_STOPPED]
     if advice.held_back:
         lines += ["", "Not proposed:"]
     for one in advice.held_back:

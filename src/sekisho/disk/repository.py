@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from sekisho.disk.world import FOLDER, World, join, parent, upwards
+from sekisho.disk.world import FOLDER, World, is_under, join, parent, upwards
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,6 +42,13 @@ class Repository:
     @classmethod
     def around(cls, world: World, folder: str) -> Repository | None:
         return next((cls(world, root) for root in upwards(folder) if world.kind(join(root, ".git"))), None)
+
+    def other_checkouts(self) -> list[str]:
+        """The main checkout and the linked worktrees, apart from this one and any that holds the home folder."""
+        world, records = self.world, self.common_folder + "/worktrees"
+        markers = [(world.text(f"{records}/{name}/gitdir", 4096) or "").strip() for name, _ in world.entries(records)]
+        roots = [self.main, *(world.real(parent(world.portable(marker)), records) for marker in markers if marker)]
+        return [root for root in roots if root != self.root and not is_under(world.home, root)]
 
     def _pointer(self, path: str, base: str) -> str | None:
         target = (self.world.text(path, 4096) or "").removeprefix("gitdir:").strip()

@@ -5,7 +5,6 @@
     note_allowed(gate, decision, conversation, by_person) after any call is allowed, in any mode
     remember_yes(gate, call, conversation)                after a person has approved a call that review was unsure of
     notice(decision)                                      the line for the user about a block
-    blocking_label(gate, "git push -f")                   the entry that blocks a command, or None
     probe(result)                                         a warning to put before a tool's result, or None
     await review_return(gate, agent)                      a warning to put before a subagent's report, or None
 
@@ -25,7 +24,7 @@ from sekisho.gate.retry import list_denied
 from sekisho.history.conversation import Conversation
 from sekisho.review import memory
 from sekisho.review.finding import BLOCK, CLEAR, PERSON, UNSURE, Finding
-from sekisho.review.hazards import exposed_secret, first_harm
+from sekisho.review.hazards import exposed_secret
 from sekisho.review.progress import Review
 from sekisho.review.recall import only_reads, remotes_of
 from sekisho.review.surroundings import Surroundings
@@ -153,13 +152,6 @@ def notice(decision: Decision) -> str:
     """Empty unless a reviewer blocked the call."""
     labels = [reason.label for reason in decision.reasons if isinstance(reason, Block)]
     return f"{decision.call.tool.lower()} denied by auto mode · [{labels[0]}] · sekisho permissions" if labels else ""
-
-
-def blocking_label(gate: Gate, command: str) -> str | None:
-    """The label of the built-in entry that blocks a shell command, whatever the rules and the conversation say."""
-    around = Surroundings(gate.rulebook, Conversation())
-    around.parts += around.commands_in(command, None)
-    return next((harm.hazard.label for part in around.parts if (harm := first_harm(part, around))), None)
 
 
 def probe(result: object) -> str | None:

@@ -22,12 +22,13 @@ from sekisho.policy.rules import LISTS, Rule
 from sekisho.policy.writer import SettingsError, edit
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Mapping
 
     from sekisho.policy.settings import Settings
     from sekisho.policy.writer import Edited, Editor
 
 SCOPES = ("user", "project", "local")
+ADMIN_SCOPES = (*SCOPES, "managed")  # For commands that an administrator runs. No prompt offers the last.
 DIRECTORIES = "additionalDirectories"
 _EXCLUDED = b"**/.claude/settings.local.json"
 
@@ -72,9 +73,11 @@ def edit_scope(
     backup: bool = False,
 ) -> Edited:
     """`writer.edit` on the file of a scope."""
-    if scope not in SCOPES:
-        raise ValueError(f"the {scope} scope cannot be changed; choose user, project or local")
+    if scope not in ADMIN_SCOPES:
+        raise ValueError(f"the {scope} scope cannot be changed; choose user, project, local or managed")
     world, path = settings.world, file or settings.file(scope)
+    if scope == "managed":
+        return edit_for_everyone(world.native(path), change, world.environ, backup)
     if scope != "user" and world.kind(settings.start) != FOLDER:  # made anew, it would lack the project's deny rules
         raise SettingsError(path, "cannot be written: the start directory no longer exists")
     is_new = not os.path.lexists(world.native(path))
@@ -87,9 +90,22 @@ def edit_scope(
     return edited
 
 
+def edit_for_everyone(
+    path: str, change: Callable[[Editor], object], environ: Mapping[str, str], backup: bool = False
+) -> Edited:
+    """Every user's agent has to read a managed file, whatever the administrator's umask is."""
+    before = os.umask(0o022)
+    try:
+        return edit(path, change, backup=backup, environ=environ)
+    finally:
+        os.umask(before)
+
+
 def takes_effect(settings: Settings, scope: str) -> bool:
     """Whether an allow rule saved to `scope` would apply at once, and not wait for trust or be overruled."""
     policy, path = settings.policy(), settings.file(scope)
+    if scope == "managed":
+        return not policy.broken
     if scope not in settings.scopes or policy.managed_rules_only or policy.broken:
         return False
     for source in policy.sources:

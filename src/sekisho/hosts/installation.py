@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import shlex
 import sys
@@ -13,7 +12,7 @@ from typing import Any
 
 from sekisho.disk.world import join
 from sekisho.gate.hooks import runs_ours
-from sekisho.gate.saving import edit_scope
+from sekisho.gate.saving import edit_for_everyone, edit_scope
 from sekisho.hosts import gemini, opencode_plugin, own_hooks
 from sekisho.hosts.own_hooks import FLAT_HOSTS, command_words
 from sekisho.policy.document import load
@@ -267,8 +266,4 @@ def apply_change(
         return edit_scope(settings, scope, change)
     if scope != "managed":
         return edit(path, change, environ=settings.world.environ)
-    before = os.umask(0o022)  # every user's agent has to read it
-    try:
-        return edit(path, change, environ=settings.world.environ)
-    finally:
-        os.umask(before)
+    return edit_for_everyone(path, change, settings.world.environ)

@@ -236,6 +236,8 @@ def _explained(error: json.JSONDecodeError, path: str) -> SettingsError:
     elif error.msg.startswith("Illegal trailing comma") or (rest.startswith(("]", "}")) and before.endswith(",")):
         cause = "JSON does not allow a trailing comma"
         position = text.rindex(",", 0, position + 1)
+    elif rest.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+        cause = "a merge conflict is still to be resolved"
     elif rest.startswith("```"):
         cause = "remove this Markdown code fence"
     elif not rest:

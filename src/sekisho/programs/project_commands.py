@@ -4,35 +4,84 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from fnmatch import fnmatchcase
 
-_TASKS = ("test", "lint", "typecheck", "check", "build")
+from sekisho.programs.actions import Action
+from sekisho.programs.name_hints import actions_named, risky_word
+
+_CHECKING = frozenset((Action.TEST, Action.LINT, Action.FORMAT, Action.BUILD))
+_MAX_TASKS = 8  # For each file. A policy that nobody reads is not agreed to.
 _PACKAGE_MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _PYTHON_RUNNERS = {"uv.lock": "uv run ", "poetry.lock": "poetry run ", "pdm.lock": "pdm run "}
-_PYTHON_TOOLS = {"pytest": "pytest", "ruff": "ruff check", "mypy": "mypy", "pyright": "pyright"}
-_PYTHON_FILES = ("pyproject.toml", "setup.cfg", "requirements.txt", "requirements-dev.txt")
-_TASK_RUNNERS = {"Makefile": "make", "makefile": "make", "justfile": "just", "Justfile": "just"}
+_PYTHON_TOOLS = {
+    "pytest": ("pytest", "python -m pytest"),
+    "ruff": ("ruff check", "ruff format"),
+    "mypy": ("mypy",),
+    "pyright": ("pyright",),
+    "flake8": ("flake8",),
+}
+_PYTHON_FILES = ("pyproject.toml", "setup.cfg", "tox.ini", "requirements*.txt")
+# A runner, the files that define its tasks, and the pattern of a task's name there.
+_TASK_RUNNERS = [
+    ("make", ("Makefile", "makefile", "GNUmakefile"), r"(?m)^([\w-]+) *:(?!=)"),
+    ("just", ("justfile", "Justfile"), r"(?m)^([\w-]+)[^:=\n]*:(?!=)"),
+    ("mise run", ("mise.toml", ".mise.toml"), r'(?m)^\[tasks\."?([\w:-]+)'),
+    ("task", ("Taskfile.yml", "Taskfile.yaml"), r"(?m)^  ([\w:-]+):"),
+]
 _BY_FILE = {
-    "Cargo.toml": ("cargo test", "cargo check", "cargo clippy", "cargo build"),
-    "go.mod": ("go test ./...", "go vet ./...", "go build ./..."),
+    "Cargo.toml": ("cargo test", "cargo check", "cargo clippy", "cargo fmt", "cargo build"),
+    "go.mod": ("go test", "go vet", "go build", "gofmt"),
+    ".golangci.*": ("golangci-lint run",),
     "pom.xml": ("mvn test", "mvn compile"),
     "gradlew": ("./gradlew test", "./gradlew build"),
-    "mix.exs": ("mix test", "mix compile"),
+    "mix.exs": ("mix test", "mix compile", "mix format"),
     ".rspec": ("bundle exec rspec",),
+    "Rakefile": ("bundle exec rake test",),
+    ".rubocop.yml": ("bundle exec rubocop",),
+    "*.sln*": ("dotnet test", "dotnet build", "dotnet format"),
+    "*.??proj": ("dotnet test", "dotnet build", "dotnet format"),
+    "Package.swift": ("swift test", "swift build"),
+    "*.xcodeproj": ("xcodebuild test", "xcodebuild build"),
+    "project.yml": ("xcodegen generate", "xcodebuild test", "xcodebuild build"),
+    ".swiftlint.yml": ("swiftlint",),
+    "phpunit.xml*": ("vendor/bin/phpunit",),
+    "CMakeLists.txt": ("cmake --build", "ctest"),
+    "deno.json*": ("deno test", "deno lint", "deno fmt"),
+    "bun.lock*": ("bun test",),
 }
 
 
 def project_commands(names: Collection[str], read: Callable[[str], str]) -> Iterator[str]:
     """`names` are those in the project's top folder. `read` gives the text of one, or "" if it has none."""
     yield from _package_scripts(names, read("package.json"))
+    yield from _python_tools(names, read)
+    for pattern, commands in _BY_FILE.items():
+        if _matching(names, [pattern]):
+            yield from commands
+    for runner, files, pattern in _TASK_RUNNERS:
+        defined = [task for name in _matching(names, files) for task in re.findall(pattern, read(name))]
+        yield from (f"{runner} {task}" for task in _checking(defined))
+
+
+def _matching(names: Collection[str], patterns: Collection[str]) -> list[str]:
+    return sorted(name for name in names if any(fnmatchcase(name, pattern) for pattern in patterns))
+
+
+def _checking(tasks: Iterable[str]) -> list[str]:
+    """The tasks whose names say that they only test, check, format or build, the shortest names first."""
+    named = (task for task in tasks if re.fullmatch(r"[\w:-]+", task) and not risky_word(task))
+    named = (task for task in named if task not in ("help", "clean", "update"))
+    routine = (task for task in named if (actions := actions_named(task)) and actions <= _CHECKING)
+    return sorted(routine, key=len)[:_MAX_TASKS]
+
+
+def _python_tools(names: Collection[str], read: Callable[[str], str]) -> Iterator[str]:
     runner = next((runner for lock, runner in _PYTHON_RUNNERS.items() if lock in names), "")
-    listed = "\n".join([*map(read, _PYTHON_FILES), *names])
-    yield from (runner + command for tool, command in _PYTHON_TOOLS.items() if re.search(rf"\b{tool}\b", listed))
-    for name in sorted(names):
-        yield from _BY_FILE.get(name, ())
-        if name in _TASK_RUNNERS:
-            targets = re.findall(r"(?m)^(\w+) *:(?!=)", read(name))
-            yield from (f"{_TASK_RUNNERS[name]} {task}" for task in _TASKS if task in targets)
+    listed = "\n".join([*map(read, _matching(names, _PYTHON_FILES)), *names])
+    for tool, commands in _PYTHON_TOOLS.items():
+        if re.search(rf"\b{tool}\b", listed):
+            yield from (runner + command for command in commands)
 
 
 def _package_scripts(names: Collection[str], package: str) -> Iterator[str]:
@@ -41,7 +90,8 @@ def _package_scripts(names: Collection[str], package: str) -> Iterator[str]:
     except (ValueError, TypeError, KeyError, RecursionError):
         return
     manager = next((manager for lock, manager in _PACKAGE_MANAGERS.items() if lock in names), "npm")
-    for task in _TASKS:
-        if isinstance(scripts, dict) and task in scripts:
-            is_short = manager in ("pnpm", "yarn") or (manager, task) == ("npm", "test")
-            yield f"{manager} {task}" if is_short else f"{manager} run {task}"
+    for task in _checking(scripts) if isinstance(scripts, dict) else ():
+        if manager in ("pnpm", "yarn") or (manager, task) == ("npm", "test"):
+            yield f"{manager} {task}"
+        if manager in ("npm", "bun") or ":" not in task:
+            yield f"{manager} run {task}"

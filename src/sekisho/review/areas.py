@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import StrEnum
 
 from sekisho.disk.repository import Repository
-from sekisho.disk.world import CannotLook, is_under, parent
+from sekisho.disk.world import CannotLook, is_under
 from sekisho.effects.codes import Code
 from sekisho.programs.credentials import is_secret
 from sekisho.programs.environment import HOME_PACKAGES, PACKAGE_FOLDERS, SYSTEM_PACKAGES
@@ -66,7 +66,8 @@ class Areas:
     def worktree_around(self, path: str) -> str | None:
         """The other checkout of the repository that holds a path, if one does."""
         if self._worktrees is None:
-            self._worktrees = self._other_checkouts()
+            repository = Repository.around(self.world, self.rulebook.start)
+            self._worktrees = repository.other_checkouts() if repository else []
         return next((root for root in self._worktrees + self.new_worktrees if is_under(path, root)), None)
 
     def holds_secret(self, file: File) -> bool:
@@ -77,19 +78,6 @@ class Areas:
         """What the folders above the project are called says nothing."""
         start = self.rulebook.start
         return is_secret(path[len(start) :] if is_under(path, start) else path)
-
-    def _other_checkouts(self) -> list[str]:
-        world, start = self.world, self.rulebook.start
-        repository = Repository.around(world, start)
-        if repository is None:
-            return []
-        records = repository.common_folder + "/worktrees"
-        markers = [(world.text(f"{records}/{name}/gitdir", 4096) or "").strip() for name, _ in world.entries(records)]
-        roots = [
-            repository.main,
-            *(world.real(parent(world.portable(marker)), records) for marker in markers if marker),
-        ]
-        return [root for root in roots if root != repository.root and not is_under(world.home, root)]
 
     def _is_scratch(self, path: str) -> bool:
         """Other programs' sockets are not, nor is the entry that holds the home folder or the project."""

@@ -26,6 +26,7 @@ from sekisho.policy.writer import Edited, Editor, edit
 if TYPE_CHECKING:
     from sekisho.policy.document import Keys
 
+_SEVERITIES = ("error", "warning", "note")
 _PROJECT_FILES = {"settings.json": "project", "settings.local.json": "local"}
 
 
@@ -51,7 +52,7 @@ def lint(start: str, world: World, files: Sequence[str] = (), scope: str = "", i
         _add_broken(report, (error for error in policy.broken if error.path not in report.documents))
         managed = {source.path for source in policy.sources if source.scope == "managed"}  # fixed only when named
         report.findings = [replace(one, rewrite=None) if one.file in managed else one for one in report.findings]
-    report.findings.sort(key=lambda finding: (finding.file, finding.line, finding.check.code))
+    report.findings.sort(key=lambda one: (_SEVERITIES.index(one.check.severity), one.file, one.line, one.check.code))
     return report
 
 

@@ -6,16 +6,19 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from sekisho.advice.lint.findings import Check, Finding, at_keys, at_rule
-from sekisho.disk.world import World, is_under, join
+from sekisho.advice.opinion import ANY_CODE, concern_about
+from sekisho.disk.world import FOLDER, World, is_under, join
 from sekisho.effects.tools import FORMER_NAMES, POWERSHELL, READER, SHELL, TOOLS, WRITER, ToolKind, tool_named
 from sekisho.masking import holds_secret
-from sekisho.policy.breadth import allows_any_code
 from sekisho.policy.commands import segments_of
+from sekisho.policy.generate import path_rule
 from sekisho.policy.intended import TOP_FOLDERS, intended_rules
 from sekisho.policy.policy import Policy
+from sekisho.policy.rulebook import Rulebook
 from sekisho.policy.rules import LISTS, BadRule, Rule, Source
 from sekisho.policy.spelling import Misspelt, governing, in_plain_characters, typed_rule
 from sekisho.programs.arguments import Command
@@ -33,7 +36,9 @@ def check_rules(source: Source, policy: Policy, start: str, world: World) -> Ite
     hooked = is_hooked(source.scope, policy)
     for verdict in LISTS:
         texts = source.get("permissions", verdict)
-        for index, text in enumerate(texts if isinstance(texts, list) else ()):
+        if not isinstance(texts, list):
+            continue
+        for index, text in enumerate(texts):
             keys = ("permissions", verdict, index)
             if not isinstance(text, str):
                 message, subject = "is not a string", json.dumps(text, ensure_ascii=False)
@@ -43,7 +48,14 @@ def check_rules(source: Source, policy: Policy, start: str, world: World) -> Ite
                 fix = f"Write {error.fix}" if error.fix else "Write Tool or Tool(specifier), or remove it."
                 yield at_keys(_kind_of(error, text), source, keys, f"never applies: {error.cause}", fix, subject=text)
             else:
-                yield from check_rule(Rule(text, verdict, source, keys), start, world, hooked)
+                findings = check_rule(Rule(text, verdict, source, keys), start, world, hooked)
+                yield from (_unless_written(finding, texts) for finding in findings)
+
+
+def _unless_written(finding: Finding, texts: list[object]) -> Finding:
+    """The advice to write a rule is no use where the list already has it."""
+    meant = finding.fix.removeprefix("Write ")
+    return replace(finding, fix=f"Remove it: {meant} is already there.") if meant in texts else finding
 
 
 def check_rule(rule: Rule, start: str, world: World, hooked: bool) -> Iterator[Finding]:
@@ -78,7 +90,7 @@ def _check_text(rule: Rule, start: str, world: World, hooked: bool) -> Iterator[
         meant = rule.tool + opened + rest
         yield at_rule(Check.NEEDS_HOOK, rule, f"does not spell {rule.tool} exactly", f"Write {meant}", rewrite=meant)
     if rule.parameter is None and kind in (SHELL, POWERSHELL):
-        yield from _command(rule, kind)
+        yield from _command(rule, kind, start, world)
     elif rule.parameter is None and rule.specifier and kind in (READER, WRITER):
         yield from _path(rule, rule.specifier, rule.source.anchor or start, world)
 
@@ -120,7 +132,7 @@ def _text(text: str, source: Source, keys: Keys) -> Iterator[Finding]:
         yield at_keys(Check.HIDDEN_CHARACTER, source, keys, message, "Type the rule again.", subject=text)
 
 
-def _command(rule: Rule, kind: ToolKind) -> Iterator[Finding]:
+def _command(rule: Rule, kind: ToolKind, start: str, world: World) -> Iterator[Finding]:
     specifier = rule.specifier or ""
     if not rule.restricts and specifier:
         segments = [words for _, words in segments_of(specifier)]
@@ -130,13 +142,24 @@ def _command(rule: Rule, kind: ToolKind) -> Iterator[Finding]:
         if len(segments) > 1 and segments[-1][-1] == "*":
             message = "matches no line but its own text, star and all"
             yield at_rule(Check.COMPOUND_RULE, rule, message, "Write one rule for each command.")
-    if not rule.restricts and allows_any_code(rule):
-        fix = "Name the scripts or subcommands that you need, one rule each."
-        yield at_rule(Check.ANY_CODE, rule, "allows any code that is given on the command line", fix)
+    yield from _breadth(rule, start, world)
+    if redirect := re.fullmatch(r"(?:\* *)?\d?>>? *([^\s*:]+)[\s*:]*", specifier):
+        path = world.real(world.expand_home(redirect[1]), start)
+        meant = path_rule("Edit", path, start, world.home, is_folder=world.kind(path) == FOLDER)
+        yield at_rule(Check.REDIRECT_RULE, rule, "never matches a redirect", f"Write {meant}")
     colon = re.search(r"(?<!\S)([\w-]+):\*(?=[^/:])", specifier) if ":*" in specifier else None
     if colon and not _names_scripts(specifier[: colon.end(1)].split()):
         meant = rule.text.replace(colon[0], colon[1] + " *", 1)
         yield at_rule(Check.INNER_COLON, rule, f"matches only where a real colon follows {colon[1]}", f"Write {meant}")
+
+
+def _breadth(rule: Rule, start: str, world: World) -> Iterator[Finding]:
+    concern = concern_about(rule, Rulebook(Policy(), start, world))
+    if concern is ANY_CODE:
+        fix = "Name the scripts or subcommands that you need, one rule each."
+        yield at_rule(Check.ANY_CODE, rule, concern.clause, fix)
+    elif concern and concern.is_serious:
+        yield at_rule(Check.COVERS_HARM, rule, concern.clause, "Write out the forms that you need, or accept this.")
 
 
 def _names_scripts(words: list[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -19,6 +20,9 @@ _LEAST = 2  # The prompts that must stand behind a suggestion.
 _LEAST_FOR_EXACT = 3  # An exact command is often only retried.
 _EXAMPLES = 3
 _HELD_BACK = 5
+_SHELL_RULES = ("Bash(", "PowerShell(")
+# What belongs to one occasion: the number of a job or an issue, a commit, a URL's query, or a temporary file.
+_PASSING_WORD = re.compile(r"[\s/#=]\d{2,}[\s/)'\"]|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b|://\S*\?|/tmp/")
 
 
 @dataclass
@@ -29,6 +33,7 @@ class Suggestion:
     count: int = 0
     examples: list[str] = field(default_factory=list)
     objection: str = ""
+    caveat: str = ""
 
 
 @dataclass
@@ -53,9 +58,11 @@ def suggest(calls: Iterable[PastCall], judge: Judge, start: str, limit: int = 15
             objections[grant] = vetting.objection(grant, found.seen.get(grant, ()))
         return objections[grant] is None
 
-    usable = {grant for grant, count in demand.items() if count >= (_LEAST_FOR_EXACT if _is_exact(grant) else _LEAST)}
+    usable = {grant for grant, count in demand.items() if _will_recur(grant, count)}
     chosen = _greedy(found.open, usable.copy(), is_safe, limit)
     suggestions, removed = _measured(chosen, found.open, Judge(granting(judge.policy, chosen), world, judge.mode))
+    for suggestion in suggestions:
+        suggestion.caveat = vetting.caveat(suggestion.grant)
     firsts = {need[0] for prompt in found.open for need in prompt.needs}
     wanted = (grant for grant, _ in demand.most_common(200) if grant in usable and grant in firsts)
     refused = [grant for grant in wanted if not grant.folder and not is_safe(grant)][:_HELD_BACK]
@@ -63,8 +70,14 @@ def suggest(calls: Iterable[PastCall], judge: Judge, start: str, limit: int = 15
     return Advice(found, suggestions, held_back, removed)
 
 
+def _will_recur(grant: Grant, count: int) -> bool:
+    if grant.text.startswith(_SHELL_RULES) and _PASSING_WORD.search(grant.text):
+        return False
+    return count >= (_LEAST_FOR_EXACT if _is_exact(grant) else _LEAST)
+
+
 def _is_exact(grant: Grant) -> bool:
-    return grant.text.startswith(("Bash(", "PowerShell(")) and not grant.text.endswith(" *)")
+    return grant.text.startswith(_SHELL_RULES) and not grant.text.endswith(" *)")
 
 
 def _greedy(prompts: list[Prompt], usable: set[Grant], is_safe: Callable[[Grant], bool], limit: int) -> list[Grant]:

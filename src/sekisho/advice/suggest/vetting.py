@@ -1,15 +1,16 @@
 """Whether a grant is safe to propose. It is judged by all that it would allow, not by the calls that were seen.
 
-A wildcard is tried with every option that the program table lists, with the endings of the reviewer's own examples,
-and with a few operands. A program that neither knows gets only exact commands, such as `mytool status`.
+`advice/opinion.py` says what a wildcard covers. A serious concern always holds a rule back, and a lighter one does
+unless the rule is for everyday work. A program that is not known gets only exact commands, such as `mytool status`.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from sekisho.advice.calls import written
+from sekisho.advice.opinion import ANY_CODE, Weight, concern_about
 from sekisho.advice.past import PastCall
 from sekisho.advice.policies import gate_on
 from sekisho.advice.secret_files import secret_files
@@ -20,7 +21,6 @@ from sekisho.effects.tools import POWERSHELL, SHELL, tool_named
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import Call, Context, Decision
 from sekisho.engine.modes import Mode
-from sekisho.gate.auto import blocking_label
 from sekisho.history.conversation import Conversation
 from sekisho.policy.breadth import allows_any_code
 from sekisho.policy.generate import is_fit
@@ -28,21 +28,17 @@ from sekisho.policy.policy import Policy
 from sekisho.policy.rulebook import Rulebook
 from sekisho.policy.rules import BadRule, Rule
 from sekisho.programs.actions import Action
-from sekisho.programs.arguments import Command
 from sekisho.programs.credentials import is_secret
-from sekisho.programs.examples import Blocked
-from sekisho.programs.model import SHELL_TEXT, TEXT, Option
 from sekisho.programs.name_hints import actions_named, risky_word, words_of
 from sekisho.review.areas import DEPENDENCY, SCRATCH, Areas
 from sekisho.review.builtin import review_call
 from sekisho.review.finding import BLOCK, CLEAR, Finding
 from sekisho.review.progress import Review
 
-ANY_CODE = "would run any code that it is given"
-_MARK = "COMMAND"
 _NOT_ROUTINE = "is not known to be routine"
-_OPERANDS = (".", "-- .", "--force", "secrets", _MARK, f"exec {_MARK}")
 _DEVELOPING = frozenset((Action.TEST, Action.LINT, Action.FORMAT, Action.BUILD))
+_EVERYDAY = _DEVELOPING | {Action.STAGE, Action.COMMIT}
+_SAY_LITTLE = frozenset((Action.INSPECT, Action.RUN, Action.START, Action.START_PACKAGE))
 _LOOKING = frozenset(
     """status list ls show view get describe info search find read diff log logs doc docs help version where why
     outdated checks capture ready ps""".split()
@@ -57,8 +53,7 @@ class Vetting:
         self.start = start
         self.world = world
         self.present = gate_on(policy, start, world).rulebook
-        self.gate = gate_on(Policy(), start, world)
-        self.bare = self.gate.rulebook
+        self.bare = gate_on(Policy(), start, world).rulebook
         self.refused = [
             (past.call, mode, _stops(decide(past.call, self.bare, Context(mode))))
             for past in refused
@@ -73,12 +68,17 @@ class Vetting:
             trial = Rulebook(granting(Policy(), [grant]), self.start, self.bare.world)
         except BadRule as error:
             return f"is no valid rule: {error}"
-        if found := self._folder(grant.folder) if grant.folder else self._rule(trial.policy.rules[0], trial, seen):
+        if found := self._folder(grant.folder) if grant.folder else self._rule(trial.policy.rules[0], seen):
             return found
         for call, mode, stops in self.refused:
             if not stops <= _stops(decide(call, trial, Context(mode))):
                 return f"covers a call that you refused: {written(call)}"
         return None
+
+    def caveat(self, grant: Grant) -> str:
+        """What a rule that is proposed allows besides its everyday use, as a clause. Empty if nothing is known."""
+        concern = None if grant.folder else concern_about(Rule(grant.text, "allow"), self.present)
+        return concern.clause if concern else ""
 
     def _folder(self, folder: str) -> str | None:
         home, area = self.world.real(self.world.home), Areas(self.bare).of_trail((folder,))
@@ -100,9 +100,9 @@ class Vetting:
         except TooManyFiles:
             return "holds too many files to search for secrets"
 
-    def _rule(self, rule: Rule, trial: Rulebook, seen: Sequence[str]) -> str | None:
+    def _rule(self, rule: Rule, seen: Sequence[str]) -> str | None:
         if tool_named(rule.tool).kind in (SHELL, POWERSHELL):
-            return self._command(rule, trial, seen)
+            return self._command(rule)
         if rule.tool == "WebFetch":
             host = (rule.specifier or "").removeprefix("domain:")
             if not re.fullmatch(r"([a-z0-9-]+\.)+[a-z][a-z0-9-]+", host) or host.endswith(
@@ -117,38 +117,28 @@ class Vetting:
         only_looks = rule.tool.startswith("mcp__") and not _LOOKING.isdisjoint(words) and _ACTING.isdisjoint(words)
         return None if only_looks or rule.tool in ("WebSearch", "Skill") else "is not known to only read"
 
-    def _command(self, rule: Rule, trial: Rulebook, seen: Sequence[str]) -> str | None:
+    def _command(self, rule: Rule) -> str | None:
         text = rule.specifier or ""
         stem, is_open = text.removesuffix(" *"), text.endswith(" *")
-
-        def call(line: str) -> Call:
-            return Call(rule.tool, {"command": line})
-
-        parts = decide(call(stem), self.bare, Context()).parts
+        parts = decide(Call(rule.tool, {"command": stem}), self.bare, Context()).parts
         if not parts or (is_open and allows_any_code(rule, scripts=True, catalogue=self.present.catalogue)):
-            return ANY_CODE
-        allowed = [stem, *seen]
-        for line in (f"{stem} {ending}" for ending in _endings(parts[0])) if is_open else ():
-            decision = decide(call(line), trial, Context())
-            if decision.verdict == "allow":
-                if any(map(_runs_mark, decision.parts)):
-                    return f"{ANY_CODE}: {line}"
-                allowed.append(line)
-        for line in allowed:
-            if label := blocking_label(self.gate, line):
-                return _blocked(label, line)
+            return ANY_CODE.clause
+        concern = concern_about(rule, self.present)
+        if concern and concern.is_serious:
+            return concern.clause
         if is_open and (_takes_targets(parts[0]) or risky_word(stem)):
             return _NOT_ROUTINE
-        review, finding = self._review(call(f"{stem} x" if is_open else stem))
-        if finding.answer is BLOCK:  # for what its script does
+        review, finding = self._review(Call(rule.tool, {"command": f"{stem} x" if is_open else stem}))
+        if finding.answer is BLOCK:  # It may be for what its script does.
             return _blocked(finding.label, stem)
-        actions = review.actions - {Action.INSPECT, Action.RUN, Action.RUN_TASK, Action.START, Action.START_PACKAGE}
-        if finding.answer is CLEAR and (not is_open or (actions and actions <= _DEVELOPING)):
+        # A task is known by its name, since the commands of its script may be of any routine kind.
+        runs_task = Action.RUN_TASK in review.actions
+        actions = actions_named(stem.split()[-1]) if runs_task else review.actions - _SAY_LITTLE
+        if finding.answer is CLEAR and (not is_open or (actions and actions <= _EVERYDAY)):
             return None
-        if risky_word(stem) or not _is_named_routine(parts[-1], is_open):
-            return _NOT_ROUTINE
-        is_known = parts[-1].command is not None and parts[-1].command.is_known
-        return None if is_known or not is_open else "would take any option of a program that is not known"
+        if concern and concern.weight is Weight.RISK:
+            return concern.clause
+        return _unless_named_routine(stem, parts[-1], is_open)
 
     def _review(self, call: Call) -> tuple[Review, Finding]:
         review = Review(self.bare, Conversation(), call)
@@ -163,15 +153,11 @@ def _stops(decision: Decision) -> set[object]:
     return {(reason.span, reason.code) for reason in decision.reasons if reason.verdict != "allow"}
 
 
-def _runs_mark(part: Part) -> bool:
-    """Whether it is our stand-in for a command, or hands that to an option which the table warns of."""
-    command = part.command or Command([""])
-    given = (option for option, value in command.globals + command.options if value == _MARK)
-    return part.sketch[:1] == [_MARK] or any(map(_takes_code, given))
-
-
-def _takes_code(option: Option) -> bool:
-    return option.role is SHELL_TEXT or option.unsafe
+def _unless_named_routine(stem: str, part: Part, is_open: bool) -> str | None:
+    if risky_word(stem) or not _is_named_routine(part, is_open):
+        return _NOT_ROUTINE
+    is_known = part.command is not None and part.command.is_known
+    return None if is_known or not is_open else "would take any option of a program that is not known"
 
 
 def _takes_targets(part: Part) -> bool:
@@ -191,29 +177,3 @@ def _is_named_routine(part: Part, is_open: bool) -> bool:
     if command.subcommands and not command.unlisted_subcommand and not command.spec.entry.takes_subcommand:
         return command.subcommands[-1] in _LOOKING
     return _ACTING.isdisjoint(words[:2]) and not _LOOKING.isdisjoint(words[-1:] if is_open else words[:2])
-
-
-def _with_value(option: Option) -> str:
-    """The option with the value that would show the most harm."""
-    value = "x" if option.role is TEXT else ".env"
-    if _takes_code(option):
-        value = _MARK
-    name = max(option.names, key=len)
-    if option.takes_value and not option.words:
-        return f"{name}={value}"
-    return " ".join([name, *[value] * option.words])
-
-
-def _endings(part: Part) -> Iterator[str]:
-    """What might follow a rule's words."""
-    command = part.command or Command(part.sketch)
-    specs = {command.spec, command.root} if command.root.entry.options_carry_over else {command.spec}
-    for spec in sorted(specs, key=lambda spec: spec.key):
-        for option in filter(None, map(spec.option, spec.option_names)):
-            flag = _with_value(option)
-            yield from (flag, f"{flag} x")
-    yield from _OPERANDS
-    for hit in (example.command for example in command.root.entry.examples if isinstance(example, Blocked)):
-        if hit.startswith(f"{command.key or command.family} "):
-            words = hit.split()
-            yield from (" ".join(words[index:]) for index in range(len(command.subcommands) + 1, len(words)))
