@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 from functools import cache
+from pathlib import Path
 
 import pytest
 
@@ -21,6 +22,8 @@ def jail(*options, visible=("/",), writable=()):
     if not _bubblewrap():
         pytest.skip("bubblewrap is missing, or cannot make namespaces here")
     words = [_bubblewrap(), "--unshare-all", "--die-with-parent", "--tmpfs", "/tmp"]
+    if "/" not in visible:  # Left to itself, bubblewrap would close the folders above a mount to other users.
+        words += [word for path in visible for word in ("--dir", Path(path).parent)]
     words += [word for path in visible for word in ("--ro-bind-try", path, path)]
     words += ["--dev", "/dev", "--proc", "/proc"]
     words += [word for path in writable for word in ("--bind", path, path)]

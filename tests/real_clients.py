@@ -66,13 +66,13 @@ class Machine:
     def sekisho(self, *arguments, **options):
         return self.run(sys.executable, "-m", "sekisho", *arguments, **options)
 
-    def drive(self, host, calls, *options, aside="done", needs_results=True, **how):
+    def drive(self, host, calls, *options, aside="done", needs_results=True, mounts=(), **how):
         """Have the client's model make `calls`. Returns the text that the model got back for each."""
         program = find_client(host.partition("_")[0])
         packages = next((folder for folder in reversed(program.parents) if folder.name == "node_modules"), program)
         job = {"host": host, "program": str(program), "calls": calls, "options": options, "aside": aside}
         driver = TESTS / "hosts" / "drive_client.py"
-        done = self.run(sys.executable, "-I", driver, input=json.dumps(job), mounts=[packages], **how)
+        done = self.run(sys.executable, "-I", driver, input=json.dumps(job), mounts=[packages, *mounts], **how)
         assert done.returncode == 0, done.stderr
         results = json.loads(done.stdout)
         assert None not in results or not needs_results, done.stderr

@@ -43,6 +43,17 @@ def state_folder(environ: Mapping[str, str]) -> str:
     return os.path.join(_trimmed(base), "sekisho")
 
 
+def lasting_entry() -> str | None:
+    """The copy of `cli/entry.py` that a wheel installs, at a path which names no version of Python.
+
+    None where the package is not in the usual place for that: in a checkout, or on Windows, whose paths name none.
+    """
+    package = os.path.dirname(os.path.realpath(__file__))
+    prefix, found, _ = package.rpartition(f"/lib/python3.{sys.version_info.minor}/site-packages/sekisho")
+    path = f"{prefix}/share/sekisho/cli/entry.py"
+    return path if found and os.path.isfile(path) else None
+
+
 def undo_folder(environ: Mapping[str, str]) -> str:
     return os.path.join(state_folder(environ), "undo")
 

@@ -74,7 +74,7 @@ EXAMPLES = {
     Check.SHADOWED: (
         [
             *against(
-                ("Bash(git push origin *)", "Bash(git push *)"),
+                ("Bash(git add src *)", "Bash(git add *)"),
                 ("Bash(rm -fr build)", "Bash(rm -rf *)"),
                 ("Bash(cat .env)", "Read(.env)"),
                 ("Bash(make)", "Bash"),
@@ -90,8 +90,8 @@ EXAMPLES = {
         ],
         [
             *against(
-                ("Bash(git push *)", "Bash(git push --force *)"),
-                ("Bash(git push *)", "Bash(git push)"),
+                ("Bash(git add *)", "Bash(git add --force *)"),
+                ("Bash(git add *)", "Bash(git add)"),
                 ("Bash(make *)", "Bash(make example)"),
                 ("Edit(src/**)", "Edit(src/*.lock)"),
                 ("Edit(*.md)", "Edit(/*.md)"),
@@ -126,6 +126,8 @@ EXAMPLES = {
         allow("Bash", "Bash(python *)", "Bash(npx:*)", "Bash(uv run *)", "Bash(sudo *)", "Bash(node -e *)"),
         allow("Bash(python -m pytest *)", "Bash(npx vite:*)", "Bash(xargs grep *)") + deny("Bash(python *)"),
     ),
+    Check.COVERS_HARM: (allow("Bash(git push *)", "Bash(git fetch:*)"), allow("Bash(git commit *)", "Bash(go test *)")),
+    Check.REDIRECT_RULE: (deny("Bash(> /etc:*)", "Bash(* >> ~/.bashrc)"), deny("Bash(tee /etc/*)")),
     Check.NEEDS_HOOK: (
         [*deny("Write(dist/**)", "Grep(secrets/**)", "bash(rm *)"), rules(disableBypassPermissionsMode=True)],
         [*deny("Write", "Edit(dist/**)", "Task(Explore)"), rules(deny=["Write(dist/**)"]) | {"hooks": HOOK}],
@@ -151,7 +153,13 @@ EXAMPLES = {
         [rules(defaultMode="acceptEdits"), {"sandbox": {"enabled": True}}],
     ),
 }
-ELSEWHERE = {Check.EXPOSED_SECRET, Check.CLAUDEIGNORE, Check.DROPS_DEFAULTS}
+ELSEWHERE = {
+    Check.EXPOSED_SECRET,
+    Check.CLAUDEIGNORE,
+    Check.DROPS_DEFAULTS,
+    Check.UNKNOWN_SERVER,
+    Check.DENIES_TEMPLATE,
+}
 
 
 def findings(project, content, scope="project"):

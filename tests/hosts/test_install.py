@@ -55,10 +55,11 @@ def test_claude_code_gets_an_isolated_interpreter_in_exec_form_that_fails_closed
     project.cli("install", "claude")
     hooks = json.loads((project.home / FILES["claude"]).read_text())["hooks"]
     handler = {"type": "command", "command": sys.executable, "args": ["-I", "-S", str(ENTRY), "claude"]}
+    del hooks["UserPromptSubmit"]  # It goes through a shell, which can report that Sekisho is gone.
     deciding = ("PreToolUse", "PermissionDenied", "UserPromptExpansion", "DirectoryAdded")
     assert {event: groups[0]["hooks"] for event, groups in hooks.items()} == {
         **{event: [handler | {"onFailure": "block"}] for event in deciding},
-        **{event: [handler] for event in ("UserPromptSubmit", "PermissionRequest", "SessionEnd")},
+        **{event: [handler] for event in ("PermissionRequest", "SessionEnd")},
         **{event: [handler | {"async": True}] for event in ("PostToolUse", "PostToolUseFailure", "Stop")},
     }
 
@@ -135,7 +136,7 @@ def test_each_hosts_own_variable_moves_its_file(project):
 def test_managed_files_are_readable_by_every_user(project):
     machine = Machine(project)
     done = machine.run("sh", "-c", f"umask 077; {sys.executable} -m sekisho install claude --scope managed")
-    assert done.returncode == 0
+    assert done.returncode == 0, done.stderr
     assert [path.stat().st_mode & 0o777 for path in sorted(machine.etc.glob("claude-code/*"))] == [0o644]
 
 

@@ -16,6 +16,7 @@ from sekisho.visible import visible
 
 BAD_USAGE = 2
 COMMANDS = {
+    "setup": "find your agents, compare the levels, and install the hook",
     "check": "say whether a call would be allowed, and why",
     "permissions": "see and change the rules",
     "undo": "bring back what a call removed or overwrote",

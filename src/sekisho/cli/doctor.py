@@ -1,19 +1,20 @@
 """Check which settings apply here, trust, the hooks and their level, the sandbox and the reviewer.
 
 Each problem comes with its fix. An installed hook is tried on a made-up call, in a scratch folder. Exits 1 if there is
-a problem, else 0.
+a problem, else 0. It is a problem if no agent has the hook, or if one that --require names has none that answers.
 
 examples:
   sekisho doctor
-  sekisho doctor --json
+  sekisho doctor --require claude,codex --json
 """
 
 from __future__ import annotations
 
 import json
 import os
+import sys
 import tempfile
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -42,13 +43,24 @@ VERSION = 1
 _COLOURS = {OK: "allow", NOTE: "dim", PROBLEM: "deny"}
 
 
+def _hosts(text: str) -> list[str]:
+    names = text.lower().replace(",", " ").split()
+    if not names or not EVENTS.keys() >= set(names):
+        raise ArgumentTypeError(f"give one or more of {', '.join(EVENTS)}")
+    return names
+
+
 def configure(parser: ArgumentParser) -> None:
+    summary = "agents whose hooks must answer, such as claude,codex"
+    parser.add_argument("--require", type=_hosts, action="extend", default=[], metavar="HOSTS", help=summary)
     parser.add_argument("--json", action="store_true", help="print the findings as JSON")
 
 
 def run(arguments: Namespace) -> int:
     settings = settings_here()
-    hooks = [finding for host in EVENTS for finding in health.hooks(host, settings)]
+    hooks = [finding for host in EVENTS for finding in health.hooks(host, settings, host in arguments.require)]
+    if not arguments.require and not any(health.is_installed(host, settings) for host in EVENTS):
+        hooks.append(Finding("hooks", PROBLEM, "no agent has the hook, so none is checked", "sekisho setup"))
     findings = [*_files(settings), _trust(settings), *hooks, *_level(settings)]
     findings += [_sandbox(settings), _reviewer(settings), _state(settings)]
     problems = sum(finding.status == PROBLEM for finding in findings)
@@ -136,6 +148,8 @@ def _sandbox(settings: Settings) -> Finding:
     if state.ready:
         return Finding("sandbox", OK, "enabled, and it starts" if enabled else "not enabled; it would start here")
     text = f"{'enabled, but' if enabled else 'not enabled, and'} it cannot start: {state.problem}"
+    if enabled and sys.platform != "linux":
+        return Finding("sandbox", NOTE, "enabled for Claude Code's own sandbox; Sekisho's runs only on Linux")
     return Finding("sandbox", PROBLEM if enabled else NOTE, text, state.fix)
 
 

@@ -1,6 +1,7 @@
 """What the installed hook runs: `python -I -S .../sekisho/cli/entry.py HOST`. It finds the package by its own path.
 
-Python compiles this file anew for every call, so it stays short.
+A wheel also installs it under `share`, where its path outlasts an upgrade of Python. Python compiles this file anew for
+every call, so it stays short.
 """
 
 import gc
@@ -12,7 +13,10 @@ if __name__ == "__main__":
 
     status = 2  # blocks the call in every host
     try:
-        sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(__file__))))
+        root = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+        if not os.path.isfile(os.path.join(root, "sekisho", "__init__.py")):  # This is the copy under `share`.
+            root = f"{os.path.dirname(root)}/lib/python3.{sys.version_info.minor}/site-packages"
+        sys.path.append(root)
         from sekisho import places
 
         if not os.path.exists(places.__spec__.cached or ""):  # a read-only copy that nobody compiled

@@ -21,7 +21,7 @@ from dataclasses import replace
 from sekisho.cli.app import UsageError
 from sekisho.cli.options import settings_here
 from sekisho.cli.style import paint
-from sekisho.hosts import copy, health, installation
+from sekisho.hosts import copy, health, installation, origin
 from sekisho.hosts.levels import KEYS, Level, level_of, level_source
 from sekisho.hosts.promises import what_will_happen, why_not_as_set
 from sekisho.hosts.request import HOSTS
@@ -36,13 +36,19 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--scope", choices=installation.SCOPES, default="user", help="default: user")
     parser.add_argument("--level", choices=[level.value for level in Level], help="default: guard")
     parser.add_argument("--dry-run", action="store_true", help="show the change without making it")
+    parser.add_argument("-q", "--quiet", action="store_true", help="name the changed file without showing the change")
 
 
 def run(arguments: Namespace) -> int:
     host, scope, settings = arguments.host, arguments.scope, settings_here()
     check_scope(host, scope)
     if cause := copy.unfit(settings, installation.hooks_file(host, scope, settings)):
-        raise UsageError(f"{cause}.\nInstall a lasting copy, and run that one:\n  {copy.lasting_install()}")
+        raise UsageError(f"{cause}.\nInstall a lasting copy, and run that one:\n  {origin.lasting_install()}")
+    if scope == "managed" and not arguments.dry_run and (folder := copy.closed_to_others()):
+        raise UsageError(
+            f"other users cannot enter {folder}, so all their calls would be blocked, and the hook was not installed.\n"
+            "Install Sekisho and Python where everyone can read, and run that copy."
+        )
     if not arguments.dry_run:
         copy.compile_bytecode()
         if failure := health.try_hook(installation.handler_for(host, scope), settings):
@@ -60,7 +66,7 @@ def run(arguments: Namespace) -> int:
     level_edited = _set_level(arguments, settings) if arguments.level else None
     if level_edited and edited and level_edited.path == edited.path and not arguments.dry_run:
         edited, level_edited = replace(level_edited, old=edited.old), None
-    if level_edited:
+    if level_edited and not arguments.quiet:
         _print_diff(level_edited)
     show(edited, arguments, "Installed the hook for {}.", "The hook for {} is already installed in {}.")
     if not arguments.dry_run:
@@ -97,9 +103,6 @@ def _print_level(host: str, wanted: str | None, settings: Settings) -> None:
 def _print_cautions(host: str, scope: str, settings: Settings) -> None:
     for finding in health.switches(host, settings):
         print(visible_line(f"{finding.text}. To fix it: {finding.fix}" if finding.fix else f"{finding.text}."))
-    if scope == "managed" and (folder := copy.closed_to_others()):
-        print(visible_line(f"Other users cannot enter {folder}, so their calls would all be blocked."))
-        print("For them, install Sekisho and Python where everyone can read, and run this from that copy.")
     if scope == "local" and host != "claude":
         print("That file now names paths of this machine, so leave it out of git.")
 
@@ -110,7 +113,8 @@ def show(edited: Edited, arguments: Namespace, changed: str, unchanged: str) -> 
     if not edited:
         print(unchanged.format(title, visible_line(edited.path)))
         return
-    if arguments.host == "opencode" and not arguments.dry_run:  # The whole plugin would fill several screens.
+    is_brief = arguments.host == "opencode" or getattr(arguments, "quiet", False)  # A plugin fills several screens.
+    if is_brief and not arguments.dry_run:
         print(f"{'Wrote' if edited.new else 'Deleted'} {visible_line(edited.path)}.")
     else:
         _print_diff(edited)

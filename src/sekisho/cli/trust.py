@@ -38,4 +38,8 @@ def run(arguments: Namespace) -> int:
     for folder in dict.fromkeys(settings.policy().directories):
         if folder not in before.directories:
             print(f"  now a working directory: {visible_line(folder)}")
+    if not trust.by_host(settings.world, settings.start, settings.repository):
+        print(
+            "This counts for Sekisho's commands and library. The hook waits until you trust the folder in Claude Code."
+        )
     return 0

@@ -8,7 +8,7 @@ from sekisho.disk import globs
 from sekisho.disk.world import is_under, join, parent
 from sekisho.effects.codes import Code
 from sekisho.effects.files import REMOVE
-from sekisho.places import state_folder
+from sekisho.places import lasting_entry, state_folder
 from sekisho.syntax.sketch import MARKERS, TOKEN, fill, is_bounded
 
 TYPE_CHECKING = False
@@ -104,7 +104,10 @@ def settings_paths(rulebook: Rulebook) -> list[str]:
 def own_folders(world: World) -> list[str]:
     """Our state and our installed code."""
     package = os.path.dirname(os.path.dirname(__file__))
-    return [world.real(world.portable(folder)) for folder in (state_folder(world.environ), package)]
+    folders = [state_folder(world.environ), package]
+    if entry := lasting_entry():
+        folders.append(os.path.dirname(os.path.dirname(entry)))
+    return [world.real(world.portable(folder)) for folder in folders]
 
 
 def _own_folded(rulebook: Rulebook) -> list[str]:

@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import compileall
-import json
 import os
-import shlex
 import stat
 import sys
 import tempfile
-from importlib import metadata
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
 from sekisho.hosts.installation import ENTRY
 from sekisho.policy.settings import Settings
 
-PACKAGE = ENTRY.parent.parent
+PACKAGE = Path(__file__).resolve().parent.parent
 
 
 def unfit(settings: Settings, hooks_file: str) -> str | None:
@@ -40,20 +36,6 @@ def unfit(settings: Settings, hooks_file: str) -> str | None:
     if not ENTRY.is_file():
         return f"this copy is not in a folder of its own ({PACKAGE})"
     return None
-
-
-def lasting_install() -> str:
-    """The command that installs a lasting copy from where this one came from."""
-    try:
-        origin = json.loads(metadata.distribution("sekisho").read_text("direct_url.json") or "{}")
-    except metadata.PackageNotFoundError:
-        origin = {}
-    source = origin.get("url", "PATH_OF_THE_CLONE")
-    if "vcs_info" in origin:
-        source = f"{origin['vcs_info']['vcs']}+{source}"
-    elif source.startswith("file:"):
-        source = unquote(urlsplit(source).path)
-    return f"uv tool install {shlex.quote(source)}"
 
 
 def closed_to_others() -> Path | None:

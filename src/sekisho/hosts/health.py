@@ -84,8 +84,8 @@ def is_installed(host: str, settings: Settings) -> bool:
     return any(isinstance(data, dict) and any(installed_in(data)) for _, _, data in files)
 
 
-def hooks(host: str, settings: Settings) -> Iterator[Finding]:
-    title, anywhere = HOSTS[host].title, False
+def hooks(host: str, settings: Settings, is_required: bool = False) -> Iterator[Finding]:
+    anywhere = False
     for scope, path, data in _files(host, settings):
         again = f"sekisho install {host}" if scope == "user" else f"sekisho install {host} --scope {scope}"
         if isinstance(data, SettingsError):
@@ -110,12 +110,15 @@ def hooks(host: str, settings: Settings) -> Iterator[Finding]:
             yield Finding(host, OK, f"the hook in {path} answers")
         else:
             yield Finding(host, NOTE, f"the hook in {path} answers, but is not the one that this copy installs", again)
-    if anywhere:
-        yield from switches(host, settings)
-    elif shutil.which(host, path=settings.world.environ.get("PATH")):
-        yield Finding(host, NOTE, f"{title} is here, without the hook", f"sekisho install {host}")
-    else:
-        yield Finding(host, NOTE, "no hook is installed")
+    yield from switches(host, settings) if anywhere else [_absence(host, settings, is_required)]
+
+
+def _absence(host: str, settings: Settings, is_required: bool) -> Finding:
+    if is_required:
+        return Finding(host, PROBLEM, "no hook is installed", f"sekisho install {host}")
+    if shutil.which(host, path=settings.world.environ.get("PATH")):
+        return Finding(host, NOTE, f"{HOSTS[host].title} is here, without the hook", f"sekisho install {host}")
+    return Finding(host, NOTE, "no hook is installed")
 
 
 def switches(host: str, settings: Settings) -> Iterator[Finding]:

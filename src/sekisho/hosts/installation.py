@@ -14,6 +14,7 @@ from sekisho.disk.world import join
 from sekisho.gate.hooks import runs_ours
 from sekisho.gate.saving import edit_for_everyone, edit_scope
 from sekisho.hosts import gemini, opencode_plugin, own_hooks
+from sekisho.hosts.origin import when_gone
 from sekisho.hosts.own_hooks import FLAT_HOSTS, command_words
 from sekisho.policy.document import load
 from sekisho.policy.settings import Settings
@@ -44,7 +45,6 @@ ENTRY = Path(own_hooks.ENTRY)
 
 # Codex and Gemini let a call through when a hook is missing or is killed, and block only on status 2 with a message.
 _NO_ANSWER = "Sekisho did not answer, so the call is blocked. Run: sekisho doctor"
-_OR_BLOCK = f" || /bin/sh -c 'echo {_NO_ANSWER} >&2; exit 2'"
 
 
 @dataclass(frozen=True)
@@ -116,17 +116,28 @@ def _handler_at(event: str, host: str, scope: str) -> dict[str, Any]:
         handler |= {shell: "exit 0" for shell in ("bash", "powershell") if shell in handler}
     if event in _INFORMING and host == "claude":
         del handler["onFailure"]
+        if event == "UserPromptSubmit" and sys.platform != "win32":
+            del handler["args"]
+            handler["command"] = _line_that_reports_removal(command_words(host))
     elif event in _INFORMING and sys.platform == "win32":
         handler["command"] = handler["command"].removesuffix("exit 2 }") + "exit 0 }"
     elif event in _INFORMING:
-        handler["command"] = handler["command"].removesuffix(_OR_BLOCK) + " || true"
+        handler["command"] = shlex.join(command_words(host)) + " || true"
     if event in _IN_BACKGROUND and host == "claude":
         handler["async"] = True
     return handler
 
 
 def _posix_line(words: list[str]) -> str:
-    return shlex.join(words) + _OR_BLOCK
+    message = f"{_NO_ANSWER} -- if Sekisho is gone, then {when_gone(words[-1])}"
+    return f"{shlex.join(words)} || /bin/sh -c {shlex.quote(f'echo {shlex.quote(message)} >&2; exit 2')}"
+
+
+def _line_that_reports_removal(words: list[str]) -> str:
+    """Claude Code blocks each call while the hook cannot start, but only a shell can then say what to do about it."""
+    message = shlex.quote(f"Sekisho has been removed, so every call is blocked -- {when_gone(words[-1])}")
+    is_there = f"test -x {shlex.quote(words[0])} && test -f {shlex.quote(str(ENTRY))}"
+    return f"{is_there} || {{ echo {message} >&2; exit 1; }}; exec {shlex.join(words)}"
 
 
 def _powershell_line(words: list[str]) -> str:

@@ -11,6 +11,7 @@ import shlex
 import sys
 
 from sekisho.disk.world import join
+from sekisho.places import lasting_entry
 from sekisho.policy.document import SettingsError, load
 
 TYPE_CHECKING = False
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
     from sekisho.hosts.request import Json
 
 FLAT_HOSTS = ("copilot", "cursor")  # Their lists of hooks hold the handlers directly, with no groups.
-ENTRY = os.path.join(os.path.dirname(os.path.dirname(os.path.realpath(__file__))), "cli", "entry.py")
+_PACKAGE = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
+ENTRY = lasting_entry() or os.path.join(_PACKAGE, "cli", "entry.py")
 _TIMEOUT_SECONDS = 60  # The hook's own deadline must come first, since a timeout lets the call through.
 
 

@@ -28,12 +28,14 @@ from sekisho.policy.policy import Policy
 from sekisho.policy.rulebook import Rulebook
 from sekisho.policy.rules import BadRule, Rule
 from sekisho.programs.actions import Action
+from sekisho.programs.classify import classify
 from sekisho.programs.credentials import is_secret
 from sekisho.programs.name_hints import actions_named, risky_word, words_of
 from sekisho.review.areas import DEPENDENCY, SCRATCH, Areas
 from sekisho.review.builtin import review_call
 from sekisho.review.finding import BLOCK, CLEAR, Finding
 from sekisho.review.progress import Review
+from sekisho.review.surroundings import Surroundings
 
 _NOT_ROUTINE = "is not known to be routine"
 _DEVELOPING = frozenset((Action.TEST, Action.LINT, Action.FORMAT, Action.BUILD))
@@ -54,6 +56,7 @@ class Vetting:
         self.world = world
         self.present = gate_on(policy, start, world).rulebook
         self.bare = gate_on(Policy(), start, world).rulebook
+        self.around = Surroundings(self.bare, Conversation())
         self.refused = [
             (past.call, mode, _stops(decide(past.call, self.bare, Context(mode))))
             for past in refused
@@ -128,6 +131,8 @@ class Vetting:
             return concern.clause
         if is_open and (_takes_targets(parts[0]) or risky_word(stem)):
             return _NOT_ROUTINE
+        if hazard := next(filter(None, (classify(part, self.around)[1] for part in parts)), None):
+            return _blocked(hazard.label, stem)  # It may lose nothing today, but the rule stays.
         review, finding = self._review(Call(rule.tool, {"command": f"{stem} x" if is_open else stem}))
         if finding.answer is BLOCK:  # It may be for what its script does.
             return _blocked(finding.label, stem)
