@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from sekisho import TerminalPrompter
-from sekisho.tui.prompt_view import diff
+from sekisho.gate.diffs import diff
 
 termios = pytest.importorskip("termios")
 UP, DOWN, ENTER, TAB, SHIFT_TAB, ESCAPE = "\x1b[A", "\x1b[B", "\r", "\t", "\x1b[Z", "\x1b"

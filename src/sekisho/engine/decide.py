@@ -40,7 +40,7 @@ def decide(call: Call, rulebook: Rulebook, context: Context) -> Decision:
         _check_shape(call)
         tool, setting = FORMER_NAMES.get(call.tool, call.tool), setting_of(call.cwd, rulebook)
         setting.outlook = Outlook(rulebook, tool, context, mode)
-        analysis = analyse(tool, call.input, setting)
+        analysis = analyse(tool, context.paths.real_input(tool, call.input) if context.paths else call.input, setting)
         if tool == "Grep" and not context.search_is_filtered:
             for file in analysis.all_parts[0].files:
                 file.tree = context.search_tree or Tree()

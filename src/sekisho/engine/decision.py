@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from sekisho.effects.files import File
     from sekisho.effects.parts import Part, Span
     from sekisho.effects.proof import Analysis
+    from sekisho.engine.path_map import PathMap
     from sekisho.policy.policy import Problem
     from sekisho.policy.rules import Rule
 
@@ -68,6 +69,7 @@ class Context:
         self.covering: Rule | None = None  # an allow rule on the user's own tool, which this call stands for
         self.connects = False  # this WebFetch stands for a sandboxed command's connection: only a domain rule allows it
         self.person_tools: Collection[str] = ()  # tools that always need a person
+        self.paths: PathMap | None = None  # what the paths of file tools stand for, if they are virtual
 
 
 class Reason:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sekisho.policy.policy import Policy
 
     Treatment = Literal["allow", "ask", "review"]
+    ModeName = Literal["default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"]
 
 
 class Mode(StrEnum):

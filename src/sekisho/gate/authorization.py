@@ -19,7 +19,7 @@ from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Reason, restriction
 from sekisho.engine.modes import Mode
 from sekisho.engine.prose import shown
 from sekisho.engine.remedy import remedy
-from sekisho.gate import auto, grants, hook_replies, hook_runner, hooks
+from sekisho.gate import auto, binding, grants, hook_replies, hook_runner, hooks
 from sekisho.gate.driver import Driver
 from sekisho.gate.hook_updates import update_permissions
 from sekisho.gate.limits import within_limits
@@ -63,7 +63,7 @@ class Prompts:
         self.queue = PromptQueue()
         self.ended_turns = 0  # How often the user has ended the turn.
         self.journal_failed = False
-        self.deferred: dict[object, tuple[Authorization, Request]] = {}
+        self.deferred: dict[tuple[str, str, str | None], tuple[Authorization, Request]] = {}
 
 
 class Authorization(Driver):
@@ -88,6 +88,7 @@ class Authorization(Driver):
         self.ends_turn = False
         self.asked_about_unsaved = False
         self.deferred_request: Request | None = None
+        self.answer_by = ""
 
     @property
     def session(self) -> str:
@@ -100,7 +101,11 @@ class Authorization(Driver):
         decision = await self.run() if answer is None else await self.conclude(await self._resume(answer))
         lines = self.notes if decision.verdict is ALLOW else [decision.reason, *self.notes]
         message, notices = "\n".join(lines), tuple(self.notices)
-        return Outcome(decision, answerer(decision), message, self.ends_turn, notices, self.deferred_request)
+        request, approver = self.deferred_request, self._approver(decision)
+        return Outcome(decision, answerer(decision), message, self.ends_turn, notices, request, approver)
+
+    def _approver(self, decision: Decision) -> str:
+        return self.answer_by if decision.deciding.code in (Code.APPROVED, Code.REFUSED) else ""
 
     async def run_hooks(self) -> None:
         await self._run_hooks_of("PreToolUse")
@@ -126,19 +131,27 @@ class Authorization(Driver):
         return decision
 
     async def prompt(self, decision: Decision) -> Decision:
-        if self.options.get("answer") is None and await self._run_hooks_of("PermissionRequest"):
+        answer = self.options.get("answer")
+        if answer is None and await self._run_hooks_of("PermissionRequest"):
             decision = await self._refreshed(decision)
         if decision.verdict is not ASK:
             return decision
-        if not self.options.get("defer"):
+        if not (self.options.get("defer") or (answer and answer.request is not None)):
             return await self._ask_in_turn(decision)
-        self.deferred_request = self._request(decision)
+        request = self._request(decision)
+        self.deferred_request = replace(request, id=self._id_of(request, binding.new_stamp()))
         self.prompts.deferred[self._deferral_key()] = self, self.deferred_request
         for old in list(self.prompts.deferred)[:-MAX_DEFERRED]:
             self.prompts.deferred.pop(old, None)
         return decision
 
-    def _deferral_key(self) -> object:
+    def _id_of(self, request: Request, stamp: str) -> str:
+        """A gate with no named session makes up a name, which a gate in another process cannot know."""
+        is_named = self.gate.is_named or self.conversation is not self.gate.conversation
+        circumstances = [self.session if is_named else "", self._context().sandboxed, self.asked_about_unsaved]
+        return binding.id_of(request, self.unreviewed, stamp, circumstances)
+
+    def _deferral_key(self) -> tuple[str, str, str | None]:
         return self.conversation.session, self.call_id, self._given_key
 
     def _key(self) -> str | None:
@@ -248,24 +261,60 @@ class Authorization(Driver):
             raise
 
     async def _resume(self, answer: Answer) -> Decision:
-        """Take an answer that a framework's own approval flow got."""
-        earlier, request = self.prompts.deferred.pop(self._deferral_key(), (None, None))
-        if earlier and request and self._key() is not None:
+        """Take an answer that a framework's own approval flow got. If it does not fit, the call starts over."""
+        earlier, shown = self.prompts.deferred.pop(self._deferral_key(), (None, None))
+        if earlier and shown and self._key() is not None and answer.request in (None, shown.id):
             self.call, self.hook_stops, self.notes = earlier.call, earlier.hook_stops, earlier.notes
             self.unreviewed, self.asked_about_unsaved = earlier.unreviewed, earlier.asked_about_unsaved
-        else:  # It was asked in another process, so what "don't ask again" showed there is not known.
+        else:
+            shown = None
             if answer.choice != Choice.NO:
                 await self._run_hooks_of("PreToolUse")
-            self.unreviewed, self.asked_about_unsaved = self.decide(), True
-            request = replace(self._request(self.unreviewed), grant=None)
+            self.unreviewed = self.decide()
+        stamp = binding.stamp_in(shown.id if shown else answer.request or "")
+        is_first = binding.use_up(stamp, self.conversation) if stamp else None
+        if answer.choice == Choice.NO:
+            return self._answered(self._request(self.unreviewed), answer)
+        if is_first is False:
+            return _said(self.decide(), DENY, Code.UNANSWERED, "its request has been answered already")
+        if answer.request is None:
+            request = self._request_without_id(shown)
+        else:
+            request = self._request_with_id(answer.request, stamp) if stamp and (is_first or shown) else None
+        if request is None:
+            self.asked_about_unsaved = False
+            return await self.settle()
         decision = self._answered(request, answer)
         return await self._refreshed(decision) if decision.verdict is ASK else decision
+
+    def _request_with_id(self, request_id: str, stamp: str) -> Request | None:
+        """The request as it stands now, if that is what was shown."""
+        self.unreviewed = self.decide()
+        request = self._request(self.unreviewed)
+        for was_unsaved in (False, True):  # Only the id says whether the request warned that undo cannot save.
+            self.asked_about_unsaved = was_unsaved
+            if self._id_of(request, stamp) == request_id:
+                return request
+        return None
+
+    def _request_without_id(self, shown: Request | None) -> Request | None:
+        """What an answer that names no request is taken to be about. `shown` is this gate's last for the call."""
+        if shown:
+            return shown if shown.mode == self.decide().mode else None
+        was_another_call = self.call_id and any(
+            key[:2] == (self.session, self.call_id) for key in list(self.prompts.deferred)
+        )
+        if was_another_call or not binding.speaks_for_itself(self.unreviewed):
+            return None
+        self.asked_about_unsaved = True
+        return replace(self._request(self.unreviewed), grant=None)  # What "don't ask again" showed is not known.
 
     def _answered(self, request: Request, answer: Answer) -> Decision:
         """An ask comes back if the call now needs approval for something, or in a mode, that was not shown."""
         if not isinstance(answer, Answer):
             raise TypeError(f'a prompter returns an Answer, such as Answer("yes"), not {answer!r}')
         fresh, comment = self.decide(), answer.comment.strip()
+        self.answer_by = answer.by
         if comment:
             self.conversation.tell(comment)
         if answer.mode in self.gate.modes:
@@ -312,10 +361,12 @@ class Authorization(Driver):
             auto.note_allowed(
                 self.gate, decision, self.conversation, answerer(decision) == "person", is_yet_to_run=True
             )
-        written = record(self.gate, decision, session=self.conversation.session, call_id=self.call_id)
+        written = record(
+            self.gate, decision, session=self.session, approver=self._approver(decision), call_id=self.call_id
+        )
         if not written and (journal := self.gate.journal) and not self.prompts.journal_failed:
             self.prompts.journal_failed = True
-            self._notify(f"Decisions are not being recorded: the journal in {journal.folder} cannot be written.")
+            self._notify(f"Decisions are not being recorded: {journal.fault}.")
 
 
 def _snapshot(value: Any, depth: int = 0) -> Any:

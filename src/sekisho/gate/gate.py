@@ -6,7 +6,7 @@ A hook uses it too, and an ordinary hook call needs neither `authorize` nor a re
 from __future__ import annotations
 
 from sekisho.disk.world import World
-from sekisho.effects.tools import FORMER_NAMES
+from sekisho.effects.tools import FORMER_NAMES, Malformed
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import Call
 from sekisho.engine.undo_store import is_in_store
@@ -91,8 +91,9 @@ class Gate(Session):
         in Sekisho's sandbox. With no prompter, what would ask is denied.
 
         For a framework with its own approval flow: with `defer`, what would ask comes back with the verdict `ask` and
-        a `request`. Report the person's answer by making the same call with `answer=Answer("yes")` or `Answer("no")`,
-        in this process or another. A no always denies, and a yes never beats a deny rule.
+        a `request`. Report the person's answer by making the same call with `answer=Answer("yes", request=request.id)`,
+        in this process or another. It counts once, and if the call, its reasons or the mode have changed, a new
+        request comes back. A no always denies, and a yes never beats a deny rule.
 
         `prompter`, `context` and `conversation` stand in for the gate's own, for this call.
         """
@@ -142,7 +143,12 @@ class Gate(Session):
         """`paths` without those that a `Read` deny rule covers. A search or listing tool filters its results so."""
         rulebook, world = self.rulebook, self.world
         rules = rulebook.for_tool("Read")[0].reads
-        trails = ((path, world.trail(world.portable(path), self.start)) for path in paths)
-        return [
-            path for path, trail in trails if not (is_in_store(trail, rulebook) or (rules and rules.banning(trail)))
-        ]
+
+        def is_readable(path: str) -> bool:
+            try:
+                trail = world.trail(world.portable(self.paths.real(path) if self.paths else path), self.start)
+            except Malformed:
+                return False
+            return not (is_in_store(trail, rulebook) or (rules and rules.banning(trail)))
+
+        return list(filter(is_readable, paths))

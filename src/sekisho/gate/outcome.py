@@ -17,9 +17,10 @@ class Outcome:
     `message` is for the model: in place of the result after a deny, and after the result otherwise, where it is often
     empty. `ends_turn` says to stop and wait for the user. `notices` are lines for the user, which the prompter has
     been given too. The verdict is `ask` only under `defer=True`, and `request` is then what to ask.
+    `approver` is the `by` of the answer that gave the verdict.
     """
 
-    __slots__ = ("decision", "answered_by", "message", "ends_turn", "notices", "request")
+    __slots__ = ("decision", "answered_by", "message", "ends_turn", "notices", "request", "approver")
 
     def __init__(
         self,
@@ -29,6 +30,7 @@ class Outcome:
         ends_turn: bool = False,
         notices: tuple[str, ...] = (),
         request: Request | None = None,
+        approver: str = "",
     ) -> None:
         self.decision = decision
         self.answered_by = answered_by
@@ -36,6 +38,7 @@ class Outcome:
         self.ends_turn = ends_turn
         self.notices = notices
         self.request = request
+        self.approver = approver
 
     @property
     def verdict(self) -> Verdict:

@@ -16,17 +16,19 @@ from collections.abc import Awaitable, Callable
 from copy import copy
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Literal
 
 from sekisho.effects.tools import tool_named
 from sekisho.engine.modes import Mode, mode_named
 from sekisho.engine.prose import label, sentence, shown
+from sekisho.gate.request_json import request_json
 from sekisho.masking import Secrets
 from sekisho.visible import visible
 
 if TYPE_CHECKING:
     from sekisho.disk.world import World
     from sekisho.engine.decision import Call, Decision, Reason
+    from sekisho.engine.modes import ModeName
     from sekisho.gate.grants import Grant
 
 
@@ -50,14 +52,19 @@ class Answer:
     """`choice` is a `Choice` or its name; one that was not offered grants nothing beyond this call.
 
     `comment` goes to the model: after the result, or as the reason. `mode` is one of `Request.modes` to switch to.
+    `request` is the id of the deferred request that this answers, and `by` names the person, for the journal.
     """
 
-    choice: Choice | str
+    choice: Choice | Literal["yes", "always", "auto", "no"]
     comment: str = ""
-    mode: str | None = None
+    mode: Mode | ModeName | None = None
+    request: str | None = None
+    by: str = ""
 
     def __post_init__(self) -> None:
         Choice(self.choice)
+        if not all(isinstance(text, str) for text in (self.comment, self.by, self.request or "")):
+            raise TypeError("an answer's comment, request and by must be strings")
         if self.mode is not None:
             object.__setattr__(self, "mode", mode_named(self.mode))
 
@@ -68,7 +75,10 @@ class NoAnswer(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """One call that waits for a person. `modes` is the Shift+Tab cycle; `grant` is what `always` would grant."""
+    """One call that waits for a person. `modes` is the Shift+Tab cycle; `grant` is what `always` would grant.
+
+    A deferred request has an `id`, which its answer names.
+    """
 
     decision: Decision
     options: tuple[Option, ...]
@@ -77,6 +87,7 @@ class Request:
     cwd: str
     start: str
     world: World
+    id: str = ""
 
     def __post_init__(self) -> None:
         # Frameworks store a waiting request. A prompt only looks at files, so the environment is left behind.
@@ -125,6 +136,10 @@ class Request:
             lines.append(line)
         hints = (shown(reason.hint, 2000) for reason in self.decision.reasons if reason.hint)
         return list(dict.fromkeys([*lines, *hints]))
+
+    def as_json(self) -> dict[str, Any]:
+        """All that a prompt shows, as data that is safe to store: secrets are masked, and there is no environment."""
+        return request_json(self)
 
 
 def gist(text: str, limit: int) -> str:

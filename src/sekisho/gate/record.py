@@ -55,6 +55,7 @@ def record(
     host: str | None = None,
     session: str | None = None,
     answered_by: str | None = None,
+    approver: str = "",
     call_id: str = "",
     hook_said: str = "",
 ) -> bool:
@@ -77,6 +78,7 @@ def record(
         subagent=call.agent or "",
         call_id=call_id,
         answered_by=answered_by or answerer(decision),
+        approver=approver,
         code=reason.code,
         reason=decision.reason,
         rule=reason.rule.text if reason.rule else "",

@@ -11,7 +11,7 @@ from sekisho.engine.decision import Context
 from sekisho.engine.modes import CYCLE, Mode, is_available, mode_named, starting_mode
 from sekisho.history.conversation import Conversation
 from sekisho.history.denials import Denials
-from sekisho.history.journal import Journal
+from sekisho.history.journal import Journal, JournalCallback
 from sekisho.places import state_folder
 from sekisho.policy.policy import Policy
 from sekisho.policy.rulebook import Rulebook
@@ -19,9 +19,10 @@ from sekisho.policy.rules import LISTS, Rule
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Mapping, Sequence
     from typing import Any
 
+    from sekisho.engine.path_map import PathMap
     from sekisho.gate.prompter import AnyPrompter
     from sekisho.policy.settings import Settings
 
@@ -42,6 +43,14 @@ def mode_after(mode: str, modes: Sequence[str]) -> Mode:
     return Mode(modes[(modes.index(mode) + 1) % len(modes)] if mode in modes else modes[0])
 
 
+def _journal_callback(function: Callable[[dict[str, Any]], None]) -> JournalCallback:
+    import inspect  # It is slow to import, and no hook has a callback.
+
+    if inspect.iscoroutinefunction(function):
+        raise TypeError("`journal` must be a plain function; `authorize` calls it off the event loop")
+    return JournalCallback(function)
+
+
 class Session:
     """The base of `Gate`, which describes the arguments."""
 
@@ -55,11 +64,12 @@ class Session:
         person_tools: Iterable[str] = (),
         allow_bypass: bool = False,
         hooks: bool = True,
-        journal: bool | None = None,
+        journal: bool | Callable[[dict[str, Any]], None] | None = None,
         undo: bool | None = None,
         host: str = "library",
         session: str | None = None,
         transcript: str | None = None,
+        paths: Mapping[str, str | os.PathLike[str]] | None = None,
         world: World | None = None,
     ) -> None:
         self.settings = None if isinstance(policy, Policy) else policy
@@ -71,12 +81,15 @@ class Session:
         self.prompter = prompter
         self.runs_hooks = hooks
         self.host = host
+        self.paths = self._path_map(paths) if paths else None
+        self.is_named = bool(session)
         folder = state_folder(self.world.environ) if session and self.settings else None
         self.conversation = Conversation(session or os.urandom(8).hex(), transcript, folder)
         self.session_rules: list[Rule] = []
         self.session_directories: list[str] = []
         self._lock = RLock()  # held while the session's rules and directories, or the rulebook, are replaced
-        self._journals = self.settings is not None if journal is None else journal
+        self._journals = self.settings is not None if journal is None else bool(journal)
+        self._journal_callback = _journal_callback(journal) if callable(journal) else None
         self.saves_for_undo = self.settings is not None if undo is None else undo
         self._shared: dict[str, Any] = {}  # made on first use; `setdefault` gives racing threads the same one
         self._policy = policy if isinstance(policy, Policy) else policy.policy()
@@ -84,6 +97,11 @@ class Session:
         wanted = starting_mode(self._policy) if mode is None else mode_named(mode)
         self._mode = wanted if is_available(wanted, self._policy) else Mode.DEFAULT
         self._may_bypass = allow_bypass or self._mode == Mode.BYPASS
+
+    def _path_map(self, paths: Mapping[str, str | os.PathLike[str]]) -> PathMap:
+        from sekisho.engine.path_map import PathMap  # No hook has virtual paths.
+
+        return PathMap({virtual: self._real(folder) for virtual, folder in paths.items()})
 
     @property
     def rulebook(self) -> Rulebook:
@@ -107,8 +125,10 @@ class Session:
         return self.settings.project if self.settings else self.start
 
     @property
-    def journal(self) -> Journal | None:
+    def journal(self) -> Journal | JournalCallback | None:
         """Where `gate.record.record` writes."""
+        if self._journal_callback:
+            return self._journal_callback
         return Journal(state_folder(self.world.environ)) if self._journals else None
 
     @property
@@ -187,7 +207,7 @@ class Session:
 
     def context(self, mode: str | None = None) -> Context:
         context = Context(self._mode if mode is None else mode_named(mode))
-        context.person_tools = self.person_tools
+        context.person_tools, context.paths = self.person_tools, self.paths
         if self._may_bypass and context.mode == Mode.PLAN:
             context.plan_bypasses = getattr(self.prompter, "is_terminal", False)
         return context

@@ -18,6 +18,7 @@ from sekisho.history.files import FolderLock, file_name, private, prune
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 VERSION = 1
@@ -28,7 +29,7 @@ _PRUNE_EVERY_BYTES = 256 * 1024
 
 TEXT_FIELDS = (
     *("session", "host", "cwd", "start", "mode", "subagent", "call_id", "tool"),
-    *("verdict", "answered_by", "code", "reason", "rule", "rule_file", "hook_said"),
+    *("verdict", "answered_by", "approver", "code", "reason", "rule", "rule_file", "hook_said"),
 )
 _OWN_WORDS = ("mode", "verdict", "answered_by", "code", "hook_said")  # these hold no one's text, so they are not masked
 
@@ -38,8 +39,8 @@ class Entry:
 
     `time` is in seconds since the epoch, now by default. `start` is the start directory and `cwd` the shell's.
     `call_id` is the host's id for the call. `code` is the reason's code and `reason` its prose. `answered_by` is
-    `rule`, `mode`, `person`, `hook`, `reviewer` or the like. `hook_said` is what an installed hook told its host:
-    a verdict, or `nothing`.
+    `rule`, `mode`, `person`, `hook`, `reviewer` or the like, and `approver` names the person. `hook_said` is what an
+    installed hook told its host: a verdict, or `nothing`.
 
     On an entry that was read back, `truncated` says that part of `input` was left out, and `outcome` is what the host
     has since reported of the call (see `outcomes.py`), with the host's `outcome_reason` if it denied it.
@@ -62,6 +63,7 @@ class Entry:
         subagent: str = "",
         call_id: str = "",
         answered_by: str = "",
+        approver: str = "",
         code: str = "",
         reason: str = "",
         rule: str = "",
@@ -81,6 +83,7 @@ class Entry:
         self.input = input
         self.verdict = verdict
         self.answered_by = answered_by
+        self.approver = approver
         self.code = code
         self.reason = reason
         self.rule = rule
@@ -121,6 +124,26 @@ class Journal:
             return append_line(self.folder, str(entry.session or ""), _line(entry))
         except Exception:  # Whatever is wrong with the disk or the input, it must not change a decision.
             return False
+
+    @property
+    def fault(self) -> str:
+        return f"the journal in {self.folder} cannot be written"
+
+
+class JournalCallback:
+    """A journal that hands each entry to a function, as the data that a line of the file would hold."""
+
+    def __init__(self, function: Callable[[dict[str, Any]], None]) -> None:
+        self._function = function
+        self.fault = ""
+
+    def write(self, entry: Entry) -> bool:
+        try:
+            self._function(json.loads(_line(entry)))
+        except Exception as error:
+            self.fault = f"the journal's function raised {type(error).__name__}"
+            return False
+        return True
 
 
 def append_line(folder: str, session: str, line: bytes) -> bool:

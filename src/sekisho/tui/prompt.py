@@ -11,6 +11,7 @@ from rich.cells import chop_cells
 from rich.console import Console
 from rich.text import Text
 
+from sekisho.engine.modes import Mode
 from sekisho.gate.prompter import Answer, Choice, NoAnswer, Prompter
 from sekisho.gate.session import mode_after
 from sekisho.tui import prompt_view
@@ -32,7 +33,7 @@ class Menu:
     """What the keys have chosen so far. `comment` is None until Tab opens it."""
 
     request: Request
-    mode: str
+    mode: Mode
     index: int = 0
     comment: str | None = None
 

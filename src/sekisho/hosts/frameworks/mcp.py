@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
 from sekisho.engine.decision import ALLOW, ASK
-from sekisho.gate.prompter import Answer
+from sekisho.gate.prompter import Answer, Choice
 from sekisho.hosts.frameworks.extras import needs_extra
 from sekisho.hosts.frameworks.guard import LOG, BoundedDict, Guard, Ruling, ToolUse, with_remarks
 from sekisho.hosts.mcp_names import names_for
@@ -207,7 +207,7 @@ def _answer(reply: object) -> Answer:
     if not isinstance(reply, types.ElicitResult) or reply.action != "accept" or not reply.content:
         return Answer("no")
     choice = reply.content.get("answer")
-    return Answer(str(choice) if choice in ("yes", "always") else "no", str(reply.content.get("comment") or ""))
+    return Answer(Choice(str(choice)) if choice in ("yes", "always") else "no", str(reply.content.get("comment") or ""))
 
 
 def name_for(command: Sequence[str]) -> str:
