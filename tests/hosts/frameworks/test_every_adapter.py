@@ -111,7 +111,7 @@ def test_a_prompter_answers_in_place_of_the_framework_and_its_comments_reach_the
 
 def test_an_error_in_the_gate_runs_nothing(project, drive, monkeypatch):
     failures = []
-    monkeypatch.setattr("sekisho.gate.passage.decide", lambda *given: failures.append(given) or 1 / 0)
+    monkeypatch.setattr("sekisho.gate.authorization.decide", lambda *given: failures.append(given) or 1 / 0)
     with suppress(Exception):
         drive(project.gate("bypassPermissions"), PUBLISH, approves=True)
     assert failures
