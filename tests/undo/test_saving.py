@@ -1,5 +1,6 @@
 """What is saved and what is not, by whom, and what happens when it cannot be."""
 
+import asyncio
 import hashlib
 import json
 import os
@@ -12,6 +13,7 @@ from hosts.hook_calls import reply, said
 from undo.scene import snapshot
 
 from sekisho import Answer, Gate, Policy
+from sekisho.hosts.frameworks.guard import Guard, ToolUse
 
 
 def test_only_what_git_could_not_give_back_is_copied_and_equal_content_once(scene):
@@ -357,3 +359,9 @@ def test_a_store_of_format_1_is_restored(scene):
     scene.write(scene.store / "contents" / content, "kept\n")
     scene.undo.restore("01234567")
     assert snapshot(scene.app / "old") == {"a": ("0o100640", b"kept\n"), "b": ("0o120777", "a")}
+
+
+def test_the_guard_that_every_adapter_uses_saves(scene):
+    guard = Guard(scene.project.open(mode="acceptEdits"), built_in=True)
+    assert asyncio.run(guard.authorize(ToolUse("Bash", {"command": "rm draft.txt"}))).verdict == "allow"
+    assert scene.stored() == [b"draft\n"]
