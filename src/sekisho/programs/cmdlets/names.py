@@ -16,7 +16,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-CODE_CMDLETS = [name for name, entry in CMDLETS.items() if entry.runs_any_code]
 _VERBS = frozenset(
     """add clear convertfrom convertto copy disable enable enter export format get import install invoke move new out
     publish receive register remove rename restart send set start stop test uninstall unregister update wait
