@@ -13,10 +13,11 @@ import time
 from pathlib import Path
 
 import filelock
+import h11
 import pytest
 
 import sekisho
-from sekisho.sandbox import readiness
+from sekisho.sandbox import Sandbox, readiness
 
 SYSTEM_PYTHON = "/usr/bin/python3"
 
@@ -32,7 +33,7 @@ def public_package():
     """The package, where any user can read it."""
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o755)
-        for package in (sekisho, filelock):
+        for package in (sekisho, filelock, h11):
             shutil.copytree(Path(package.__file__).parent, f"{folder}/{package.__name__}")
         yield folder
 
@@ -50,11 +51,14 @@ class Site:
     def configure(self, sandbox=None, **permissions):
         self.project.settings("user", {"permissions": permissions, "sandbox": {"enabled": True} | (sandbox or {})})
 
-    def start(self, command, *flags, cwd=None, env=None, **more):
+    def start(self, command, *flags, **more):
+        return self.start_python("-m", "sekisho", "run", *flags, command, **more)
+
+    def start_python(self, *arguments, cwd=None, env=None, **more):
         if self.user:
             subprocess.run(["chown", "-hR", f"{self.user.pw_uid}:{self.user.pw_gid}", self.root], check=True)
             more |= {"user": self.user.pw_uid, "group": self.user.pw_gid, "extra_groups": []}
-        argv = [self.python, "-m", "sekisho", "run", *flags, command]
+        argv = [self.python, *arguments]
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | more
         env = self.project.env | (env or {})
         return subprocess.Popen(argv, cwd=cwd or self.app, env=env, text=True, start_new_session=True, **streams)
@@ -95,6 +99,13 @@ def site(project, can_confine):
     site = Site(project)
     site.configure()
     return site
+
+
+@pytest.fixture
+def box(site):
+    """A lasting shell, whose gate reads the settings again when they change."""
+    with Sandbox(site.project.open()) as box:
+        yield box
 
 
 @pytest.fixture(params=["current user", "nobody"])

@@ -40,8 +40,18 @@ def test_only_a_listed_server_is_reached(each_user, server):
     assert f"blocked a connection to 127.0.0.1:{server.port}: it is not in" in site.run(fetch(site, url)).stderr
     assert server.seen == []
     site.configure({"network": {"allowedDomains": [f"127.0.0.1:{server.port}"]}})
-    assert site.run(fetch(site, url)).stdout == "served\n" and site.attempts(direct) == []
+    assert site.run(fetch(site, url)).stdout == "served\n" and site.attempts(direct) == [direct]
     assert server.seen == [("GET", "/x?y", f"127.0.0.1:{server.port}", b"")]
+
+
+def test_a_listed_localhost_port_works_without_the_proxy_and_the_sandboxs_own_server_comes_first(site, server):
+    url = f"http://localhost:{server.port}/"
+    assert run_sync(gate_for(site, [f"localhost:{server.port}"]), f"curl -sS --noproxy '*' {url}").stdout == "served"
+    for lists in ({"hosts": ["*"]}, {"hosts": ["localhost"], "denied": ["127.0.0.1"]}):
+        assert run_sync(gate_for(site, **lists), f"curl -s --noproxy '*' {url}").status == 7
+    code = f"own = socket.create_server(('127.0.0.1', {server.port})); socket.create_connection(own.getsockname())\n"
+    site.configure({"network": {"allowedDomains": ["localhost"]}})
+    assert site.script(code + "own.settimeout(5); own.accept()").returncode == 0 and len(server.seen) == 1
 
 
 def test_tunnels_and_large_bodies_pass_and_the_host_header_is_the_judged_one(site, server):
@@ -153,3 +163,17 @@ def test_the_machines_unix_sockets_are_out_of_reach_unless_opened(each_user):
         assert site.attempts(*tries, "socket.socketpair()") == ["socket.socketpair()"]
         site.configure({"network": {"allowAllUnixSockets": True}})
         assert site.attempts(*tries) == tries
+
+
+def test_a_command_can_use_the_unix_sockets_that_it_makes_but_no_link_to_the_machines(each_user):
+    site = each_user
+    serve = "s = socket.socket(socket.AF_UNIX); s.bind({0!r}); s.listen(); assert s.getsockname() in ({0!r}, b'\\0x');"
+    serve += " socket.socket(socket.AF_UNIX).connect({0!r}); s.accept()"
+    own = [serve.format(name) for name in ("own.sock", "src/../other.sock", "\0x")]
+    with socket.socket(socket.AF_UNIX) as machines:
+        machines.bind(str(site.app / "machine.sock"))
+        machines.listen()
+        connect = "socket.socket(socket.AF_UNIX).connect({!r})".format
+        closed = [connect("machine.sock"), serve.format(".mcp.json"), serve.format("../outside.sock")]
+        closed.append("os.unlink('own.sock'); os.symlink('machine.sock', 'own.sock'); " + connect("own.sock"))
+        assert site.attempts(*own, *closed) == own

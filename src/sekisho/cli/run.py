@@ -19,7 +19,8 @@ from typing import TYPE_CHECKING
 from sekisho.cli.app import UsageError
 from sekisho.cli.options import add_policy_flags, open_gate
 from sekisho.policy.document import SettingsError
-from sekisho.sandbox.runner import NOT_STARTED, Result, run_sync
+from sekisho.sandbox import Result, run_sync
+from sekisho.sandbox.result import NOT_STARTED
 from sekisho.visible import visible
 
 if TYPE_CHECKING:

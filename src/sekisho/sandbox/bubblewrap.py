@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from sekisho.disk.world import is_under
 from sekisho.engine.readiness import Readiness
-from sekisho.sandbox.job import CannotStart, Confinement, Job
+from sekisho.sandbox.keeper import CannotStart, Confinement, Keeper
 
 if TYPE_CHECKING:
     from collections.abc import Collection, Mapping
@@ -75,8 +75,7 @@ def readiness(environ: Mapping[str, str] | None = None, writable: Collection[str
     mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
     confinement = Confinement(command_line(program(environ, writable) or "", mounts), lambda kind, path: True)
     try:
-        with Job([sys.executable, "-ISc", ""], "/", {}, capture=True, confinement=confinement) as job:
-            job.ready()
+        Keeper(confinement).close()
     except CannotStart as error:
         if is_shortage(str(error)):
             return Readiness(str(error), "end some processes, or raise the limits that `ulimit -a` shows")

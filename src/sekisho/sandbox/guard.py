@@ -245,6 +245,20 @@ class PathGuard:
 
     def why_read_only(self, path: str, is_folder: bool = True) -> Cause | None:
         """Why `path`, and all under it, cannot be changed although a writable root may hold it."""
+        if cause := self._why_closed(path, is_folder):
+            return cause
+        name = self._protected(path)
+        return (lambda: _RUNS_LATER.format(name)) if name else None
+
+    def is_only_gits(self, path: str) -> bool:
+        """Whether nothing guards `path`, unless that it controls git."""
+        cause = self.why_hidden(path) or self._why_closed(path, True)
+        name = self._protected(path) or ".git"
+        is_gits = name == ".git" or name.startswith("git's ")
+        return bool(self.root_of(path)) and is_gits and (cause is None or cause() == _GIT_CONFIGURATION)
+
+    def _why_closed(self, path: str, is_folder: bool) -> Cause | None:
+        """The rule, setting or default that keeps `path` from being changed."""
         if cause := _matching_rule(self._writes, path, is_folder):
             return cause
         for folder in upwards(path):
@@ -253,8 +267,7 @@ class PathGuard:
         for rules, entry in self._read_only_patterns:
             if rules.banning([path], is_folder):
                 return lambda: entry.cause
-        name = self._protected(path)
-        return (lambda: _RUNS_LATER.format(name)) if name else None
+        return None
 
     def why_unchangeable(self, path: str, is_link: bool) -> Cause | None:
         """Why `path` cannot be made, written, moved or removed."""

@@ -19,7 +19,9 @@ from sekisho.sandbox.inside.sieve import Sieve
 from sekisho.sandbox.scan import Names, Scan, TooLarge
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Collection, Iterable
+
+    from sekisho.sandbox.watch import Watch
 
 MAX_HIDDEN = 2000  # bubblewrap takes 9,000 arguments: three for a file, and six for a folder
 # Each mount slows the next. Past this many, the deeper read-only paths are held by the filter on writes alone.
@@ -40,8 +42,9 @@ def interpreter_files() -> list[str]:
 class Mounts:
     """Finds the guarded paths that exist now. `hidden` has each one that cannot be read, with its cause."""
 
-    def __init__(self, guard: PathGuard) -> None:
+    def __init__(self, guard: PathGuard, watch: Watch | None = None) -> None:
         self.guard = guard
+        self._watch = watch
         self._found: set[str] = set()
         needed = (*interpreter_files(), own_folders(guard.world)[1])
         guard.reopened.update(path for path in needed if guard.why_hidden(path))
@@ -82,7 +85,7 @@ class Mounts:
     def _search(self) -> None:
         """Look for guarded names in the writable folders, and then wherever else a pattern could hide a file."""
         guard = self.guard
-        self._scan = scan = Scan(guard.sieve, state_folder(guard.world.environ) + "/scans", guard.start)
+        self._scan = scan = Scan(guard.sieve, state_folder(guard.world.environ) + "/scans", guard.start, self._watch)
         scan.skipped.add(guard.scratch)
         for root in _outermost(set(guard.writable) - {guard.scratch}):
             scan.walk(root, self._visit, self._could_guard_in, only=DEPENDENCIES)
@@ -146,6 +149,23 @@ class Mounts:
                 path = f"{link}/{inner}"
                 if cause := self.guard.why_read_only(path):
                     self.guard.add(self.guard.read_only, path, cause)
+
+    def outdated_by(self, wanted: Mounts, mounted: Collection[str]) -> str | None:
+        """A path at which a sandbox that was made with these mounts is not as it should be now.
+
+        `mounted` are the places that have a mount still. The kernel drops one whose file is replaced from outside.
+        """
+        guard = wanted.guard
+        for path in filter(os.path.exists, sorted({*self._mounts, *wanted._mounts})):
+            old, new = self._inherited_kind(path), wanted._inherited_kind(path)
+            if old == new:
+                if self._mounts.get(path) == _HIDDEN and path not in mounted:
+                    return path
+                continue
+            is_left_to_filter = guard.root_of(path) and guard.why_read_only(path, os.path.isdir(path))
+            if _HIDDEN in (old, new) or not is_left_to_filter:
+                return path
+        return None
 
     def sieve(self) -> Sieve:
         """The guard's sieve, with the names of all that is guarded by its own path."""

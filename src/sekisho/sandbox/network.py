@@ -6,6 +6,7 @@ import re
 import socket
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -104,6 +105,19 @@ class Network:
         if address_of(host):
             return [host.strip("[]")]
         return self._look_up(host, port)
+
+    def listed_name(self, address: str, port: int) -> str | None:
+        """The name by which a port on the machine's loopback is listed, if it needs no question."""
+        names = [address, "localhost"] if address == "127.0.0.1" else [address]
+        return next((name for name in names if self._named(name, port) and not self._ask.for_host(name)), None)
+
+    def connect(self, host: str, port: int, seconds: float) -> socket.socket:
+        """Raises Refused or OSError."""
+        *others, last = self.addresses(host, port)
+        for address in others:
+            with suppress(OSError):
+                return socket.create_connection((address, port), seconds / 6)
+        return socket.create_connection((last, port), seconds)
 
     def _ask_once(self, host: str, port: int) -> None:
         with self._lock:

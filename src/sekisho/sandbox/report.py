@@ -24,13 +24,13 @@ _HINTS = (
     ),
     (
         "onnection refused|ECONNREFUSED|t connect to",
-        "The sandbox has its own localhost. To reach a server on this machine, put its address and port in "
-        "sandbox.network.allowedDomains.",
+        "The sandbox has its own localhost. A server outside it is reached only while it runs and its address and "
+        "port are in sandbox.network.allowedDomains.",
     ),
     (
         "peration not permitted|EPERM",
-        "The sandbox refuses Unix sockets, such as Docker's, and gives no privileges. A command that needs them can be "
-        "put in sandbox.excludedCommands.",
+        "The sandbox refuses the machine's Unix sockets, such as Docker's, and gives no privileges. A command that "
+        "needs them can be put in sandbox.excludedCommands.",
     ),
 )
 # What makes a line of output worth a look. Each lacks its first letter, whose case varies.
@@ -47,6 +47,9 @@ class Report:
         self._blocked: dict[str, str] = {}
         self._outside: dict[str, str] = {}
 
+    def take_over(self, earlier: Report) -> None:
+        self._blocked, self._outside = earlier._blocked, earlier._outside
+
     def _short(self, path: str) -> str:
         if not is_under(path, self.start):
             return path
@@ -58,18 +61,33 @@ class Report:
         if len(lines) <= MAX_LINES and "/__pycache__" not in path:
             lines[path] = f"The sandbox blocked a change to {self._short(path)}: {cause() if cause else _OUTSIDE}."
 
+    def git_stopped(self, path: str, is_whole: bool) -> None:
+        after = "The files that it had changed are as they were."
+        if not is_whole:
+            after = "Some files that it had changed could not be put back; see `git status`."
+        advice = (
+            "The user can do this step outside the sandbox. A clone or worktree in $TMPDIR may hold protected names."
+        )
+        self._blocked = {
+            "git": f"Git was stopped, as it had to change {self._short(path)}. {after} {advice}"
+        } | self._blocked
+
     def connection(self, target: str, cause: str) -> None:
         if len(self._blocked) <= MAX_LINES:
             self._blocked[target] = f"The sandbox blocked a connection to {target}: {cause.rstrip('.')}."
 
     def lines(self, command: str, failed: bool, errors: list[str], watched: bool) -> list[str]:
-        """`errors` are the lines of output that hold one of `SIGNS`. Output to a terminal is not `watched`."""
+        """What was blocked since the last call.
+
+        `errors` are the lines of output that hold one of `SIGNS`. Output to a terminal is not `watched`.
+        """
         text = "\n".join(errors)
-        lines = list(self._blocked.values())
+        blocked, outside, self._blocked, self._outside = self._blocked, self._outside, {}, {}
+        lines = list(blocked.values())
         # Many programs try to write a cache and go on without it, which is not worth a mention.
         if failed or re.search(_READ_ONLY, text):
-            lines += self._outside.values()
-        lines += self._blocked_reads(errors, command if failed else "")
+            lines += outside.values()
+        lines += self._blocked_reads(errors, command if failed else "", blocked)
         if failed and not lines:
             lines += [hint for pattern, hint in _HINTS if re.search(pattern, text)]
             if not watched:
@@ -82,13 +100,13 @@ class Report:
             lines[MAX_LINES:] = ["The sandbox blocked more than is listed here."]
         return [visible_line(line) for line in lines]
 
-    def _blocked_reads(self, errors: list[str], failed_command: str) -> list[str]:
+    def _blocked_reads(self, errors: list[str], failed_command: str, known: Mapping[str, str]) -> list[str]:
         """A line for each hidden path that a "permission denied" names, or the command itself if it failed."""
         denied = "\n".join(line for line in errors if re.search(_DENIED, line))
         return [
             f"The sandbox blocked reading {self._short(path)}: {cause()}."
             for path, cause in self.hidden.items()
-            if path not in self._blocked and (self._is_named(path, denied) or self._is_named(path, failed_command))
+            if path not in known and (self._is_named(path, denied) or self._is_named(path, failed_command))
         ]
 
     def _hidden_in_project(self) -> list[str]:

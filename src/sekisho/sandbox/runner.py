@@ -3,109 +3,76 @@
 from __future__ import annotations
 
 import os
-import signal
 import sys
-import time
-from collections.abc import Mapping
-from contextlib import ExitStack, suppress
-from queue import Empty
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypedDict, Unpack
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from sekisho.engine.decide import decide
-from sekisho.engine.decision import ALLOW, Call
-from sekisho.gate.driver import finish
+from sekisho.engine.decision import ALLOW, ASK, Call
 from sekisho.gate.waiting import Awaiting, Blocking
 from sekisho.sandbox import bubblewrap
-from sekisho.sandbox.box import Box
-from sekisho.sandbox.job import CannotStart, Job
+from sekisho.sandbox.enclosure import CannotHold, Enclosure
+from sekisho.sandbox.execution import Execution, OnOutput
+from sekisho.sandbox.keeper import CannotStart
 from sekisho.sandbox.options import Options
-from sekisho.sandbox.signals import forwarded
+from sekisho.sandbox.result import NOT_STARTED, REFUSED, Result
+from sekisho.sandbox.state import State
 from sekisho.visible import visible_line
 
 if TYPE_CHECKING:
-    from sekisho.gate.gate import Gate
+    from sekisho.engine.decision import Decision
     from sekisho.gate.outcome import Outcome
+    from sekisho.gate.prompter import Answer
+    from sekisho.sandbox.shell import Shell
 
-REFUSED = 121
-TIMED_OUT = 124
-NOT_STARTED = 125
 MAX_COMMAND_BYTES = 128 * 1024 - 1  # the longest argument that Linux takes
+_MAX_MILLISECONDS = 1e9
 _EXCLUDED, _ON_REQUEST = "excluded", "on request"
 _UNLISTED = "it is not in sandbox.network.allowedDomains"
 
 
-class Result(NamedTuple):
-    """`status` is the command's, 128 plus its signal, or one of REFUSED, TIMED_OUT and NOT_STARTED.
-
-    `message` is for the model, after the output: a refusal, a comment, or the lines of `blocked`, each of which names
-    what the sandbox stopped and the rule. `outcome` is None if the command did not get as far as being authorized.
-    """
-
-    status: int
-    message: str = ""
-    outcome: Outcome | None = None
-    ran: bool = False
-    sandboxed: bool = False
-    stdout: str = ""
-    stderr: str = ""
-    blocked: tuple[str, ...] = ()
-    ends_turn: bool = False
-
-    def __bool__(self) -> NoReturn:
-        raise TypeError("a Result is neither true nor false; test `result.status == 0`")
-
-
 class Keywords(TypedDict, total=False):
-    cwd: str | os.PathLike[str] | None  # the shell's directory; by default the gate's start directory
-    env: Mapping[str, str] | None  # by default that of the gate's world
+    """For one command."""
+
     agent: str | None
-    sandbox: bool  # confine it even without `sandbox.enabled`, or else do not run it
-    timeout: float | None  # seconds, not counting prompts
-    capture: bool  # false: the command has this process's streams and, from the main thread, its signals
+    timeout: float | None  # seconds, not counting prompts; the input's own `timeout` can only shorten it
+    on_output: OnOutput | None  # called with "stdout" or "stderr" and each piece of text, as it comes
+    defer: bool  # These three are those of `Gate.authorize`.
+    answer: Answer | None
+    call_id: str
 
 
-async def run(gate: Gate, command: str | Mapping[str, Any], **keywords: Unpack[Keywords]) -> Result:
-    """`command` is a line for bash, or the whole input of a `Bash` call. Cancelling the task ends the command.
+class Run:
+    """One command, from `state`. `to_background` takes a job that is left running, and returns its number."""
 
-    Raises SettingsError if the settings cannot be read, since it is then unknown what the sandbox should hold.
-    """
-    return await _Run(gate, Awaiting(), **keywords).run(command)
-
-
-def run_sync(gate: Gate, command: str | Mapping[str, Any], **keywords: Unpack[Keywords]) -> Result:
-    """`run`, blocking the calling thread."""
-    return finish(_Run(gate, Blocking(), **keywords).run(command))
-
-
-class _Run:
     def __init__(
         self,
-        gate: Gate,
+        shell: Shell,
+        state: State,
         waiter: Awaiting,
-        cwd: str | os.PathLike[str] | None = None,
-        env: Mapping[str, str] | None = None,
-        agent: str | None = None,
-        sandbox: bool = False,
-        timeout: float | None = None,
+        keywords: Keywords,
         capture: bool = True,
+        to_background: Callable[[Execution], int] | None = None,
     ) -> None:
-        self.gate = gate
+        if unknown := keywords.keys() - Keywords.__optional_keys__:
+            raise TypeError(f"run() got an unexpected keyword argument {min(unknown)!r}")
+        self.shell = shell
+        self.gate = shell.gate
+        self.state = state
         self.waiter = waiter
-        self.cwd = gate.world.native(gate.world.real(gate.world.portable(os.fspath(cwd or ".")), gate.start))
-        self.environ = gate.world.environ if env is None else env
-        self.agent = agent
-        self.forced = sandbox
-        self.timeout = timeout
+        self.keywords = keywords
+        self.agent = keywords.get("agent")
         self.capture = capture
+        self.to_background = to_background
         self.notes: list[str] = []
         self.ends_turn = False
 
     async def run(self, command: str | Mapping[str, Any]) -> Result:
         input = {"command": command} if isinstance(command, str) else dict(command)
         options = Options(self.gate.policy)
-        if not os.path.isdir(self.cwd):
-            return self._not_run(NOT_STARTED, f"{self.cwd} is not a directory.")
-        if not (self.forced or options.enabled):
+        if problem := self._problem_with(input):
+            return self._not_run(NOT_STARTED, problem)
+        if not (self.shell.always_confines or options.enabled):
             return await self._attempt(input, None)
         where = self.gate.world.environ, self.gate.rulebook.directories
         if (state := bubblewrap.prerequisites(*where)).ready:
@@ -117,14 +84,26 @@ class _Run:
                 state = await self.waiter.call(bubblewrap.readiness, *where)
                 if state.ready or bubblewrap.is_shortage(f"{error} {state.problem}"):
                     return self._not_run(NOT_STARTED, f"The sandbox could not be made, so nothing was run: {error}.")
-        if self.forced or options.fail_if_unavailable:
+        if self.shell.always_confines or options.fail_if_unavailable:
             need = self._why_required(options)
             return self._not_run(NOT_STARTED, f"{need}, and no sandbox can start, so nothing was run: {state}.")
         self._warn(f"No sandbox can start, so the ordinary prompts apply and nothing is confined: {state}.")
         return await self._attempt(input, None)
 
+    def _problem_with(self, input: Mapping[str, Any]) -> str | None:
+        timeout, in_background = input.get("timeout"), input.get("run_in_background")
+        if not os.path.isdir(self.state.cwd):
+            return f"{self.state.cwd} is not a directory."
+        if timeout is not None and not (type(timeout) in (int, float) and 0 < timeout < _MAX_MILLISECONDS):
+            return "`timeout` must be a number of milliseconds above 0."
+        if in_background is not None and type(in_background) is not bool:
+            return "`run_in_background` must be true or false."
+        if in_background and not self.to_background:
+            return "Nothing can run in the background here, since this shell ends with its command."
+        return None
+
     def _why_required(self, options: Options) -> str:
-        if self.forced:
+        if self.shell.always_confines:
             return "A sandbox was asked for"
         if options.allow_unsandboxed:
             return "sandbox.failIfUnavailable is set"
@@ -136,27 +115,25 @@ class _Run:
         notify(visible_line(text))
 
     def _not_run(self, status: int, message: str) -> Result:
-        return Result(status, "\n".join([*self.notes, visible_line(message)]))
+        return Result(status, "\n".join(map(visible_line, [*self.notes, message])))
 
-    def _way_out(self, input: Mapping[str, Any], options: Options) -> str | None:
+    async def _decide(self, input: Mapping[str, Any]) -> Decision:
+        call = Call("Bash", input, self.state.cwd, self.agent)
+        decision: Decision = await self.waiter.call(decide, call, self.gate.rulebook, self.gate.context())
+        return decision
+
+    async def _way_out(self, input: Mapping[str, Any], options: Options) -> str | None:
         """The way by which a call would leave the sandbox, if it has one."""
-        if self.forced:
+        if self.shell.always_confines:
             return None
-        if options.trusted("excludedCommands"):
-            parts = decide(Call("Bash", input, self.cwd), self.gate.rulebook, self.gate.context()).parts
-            if options.excludes(parts, self.gate.world.home):
-                return _EXCLUDED
+        # A confined command chose any other directory, and may have put a configuration there for the program to run.
+        may_be_excluded = self.state.cwd == self.shell.first_cwd and options.trusted("excludedCommands")
+        if may_be_excluded and options.excludes((await self._decide(input)).parts, self.gate.world.home):
+            return _EXCLUDED
         return _ON_REQUEST if options.allow_unsandboxed and input.get("dangerouslyDisableSandbox") is True else None
 
-    def _is_unasked(self, outcome: Outcome) -> bool:
-        """Whether there are ask rules on paths, and the sandbox alone has spared this command a prompt."""
-        asking = self.gate.rulebook.for_tool("Bash")[1]
-        if outcome.answered_by != "sandbox" or not (asking.reads or asking.writes):
-            return False
-        return self.gate.check("Bash", outcome.input, cwd=self.cwd, agent=self.agent).verdict is not ALLOW
-
     async def _authorize(self, tool: str, input: Mapping[str, Any], **more: Any) -> Outcome:
-        more |= {"cwd": self.cwd, "agent": self.agent}
+        more |= {"cwd": self.state.cwd, "agent": self.agent}
         if isinstance(self.waiter, Blocking):
             outcome = self.gate.authorize_sync(tool, input, **more)
         else:
@@ -164,103 +141,117 @@ class _Run:
         self.ends_turn |= outcome.ends_turn
         return outcome
 
-    async def _attempt(self, input: dict[str, Any], options: Options | None, auto_allow: bool = False) -> Result:
+    def _rank(self, input: Mapping[str, Any], before: str, sandboxed: bool) -> int:
+        """The rank of the verdict on the command, with the commands `before` it."""
+        context = self.gate.context()
+        context.sandboxed = sandboxed
+        call = Call("Bash", {**input, "command": before + input["command"]}, self.state.cwd, self.agent)
+        return self.gate.judge(call, context, self.gate.conversation).verdict.rank
+
+    def _exports_matter(self, input: Mapping[str, Any], exports: str, sandboxed: bool) -> bool:
+        """False only if the command is allowed both with the exports before it and without."""
+        return any(self._rank(input, before, sandboxed) != ALLOW.rank for before in (exports, ""))
+
+    async def _attempt(
+        self, input: dict[str, Any], options: Options | None, auto_allow: bool = False, may_be_strict: bool = True
+    ) -> Result:
         """With `options`, the sandbox is on. Raises CannotStart if it does not start."""
-        way_out = self._way_out(input, options) if options else None
+        way_out = await self._way_out(input, options) if options else None
+        state = State(self.state.cwd) if way_out else self.state  # What confined commands export stays in the sandbox.
+        outcome, command = await self._authorize_command(input, state, way_out, auto_allow and not way_out)
+        if isinstance(command, Result):
+            return command
+        # A hook may have rewritten the call, so the way out must hold for the command that will run.
+        if options is None or (way_out and await self._way_out(outcome.input, options) == way_out):
+            try:
+                keeper = await self.waiter.call(self.shell.plain_keeper)
+                return await self._execute(Execution(self.shell, command, state, keeper, None), outcome, way_out)
+            except CannotStart as error:
+                return self._not_run(NOT_STARTED, f"The command could not be started: {error}.")
+        unasked = may_be_strict and await self._is_unasked(outcome)
+        try:
+            enclosure = await self._enclosure(unasked)
+        except CannotHold:
+            if not (unasked and self._asks_about_paths()):
+                raise
+            # The ask rules may hide more files than a sandbox can. Try again, and let them prompt instead.
+            if outcome.answered_by == "sandbox":
+                return await self._attempt(input, options, may_be_strict=False)
+            enclosure = await self._enclosure(False)
+        return await self._execute(Execution(self.shell, command, state, enclosure.keeper, enclosure), outcome, way_out)
+
+    async def _authorize_command(
+        self, input: dict[str, Any], state: State, way_out: str | None, sandboxed: bool
+    ) -> tuple[Outcome, str | Result]:
+        """The outcome, and the command to run or else the result.
+
+        Wherever the exports could matter, the gate gets them as part of the line, and so does a person who is asked.
+        """
+        exports = state.as_commands if isinstance(input.get("command"), str) else ""
+        if exports and await self.waiter.call(self._exports_matter, input, exports, sandboxed):
+            input = {**input, "command": exports + input["command"]}
         context = None
         if way_out == _ON_REQUEST:
             # The user's allow rules and mode were chosen for commands in a sandbox, so they cannot approve this one.
             self._warn("Leaving the sandbox needs a person's approval, unless sandbox.excludedCommands covers it.")
             context = self.gate.context()
             context.person_tools = {"Bash"}
-        outcome = await self._authorize("Bash", input, sandboxed=auto_allow and not way_out, context=context)
+        approval = {name: value for name, value in self.keywords.items() if name in ("defer", "answer", "call_id")}
+        outcome = await self._authorize("Bash", input, sandboxed=sandboxed, context=context, **approval)
         if not outcome.allowed:
-            return Result(REFUSED, "\n".join([*self.notes, outcome.message]), outcome, ends_turn=self.ends_turn)
+            message = "\n".join([*self.notes, outcome.message])
+            return outcome, Result(REFUSED, message, outcome, ends_turn=self.ends_turn)
         if not isinstance(command := outcome.input.get("command"), str):
-            return self._not_run(REFUSED, "The call has no `command`.")
+            return outcome, self._not_run(REFUSED, "The call has no `command`.")
+        if exports and command != input["command"] and not command.startswith(exports):
+            ranks = [await self.waiter.call(self._rank, outcome.input, text, sandboxed) for text in (exports, "")]
+            if ranks[0] > ranks[1]:
+                return outcome, self._not_run(REFUSED, "A hook rewrote it into a line that the exports make unsafe.")
+        command = command.removeprefix(exports)
         if sys.platform == "linux" and len(os.fsencode(command)) > MAX_COMMAND_BYTES:
-            return self._not_run(NOT_STARTED, "The command is over the system's limit of 128 KB; put it in a file.")
-        # A hook may have rewritten the call, so the way out must hold for the command that will run.
-        if options is None or (way_out and self._way_out(outcome.input, options) == way_out):
-            try:
-                return await self._execute(outcome, None)
-            except CannotStart as error:
-                return self._not_run(NOT_STARTED, f"The command could not be started: {error}.")
-        unasked = self._is_unasked(outcome)
-        try:
-            box = await self.waiter.call(Box, self.gate.rulebook, self.cwd, self.environ, unasked)
-        except CannotStart:
-            if not unasked:
-                raise
-            # The ask rules may hide more files than a sandbox can. Try again, and let them prompt instead.
-            return await self._attempt(input, options)
-        return await self._execute(outcome, box)
+            problem = "The command is over the system's limit of 128 KB; put it in a file."
+            return outcome, self._not_run(NOT_STARTED, problem)
+        return outcome, command
 
-    async def _execute(self, outcome: Outcome, box: Box | None) -> Result:
-        command = outcome.input["command"]
-        environ = {**(box.environ if box else self.environ), "PWD": self.cwd}
-        argv = [_bash(environ), "--norc", "-c", "--", command]
-        with ExitStack() as stack:
-            job = stack.enter_context(Job(argv, self.cwd, environ, self.capture, box.confinement if box else None))
-            if not self.capture:
-                with suppress(ValueError):  # Only the main thread can handle signals.
-                    stack.enter_context(forwarded(job))
-            port = await self.waiter.call(job.ready)
-            if box and port:
-                stack.enter_context(box.serving(port, job))
-            status = await self._wait(job)
-            if failure := job.failure():
-                status = NOT_STARTED
-                self.notes.append(visible_line(f"The command could not be kept running: {failure}"))
-        return self._result(outcome, box, job, status)
+    def _asks_about_paths(self) -> bool:
+        asking = self.gate.rulebook.for_tool("Bash")[1]
+        return bool(asking.reads or asking.writes)
 
-    def _result(self, outcome: Outcome, box: Box | None, job: Job, status: int) -> Result:
-        streams = job.streams
-        if lost := next(filter(None, (stream.lost for stream in streams.values())), None):
-            status = status or 1
-            self.notes.append(f"The command's output could not be written: {lost}.")
-        blocked = []
-        if box:
-            errors = [line for stream in streams.values() for line in stream.errors]
-            failed = 0 < status <= 128  # A higher status means that a signal ended it.
-            blocked = box.report.lines(outcome.input["command"], failed, errors, watched=2 in streams)
-        return Result(
-            status,
-            message="\n".join(filter(None, [*self.notes, outcome.message, *blocked])),
-            outcome=outcome,
-            ran=True,
-            sandboxed=box is not None,
-            stdout=streams[1].text() if self.capture else "",
-            stderr=streams[2].text() if self.capture else "",
-            blocked=tuple(blocked),
-            ends_turn=self.ends_turn,
-        )
+    async def _is_unasked(self, outcome: Outcome) -> bool:
+        """Whether ask rules on paths are to hold in the command's sandbox as deny rules do."""
+        if not self._asks_about_paths():
+            return True
+        if self.shell.lasts:  # Commands share one sandbox, apart from those that were approved for such a path.
+            reasons = (await self._decide(outcome.input)).reasons
+            return not any(reason.verdict is ASK and reason.rule and reason.file for reason in reasons)
+        if outcome.answered_by != "sandbox":
+            return False
+        return bool(await self.waiter.call(self._rank, outcome.input, "", False) != ALLOW.rank)
 
-    async def _wait(self, job: Job) -> int:
-        """Answer the proxy's questions until the command ends, and return its status."""
-        left = self.timeout
-        while True:
-            began = time.monotonic()
-            try:
-                event = await self.waiter.call(job.events.get, True, left)
-            except Empty:
-                self.notes.append(f"The command was ended after {self.timeout:g} seconds.")
-                await self.waiter.call(job.stop)
-                while not isinstance(await self.waiter.call(job.events.get), int):
-                    pass
-                return TIMED_OUT
-            if isinstance(event, int):
-                return event
-            if left:
-                left = max(left - (time.monotonic() - began), 0.001)
-            url, answer = event
-            # On our terminal, a running command could read the person's keys or draw over the question.
-            shares_terminal = not self.capture and any(map(os.isatty, (0, 1, 2)))
-            if shares_terminal:
-                job.send(signal.SIGSTOP)
-            answer.put(await self._ask_about_host(url))
-            if shares_terminal:
-                job.send(signal.SIGCONT)
+    async def _enclosure(self, unasked: bool) -> Enclosure:
+        enclosure: Enclosure = await self.waiter.call(self.shell.enclosure, unasked, self.notes)
+        if cause := enclosure.box.guard.why_hidden(self.state.cwd):
+            self.shell.leave(self.state.cwd)
+            raise CannotHold(f"{self.state.cwd} is hidden: {cause()}")
+        return enclosure
+
+    async def _execute(self, execution: Execution, outcome: Outcome, way_out: str | None) -> Result:
+        milliseconds = outcome.input.get("timeout")
+        own_limit = milliseconds / 1000 if isinstance(milliseconds, int | float) and milliseconds > 0 else None
+        execution.timeout = min(filter(None, (self.keywords.get("timeout"), own_limit)), default=None)
+        execution.capture = self.capture
+        execution.on_output = self.keywords.get("on_output")
+        execution.keeps_changes = self.shell.lasts and not way_out
+        if self.to_background and outcome.input.get("run_in_background") is True:
+            await self.waiter.call(execution.start_in_background)
+            number = self.to_background(execution)
+            message = f"It runs in the background as job {number}."
+            result = Result(0, message, ran=True, sandboxed=execution.enclosure is not None, job=number)
+        else:
+            await execution.run(self.waiter, self._ask_about_host)
+            result = execution.result()
+        message = "\n".join(filter(None, [*map(visible_line, self.notes), outcome.message, result.message]))
+        return result._replace(message=message, outcome=outcome, ends_turn=self.ends_turn)
 
     async def _ask_about_host(self, url: str) -> str | None:
         """Why a host that no list names is refused, if it is."""
@@ -281,12 +272,3 @@ class _Run:
         options = Options(self.gate.policy)
         rules = [reason.rule for reason in outcome.decision.reasons if reason.rule]
         return _UNLISTED if any("*" in rule.text or not options.may_open(rule.source) for rule in rules) else None
-
-
-def _bash(environ: Mapping[str, str]) -> str:
-    """Commands are decided as bash reads them. No relative folder on PATH may stand in for it."""
-    for folder in filter(os.path.isabs, ["/usr/bin", *environ.get("PATH", "").split(os.pathsep), "/bin"]):
-        path = os.path.join(folder, "bash.exe" if os.name == "nt" else "bash")
-        if os.access(path, os.X_OK):
-            return path
-    raise CannotStart("bash is not installed")

@@ -19,6 +19,7 @@ from sekisho.history.files import FolderLock, private, prune
 
 if TYPE_CHECKING:
     from sekisho.sandbox.inside.sieve import Sieve
+    from sekisho.sandbox.watch import Watch
 
 MAX_FOLDERS = 500_000
 _VERSION = 1
@@ -50,8 +51,9 @@ def _unreliable_mounts() -> Names:
 class Scan:
     """`unreadable` collects the folders that could not be listed. Add to `skipped` to keep the walk out of a folder."""
 
-    def __init__(self, sieve: Sieve, cache_folder: str, name: str) -> None:
+    def __init__(self, sieve: Sieve, cache_folder: str, name: str, watch: Watch | None = None) -> None:
         self.sieve = sieve
+        self._watch = watch
         self.unreadable: list[str] = []
         self.skipped: set[str] = {"/proc", "/sys", "/dev"}
         self._key = repr((_VERSION, os.geteuid(), name, *map(sorted, (sieve.names, sieve.pieces, sieve.holders))))
@@ -97,6 +99,8 @@ class Scan:
         for folder in pending:
             if folder in skipped or (folder.endswith(endings) and not enters(folder)):
                 continue
+            if self._watch:  # This comes first, so that no change falls between the look and the watch.
+                self._watch.add(folder, is_reliable=not (folder + "/").startswith(self._unreliable))
             try:
                 status = lstat(folder)
                 listing = old.get(folder)

@@ -1,1 +1,1 @@
-"""What runs as the command's parent. It starts as the package `inside`, and imports nothing else of Sekisho's."""
+"""What runs as the commands' parent. It starts as the package `inside`, and imports nothing else of Sekisho's."""

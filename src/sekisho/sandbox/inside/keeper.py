@@ -1,7 +1,6 @@
-"""The command's parent. It passes signals on, and ends every descendant when the command ends or Sekisho dies.
+"""The commands' parent. It starts them, passes signals on, and ends every descendant when Sekisho leaves or dies.
 
-In a sandbox it is process 1, and also puts the command under the filter and opens the proxy's port.
-Sekisho sends a signal's number, or NEW_SOCKET, as one byte on the control socket.
+In a sandbox it is process 1, and also puts the commands under the filter and opens the proxy's port.
 """
 
 from __future__ import annotations
@@ -11,148 +10,176 @@ import _socket
 import _thread
 import marshal
 import os
+import select
 import struct
 
-from . import seccomp
-from .messages import NEW_SOCKET, READY
+from . import messages, processes, seccomp
 from .sieve import Sieve
-from .writes import Writes
+from .supervisor import Supervisor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
 FAILED = 125
 _PASSED_ON = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2)
+_PLACES = (0, 1, 2, messages.STATE_DESCRIPTOR)  # Where a command gets the files that come with START.
 
 
 def main(descriptor: int) -> None:
-    """Run the command. `descriptor` is a file in which `sandbox.job` has described it."""
-    with open(descriptor, "rb") as file:
-        job: dict[str, Any] = marshal.loads(file.read())
-    control = _socket.socket(fileno=job["control"])
-    for inherited in job["inherited"]:
-        os.set_inheritable(inherited, False)
-    confined = "questions" in job
-    defaults = [number for number in _PASSED_ON if signal.getsignal(number) != signal.SIG_IGN]
-    for number in defaults:
-        signal.signal(number, signal.SIG_IGN)
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    send = _signal_sandbox if confined else _signal_descendants
-    os.chdir(job["cwd"])
-    if confined:
-        port = _confine(job)
-        _send(control, READY, port)
-    else:
-        seccomp.prctl(seccomp.PR_SET_CHILD_SUBREAPER, 1)
-        control.send(READY)
-    child = os.posix_spawn(
-        job["argv"][0],
-        job["argv"],
-        job["environ"],
-        file_actions=[(os.POSIX_SPAWN_DUP2, job["stderr"], 2)],
-        setsigdef=[*defaults, signal.SIGPIPE, signal.SIGXFSZ],
-        **({"setpgroup": 0} if confined else {}),  # type: ignore[arg-type]
-    )
-    # This starts only after the command, or an early signal would reach nobody.
-    _start_vital_thread(lambda: _serve_control(control, send), send)
+    """`descriptor` is a file in which `sandbox.keeper` has described the work."""
+    keeper = Keeper(_load(descriptor))
     try:
-        while (ended := os.wait())[0] != child:
-            pass
-        status = os.waitstatus_to_exitcode(ended[1])
-    except ChildProcessError:  # another thread is in `_finish`, and has collected it
-        status = FAILED
-    _finish(status if status >= 0 else 128 - status, send)
+        keeper.serve()
+    except ConnectionError:
+        pass  # Sekisho has left.
+    except Exception as error:
+        os.write(2, repr(error).encode())
+    finally:
+        processes.end_all()
+        os._exit(0)
 
 
-def _confine(job: dict[str, Any]) -> _socket.socket:
-    """Returns the proxy's listening socket."""
-    seccomp.prctl(seccomp.PR_SET_DUMPABLE, 0)  # so that the command cannot trace us
-    port = _socket.socket()
-    port.bind(("127.0.0.1", 0))
-    port.listen(512)
-    job["environ"] |= dict.fromkeys(job["proxy_names"], f"http://127.0.0.1:{port.getsockname()[1]}")
-
-    def ask(kind: bytes, path: str) -> bool:
-        os.write(job["questions"], kind + os.fsencode(path))
-        return os.read(job["questions"], 1) != b"0"
-
-    def serve() -> None:
-        filtered.acquire()
-        Writes(listener, Sieve(*job["sieve"]), ask).serve()
-
-    # The serving thread must start before the filter is set, so that its own writes stay free. It then waits for it.
-    filtered = _thread.allocate_lock()
-    filtered.acquire()
-    _start_vital_thread(serve, _signal_sandbox)
-    listener = seccomp.Listener(job["unix_sockets"])
-    filtered.release()
-    return port
+def _load(descriptor: int) -> Any:
+    with open(descriptor, "rb") as file:
+        return marshal.loads(file.read())
 
 
-def _start_vital_thread(work: Callable[[], None], send: Callable[[int], bool]) -> None:
-    """Do `work` in a thread. If it ends or fails, the command is ended too."""
+class Keeper:
+    def __init__(self, setup: dict[str, Any]) -> None:
+        self.setup = setup
+        self.control = _socket.socket(fileno=setup["control"])
+        self.is_confined = "questions" in setup
+        self.status_pipes: dict[int, int] = {}  # For each running command's process, where its status goes.
+        self.sessions: dict[int, int] = {}  # For each command's number, its first process.
+        for inherited in setup["inherited"]:
+            os.set_inheritable(inherited, False)
+        self.heeded = [number for number in _PASSED_ON if signal.getsignal(number) != signal.SIG_IGN]
+        for number in self.heeded:
+            signal.signal(number, signal.SIG_IGN)
+        self.child_ended, wake = os.pipe2(os.O_CLOEXEC | os.O_NONBLOCK)
+        signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        signal.siginterrupt(signal.SIGCHLD, False)
 
-    def run() -> None:
+    def serve(self) -> None:
+        if self.is_confined:
+            self._send(messages.READY, self._confine().detach())
+        else:
+            seccomp.prctl(seccomp.PR_SET_CHILD_SUBREAPER, 1)
+            self.control.send(messages.READY)
+        events = select.poll()
+        for descriptor in (self.control.fileno(), self.child_ended):
+            events.register(descriptor, select.POLLIN)
+        while True:
+            for descriptor, _ in events.poll():
+                if descriptor == self.child_ended:
+                    os.read(descriptor, 4096)
+                    self._collect_children()
+                elif not self._obey():
+                    return
+
+    def _obey(self) -> bool:
+        """Do what the next message says. False if Sekisho has left."""
+        message, extras, _, _ = self.control.recvmsg(64, 256, _socket.MSG_CMSG_CLOEXEC)
+        passed = [descriptor for _, _, data in extras for (descriptor,) in struct.iter_unpack("i", data)]
+        kind, number = message[:1], int(message[1:] or 0)
+        if kind == messages.START:
+            self._start(number, _load(passed[0]), passed[1], passed[2:])
+        elif kind == messages.SIGNAL:
+            processes.signal_all(number)
+        elif kind == messages.END and number in self.sessions:
+            processes.end_session(self.sessions.pop(number))
+        elif kind == messages.SIEVE:
+            self.supervisor.use_sieve(Sieve(*_load(passed[0])))
+            self.control.send(kind)
+        elif kind == messages.NEW_SOCKET:
+            self._send_socket(number)
+        elif kind == messages.MOUNTS:
+            self._send(kind, os.open("/proc/self/mounts", os.O_RDONLY))
+        return bool(message)
+
+    def _start(self, number: int, command: dict[str, Any], status_pipe: int, files: list[int]) -> None:
+        """The pipe gets the exit status with a `+` if other processes are left, or why the command did not start."""
+        grouping: dict[str, Any] = {}
+        if command["own_session"]:
+            grouping["setsid"] = True
+        elif self.is_confined:
+            grouping["setpgroup"] = 0
         try:
-            work()
+            os.chdir(command["cwd"])
+            child = os.posix_spawn(
+                command["argv"][0],
+                command["argv"],
+                command["environ"],
+                file_actions=[(os.POSIX_SPAWN_DUP2, file, place) for file, place in zip(files, _PLACES, strict=False)],
+                setsigdef=[*self.heeded, signal.SIGPIPE, signal.SIGXFSZ],
+                **grouping,
+            )
+        except (OSError, ValueError) as error:
+            _report(status_pipe, str(error))
+        else:
+            self.status_pipes[child] = status_pipe
+            self.sessions[number] = child
+        for file in files:
+            os.close(file)
+
+    def _collect_children(self) -> None:
+        statuses, others = {}, "+"
+        try:
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                statuses[ended[0]] = os.waitstatus_to_exitcode(ended[1])
+        except ChildProcessError:
+            others = ""
+        for child, status in statuses.items():
+            if child in self.status_pipes:
+                _report(self.status_pipes.pop(child), f"{status if status >= 0 else 128 - status}{others}")
+
+    def _confine(self) -> _socket.socket:
+        """Put this thread, and so every command, under the filter. Returns the proxy's listening socket."""
+        seccomp.prctl(seccomp.PR_SET_DUMPABLE, 0)  # so that a command cannot trace us
+        port = _socket.socket()
+        port.bind(("127.0.0.1", 0))
+        port.listen(512)
+        # The serving thread must start before the filter is set, so that its own writes stay free. It waits for it.
+        filtered = _thread.allocate_lock()
+        filtered.acquire()
+        _thread.start_new_thread(self._supervise, (filtered,))
+        listener = seccomp.Listener(self.setup["unix_sockets"])
+        self.supervisor = Supervisor(listener, Sieve(*self.setup["sieve"]), self._ask, self.setup["unix_sockets"])
+        filtered.release()
+        return port
+
+    def _supervise(self, filtered: _thread.LockType) -> None:
+        """If this ends or fails, the sandbox ends too."""
+        try:
+            filtered.acquire()
+            self.supervisor.serve()
         except Exception as error:
             os.write(2, repr(error).encode())
         finally:
-            _finish(FAILED, send)
+            os._exit(FAILED)
 
-    _thread.start_new_thread(run, ())
+    def _ask(self, kind: bytes, subject: str) -> int:
+        os.write(self.setup["questions"], kind + os.fsencode(subject))
+        return int(os.read(self.setup["questions"], 16))
 
-
-def _serve_control(control: _socket.socket, send: Callable[[int], bool]) -> None:
-    while message := control.recv(1):
-        if message == NEW_SOCKET:
-            _send(control, NEW_SOCKET, _socket.socket())
+    def _send_socket(self, family: int) -> None:
+        try:
+            made = _socket.socket(family)
+        except OSError:  # The kernel may have no IPv6.
+            self.control.send(messages.NEW_SOCKET)
         else:
-            send(message[0])
+            self._send(messages.NEW_SOCKET, made.detach())
+
+    def _send(self, message: bytes, passed: int) -> None:
+        self.control.sendmsg([message], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, struct.pack("i", passed))])
+        os.close(passed)
 
 
-def _send(control: _socket.socket, message: bytes, passed: _socket.socket) -> None:
-    control.sendmsg([message], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, struct.pack("i", passed.fileno()))])
-    passed.close()
-
-
-def _finish(status: int, send: Callable[[int], bool]) -> None:
-    if send is _signal_descendants:  # In a sandbox, the kernel ends every process when process 1 ends.
-        try:
-            while os.waitpid(-1, os.WNOHANG)[0] or _signal_descendants(signal.SIGKILL):
-                pass
-        except ChildProcessError:
-            pass
-    os._exit(status)
-
-
-def _signal_sandbox(number: int) -> bool:
-    assert os.getpid() == 1  # anywhere else, -1 is every process of the user
-    return _kill(-1, number)
-
-
-def _signal_descendants(number: int) -> bool:
-    """Whether any took the signal."""
-    children: dict[int, list[int]] = {}
-    for name in filter(str.isdigit, os.listdir("/proc")):
-        try:
-            with open(f"/proc/{name}/stat", "rb") as file:
-                parent = int(file.read().rpartition(b")")[2].split()[1])
-            children.setdefault(parent, []).append(int(name))
-        except (OSError, IndexError):
-            continue
-    found = children.pop(os.getpid(), [])
-    for pid in found:
-        found += children.pop(pid, [])
-    reached = [pid for pid in found if _kill(pid, number)]
-    return bool(reached)
-
-
-def _kill(pid: int, number: int) -> bool:
+def _report(pipe: int, text: str) -> None:
     try:
-        os.kill(pid, number)
-    except OSError:
-        return False
-    return True
+        os.write(pipe, os.fsencode(text)[:2000])
+    except BrokenPipeError:
+        pass
+    os.close(pipe)

@@ -1,7 +1,8 @@
 """The system call filter, and the kernel's channel for calls that it hands over. See seccomp_unotify(2).
 
-The filter hands over every call that makes, changes or removes a file by name. It refuses sockets that the network
-namespace does not hold, typing into the terminal, the kernel's keyrings, and the ways round a filter.
+The filter hands over every call that makes, changes or removes a file by name, or binds or connects a socket. It
+refuses other sockets that the network namespace does not hold, typing into the terminal, the kernel's keyrings, and the
+ways round a filter.
 """
 
 from __future__ import annotations
@@ -33,6 +34,8 @@ _NUMBERS = {
     "renameat2": (316, 276),
     "socket": (41, 198),
     "socketpair": (53, 199),
+    "bind": (49, 200),
+    "connect": (42, 203),
     "ioctl": (16, 29),
     "prctl": (157, 167),
     "clone": (56, 220),
@@ -46,7 +49,7 @@ _NUMBERS = {
     "openat2": (437, 437),
 }
 _HANDED_OVER = "creat truncate mkdir mkdirat mknod mknodat symlink symlinkat link linkat unlink".split()
-_HANDED_OVER += ["rename", "renameat", "renameat2"]
+_HANDED_OVER += ["rename", "renameat", "renameat2", "bind", "connect"]
 _ABSENT = "io_uring_setup clone3 openat2 add_key request_key keyctl".split()  # programs fall back when one is missing
 
 _LOAD, _AND, _EQUAL, _AT_LEAST, _ANY_BIT, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x45, 0x06
@@ -98,17 +101,16 @@ def _program(unix_sockets: bool) -> bytes:
     allow, refuse = _step(_RETURN, _ALLOW), _step(_RETURN, _REFUSE)
     opens = _when(_ANY_BIT, os.O_PATH | _UNNAMED_FILE, _ALLOW)
     opens += _when(_ANY_BIT, os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC, _NOTIFY) + allow
-    families = [_AF_INET, _AF_INET6, _AF_NETLINK]
-    if unix_sockets:
-        families.append(_AF_UNIX)
-    # A datagram pair could be pointed at any socket of the host.
-    pairs = _step(_AND, 0xF) + _when(_EQUAL, _SOCK_STREAM, _ALLOW) + _when(_EQUAL, _SOCK_SEQPACKET, _ALLOW) + refuse
+    # A datagram can be sent to any Unix socket of the host without connecting, so we would not see where it goes.
+    streams = _step(_AND, 0xF) + _when(_EQUAL, _SOCK_STREAM, _ALLOW) + _when(_EQUAL, _SOCK_SEQPACKET, _ALLOW) + refuse
+    unix = allow if unix_sockets else _argument(1) + streams
+    families = b"".join(_when(_EQUAL, family, _ALLOW) for family in (_AF_INET, _AF_INET6, _AF_NETLINK))
     blocks = {
         "open": _argument(1) + opens,
         "openat": _argument(2) + opens,
         "unlinkat": _argument(2) + _when(_ANY_BIT, _AT_REMOVEDIR, _ALLOW) + _step(_RETURN, _NOTIFY),
-        "socket": _argument(0) + b"".join(_when(_EQUAL, family, _ALLOW) for family in families) + refuse,
-        "socketpair": allow if unix_sockets else _argument(1) + pairs,
+        "socket": _argument(0) + families + _step(_EQUAL, _AF_UNIX, 1, 0) + refuse + unix,
+        "socketpair": unix,
         "ioctl": _argument(1) + _when(_EQUAL, _TIOCSTI, _REFUSE) + _when(_EQUAL, _TIOCLINUX, _REFUSE) + allow,
         # Reported as done, but left undone: we could not read the paths of a process that is not dumpable.
         "prctl": _argument(0) + _when(_EQUAL, PR_SET_DUMPABLE, _ERRNO) + allow,
