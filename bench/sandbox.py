@@ -1,4 +1,4 @@
-"""Time a sandboxed launch, and writes inside one: python bench/sandbox.py [PATH_OF_SRT]
+"""Time a command in a running Sandbox, a launch, and writes inside one: python bench/sandbox.py [PATH_OF_SRT]
 
 `srt` is the command of the npm package @anthropic-ai/sandbox-runtime; without it only Sekisho is timed. Both get the
 same policy and take turns. CPU time counts every process that was waited for.
@@ -16,9 +16,10 @@ import time
 from pathlib import Path
 
 from sekisho import Gate, World
-from sekisho.sandbox import run_sync
+from sekisho.sandbox import Sandbox, run_sync
 
 ROUNDS = 9
+SHELL_ROUNDS = 200
 SHAPES = {"100 files": (10, 10), "100,000 files in 5,000 folders": (5000, 20), "in 20,000 folders": (20000, 5)}
 DENIED = ["**/.env", "**/*.pem"]
 WRITES = "mkdir w; for n in {1..5000}; do echo > w/$n; done; rm -r w"
@@ -59,6 +60,28 @@ def through_library(label, app, env):
     show(f"{label}, run_sync", pairs)
 
 
+def in_running_sandbox(label, app, env):
+    """The whole cost of a command, with its authorization and journal entry, beside that of plain bash."""
+    with Sandbox(Gate.open(app, world=World(env))) as box:
+        for case, before in (("", "true"), (" after exports", "export MODE=test PATH=$PWD/.venv/bin:$PATH")):
+            assert box.run_sync(before).sandboxed
+            show_extra(f"{label}, in a running Sandbox{case}", box, "ls -d .", app, env)
+        show_extra(f"{label}, in a running Sandbox, making folders", box, "mkdir new; rmdir new", app, env)
+
+
+def show_extra(label, box, line, app, env):
+    plain, confined = [], []
+    for _ in range(SHELL_ROUNDS):
+        start = time.perf_counter()
+        subprocess.run(["bash", "--norc", "-c", line], cwd=app, env=env, stdin=subprocess.DEVNULL, capture_output=True)
+        middle = time.perf_counter()
+        assert box.run_sync(line).status == 0
+        plain.append((middle - start) * 1000)
+        confined.append((time.perf_counter() - middle) * 1000)
+    ours, bash = statistics.median(confined), statistics.median(plain)
+    print(f"{label}: {ours:.1f} ms, which is {ours - bash:.1f} more than plain bash", flush=True)
+
+
 def build(app, folders, files):
     for number in range(folders):
         folder = app / f"part{number % 10}/module{number // 100}/unit{number}"
@@ -93,6 +116,7 @@ def main(root, srt):
         build(app, *shape)
         time.sleep(2.5)  # as in real use, most folders have not just been changed
         launch, cache = commands("true"), home / ".local/state/sekisho/scans"
+        in_running_sandbox(label, app, env)
         first = {"sekisho with no cache": launch["sekisho"]}
         compare(label, first, app, env, 5, lambda cache=cache: shutil.rmtree(cache, ignore_errors=True))
         compare(label, launch, app, env)

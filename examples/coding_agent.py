@@ -17,26 +17,22 @@ from pydantic_ai import Agent, AgentRunError, UserError
 from pydantic_ai.messages import ModelMessage, ToolCallPart, ToolReturnPart
 from scripted import HELP, scripted_model
 
-from sekisho import Gate, NoAnswer, TerminalPrompter, sandbox
-from sekisho.hosts.frameworks import AuthorizesItself, Reads, Writes
+from sekisho import Gate, NoAnswer, TerminalPrompter
+from sekisho.hosts.frameworks import Reads, Writes
 from sekisho.hosts.frameworks.pydantic_ai import Permissions
+from sekisho.hosts.frameworks.shell_tools import ShellTools
+from sekisho.sandbox import Sandbox
 from sekisho.tui.dialog import retry_notice, show_permissions_async
 from sekisho.tui.prompt_keys import PASTE, Terminal
 from sekisho.visible import visible, visible_line
 
 DENIED = ["Read(.env)", "Bash(git push --force *)"]
-TOOLS = {"shell": AuthorizesItself("Bash"), "read": Reads("path"), "write": Writes("path")}
+TOOLS = ShellTools.DECLARED | {"read": Reads("path"), "write": Writes("path")}
 CLAUDE = "anthropic:claude-sonnet-5-6"
 LINES_SHOWN = 6
 
 
-def make_agent(gate: Gate, model: str | None) -> Agent:
-    async def shell(command: str) -> str:
-        """Run a bash command in the project's folder."""
-        result = await sandbox.run(gate, command, timeout=120)  # authorizes it, and confines it if sandbox.enabled
-        status = f"Exit status {result.status}." if result.ran and result.status else ""
-        return "\n".join(filter(None, [result.stdout + result.stderr, status, result.message])) or "No output."
-
+def make_agent(gate: Gate, box: Sandbox, model: str | None) -> Agent:
     def read(path: str) -> str:
         """Read a text file."""
         try:
@@ -55,7 +51,7 @@ def make_agent(gate: Gate, model: str | None) -> Agent:
     return Agent(
         model or scripted_model(),
         instructions=f"You are a coding agent, working in {gate.start}. Be brief.",
-        tools=[shell, read, write],
+        tools=[*ShellTools(box).pydantic_ai(), read, write],
         capabilities=[Permissions(gate, TOOLS)],
     )
 
@@ -103,9 +99,8 @@ async def next_message(gate: Gate) -> str:
                     text += key.removeprefix(PASTE)
 
 
-async def main(model: str | None) -> None:
-    gate = Gate.open(prompter=TerminalPrompter(), disallowed_tools=DENIED, host="example")
-    agent, history = make_agent(gate, model), []
+async def converse(gate: Gate, agent: Agent, model: str | None) -> None:
+    history: list[ModelMessage] = []
     print("Shift+Tab changes the mode. /permissions shows the rules, and /quit leaves.")
     print(f"The model is {model}." if model else HELP)
     while (message := await next_message(gate)) != "/quit":
@@ -116,6 +111,13 @@ async def main(model: str | None) -> None:
                 await take_turn(agent, message, history)
             except AgentRunError as error:
                 print(visible(f"The turn failed: {error}"))
+
+
+async def main(model: str | None) -> None:
+    gate = Gate.open(prompter=TerminalPrompter(), disallowed_tools=DENIED, host="example")
+    # One shell serves the whole conversation. It is confined if the settings have sandbox.enabled.
+    async with Sandbox(gate, follow_settings=True) as box:
+        await converse(gate, make_agent(gate, box, model), model)
 
 
 if __name__ == "__main__":

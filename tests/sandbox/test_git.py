@@ -50,7 +50,7 @@ def test_init_clone_worktrees_and_tracking_branches_work(site, box, git):
         "git -C fresh config core.fsmonitor ./x",
         "git -C fresh config include.path ../x",
         "git -C fresh remote add x 'ext::sh -c id'",
-        r"cd fresh/.git; (cat config; printf '\tbare = false\n [alias] x = !id\n') > config.lock; mv config.lock config",
+        r"cd fresh/.git; (cat config; echo ' [alias] x = !id') > config.lock; mv config.lock config",
         "mkdir fresh/.git/hooks",
         "echo ../x > fresh/.git/commondir",
         "git remote set-url origin https://elsewhere.example/x",

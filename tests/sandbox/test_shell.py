@@ -59,10 +59,11 @@ def test_a_days_work_in_one_sandbox(each_user, tmp_path_factory):
     site.write(".env", "SECRET")
     site.write("test_it.py", SUITE)
     site.write("peek.py", "print(open('.' + 'env').read())")
+    site.write("prefix.py", "import sys; print(sys.prefix)")
     lines = [
         "python3 -m venv .venv",
         "source .venv/bin/activate",
-        "python -c 'import sys; print(sys.prefix)'",
+        "python prefix.py",
         {"command": f"exec setsid flock held {SERVER}", "run_in_background": True},
         FETCH,
         "python -m unittest -q",

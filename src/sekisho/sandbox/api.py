@@ -12,14 +12,15 @@ from sekisho.gate.driver import finish
 from sekisho.gate.waiting import Awaiting, Blocking
 from sekisho.sandbox.result import NOT_STARTED, Result
 from sekisho.sandbox.runner import Keywords, Run
-from sekisho.sandbox.shell import Shell
+from sekisho.sandbox.shell import Shell, remember
+from sekisho.visible import visible_line
 
 if TYPE_CHECKING:
     from sekisho.gate.gate import Gate
+    from sekisho.gate.prompter import Request
     from sekisho.sandbox.execution import Execution
     from sekisho.sandbox.state import State
 
-MAX_DEFERRED = 256
 Command = str | Mapping[str, Any]  # A line for bash, or the whole input of a `Bash` call.
 
 
@@ -61,19 +62,28 @@ class Sandbox:
         """`run`, blocking the calling thread."""
         return finish(self._run(Blocking(), command, keywords))
 
-    async def _run(self, waiter: Awaiting, command: Command, keywords: Keywords) -> Result:
+    async def authorize(self, command: Command, *, call_id: str) -> Request | None:
+        """For a framework that asks beforehand whether a call needs approval: what to ask, if anything.
+
+        Nothing runs until `run` gets the same command and `call_id`, with the `answer` if there was a question.
+        """
+        return (await self._run(Awaiting(), command, {"defer": True, "call_id": call_id}, runs=False)).request
+
+    async def _run(self, waiter: Awaiting, command: Command, keywords: Keywords, runs: bool = True) -> Result:
         self._check_open()
-        state, has_gone = self._shell.checked_state()
-        if has_gone:  # The command was written for that directory, and could do harm in another.
-            return Result(NOT_STARTED, f"Not run: the shell's directory is gone. The shell is now in {state.cwd}.")
+        state = self._shell.state
         key = keywords.get("call_id", ""), str(command if isinstance(command, str) else command.get("command"))
         if keywords.get("answer"):
             state = self._deferred.pop(key, state)
-        result = await Run(self._shell, state, waiter, keywords, to_background=self._keep_job).run(command)
+        if self._shell.is_gone(state.cwd):  # The command was written for that directory, and could do harm in another.
+            if runs:
+                self._shell.leave(state.cwd)
+            return Result(NOT_STARTED, visible_line(f"Not run: {state.cwd} is gone. The shell is now in {self.cwd}."))
+        call = Run(self._shell, state, waiter, keywords, to_background=self._keep_job)
+        call.only_authorizes = not runs
+        result = await call.run(command)
         if result.request:
-            self._deferred[key] = state
-            for old in list(self._deferred)[:-MAX_DEFERRED]:
-                self._deferred.pop(old, None)
+            remember(self._deferred, key, state)
         return result
 
     def _keep_job(self, execution: Execution) -> int:

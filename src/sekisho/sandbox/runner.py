@@ -16,14 +16,14 @@ from sekisho.sandbox.execution import Execution, OnOutput
 from sekisho.sandbox.keeper import CannotStart
 from sekisho.sandbox.options import Options
 from sekisho.sandbox.result import NOT_STARTED, REFUSED, Result
+from sekisho.sandbox.shell import Shell, remember
 from sekisho.sandbox.state import State
 from sekisho.visible import visible_line
 
 if TYPE_CHECKING:
-    from sekisho.engine.decision import Decision
+    from sekisho.engine.decision import Context, Decision
     from sekisho.gate.outcome import Outcome
     from sekisho.gate.prompter import Answer
-    from sekisho.sandbox.shell import Shell
 
 MAX_COMMAND_BYTES = 128 * 1024 - 1  # the longest argument that Linux takes
 _MAX_MILLISECONDS = 1e9
@@ -64,6 +64,7 @@ class Run:
         self.agent = keywords.get("agent")
         self.capture = capture
         self.to_background = to_background
+        self.only_authorizes = False
         self.notes: list[str] = []
         self.ends_turn = False
 
@@ -196,9 +197,8 @@ class Run:
             self._warn("Leaving the sandbox needs a person's approval, unless sandbox.excludedCommands covers it.")
             context = self.gate.context()
             context.person_tools = {"Bash"}
-        approval = {name: value for name, value in self.keywords.items() if name in ("defer", "answer", "call_id")}
-        outcome = await self._authorize("Bash", input, sandboxed=sandboxed, context=context, **approval)
-        if not outcome.allowed:
+        outcome = await self._outcome(input, state, sandboxed, context)
+        if not outcome.allowed or self.only_authorizes:
             message = "\n".join([*self.notes, outcome.message])
             return outcome, Result(REFUSED, message, outcome, ends_turn=self.ends_turn)
         if not isinstance(command := outcome.input.get("command"), str):
@@ -212,6 +212,19 @@ class Run:
             problem = "The command is over the system's limit of 128 KB; put it in a file."
             return outcome, self._not_run(NOT_STARTED, problem)
         return outcome, command
+
+    async def _outcome(self, input: dict[str, Any], state: State, sandboxed: bool, context: Context | None) -> Outcome:
+        """What `Sandbox.authorize` got for this very call is used once, unless the rules or the mode have changed."""
+        call_id = self.keywords.get("call_id", "")
+        grounds = (input, state, sandboxed, context is None, self.agent, self.gate.rulebook, self.gate.mode)
+        earlier_grounds, outcome = self.shell.outcomes.pop(call_id, (None, None))
+        if outcome is None or earlier_grounds != grounds or self.keywords.get("answer"):
+            approval = {name: value for name, value in self.keywords.items() if name in ("defer", "answer", "call_id")}
+            outcome = await self._authorize("Bash", input, sandboxed=sandboxed, context=context, **approval)
+        if self.only_authorizes and not outcome.request:
+            remember(self.shell.outcomes, call_id, (grounds, outcome))
+        self.ends_turn |= outcome.ends_turn
+        return outcome
 
     def _asks_about_paths(self) -> bool:
         asking = self.gate.rulebook.for_tool("Bash")[1]

@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from sekisho.sandbox import ports
 from sekisho.sandbox.enclosure import Enclosure
@@ -17,6 +17,18 @@ from sekisho.sandbox.state import Recording, State
 
 if TYPE_CHECKING:
     from sekisho.gate.gate import Gate
+    from sekisho.gate.outcome import Outcome
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+MAX_WAITING = 256
+
+
+def remember(table: dict[Key, Value], key: Key, value: Value) -> None:
+    """Keep something for a later call. That call may never come, so the oldest entries go."""
+    table[key] = value
+    for old in list(table)[:-MAX_WAITING]:
+        table.pop(old, None)
 
 
 class Shell:
@@ -38,6 +50,7 @@ class Shell:
         ours = gate.world.environ
         self.environ = ours if env is None else {"PATH": ours.get("PATH", os.defpath), **env}
         self.is_closed = False
+        self.outcomes: dict[str, tuple[object, Outcome]] = {}  # For each call that is authorized but has not yet run.
         # Ask rules on paths hold in the sandbox under True. A command that was approved for such a path gets the other.
         self._enclosures: dict[bool, Enclosure] = {}
         self._plain: Keeper | None = None
@@ -50,15 +63,11 @@ class Shell:
         world = self.gate.world
         return world.native(world.real(world.portable(path), self.gate.start))
 
-    def checked_state(self) -> tuple[State, bool]:
-        """The state for the next command, and whether its directory had gone, so that it is the first one again."""
-        with self._state_lock:
-            cwd = self.state.cwd
-            is_there = os.path.isdir(cwd) and self._real(cwd) == cwd and not (cwd + "/").startswith(("/proc/", "/dev/"))
-            has_gone = not is_there and cwd != self.first_cwd
-            if has_gone:
-                self.state = self.state._replace(cwd=self.first_cwd)
-            return self.state, has_gone
+    def is_gone(self, folder: str) -> bool:
+        """Whether a folder that a command has entered is no more, or is one that only the sandbox has."""
+        if (folder + "/").startswith(("/proc/", "/dev/")):
+            return True
+        return not os.path.isdir(folder) or self._real(folder) != folder
 
     def leave(self, folder: str) -> None:
         """No command can start in `folder`, so not even `cd` could lead out of it."""
