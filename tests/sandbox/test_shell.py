@@ -75,7 +75,7 @@ def test_a_days_work_in_one_sandbox(each_user, tmp_path_factory):
     short = {} if site.user else {"TMPDIR": str(tmp_path_factory.mktemp("t"))}
     with site.start_python("-c", SESSION, json.dumps(lines), env=short) as process:
         out, errors = process.communicate(timeout=300)
-    assert not errors
+    assert errors == "", errors[-2000:]
     statuses, texts = zip(*json.loads(out), strict=True)
     assert statuses == (0, 0, 0, 0, 0, 0, 0, 1, 0), texts
     assert (texts[2], texts[4], texts[6]) == (f"{site.app}/.venv", "x", "test_it.py")
@@ -222,6 +222,7 @@ def test_a_denied_file_that_appears_or_is_replaced_is_hidden_from_the_next_comma
     box.run_sync("mkdir -p new/deep")
     box.run_sync("true")
     assert is_hidden(site.write("new/deep/.env", "x"))
+    assert is_hidden(site.write("newer/deep/.env", "x"))
     os.replace(site.write("draft", "x"), site.app / ".env")
     assert is_hidden(".env")
     assert is_hidden(site.write(site.home / ".aws/credentials", "x"))

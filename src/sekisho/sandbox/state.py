@@ -41,7 +41,7 @@ class State(NamedTuple):
     @property
     def as_commands(self) -> str:
         """The commands that make the exports, to stand before a line."""
-        values = [f"{name}={shlex.quote(value)}" for name, value in self.exports.items() if value is not None]
+        values = [shlex.quote(f"{name}={value}") for name, value in self.exports.items() if value is not None]
         unset = [name for name, value in self.exports.items() if value is None]
         commands = (("unset", unset), ("export", values))
         return "".join(f"{verb} {' '.join(words)}\n" for verb, words in commands if words)

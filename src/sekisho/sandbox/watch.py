@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 # From inotify(7).
 _ATTRIBUTES, _WRITTEN, _MOVED_FROM, _MOVED_TO, _CREATED, _DELETED = 0x4, 0x8, 0x40, 0x80, 0x100, 0x200
 _EVENTS = _ATTRIBUTES | _WRITTEN | _MOVED_FROM | _MOVED_TO | _CREATED | _DELETED
-_IS_FOLDER = 0x40000000
+_WATCH_ENDED, _IS_FOLDER = 0x8000, 0x40000000
+_MAX_NEW_FOLDERS = 50
 _HEAD = struct.Struct("iIII")
 
 
@@ -70,18 +71,44 @@ class Watch:
         """`ways` are the paths that lead to what is guarded by its own path."""
         if not self._is_complete:
             return True
-        for number, flags, name in self._events():
-            if not name:  # Events were lost, or a watched folder has itself changed.
-                if number < 0 or number in self._searched:
-                    return True
+        return any(self._matters(event, sieve, ways) for event in self._events())
+
+    def _matters(self, event: tuple[int, int, str], sieve: Sieve, ways: Collection[str]) -> bool:
+        number, flags, name = event
+        if flags & _WATCH_ENDED:  # The folder is gone, and its parent has told us so.
+            self._folders.pop(number, None)
+            self._searched.discard(number)
+            return False
+        if not name:  # Events were lost, or a watched folder has itself changed.
+            return number < 0 or number in self._searched
+        folder = self._folders.get(number, "/")
+        path = join(folder, name)
+        if path in ways or sieve.caught(folder, [name]):
+            return True
+        if number not in self._searched or flags & _DELETED:
+            return False
+        if flags & _IS_FOLDER:
+            return not (flags & _CREATED and self._is_plain_tree(path, sieve))
+        return os.path.islink(path)
+
+    def _is_plain_tree(self, root: str, sieve: Sieve) -> bool:
+        """Watch a new folder. False if it is large, or holds a link or a name that may be guarded."""
+        pending = [root]
+        for folder in pending:
+            self.add(folder, is_reliable=True)
+            try:
+                with os.scandir(folder) as found:
+                    entries = list(found)
+            except FileNotFoundError:
                 continue
-            folder = self._folders.get(number, "/")
-            path = join(folder, name)
-            if path in ways or sieve.caught(folder, [name]):
-                return True
-            if number in self._searched and (flags & _IS_FOLDER or os.path.islink(path)):
-                return True
-        return False
+            except OSError:
+                return False
+            if sieve.caught(folder, [entry.name for entry in entries]) or any(entry.is_symlink() for entry in entries):
+                return False
+            pending += [entry.path for entry in entries if entry.is_dir()]
+            if len(pending) > _MAX_NEW_FOLDERS:
+                return False
+        return self._is_complete
 
     def _events(self) -> Iterator[tuple[int, int, str]]:
         with suppress(BlockingIOError):
