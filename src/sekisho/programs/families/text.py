@@ -328,6 +328,22 @@ PROGRAMS = [
         examples=[NeedsNoRule("base32 notes.txt")],
     ),
     Program(
+        "basenc",
+        kind=READ_ONLY,
+        is_file_utility=True,
+        options=[
+            Flag("""--base64 --base64url --base32 --base32hex --base16 --base2msbf --base2lsbf --z85 -d,--decode
+                -i,--ignore-garbage"""),
+            Value("-w,--wrap", NUMBER),
+        ],
+        operands=[READ],
+        examples=[
+            NeedsNoRule("basenc --base64url -w 0 notes.txt"),
+            Asks("basenc --base16 ../other/notes.txt"),
+            Denied("basenc --base64 -di .env", by="Read(.env)"),
+        ],
+    ),
+    Program(
         "md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum shasum",
         kind=READ_ONLY,
         is_file_utility=True,
