@@ -103,3 +103,12 @@ def test_a_hidden_file_that_git_tracks_is_left_alone(site, box, git):
     for command in ("git switch other", "git reset --hard other"):
         assert box.run_sync(command).status and git("status", "--short").stdout == ""
     assert git("ls-files", "-t", ".env.example").stdout == "H .env.example\n"
+
+
+def test_a_rebase_stops_at_the_step_that_needs_a_protected_file_and_can_be_aborted(site, box, git):
+    commit_on(site, "main", "README.md", "ours")
+    commit_on(site, "other", ".vscode/settings.json", "new")
+    head = git("log", "-1", "--decorate").stdout
+    assert "Git was stopped" in box.run_sync("git rebase other").message
+    assert box.run_sync("git rebase --abort").status == 0
+    assert (git("status", "--short").stdout, git("log", "-1", "--decorate").stdout) == ("", head)

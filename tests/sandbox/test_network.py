@@ -169,7 +169,8 @@ def test_a_command_can_use_the_unix_sockets_that_it_makes_but_no_link_to_the_mac
     site = each_user
     serve = "s = socket.socket(socket.AF_UNIX); s.bind({0!r}); s.listen(); assert s.getsockname() in ({0!r}, b'\\0x');"
     serve += " socket.socket(socket.AF_UNIX).connect({0!r}); s.accept()"
-    own = [serve.format(name) for name in ("own.sock", "src/../other.sock", "\0x")]
+    own = [serve.format(name) for name in ("own.sock", "src/other.sock", "\0x")]
+    own.append("s = socket.socket(socket.AF_UNIX); s.bind('src/../up.sock'); os.stat('up.sock')")
     with socket.socket(socket.AF_UNIX) as machines:
         machines.bind(str(site.app / "machine.sock"))
         machines.listen()

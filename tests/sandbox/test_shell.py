@@ -219,6 +219,7 @@ def test_a_denied_file_that_appears_or_is_replaced_is_hidden_from_the_next_comma
         result = box.run_sync(f"python3 read.py {str(path)[::-1]}")
         return "Permission denied" in result.stderr and "started anew" in result.message
 
+    (site.app / "docs/.env").symlink_to(site.write(site.root / "far/away/real", "x"))
     box.run_sync("mkdir -p new/deep")
     box.run_sync("true")
     assert is_hidden(site.write("new/deep/.env", "x"))
@@ -226,6 +227,8 @@ def test_a_denied_file_that_appears_or_is_replaced_is_hidden_from_the_next_comma
     os.replace(site.write("draft", "x"), site.app / ".env")
     assert is_hidden(".env")
     assert is_hidden(site.write(site.home / ".aws/credentials", "x"))
+    os.replace(site.write(site.root / "far/away/draft", "x"), site.root / "far/away/real")
+    assert is_hidden(site.root / "far/away/real")
     box.gate.add_rule("Read(notes.txt)", "deny")
     assert is_hidden("notes.txt")
 
@@ -255,3 +258,23 @@ def test_it_outlives_the_thread_that_started_it_and_leaks_nothing(site):
         asyncio.run(box.run("flock held sleep 60 & sleep 0.1"))
         assert [box.run_sync("true").message for _ in range(20)] == [""] * 20 and is_held(site.app / "held")
     until(lambda: len(os.listdir("/proc/self/fd")) <= before[0] and threading.active_count() <= before[1])
+
+
+def test_a_command_that_a_hook_rewrites_is_judged_with_the_exports(site, box):
+    box.run_sync("export G=git")
+    reply = json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": {"command": "$G push"}}})
+    hooks = {"PreToolUse": [{"hooks": [{"type": "command", "command": f"echo '{reply}'"}]}]}
+    site.project.settings("user", {"permissions": {"deny": ["Bash(git push *)"]}, "hooks": hooks})
+    assert not box.run_sync("true").ran
+
+
+def test_a_command_authorized_beforehand_is_judged_again_if_the_rules_change(site, box):
+    assert asyncio.run(box.authorize("touch made", call_id="1")) is None and not (site.app / "made").exists()
+    box.gate.add_rule("Bash(touch *)", "deny")
+    assert box.run_sync("touch made", call_id="1").status == 121
+
+
+def test_an_export_that_the_rules_refuse_can_be_taken_back(site, box):
+    box.run_sync("export MODE=live")
+    box.gate.add_rule("Bash(export *)", "deny")
+    assert [box.run_sync(line).status for line in ("true", "unset MODE", "true")] == [121, 0, 0]

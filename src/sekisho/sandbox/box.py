@@ -42,6 +42,8 @@ class Box:
             if watch:
                 watch.add_ways(guard.on_the_way)
             self.mounts = mounts = Mounts(guard, watch)
+            if watch:  # The search adds the ways to what guarded links point to.
+                watch.add_ways(guard.on_the_way)
         except TooManyFiles:
             raise CannotStart("a pattern in sandbox.filesystem reaches too many files") from None
         except (TooLarge, OSError) as error:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypedDict
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 
 MAX_COMMAND_BYTES = 128 * 1024 - 1  # the longest argument that Linux takes
 _MAX_MILLISECONDS = 1e9
+# No export can change what such a line does, and it is the way to be rid of one that the rules refuse.
+_ONLY_UNSETS = re.compile(r"unset(?: [A-Za-z_][A-Za-z0-9_]*)+")
 _EXCLUDED, _ON_REQUEST = "excluded", "on request"
 _UNLISTED = "it is not in sandbox.network.allowedDomains"
 
@@ -188,7 +191,8 @@ class Run:
 
         Wherever the exports could matter, the gate gets them as part of the line, and so does a person who is asked.
         """
-        exports = state.as_commands if isinstance(input.get("command"), str) else ""
+        line = input.get("command")
+        exports = state.as_commands if isinstance(line, str) and not _ONLY_UNSETS.fullmatch(line) else ""
         if exports and await self.waiter.call(self._exports_matter, input, exports, sandboxed):
             input = {**input, "command": exports + input["command"]}
         context = None

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from .sieve import Sieve
 
 _PIDFD_OPEN, _PIDFD_GETFD = 434, 438
-_MAX_ADDRESS = 128
+_MAX_ADDRESS, _MAX_SOCKET_PATH = 128, 107
 _UNIX, _INET = struct.pack("H", _socket.AF_UNIX), struct.pack("H", _socket.AF_INET)
 _LOOPBACK = bytes([127, 0, 0, 1])
 
@@ -52,7 +52,12 @@ class Sockets(Writes):
         folder, real, name = self._locate(path, cwd)
         self._check(real, name, False)
         self._take_umask()
-        os.fchdir(cwd)  # The path must stay as it was given, since programs ask the socket for it.
+        # Programs ask a socket for its path, so it stays as it was given unless a link could lead it elsewhere by now.
+        os.fchdir(cwd)
+        if ".." in path.split("/") or os.path.abspath(path) != f"{real}/{name}":
+            os.fchdir(folder)
+            whole = os.fsencode(f"{real}/{name}")
+            address = _UNIX + (whole if len(whole) <= _MAX_SOCKET_PATH else os.fsencode(name))
         if self._mode((folder, real, name)):
             raise error_of(errno.EADDRINUSE)
         checked(libc.bind(socket, address, len(address)))

@@ -62,7 +62,7 @@ class Supervisor(Sockets):
         name = name.rstrip("/")
         if name == ".git":
             self.makers[f"{real}/{name}"] = self.caller
-        elif name == _LOCK:
+        elif name == _LOCK and os.path.lexists(real + "/HEAD"):
             self._lock_released(real)
             self.checkouts[self.caller] = Checkout(real)
         elif checkout := self._checkout_changing(real):
@@ -94,7 +94,9 @@ class Supervisor(Sockets):
     def _checkout_changing(self, folder: str) -> Checkout | None:
         """The caller's checkout, if `folder` is among the checked-out files and not git's own."""
         checkout = self.checkouts.get(self.caller)
-        return checkout if checkout and "/.git/" not in folder + "/" else None
+        if checkout is None or "/.git/" in folder + "/" or (folder + "/").startswith(checkout.git_folder + "/"):
+            return None
+        return checkout
 
     def _refused(self, path: str) -> None:
         checkout = self._checkout_changing(path.rpartition("/")[0])
