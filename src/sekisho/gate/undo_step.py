@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from sekisho.effects.codes import Code
 from sekisho.effects.tools import WRITER, tool_named
-from sekisho.engine.decision import ASK, DENY, restriction
+from sekisho.engine.decision import ALLOW, ASK, DENY, restriction
 from sekisho.engine.modes import Mode
 from sekisho.policy.undo_settings import UndoSettings
 from sekisho.programs.losses import Losses
@@ -94,8 +94,8 @@ def asking(decision: Decision, cause: str) -> Decision:
 
 
 def previewed(gate: Session, decision: Decision) -> Decision:
-    """`decision` as the step would leave it."""
-    cause = None if decision.verdict is DENY else UndoStep(gate, [decision]).preview()[1]
+    """`decision` with the verdict that the step would leave. Only an allow can change, so no other is looked into."""
+    cause = UndoStep(gate, [decision]).preview()[1] if decision.verdict is ALLOW else None
     return asking(decision, cause) if cause else decision
 
 
