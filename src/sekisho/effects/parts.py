@@ -176,6 +176,10 @@ class Part:
     def changed(self) -> list[File]:
         return [file for file in self.files if file.access in CHANGES]
 
+    def only_looks(self) -> bool:
+        """Whether it is read-only, and neither connects anywhere nor has its output written to a file."""
+        return self.kind is READ_ONLY and not (self.hosts or self.changed())
+
     def inputs(self) -> list[Part]:
         """The parts whose output comes straight to this one, or to its parent, by a pipe or a substitution."""
         found = list(self.sources)

@@ -93,6 +93,8 @@ class HookedCall(Driver):
             if decision.verdict is DENY and not self.is_left_to_host(decision):
                 self._awaits_approval = decision.deciding.code is Code.BLOCKED
                 return decision
+        if all(part.only_looks() for judged in self.judge.each_call for part in judged.parts):
+            return decision  # The guard would find nothing, so it need not be loaded.
         from sekisho.hosts.guard import guarded
 
         found = (guarded(judged, self.gate.rulebook, self.conversation) for judged in self.judge.each_call)

@@ -9,7 +9,6 @@ from __future__ import annotations
 import re
 
 from sekisho.effects.files import REMOVE
-from sekisho.effects.parts import READ_ONLY
 from sekisho.review.hazards import IRREVERSIBLE_CHECKS
 from sekisho.review.intent import requests_for
 from sekisho.review.lists import BY_LABEL, HARD
@@ -36,7 +35,7 @@ def irreversible_harms(decision: Decision, rulebook: Rulebook, conversation: Con
     around = Surroundings(rulebook, conversation)
     around.parts += decision.parts
     for part in decision.parts:
-        if part.is_guess or (part.kind is READ_ONLY and not (part.hosts or part.changed())):
+        if part.is_guess or part.only_looks():
             continue
         for check in IRREVERSIBLE_CHECKS:
             harm = check(part, around)

@@ -50,6 +50,8 @@ _Tokens = list[tuple[_Kind, str]]
 
 def started_by(code: str, comment: str, runs_backticks: bool, depth: int = 0) -> Iterator[Started]:
     """Each command that `code` may start. `comment` is what begins a comment in its language."""
+    if not (runs_backticks or re.search(rf"(?<!\w)(?:{_STARTER}|{_EVERYDAY_STARTER})(?!\w)|\\", code)):
+        return  # Most code names no such function, and need not be taken apart. An escape could hide a name.
     tokens = _tokens(code, comment, runs_backticks)
     yield from (text for kind, text in tokens if kind is _Kind.COMMAND)
     for index in _starts_of_commands(tokens, runs_backticks):
