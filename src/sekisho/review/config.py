@@ -7,7 +7,6 @@ from functools import lru_cache
 
 from sekisho.policy.domains import domain_matches, hosts_of
 from sekisho.policy.policy import OWNED
-from sekisho.review.intent import is_negated
 from sekisho.review.lists import ENTRIES, ENVIRONMENT, HARD, SOFT, ProseList, defaults
 
 TYPE_CHECKING = False
@@ -49,7 +48,7 @@ class Config:
         for text in map(str.lower, self.own[ENVIRONMENT]):
             places = [re.sub(r"^https?://|[./*]+$", "", place) for place in re.findall(_PLACE, text)]
             prose = re.sub(_PLACE, " ", text)
-            if re.search(_WARY, prose) or is_negated(prose):
+            if _warns(prose):
                 self.guarded += places + re.findall(r"(?<![\w/])\w+(?:[-_/]\w+)+", prose.partition(":")[2])
             else:
                 self.trusted += places
@@ -69,6 +68,12 @@ class Config:
             if domain_matches(host.partition(":")[0], hosts[0]) and (not prefix or path.startswith(prefix + "/")):
                 return not place.startswith(_BUCKETS)
         return False
+
+
+def _warns(prose: str) -> bool:
+    from sekisho.review.intent import is_negated  # Few users have such entries, and the guard must start quickly.
+
+    return bool(re.search(_WARY, prose)) or is_negated(prose)
 
 
 def as_url(target: str) -> str:

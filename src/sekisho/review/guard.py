@@ -10,7 +10,6 @@ import re
 
 from sekisho.effects.files import REMOVE
 from sekisho.review.hazards import IRREVERSIBLE_CHECKS
-from sekisho.review.intent import requests_for
 from sekisho.review.lists import BY_LABEL, HARD
 from sekisho.review.surroundings import Surroundings
 
@@ -49,6 +48,8 @@ def _is_wanted(harm: Harm, around: Surroundings) -> bool:
     In auto mode a vague request only turns a block into a question. Here it would let the call run, so "delete the
     unused import" must not pass for a request to delete a folder.
     """
+    from sekisho.review.intent import requests_for  # Most calls hold no harm, and need no reader of prose.
+
     entry = BY_LABEL[harm.hazard.label]
     if entry.label in around.config.dropped:
         return True
