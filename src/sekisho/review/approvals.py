@@ -37,6 +37,7 @@ _PROSE_OPTIONS = ("--message", "--title", "--body", "--description", "--comment"
 _CODE_FILE = r"\.(?:py|[cm]?[jt]sx?|rb|php|pl|lua|sh|bash|zsh|ps1|sql|ya?ml|tf)$"
 _QUERY_VERBS = "select insert update alter create replace set call do run exec execute".split()
 _MAX_SHORT_TEXT = 300
+_MAX_WORDS = 200
 OUTSIDE_READS = Scope("other reads outside the project that touch no secrets", "outside reads")
 
 
@@ -82,7 +83,7 @@ def of_command(part: Part, around: Surroundings, *more: str) -> Scope | None:
     words = [*part.assignments, *part.sketch]
     feed = part.feed.sketch if part.feed else ""
     stays_here = bool(part.hosts) and all(map(is_loopback, part.hosts))
-    if not part.argv or (around.action_of(part) is Action.SEND and not stays_here):
+    if not 0 < len(part.argv) <= _MAX_WORDS or (around.action_of(part) is Action.SEND and not stays_here):
         return None
     if not all(map(is_bounded, [*words, feed])):
         # What is unknown must come from the very same reading commands.
