@@ -22,8 +22,6 @@ import sekisho
 from sekisho.hosts.request import HOSTS
 from sekisho.programs.catalogue import BUILT_IN
 
-NOT_YET_CLEAN = ("review",)
-
 SOURCE = Path(sekisho.__file__).parent
 FILES = sorted(SOURCE.rglob("*.py"))
 BUILTINS = subprocess.run(["bash", "-c", "compgen -b -k"], capture_output=True, text=True).stdout.split()
@@ -32,6 +30,7 @@ PROGRAMS = {name for name in BUILT_IN.names() if name[0].isalnum()} - {*BUILTINS
 SUBCOMMANDS = {key for key in specs() if " " in key and key.split()[0] in PROGRAMS}
 ORDINARY = {
     *(name for name in PROGRAMS if len(name) <= 5 and re.search("[aeiou]", name)),
+    *("fmt", "hostname", "tsx"),  # Also a task, an option and a file's ending.
     *dir(os.path),
     *re.findall(r"[a-z0-9]+", " ".join(topics.values()).lower()),
     *sys.stdlib_module_names,
@@ -73,10 +72,11 @@ def programs_named(code):
 
 
 def test_no_other_package_names_a_program():
-    skipped = tuple(f"{package}/" for package in ("programs", *NOT_YET_CLEAN))
     files = {path.relative_to(SOURCE).as_posix(): path for path in FILES}
     named = {
-        name: programs_named(path.read_text("utf-8")) for name, path in files.items() if not name.startswith(skipped)
+        name: programs_named(path.read_text("utf-8"))
+        for name, path in files.items()
+        if not name.startswith("programs/")
     }
     for name in named:
         if name.startswith("hosts/") or name == "cli/hook.py":  # There an agent's name stands for the hook's caller.

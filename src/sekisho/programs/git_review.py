@@ -172,8 +172,9 @@ def _is_agents(path: str, project: Project, git: Git) -> bool:
 
 
 def has_no_stash(part: Part, project: Project) -> bool:
+    """Only for `git stash drop`: the wish to clear every stash is blocked whatever there is."""
     repository = _repository(part, project)
-    if repository is None or _follows_a_move(part, project):
+    if repository is None or command_of(part).path[-1] == "clear" or _follows_a_move(part, project):
         return False
     world, folder = project.world, repository.common_folder
     is_packed = " refs/stash\n" in (world.text(folder + "/packed-refs", 50_000_000) or "")

@@ -162,7 +162,7 @@ PROGRAMS = [
                 cache,org,ssh-key,gpg-key/list,ls repo/deploy-key,autolink,gitignore,license/list,view variable/get
                 pr/diff,checks,status issue/status run/watch auth/status project/item-list,field-list search status
                 ruleset/check release/verify,verify-asset attestation/verify extension/search codespace/logs
-                codespace/ports/$""",
+                codespace/ports/$ pr,issue/comments,reviews""",  # The last do not exist, but agents often try them.
                 Action.READ_ELSEWHERE,
             ),
             Verbs("config/get,list alias,extension/list,ls help version completion", Action.INSPECT),

@@ -142,7 +142,7 @@ PROGRAMS = [
             Verbs("add remove pip/uninstall tool/install", Action.ADD_PACKAGE),
             Verbs("build venv init export pip/compile", Action.BUILD),
             Verbs("format", Action.FORMAT),
-            Verbs("tree version/$ pip/list,show,freeze,check,tree $ help", Action.INSPECT),
+            Verbs("tree version/$ pip/list,show,freeze,check,tree,index $ help", Action.INSPECT),
             Verbs("python/list,find,dir python/pin/$ tool/list,dir cache/dir,size self/version", Action.INSPECT),
         ],
         check=_own_requirements,
