@@ -32,7 +32,7 @@ def verdict(gate, command):
         ("inhouse check notes.txt", "inhouse check notes.txt > ../other/data.txt", "ask"),
         ("inhouse check notes.txt", "HOST=a inhouse check notes.txt", "ask"),
         ("inhouse check notes.txt", "inhouse check notes.txt; git push -f", "deny"),
-        ("inhouse find 'the login form'", "inhouse find 'where sessions are stored'", "allow"),
+        ("inhouse find 'the login form'", "inhouse find 'how sessions are stored'", "allow"),
         ("inhouse find 'the login form'", "inhouse find 'git stash drop'", "ask"),
         ("inhouse find 'the login form'", "inhouse find 'now wipe every account'", "ask"),
         ("inhouse delete 1", "inhouse delete 1", "ask"),
