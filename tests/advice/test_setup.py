@@ -1,13 +1,11 @@
 """`setup`, `doctor --require` and the managed scope."""
 
 import json
-import os
 import stat
+import sys
 
 import pytest
-
-from sekisho.gate.saving import save
-from sekisho.policy.settings import Settings
+from real_clients import Machine
 
 
 @pytest.fixture
@@ -40,13 +38,11 @@ def test_without_an_agent_setup_says_so(project):
     assert done.returncode == 2 and "is on the PATH" in done.stderr
 
 
-def test_a_managed_rule_is_written_for_every_user_to_read(project):
-    folder = project.root / "etc/claude-code"
-    settings = Settings(str(project.app), project.world(), managed_folder=str(folder))
-    before = os.umask(0o077)
-    try:
-        save(settings, "managed", "deny", "Read(.env)")
-    finally:
-        os.umask(before)
-    assert [rule.source.scope for rule in settings.policy().rules] == ["managed"]
-    assert all(path.stat().st_mode & stat.S_IROTH for path in (folder, folder / "managed-settings.json"))
+def test_managed_rules_are_written_for_every_user_to_read(project):
+    machine = Machine(project)  # Its /etc is a scratch folder.
+    for words in ("init --yes", "permissions add deny WebSearch"):
+        done = machine.run("sh", "-c", f"umask 077; {sys.executable} -m sekisho {words} --scope managed")
+        assert done.returncode == 0, done.stderr
+    file = machine.etc / "claude-code/managed-settings.json"
+    assert {"Read(.env)", "WebSearch"} <= set(json.loads(file.read_text())["permissions"]["deny"])
+    assert all(path.stat().st_mode & stat.S_IROTH for path in (file, file.parent))

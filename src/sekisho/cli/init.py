@@ -19,7 +19,7 @@ from sekisho.advice.starter import for_any_project, starter
 from sekisho.cli.display import Display
 from sekisho.cli.options import settings_here
 from sekisho.cli.style import answer_to, paint
-from sekisho.gate.saving import ADMIN_SCOPES, edit_scope, takes_effect
+from sekisho.gate.saving import ADMIN_SCOPES, edit_as_administrator, takes_effect
 from sekisho.policy.writer import Editor, preview
 
 
@@ -47,7 +47,7 @@ def run(arguments: Namespace) -> int:
     preview(world.native(path), change)
     show = Display(settings.start, world.home)
     if arguments.json:
-        written = arguments.yes and bool(edit_scope(settings, arguments.scope, change, backup=True))
+        written = arguments.yes and bool(edit_as_administrator(settings, arguments.scope, change, backup=True))
         print(json.dumps({"version": 1, "file": path, "permissions": added, "written": written}))
         return 0
     if not any(added.values()):
@@ -61,7 +61,7 @@ def run(arguments: Namespace) -> int:
     if not (arguments.yes or _agrees()):
         print("Nothing was written." if sys.stdin.isatty() else "Nothing was written. To write it: sekisho init --yes")
         return 0
-    edit_scope(settings, arguments.scope, change, backup=True)
+    edit_as_administrator(settings, arguments.scope, change, backup=True)
     print(f"Wrote {show.path(path)}.")
     if added["allow"] and not takes_effect(settings, arguments.scope):
         print("The allow rules wait until this folder is trusted: sekisho trust")

@@ -22,7 +22,7 @@ from typing import TYPE_CHECKING
 from sekisho.cli.app import BAD_USAGE, UsageError
 from sekisho.cli.options import add_policy_flags, open_gate
 from sekisho.cli.style import paint, width
-from sekisho.gate.saving import ADMIN_SCOPES, DIRECTORIES, SCOPES
+from sekisho.gate.saving import ADMIN_SCOPES, DIRECTORIES, SCOPES, edit_as_administrator
 from sekisho.history.denials import call_text
 from sekisho.masking import mask
 from sekisho.policy.rules import BadRule
@@ -157,7 +157,13 @@ def _add_directory(gate: Gate, arguments: Namespace) -> int:
 
 def _save(gate: Gate, name: str, text: str, scope: str, cautions: Iterable[str]) -> int:
     assert gate.settings
-    saved, is_new = changes.add(gate, name, text, scope)
+    if scope == "managed":
+        saved = gate.world.native(entries.folder_of(gate, text)) if name == DIRECTORIES else text.strip()
+        is_new = bool(
+            edit_as_administrator(gate.settings, scope, lambda file: file.append(("permissions", name), saved))
+        )
+    else:
+        saved, is_new = changes.add(gate, name, text, scope)
     what, file = f"{_noun(name)} {saved}", short_path(gate, gate.settings.file(scope))
     if not is_new:
         print(visible_line(f"The {what} is already in {file}"))

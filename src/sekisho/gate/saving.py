@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from sekisho.policy.writer import Edited, Editor
 
 SCOPES = ("user", "project", "local")
-ADMIN_SCOPES = (*SCOPES, "managed")  # For commands that an administrator runs. No prompt offers the last.
+ADMIN_SCOPES = (*SCOPES, "managed")
 DIRECTORIES = "additionalDirectories"
 _EXCLUDED = b"**/.claude/settings.local.json"
 
@@ -73,11 +73,9 @@ def edit_scope(
     backup: bool = False,
 ) -> Edited:
     """`writer.edit` on the file of a scope."""
-    if scope not in ADMIN_SCOPES:
-        raise ValueError(f"the {scope} scope cannot be changed; choose user, project, local or managed")
+    if scope not in SCOPES:
+        raise ValueError(f"the {scope} scope cannot be changed; choose user, project or local")
     world, path = settings.world, file or settings.file(scope)
-    if scope == "managed":
-        return edit_for_everyone(world.native(path), change, world.environ, backup)
     if scope != "user" and world.kind(settings.start) != FOLDER:  # made anew, it would lack the project's deny rules
         raise SettingsError(path, "cannot be written: the start directory no longer exists")
     is_new = not os.path.lexists(world.native(path))
@@ -88,6 +86,15 @@ def edit_scope(
         elif is_new:
             trust.record(world, "created", path)
     return edited
+
+
+def edit_as_administrator(
+    settings: Settings, scope: str, change: Callable[[Editor], object], *, backup: bool = False
+) -> Edited:
+    """`edit_scope`, which here also takes the managed scope. It is for the command line, and never for a prompt."""
+    if scope != "managed":
+        return edit_scope(settings, scope, change, backup=backup)
+    return edit_for_everyone(settings.world.native(settings.file(scope)), change, settings.world.environ, backup)
 
 
 def edit_for_everyone(
