@@ -1,9 +1,13 @@
-"""The source has no import cycle among its files, counting imports inside functions too."""
+"""Rules that hold for the whole source."""
 
 import graphlib
+import re
+from pathlib import Path
 
 import grimp
 import pytest
+
+import sekisho
 
 
 def test_no_file_imports_another_that_imports_it():
@@ -14,3 +18,10 @@ def test_no_file_imports_another_that_imports_it():
     except graphlib.CycleError as cycle:
         pytest.fail(" <- ".join(cycle.args[1]))
     assert len(imports) > 100
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python before 3.11.5, which Debian 12 has, matches `(?:...)*+` wrongly. `(?>(?:...)*)` means the same."""
+    possessive = re.compile(r"(?<!\\)(?:\)|\{_?[A-Z_]+\})(?:[*+?]|\{+[0-9,]+\}+)\+")
+    files = Path(sekisho.__file__).parent.rglob("*.py")
+    assert [path.name for path in files if possessive.search(path.read_text("utf-8"))] == []

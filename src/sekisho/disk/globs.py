@@ -26,7 +26,7 @@ _CLASSES = {
     "xdigit": "0-9a-fA-F",
 }
 # One star, question mark, bracket expression (with its negation and its members as groups) or other character.
-_TOKEN = r"(?s)\*|\?|\[([!^]?+)(\]?+(?:\[:[a-z]+:\]|\[=.=\]|\[\.[^\]]{1,32}\]|\\.|[^\]]){0,256}+)\]|\\?."
+_TOKEN = r"(?s)\*|\?|\[([!^]?+)(\]?+(?>(?:\[:[a-z]+:\]|\[=.=\]|\[\.[^\]]{1,32}\]|\\.|[^\]]){0,256}))\]|\\?."
 
 
 def escape(text: str) -> str:

@@ -25,7 +25,7 @@ _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 # Rust's idea of white space. Python's also takes in four control characters.
 _WHITE_SPACE = " \t\n\v\f\r\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 # A pattern that every version reads as we do: no class but plain ones like `[a-z_]`, and no star more than doubled.
-_PLAIN = r"(?:[^\\\[{}*]|\\[^/]|\*{1,2}+(?!\*)|\[(?:[0-9]-[0-9]|[a-z]-[a-z]|[A-Z]-[A-Z]|[\w.])++\])*+"
+_PLAIN = r"(?>(?:[^\\\[{}*]|\\[^/]|\*{1,2}+(?!\*)|\[(?>(?:[0-9]-[0-9]|[a-z]-[a-z]|[A-Z]-[A-Z]|[\w.])+)\])*)"
 _PLAIN_CHOICES = r"[\w.*?-]+(?:,[\w.*?-]+)*"
 
 

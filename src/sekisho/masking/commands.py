@@ -17,12 +17,12 @@ if TYPE_CHECKING:
     from sekisho.masking.spans import Span
 
 _DEFAULTING = ("-", ":-", "=", ":=")
-_PIPE = r"(?:\s|\\\n)*+\|&?(?:\s|\\\n)*+"
+_PIPE = r"(?>(?:\s|\\\n)*)\|&?(?>(?:\s|\\\n)*)"
 # A quote opens after a sign or a short option, but not inside a word of prose such as "don't".
-_LOOSE_QUOTE = r"""(?:(?<!\w)|(?<=-\w)|(?<=\W[fbr]))(?:"(?:[^"\\\n]|\\.){0,4000}+"|'[^'\n]{0,4000}+')"""
+_LOOSE_QUOTE = r"""(?:(?<!\w)|(?<=-\w)|(?<=\W[fbr]))(?:"(?>(?:[^"\\\n]|\\.){0,4000})"|'[^'\n]{0,4000}+')"""
 # A line that goes on in the next, and the prefix of a string in code.
 _LOOSE_BLANK = r"""[\\`,\[]\r?\n|[fbr](?=["'])"""
-_LOOSE = rf"""{_LOOSE_BLANK}|(?P<end>[;&|\n])|(?P<word>(?:{_LOOSE_QUOTE}|\\[^\r\n]|[^\s;&|,()\[\]`\\])++)"""
+_LOOSE = rf"""{_LOOSE_BLANK}|(?P<end>[;&|\n])|(?P<word>(?>(?:{_LOOSE_QUOTE}|\\[^\r\n]|[^\s;&|,()\[\]`\\])+))"""
 _LOOSE_EXPANSION = r"""\$\([^)"]*\)?|\$\{?\w+\}?|`[^`"]*`"""
 
 

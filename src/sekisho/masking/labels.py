@@ -21,7 +21,7 @@ _COMPARED = r"""\$\{?(\w++)(?::?-)?\}?"?[ \t]++(?:==?|!=)[ \t]++"""
 _COMPARED_LAST = r"""(?<=[ \t])(?=(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[^\s"']{1,200}) (?:==?|!=) "?\$\{?(\w++))"""
 # A word that must be in the text, and the pattern of what comes just before the secret.
 _LEADS = (
-    ("authorization", r"""(?i)authorization\\*["']?\]?[ \t]*[:=,][ \t]*+(?:\\*["'])?+[a-z]{3,10}[ \t]++(?=\S)"""),
+    ("authorization", r"""(?i)authorization\\*["']?\]?[ \t]*[:=,][ \t]*+(?>(?:\\*["'])?)[a-z]{3,10}[ \t]++(?=\S)"""),
     ("authorization", r"(?i)authorization:[ \t]*+(?![a-z]{3,10}[ \t]+\S)"),
     ("bearer", r"(?i)\bbearer[ \t]++(?=[\w.~+/-]{16}|[\w.~+/-]{0,16}\d)"),
     ("identified", r"(?i)\bidentified\s+(?:with\s+\w+\s+)?(?:by|as)\s+(?:password\s+)?"),
@@ -41,9 +41,9 @@ _ENCLOSED = (
     ("key=", r"(?i)[?&]key=((?=[a-z_-]{0,99}\d)[\w%.~-]{6,})"),
     ("sig", r"(?i)[?&](?:[\w-]{0,9}-)?sig(?:nature)?=([\w%.~+/=-]{6,})"),
 )
-_COOKIES = r"""(?i)\bcookie["']?:[ \t]*["']?((?:[\w.-]{1,99}=[\w.%+/=:~*-]*+(?:; ?)?)++)"""
-_QUOTED = r"""(?:\$|[bru])?(\\*+(?:\"\"\"|["']))((?:(?!\1)(?:''|\\.|.)|''(?=\w)){0,4000}+)\1"""
-_BARE = r"""(?:\\*+["'])?((?:[^\s"'`\\]|\\(?![\s"'n\\]))*+)"""
+_COOKIES = r"""(?i)\bcookie["']?:[ \t]*["']?((?>(?:[\w.-]{1,99}=[\w.%+/=:~*-]*+(?:; ?)?)+))"""
+_QUOTED = r"""(?:\$|[bru])?(\\*+(?:\"\"\"|["']))((?>(?:(?!\1)(?:''|\\.|.)|''(?=\w)){0,4000}))\1"""
+_BARE = r"""(?:\\*+["'])?((?>(?:[^\s"'`\\]|\\(?![\s"'n\\]))*))"""
 _REFERENCE = r"\$(?:[({]|[A-Z_]{2}|[a-z_]+\Z|env:)"
 _CALL = r"[\w.]+[(\[](?:.*[)\]])?\Z|[(\[{]|\.[A-Za-z_]+\Z"  # code: a call, an index, a literal or a field
 # Where a value would go on into a command or a call: `a;reboot now`, `1;run()`, `a$(reboot)`.

@@ -28,7 +28,9 @@ _TOKEN_STARTS = [(start, rest) for starts, rest in _TOKENS for start in starts.s
 # A token starts a word, or follows a written `\n` or a short option.
 _BOUNDARY = r"(?a)(?:(?<![\w-])|(?<=\\n)|(?<=\s-[a-z]))"
 _KEY_START = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s+(?:Proc-Type|DEK-Info|Version|Comment):.{0,80})*"
-_KEY_LINE = r"(?:\s|\\[rn])++(?=[a-z0-9+/]{0,60}[A-Z])([A-Za-z0-9+/]{40,}={0,2}|[A-Za-z0-9+/]+(?:=+|(?=\s+-----END)))"
+_KEY_LINE = (
+    r"(?>(?:\s|\\[rn])+)(?=[a-z0-9+/]{0,60}[A-Z])([A-Za-z0-9+/]{40,}={0,2}|[A-Za-z0-9+/]+(?:=+|(?=\s+-----END)))"
+)
 
 
 def shaped_secrets(text: str) -> Iterator[Span]:

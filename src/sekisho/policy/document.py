@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 MAX_SETTINGS_BYTES = 10 * 1024 * 1024
 _SAVE_SECONDS = 5  # how long an editor may take between moving a file aside and writing the new one
 
-_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_STRING = r'"(?>(?:[^"\\]++|\\.)*)"'
 _TOKEN = _STRING + r'|[{}\[\]]|[^\s,:{}\[\]"]++'
 _CAUSES = {
     "Expecting ',' delimiter": "expected a comma or a closing bracket",

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _MAX_EDITS = 8
 _MAX_PATTERN = 256
 _CLASSES = {"[:upper:]": "A-Z", "[:lower:]": "a-z", "[:digit:]": "0-9", "[:space:]": " \t\n", "[:blank:]": " \t"}
-_SUBSTITUTION = r"s([^\w\s\\])((?:\\.|(?!\1)[^\\])*+)\1((?:\\.|(?!\1)[^\\])*+)\1(\w*)"
+_SUBSTITUTION = r"s([^\w\s\\])((?>(?:\\.|(?!\1)[^\\])*))\1((?>(?:\\.|(?!\1)[^\\])*))\1(\w*)"
 
 
 def translated(part: Part, line: Line) -> str | None:

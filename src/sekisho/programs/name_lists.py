@@ -27,9 +27,10 @@ if TYPE_CHECKING:
 
 _ANY_PATH = Unknown("/" + ANY_TEXT.sketch)
 _TEXT = r"(?:[\w/.-]|\\\.)"
-_PLAIN_BASIC = rf"\^?{_TEXT}++\$?"
-_ONE_CHOICE = rf"\^?{_TEXT}*+(?:\({_TEXT}++(?:\|{_TEXT}++)*+\){_TEXT}*+)?\$?"  # An example is `\.(js|ts)$`.
-_PLAIN_EXTENDED = rf"{_ONE_CHOICE}(?:\|{_ONE_CHOICE})*+"
+_PLAIN_BASIC = rf"\^?(?>{_TEXT}+)\$?"
+# An example is `\.(js|ts)$`.
+_ONE_CHOICE = rf"\^?(?>{_TEXT}*)(?:\((?>{_TEXT}+)(?>(?:\|(?>{_TEXT}+))*)\)(?>{_TEXT}*))?\$?"
+_PLAIN_EXTENDED = rf"{_ONE_CHOICE}(?>(?:\|{_ONE_CHOICE})*)"
 _BATCH = 3  # A program may take its first or last operand for something else, as `uniq` writes to its second.
 
 

@@ -40,7 +40,7 @@ _REDIS_READS = frozenset(
     hscan lrange llen lindex smembers scard sismember sscan zrange zrevrange zrangebyscore zcard zcount zscore zrank
     zscan xlen xrange xrevrange xinfo xpending role lastsave""".split()
 )
-_MONGO_VALUE = r"""(?:[\w\s{}\[\]:,.$-]|"[^"\\]*"|'[^'\\]*'|(?<=ObjectId)\(['"]\w+['"]\))*+"""
+_MONGO_VALUE = r"""(?>(?:[\w\s{}\[\]:,.$-]|"[^"\\]*"|'[^'\\]*'|(?<=ObjectId)\(['"]\w+['"]\))*)"""
 _MONGO_READ = (
     r"show (?:dbs|databases|collections)|db(?:\.\w+)?(?:\.(?:find|findOne|count|countDocuments|distinct|getIndexes"
     r"|estimatedDocumentCount|stats|version|getName|getCollectionNames|getCollection|getSiblingDB|sort|limit|skip"

@@ -12,15 +12,15 @@ from sekisho.syntax.reading import Reading
 from sekisho.syntax.sketch import TOKEN
 
 _LEXEME = (
-    r"(?:[ \t\r]|\\\r?\n|#[^\n]*)*+"
-    rf'("(?:[^"\\\n]|\\[^{TOKEN}])*+"|[A-Za-z_]\w*+|\.?[0-9{TOKEN}](?:[eE][-+]\d|[\w.{TOKEN}])*+'
+    r"(?>(?:[ \t\r]|\\\r?\n|#[^\n]*)*)"
+    rf'("(?>(?:[^"\\\n]|\\[^{TOKEN}])*)"|[A-Za-z_]\w*+|\.?[0-9{TOKEN}](?>(?:[eE][-+]\d|[\w.{TOKEN}])*)'
     r"|\|[|&]|&&|\+\+|--|>>|[-+*%^<>=!]=|[-+*/%^<>=!~?:,;$|@(){}\[\]\n]|\Z)"
 )
 _NUMBER = rf"[0-9{TOKEN}]*+\.?[0-9{TOKEN}]*+(?:[eE][-+]?\d+)?"
 # A slash may stand in a bracket expression: an awk that stops there is left with an invalid expression.
 _ESCAPE = rf"\\[^\n{TOKEN}]"
-_REGEX_PLAIN_BRACKETS = rf"(?:[^/\\\[\n]|{_ESCAPE}|\[\^?+(?:[^\[\]\\\n{TOKEN}]|\\[a-z/]|\[:[a-z]+:\])++\])*+/"
-_REGEX_ANY_BRACKETS = rf"(?:[^/\\\[\n]|{_ESCAPE}|\[\^?+\]?+(?:[^/\[\]\\\n{TOKEN}]|{_ESCAPE}|\[:[a-z]+:\])*+\])*+/"
+_REGEX_PLAIN_BRACKETS = rf"(?>(?:[^/\\\[\n]|{_ESCAPE}|\[\^?+(?>(?:[^\[\]\\\n{TOKEN}]|\\[a-z/]|\[:[a-z]+:\])+)\])*)/"
+_REGEX_ANY_BRACKETS = rf"(?>(?:[^/\\\[\n]|{_ESCAPE}|\[\^?+\]?+(?>(?:[^/\[\]\\\n{TOKEN}]|{_ESCAPE}|\[:[a-z]+:\])*)\])*)/"
 
 _DOUBTS = {
     "ENVIRON": "reads the environment",

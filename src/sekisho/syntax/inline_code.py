@@ -26,7 +26,8 @@ _PROCESS_MODULE = r"subprocess|(?:node:)?child_process|Open3"
 _TAKES_DATA = r"print\w*|puts|echo|say|log|warn|error|info|debug|write\w*|replace\w*|sub|count|find|index|includes"
 _TOKEN = r"""(?sx)
     (?P<comment>(?<!\S)%s[^\n]*)
-  | (?:\b[rRbBfFuU]{1,2})?(?P<string>"{3}.*?"{3}|'{3}.*?'{3}|"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`)
+  | (?:\b[rRbBfFuU]{1,2})?(?P<string>"{3}.*?"{3}|'{3}.*?'{3}
+      |"(?>(?:[^"\\]|\\.)*)"|'(?>(?:[^'\\]|\\.)*)'|`(?>(?:[^`\\]|\\.)*)`)
   | (?P<operator>\bq[qwx]?|%%[qQwWx])(?P<delimited>\([^()]*\)|\{[^{}]*\}|\[[^][]*\]|/[^/]*/|![^!]*!|\|[^|]*\|)
   | (?P<name>[\w$]+)
   | (?P<mark>\\?.(?<=\S))

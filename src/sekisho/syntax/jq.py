@@ -9,7 +9,7 @@ from sekisho.syntax.sketch import TOKEN
 
 _LEXEME = rf"\s*+(#[^\n]*|\.\.|[.$]?[A-Za-z_{TOKEN}][\w{TOKEN}]*+|\.?\d[\d.]*+|\S|\Z)"
 # The text of a string up to its closing quote, or to the `\(` that starts an interpolation.
-_STRING_PART = rf'(?:[^"\\]|\\[^({TOKEN}])*+("|\\\()'
+_STRING_PART = rf'(?>(?:[^"\\]|\\[^({TOKEN}])*)("|\\\()'
 _DOUBTS = {
     "env": "reads the environment",
     "ENV": "reads the environment",

@@ -23,7 +23,9 @@ class Meaning(IntEnum):
     DESTROYS = 4
 
 
-_LEXEME = r"""--[ \t][^\n]*|/\*.*?(?:\*/|\Z)|'(?:[^']|'')*+'|"(?:[^"]|"")*+"|`[\w .-]*`|\[[\w .,:-]*\]|\w+|--|\S"""
+_LEXEME = (
+    r"""--[ \t][^\n]*|/\*.*?(?:\*/|\Z)|'(?>(?:[^']|'')*)'|"(?>(?:[^"]|"")*)"|`[\w .-]*`|\[[\w .,:-]*\]|\w+|--|\S"""
+)
 _PLAIN_SIGNS = frozenset("(),.;*+-/%<>=!|&~^:?@")
 _READING_STARTS = frozenset("select with values table from show describe desc explain summarize".split())
 # Wherever one of these stands, the statement may write, lock, or be followed by another without a semicolon.

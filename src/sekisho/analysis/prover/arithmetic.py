@@ -23,7 +23,7 @@ def constant(expression: str, state: State) -> int | None:
         return f"({value})" if isinstance(value, str) and value.isdecimal() and not others else name[0]
 
     expression = re.sub(r"[A-Za-z]\w*", number, expression)
-    is_plain = len(expression) < 200 and re.fullmatch(f"(?:{_TOKENS})++\\s*", expression)
+    is_plain = len(expression) < 200 and re.fullmatch(f"(?>(?:{_TOKENS})+)\\s*", expression)
     if not is_plain or "++" in expression or "--" in expression:
         return None
     tokens = re.findall(_TOKENS, expression)[::-1]

@@ -29,8 +29,8 @@ def split_arguments(line: str) -> list[str]:
         pairs, is_escaped = divmod(len(mark[1]), 2)
         return "\\" * pairs + ('"' if is_escaped else "")
 
-    escaped = r'(?:\\\\)++(?=")|(?:\\\\)*+\\"|\\++'
-    words = re.findall(rf'(?:{escaped}|[^\s"\\]|"(?:{escaped}|[^"\\])*+"?)++', line)
+    escaped = r'(?>(?:\\\\)+)(?=")|(?>(?:\\\\)*)\\"|\\++'
+    words = re.findall(rf'(?>(?:{escaped}|[^\s"\\]|"(?>(?:{escaped}|[^"\\])*)"?)+)', line)
     return [re.sub(r'(\\++|(?="))("?)', unquoted, word) for word in words]
 
 
@@ -66,7 +66,7 @@ class CmdCommand:
     def __init__(self, text: str) -> None:
         words: list[str] = []
         self.redirects: list[tuple[Access, str]] = []
-        for arrow, written in re.findall(r'(?:[0-9]?(>>?|<)\s*+)?((?:"[^"]*+"?|\^.|[^\s"<>])++)', text):
+        for arrow, written in re.findall(r'(?:[0-9]?(>>?|<)\s*+)?((?>(?:"[^"]*+"?|\^.|[^\s"<>])+))', text):
             word = re.sub(r"\^(.)", r"\1", written).replace('"', "")
             if not arrow:
                 words.append(word)
@@ -94,7 +94,7 @@ def cmd_commands(words: list[str], piped: str, home: str) -> list[CmdCommand]:
     if line[:1] == '"' and (line.count('"') != 2 or not re.match(r'(?i)"[^"&|]*\.(?:exe|bat|cmd)"', line)):
         line = "".join(line[1:].rsplit('"', 1))  # cmd.exe drops the outer quotes.
     line = re.sub(r"%(\w+)%", lambda found: home if found[1].upper() == "USERPROFILE" else TEXT, line)
-    return [CmdCommand(text) for text in re.findall(r'(?:"[^"]*+"?|\^.|>&|[^&|()\r\n"])++', line)]
+    return [CmdCommand(text) for text in re.findall(r'(?>(?:"[^"]*+"?|\^.|>&|[^&|()\r\n"])+)', line)]
 
 
 def emptied_by_cmd(operand: str) -> str:

@@ -215,7 +215,7 @@ class Lexer:
 
     def _ansi_c_string(self) -> str:
         """The value of `$'...'`."""
-        match = re.compile(r"(?s)\$'((?:[^'\\]++|\\.)*+)'").match(self.text, self.position)
+        match = re.compile(r"(?s)\$'((?>(?:[^'\\]++|\\.)*))'").match(self.text, self.position)
         if not match:
             raise ShellSyntaxError("a single quote is not closed", self.position)
         for escape in set(re.findall(r"(?s)\\(?:[xuU][0-9a-fA-F]*|[0-7]+|.)", match[1])):
@@ -268,7 +268,7 @@ class Lexer:
 
     def _backticks(self, closer: str) -> str:
         """The text of the command between backticks, without the backslashes that bash removes before parsing it."""
-        match = re.compile(r"(?s)`((?:[^`\\]++|\\.)*+)`").match(self.text, self.position)
+        match = re.compile(r"(?s)`((?>(?:[^`\\]++|\\.)*))`").match(self.text, self.position)
         if not match:
             raise ShellSyntaxError("a backtick is not closed", self.position)
         if closer and '"' in match[1] and "{" in match[1]:

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from sekisho.syntax.bash.nodes import Command, Compound, Piece
 
 _LIST_ENDS = CLOSERS | {"", ")", ";"}
-_SPLIT_OPERATOR = r"[|&;<>(](?:\\\n)++[|&;<>(]|(?<=\s)[0-9]++\\\n[<>]"
+_SPLIT_OPERATOR = r"[|&;<>(](?>(?:\\\n)+)[|&;<>(]|(?<=\s)[0-9]++\\\n[<>]"
 _COMPOUND = OPENERS | {"("}
 _ASSIGNMENT_OR_REDIRECT = r"\w+\+?[=\[]|[0-9]*[<>]"
 _TEST_OPERATORS = ("&&", "||", "(", ")", "<", ">")

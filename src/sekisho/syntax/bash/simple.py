@@ -16,12 +16,12 @@ if TYPE_CHECKING:
     from sekisho.syntax.bash.nodes import Command
 
 # A word in quotes that hold no expansion, perhaps after an option, as in `--format='%h %s'`.
-_QUOTED_WORD = r"""(-[-=a-z]*+)?('[^']*+'|"[^"$`\\]*+(?:\\[^"$`\\\n][^"$`\\]*+)*+")"""
+_QUOTED_WORD = r"""(-[-=a-z]*+)?('[^']*+'|"[^"$`\\]*+(?>(?:\\[^"$`\\\n][^"$`\\]*+)*)")"""
 # Some plain words, then perhaps a quoted word. The last group is the character after them. It matches any text.
 _LITERAL_WORDS = re.compile(
-    rf"(?s)[ \t]*+((?:[ \t]*+{PLAIN_WORD}){{0,32}}+)(?:[ \t]*+{_QUOTED_WORD}{WORD_END})?[ \t]*+(?=(.?))"
+    rf"(?s)[ \t]*+((?>(?:[ \t]*+{PLAIN_WORD}){{0,32}}))(?:[ \t]*+{_QUOTED_WORD}{WORD_END})?[ \t]*+(?=(.?))"
 ).match
-_TOKEN = re.compile(r"(?s)(?:[ \t]++|\\\n)*+(?:#[^\n]*+)?(?=([^ \t\n|&;<>()]{1,9}|.?))").match
+_TOKEN = re.compile(r"(?s)(?>(?:[ \t]++|\\\n)*)(?:#[^\n]*+)?(?=([^ \t\n|&;<>()]{1,9}|.?))").match
 _REDIRECT = re.compile(r"([0-9]*)(<<[<-]?|<[&>]?+(?!\()|>[>&|]?+(?!\())|()(&>>?)").match
 CLOSERS = frozenset(["then", "elif", "else", "fi", "do", "done", "esac", "}"])
 OPENERS = frozenset(["if", "while", "until", "for", "select", "case", "{", "[[", "function", "coproc"])

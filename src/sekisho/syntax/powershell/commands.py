@@ -112,7 +112,7 @@ class Commands(Expressions):
         """`--%` and the text after it, which PowerShell hands to the program unparsed."""
         start = self.at
         self.at += 3
-        rest = self.take(rf"(?:[^\r\n\0|&{DOUBLE}]|[{DOUBLE}][^\r\n\0{DOUBLE}]*+[{DOUBLE}])*+")
+        rest = self.take(rf"(?>(?:[^\r\n\0|&{DOUBLE}]|[{DOUBLE}][^\r\n\0{DOUBLE}]*+[{DOUBLE}])*)")
         if self.text[self.at] not in "\r\n|" + END or rest.strip() != rest.strip(" \t"):
             raise self.refuse("it is unclear where the text after --% ends")
         return Node("verbatim", start, self.at, rest.strip(" \t"))

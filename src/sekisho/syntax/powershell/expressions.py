@@ -6,7 +6,7 @@ from sekisho.syntax.powershell.nodes import Node
 from sekisho.syntax.powershell.scanner import DASHES, QUOTES, Scanner
 
 NUMBER = (
-    r"(?ai:(?:0x[0-9a-f]++|(?:[0-9]++(?:\.[0-9]++)?+|\.[0-9]++)(?:e[-+]?[0-9]++)?+)(?:[kmgtp]b)?+)"
+    r"(?ai:(?:0x[0-9a-f]++|(?:[0-9]++(?>(?:\.[0-9]++)?)|\.[0-9]++)(?>(?:e[-+]?[0-9]++)?))(?>(?:[kmgtp]b)?))"
     r"(?=[ \t\r\n\0&),;}|\]+*/%=-]|\.\.)"
 )
 _DASH = f"[{DASHES}]"

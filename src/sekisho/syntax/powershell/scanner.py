@@ -14,7 +14,7 @@ DASHES = "–—―-"  # the hyphen is last, so that this can end a character cl
 ENDS_WORD = " \t\r\n&(),;{}|" + END
 
 _ESCAPES = {"0": "\0", "a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
-_VARIABLE = r"\$(?:\{([^`{}\r\n\0]+)\}|([$?^]|\w(?:[\w?]|:(?!:))*+))"
+_VARIABLE = r"\$(?:\{([^`{}\r\n\0]+)\}|([$?^]|\w(?>(?:[\w?]|:(?!:))*)))"
 _WORD_TEXT = f"[^\\s\\x00-\\x1f&(),;{{}}|<>`${QUOTES}\u180e\u200b\ufeff]*"
 _PATTERNS: dict[str, re.Pattern[str]] = {}
 
