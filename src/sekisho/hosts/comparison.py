@@ -21,7 +21,7 @@ from sekisho.policy.document import parse
 from sekisho.policy.rules import Source
 from sekisho.policy.settings import Settings
 
-_MAX_CALLS = 3000  # A person is waiting for the answer.
+_MAX_CALLS = 1000  # A person is waiting for the answer.
 _ACTING = (Level.RULES, Level.GUARD, Level.AUTO)
 
 
