@@ -7,6 +7,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sekisho.disk.remote import RemoteDisk as RemoteDisk
     from sekisho.disk.world import World as World
     from sekisho.engine.decision import Decision as Decision
     from sekisho.engine.decision import Reason as Reason
@@ -37,6 +38,7 @@ _HOMES = {
     "Policy": "policy.policy",
     "Prompter": "gate.prompter",
     "Reason": "engine.decision",
+    "RemoteDisk": "disk.remote",
     "Request": "gate.prompter",
     "Rule": "policy.rules",
     "SettingsError": "policy.document",

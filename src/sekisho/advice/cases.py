@@ -49,7 +49,7 @@ class Result:
         if decision.deciding.code is Code.MALFORMED:  # it would pass as a deny, and prove nothing
             return "this is not a call that the tool takes"
         if decision.verdict != case.expected:
-            return f"expected {case.expected}, got {decision.verdict.value}"
+            return f"expected {case.expected}, got {decision.verdict}"
         rules = (reason.rule.text for reason in decision.reasons if reason.rule and reason.verdict == case.expected)
         return f"got {case.expected}, but not from {case.rule}" if case.rule and case.rule not in rules else None
 

@@ -76,7 +76,7 @@ def replay(calls: Iterable[PastCall], before: Judge, after: Judge) -> Replay:
                 known.clear()
             decision = after.decide(past)
             coverage.note(decision, after.gate(past.start).rulebook)
-            known[key] = before.decide(past).verdict.value, decision.verdict.value, intern(_cause(decision))
+            known[key] = str(before.decide(past).verdict), str(decision.verdict), intern(_cause(decision))
         old, new, cause = known[key]
         result.calls += 1
         result.before[old] += 1

@@ -24,7 +24,7 @@ def check_in_host(arguments: Namespace, call: Call) -> Verdict:
     if arguments.json:
         about = {"host": host, "level": result.level, "installed": installed, "hook": result.said}
         print(json.dumps(as_json(result.decision) | about | ({} if result.is_known else {"decision": "host"})))
-        return result.decision.verdict
+        return Verdict(result.decision.verdict)
     if result.is_known:
         print(as_text(result.decision, None, gate.start, gate.world.home), end="\n\n")
     print(_outcome(result, HOSTS[host].title))
@@ -32,7 +32,7 @@ def check_in_host(arguments: Namespace, call: Call) -> Verdict:
         print(paint(f"  {result.text}", "dim"))
     if not installed:
         print(f"No hook is installed there, so this holds only after `sekisho install {host}`.")
-    return result.decision.verdict
+    return Verdict(result.decision.verdict)
 
 
 def _outcome(result: Forecast, title: str) -> str:
@@ -42,4 +42,4 @@ def _outcome(result: Forecast, title: str) -> str:
     if not result.is_known:
         return f"{start} does not stop this call. {title} decides whether it needs a prompt."
     answer = f"says {result.said}" if result.said else "is silent"
-    return f"{start} {answer}, and {title} {_OUTCOMES[result.decision.verdict]}."
+    return f"{start} {answer}, and {title} {_OUTCOMES[Verdict(result.decision.verdict)]}."

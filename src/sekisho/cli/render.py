@@ -27,7 +27,7 @@ _MAX_EXCERPT = 160
 def as_json(decision: Decision) -> dict[str, Any]:
     secrets = Secrets(decision.call.input)
     reasons = [_reason_json(reason, secrets) for reason in _distinct(decision)]
-    return {"decision": decision.verdict.value, "reason": decision.reason, "mode": decision.mode, "parts": reasons}
+    return {"decision": str(decision.verdict), "reason": decision.reason, "mode": decision.mode, "parts": reasons}
 
 
 def _reason_json(reason: Reason, secrets: Secrets) -> dict[str, Any]:
@@ -63,7 +63,7 @@ def as_text(decision: Decision, advice: str | None, start: str, home: str) -> st
     def short(path: str) -> str:
         return shown(short_path(path, start, home), 1000)
 
-    verdict, deciding = decision.verdict.value, decision.deciding
+    verdict, deciding = str(decision.verdict), decision.deciding
     mode = "manual" if decision.mode == "default" else decision.mode
     lines = [
         f"{paint(verdict.upper(), verdict, 'bold')}  {shown(str(decision.call.tool))} {paint(f'· {mode} mode', 'dim')}",

@@ -103,7 +103,7 @@ def _as_json(result: Result) -> dict[str, Any]:
         "line": case.line,
         "call": mask(written(case.call)),
         "expected": case.expected,
-        "decision": decision.verdict.value,
+        "decision": str(decision.verdict),
         "reason": mask(decision.reason),
         "failure": result.failure,
     }

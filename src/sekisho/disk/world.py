@@ -101,6 +101,9 @@ def _kind_of(entry: os.DirEntry[str]) -> Kind:
 
 
 class World:
+    is_remote = False  # The tools run on another disk, so every look fails.
+    may_hide_links = False  # A name may be a link though `target` finds none.
+
     def __init__(self, environ: Mapping[str, str] | None = None, windows: bool = os.name == "nt") -> None:
         self.environ = os.environ if environ is None else environ
         self.windows = windows
@@ -126,6 +129,10 @@ class World:
         world = self.for_decision()
         world.allowance, world.closed = names, self.closed
         return world
+
+    def as_if_empty(self) -> World:
+        """For a remote disk, a copy that finds nothing. It may only be used to find what denies a call."""
+        raise NotImplementedError
 
     def listing(self, folder: str) -> list[tuple[str, Kind]]:
         """`entries`, for globs and walks. Raises TooManyFiles when the allowance is used up."""

@@ -57,6 +57,7 @@ class Code(StrEnum):
     GIT_ELSEWHERE = "git-elsewhere"
     STARTED_BY_READER = "started-by-reader"
     NEW_LINK = "new-link"
+    MAY_BE_LINK = "may-be-link"
     OTHER_SPELLING = "other-spelling"
     NETWORK_PATH = "network-path"
     REDIRECT_EXPANDS = "redirect-expands"

@@ -35,11 +35,27 @@ if TYPE_CHECKING:
 def decide(call: Call, rulebook: Rulebook, context: Context) -> Decision:
     policy = rulebook.policy
     mode = context.mode if is_available(context.mode, policy) else Mode.DEFAULT
+    analysis, reasons = _examine(call, rulebook, context, mode, as_if_empty=False)
+    if rulebook.world.is_remote and reasons[0].code is Code.CANNOT_LOOK and reasons[0].part is None:
+        # The look has cut the work short. A deny must still stand, or a person's yes could pass it.
+        analysis, by_text = _examine(call, rulebook, context, mode, as_if_empty=True)
+        reasons += [reason for reason in by_text if reason.verdict is not ALLOW]
+    if policy.broken:
+        reasons.insert(0, restriction(ASK, Code.BROKEN_SETTINGS, None, str(policy.broken[0])))
+    reasons = [reason if reason.verdict is ALLOW else _final(reason, policy, mode) for reason in reasons]
+    return Decision(call, mode, reasons, analysis, policy.problems)
+
+
+def _examine(
+    call: Call, rulebook: Rulebook, context: Context, mode: Mode, as_if_empty: bool
+) -> tuple[Analysis | None, list[Reason]]:
     analysis = None
     try:
         _check_shape(call)
         tool, setting = FORMER_NAMES.get(call.tool, call.tool), setting_of(call.cwd, rulebook)
         setting.outlook = Outlook(rulebook, tool, context, mode)
+        if as_if_empty:
+            setting.world = setting.world.as_if_empty()
         analysis = analyse(tool, context.paths.real_input(tool, call.input) if context.paths else call.input, setting)
         if tool == "Grep" and not context.search_is_filtered:
             for file in analysis.all_parts[0].files:
@@ -47,16 +63,17 @@ def decide(call: Call, rulebook: Rulebook, context: Context) -> Decision:
         reasons = _judge(tool, call, analysis, rulebook, setting, context, mode)
         if tool == "Grep" and context.search_is_filtered:
             reasons += against_search(analysis.all_parts[0], rulebook, setting.world)
+        if setting.world.may_hide_links:
+            from sekisho.engine.remote import against_links  # No hook has a remote disk.
+
+            reasons += against_links(analysis.all_parts, tool, rulebook, mode)
     except Malformed as error:
         reasons = [restriction(DENY, Code.MALFORMED, None, str(error))]
     except CannotLook as error:
         reasons = [restriction(ASK, Code.CANNOT_LOOK, None, str(error))]
     except RecursionError:
         reasons = [restriction(ASK, Code.TOO_DEEP, None)]
-    if policy.broken:
-        reasons.insert(0, restriction(ASK, Code.BROKEN_SETTINGS, None, str(policy.broken[0])))
-    reasons = [reason if reason.verdict is ALLOW else _final(reason, policy, mode) for reason in reasons]
-    return Decision(call, mode, reasons, analysis, policy.problems)
+    return analysis, reasons
 
 
 def setting_of(cwd: str | None, rulebook: Rulebook) -> Setting:

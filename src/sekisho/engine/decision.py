@@ -14,7 +14,7 @@ from sekisho.engine.modes import Mode
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Mapping, Sequence
-    from typing import Any, Final, NoReturn
+    from typing import Any, Final, Literal, NoReturn
 
     from sekisho.disk.walk import Tree
     from sekisho.effects.codes import Code
@@ -39,7 +39,12 @@ class Verdict(StrEnum):
         return _RANKS[self]
 
 
-ALLOW, ASK, DENY = Verdict
+ALLOW: Final = Verdict.ALLOW
+ASK: Final = Verdict.ASK
+DENY: Final = Verdict.DENY
+if TYPE_CHECKING:
+    # A type checker lets an enum of strings be compared with any string. With this type it flags `== "denied"`.
+    VerdictName = Literal[Verdict.ALLOW, Verdict.ASK, Verdict.DENY, "allow", "ask", "deny"]
 _RANKS = {ALLOW: 0, ASK: 1, DENY: 2}
 
 
@@ -159,12 +164,17 @@ class Decision:
         for reason in reasons:
             if _RANKS[reason.verdict] > _RANKS[verdict]:
                 verdict = reason.verdict
-        self.verdict: Final = verdict
+        self.verdict: Final[VerdictName] = verdict
         self.reasons: Final = reasons
         self.call: Final = call
         self.analysis: Final = analysis
         self.mode: Final = mode
         self.problems: Final = problems
+
+    @property
+    def rank(self) -> int:
+        """The stricter decision has the higher rank."""
+        return Verdict(self.verdict).rank
 
     @property
     def parts(self) -> Sequence[Part]:
@@ -209,4 +219,4 @@ class Decision:
         raise TypeError('a Decision is neither true nor false; test `decision.verdict == "allow"`')
 
     def __repr__(self) -> str:
-        return f"<Decision {self.verdict.value}: {self.reason}>"
+        return f"<Decision {self.verdict}: {self.reason}>"

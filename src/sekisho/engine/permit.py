@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from sekisho.effects.parts import Part
     from sekisho.effects.proof import Proven
     from sekisho.engine.modes import Treatment
+    from sekisho.policy.paths import PathRules
     from sekisho.policy.rulebook import Rulebook, ToolRules
     from sekisho.policy.rules import Rule
 
@@ -176,10 +177,15 @@ class Permit:
     def _rule_for_file(self, part: Part, file: File, outside: str | None) -> Rule | None:
         paths = self.rules.writes if file.access in CHANGES else self.rules.reads
         is_placed = not file.doubt and outside in (None, file.text)
-        if paths and is_placed and (rule := paths.granting(file.trail, self.world.kind(file.path) == FOLDER)):
+        if paths and is_placed and (rule := self._granting(paths, file)):
             return rule
         is_commands_own = not (file.is_redirect or part.is_file_utility)
         return self._own_rule(part) if outside and is_commands_own else None
+
+    def _granting(self, paths: PathRules, file: File) -> Rule | None:
+        if self.world.is_remote:  # It could be a file or a folder, so the rule must hold for both.
+            return paths.granting(file.trail, True) and paths.granting(file.trail, False)
+        return paths.granting(file.trail, self.world.kind(file.path) == FOLDER)
 
     def _for_outside(self, part: Part, file: File, name: str) -> Reason:
         if file.doubt:

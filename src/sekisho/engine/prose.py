@@ -65,6 +65,7 @@ SENTENCES = {
     Code.GIT_ELSEWHERE: "points git at another folder, whose configuration could run code",
     Code.STARTED_BY_READER: "is started by {subject}, which may start only read-only commands without an exact rule",
     Code.NEW_LINK: "{subject} goes through a link that this line makes",
+    Code.MAY_BE_LINK: "{subject} is on a disk that the gate cannot see, and could be a link to somewhere else",
     Code.OTHER_SPELLING: "{subject} is changed on this line under another spelling of the same name",
     Code.NETWORK_PATH: "{subject} is a network or device path",
     Code.REDIRECT_EXPANDS: "the redirect to {subject} has a pattern or a ~",

@@ -36,6 +36,8 @@ def is_in_store(trail: Sequence[str], rulebook: Rulebook) -> bool:
 
 
 def against_store(part: Part, rulebook: Rulebook, world: World) -> Reason | None:
+    if world.is_remote:  # The store is on this machine, out of the tools' reach.
+        return None
     files = [file for file in part.files if _may_lead_there(file, rulebook)]
     if not files and not any(map(_may_name_it, part.mentions)):
         return None

@@ -5,12 +5,11 @@ Whatever waits (a hook, a reviewer, the queue, a person) is followed by a fresh 
 
 from __future__ import annotations
 
-import os
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
-from threading import Event
-from typing import TYPE_CHECKING, Any, TypedDict
+from threading import Event, Lock
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sekisho.disk.world import CannotLook
 from sekisho.effects.codes import Code
@@ -27,12 +26,10 @@ from sekisho.gate.outcome import Outcome
 from sekisho.gate.prompter import Answer, Choice, NoAnswer
 from sekisho.gate.record import answerer, record
 from sekisho.gate.undo_step import UndoStep, asking
-from sekisho.gate.waiting import Awaiting, PromptQueue
+from sekisho.gate.waiting import Awaiting, PromptQueue, run_apart
 from sekisho.history.denials import call_key
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-
     from sekisho.engine.decision import Context, Decision, Verdict
     from sekisho.gate.gate import Gate
     from sekisho.gate.prompter import AnyPrompter, Request
@@ -40,17 +37,16 @@ if TYPE_CHECKING:
 
 MAX_DEFERRED = 256
 _COPIED_DEPTH = 12
+_STOP_SECONDS = 2
 
 
-class Options(TypedDict, total=False):
+class Options(NamedTuple):
     """The keywords of `Gate.authorize`, which describes them."""
 
-    cwd: str | os.PathLike[str] | None
-    agent: str | None
+    call_id: str
     sandboxed: bool
     defer: bool
     answer: Answer | None
-    call_id: str
     prompter: AnyPrompter | None
     context: Context | None
     conversation: Conversation | None
@@ -69,18 +65,16 @@ class Prompts:
 class Authorization(Driver):
     """One call of `authorize`."""
 
-    def __init__(self, gate: Gate, waiter: Awaiting, tool: str, input: Mapping[str, Any], options: Options) -> None:
-        if unknown := options.keys() - Options.__optional_keys__:
-            raise TypeError(f"authorize() got an unexpected keyword argument {min(unknown)!r}")
-        input = _snapshot(dict(input) if hasattr(input, "keys") else input)
-        self.call = Call(tool, input, options.get("cwd"), options.get("agent"))
+    def __init__(self, gate: Gate, waiter: Awaiting, call: Call, options: Options) -> None:
+        input = _snapshot(dict(call.input) if hasattr(call.input, "keys") else call.input)
+        self.call = Call(call.tool, input, call.cwd, call.agent)
         super().__init__(gate)
         self.waiter = waiter
         self.options = options
         self.prompts: Prompts = gate._shared.get("prompts") or gate._shared.setdefault("prompts", Prompts())
-        self.call_id = options.get("call_id", "")
-        self.conversation = options.get("conversation") or gate.conversation
-        self.prompter = options.get("prompter") or gate.prompter
+        self.call_id = options.call_id
+        self.conversation = options.conversation or gate.conversation
+        self.prompter = options.prompter or gate.prompter
         self.hook_allows: str | None = None  # A hook's words for allowing the call as it now stands.
         self.hook_stops: list[Reason] = []  # What hooks, and rules on the first input, have against it.
         self.notes: list[str] = []  # These are for the model.
@@ -96,8 +90,8 @@ class Authorization(Driver):
 
     async def outcome(self) -> Outcome:
         # A hook may rewrite the call, so a deferred one is known by what the caller gave.
-        self._given_key = self._key() if self.options.get("defer") or self.options.get("answer") else None
-        answer = self.options.get("answer")
+        self._given_key = self._key() if self.options.defer or self.options.answer else None
+        answer = self.options.answer
         decision = await self.run() if answer is None else await self.conclude(await self._resume(answer))
         lines = self.notes if decision.verdict is ALLOW else [decision.reason, *self.notes]
         message, notices = "\n".join(lines), tuple(self.notices)
@@ -131,12 +125,12 @@ class Authorization(Driver):
         return decision
 
     async def prompt(self, decision: Decision) -> Decision:
-        answer = self.options.get("answer")
+        answer = self.options.answer
         if answer is None and await self._run_hooks_of("PermissionRequest"):
             decision = await self._refreshed(decision)
         if decision.verdict is not ASK:
             return decision
-        if not (self.options.get("defer") or (answer and answer.request is not None)):
+        if not (self.options.defer or (answer and answer.request is not None)):
             return await self._ask_in_turn(decision)
         request = self._request(decision)
         self.deferred_request = replace(request, id=self._id_of(request, binding.new_stamp()))
@@ -159,8 +153,8 @@ class Authorization(Driver):
         return call_key(call.tool, call.input, call.cwd or self.gate.start)
 
     def _context(self) -> Context:
-        context = copy(self.options.get("context")) or self.gate.context()
-        context.sandboxed |= self.options.get("sandboxed", False)
+        context = copy(self.options.context) or self.gate.context()
+        context.sandboxed |= self.options.sandboxed
         return context
 
     def decide(self) -> Decision:
@@ -180,11 +174,15 @@ class Authorization(Driver):
     async def review(self, decision: Decision) -> Decision:
         if not decision.awaits_review:
             return within_limits(self.gate, decision, self.conversation)
-        reviewed: Decision = await self.waiter.call(auto.settle, self.gate, decision, self.conversation)
+        reviewed: Decision = await self.waiter.call(self._reviewed, decision)
         if block := next((reason for reason in reviewed.reasons if reason.code is Code.BLOCKED), None):
             self._notify(auto.notice(reviewed))
             await self._run_hooks_of("PermissionDenied", reason=str(block))
         return await self._refreshed(reviewed) if reviewed.verdict is ALLOW else reviewed
+
+    def _reviewed(self, decision: Decision) -> Decision:
+        """A review looks at the disk between its waits, so it gets an event loop of its own."""
+        return run_apart(auto.settle(self.gate, decision, self.conversation))
 
     async def _refreshed(self, decision: Decision) -> Decision:
         """`decision`, unless the rules, the mode or the files have changed since."""
@@ -199,11 +197,17 @@ class Authorization(Driver):
             return False
         before = self.decide()
         payload = hooks.payload(self.gate, event, before, self.conversation, self.call_id) | fields
-        stop = Event()
+        stop, running = Event(), Lock()
+
+        def run() -> hook_replies.Reply:
+            with running:
+                return hook_replies.merged(hook_runner.run_all(self.gate, handlers, payload, stop))
+
         try:
-            reply = hook_replies.merged(await self.waiter.call(hook_runner.run_all, self.gate, handlers, payload, stop))
+            reply = await self.waiter.call(run)
         except BaseException:
             stop.set()
+            running.acquire(timeout=_STOP_SECONDS)  # Commands are ended at once, but an HTTP request cannot be.
             self.record(_said(before, DENY, Code.INTERRUPTED, f"the call was interrupted during a {event} hook"))
             raise
         self._take_reply(event, reply, before)
@@ -354,7 +358,7 @@ class Authorization(Driver):
     def _notify(self, text: str) -> None:
         self.notices.append(shown(text, 2000))
         if notify := getattr(self.prompter, "notify", None):
-            notify(self.notices[-1])
+            self.waiter.post(notify, self.notices[-1])
 
     def record(self, decision: Decision) -> None:
         if decision.verdict is ALLOW:

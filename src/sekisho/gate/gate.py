@@ -19,12 +19,13 @@ from sekisho.policy.settings import Flags, Settings
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import os
-    from collections.abc import Iterable, Mapping, Sequence
-    from typing import Any, Self, Unpack
+    from collections.abc import Callable, Iterable, Mapping, Sequence
+    from typing import Any, Self
 
     from sekisho.engine.decision import Context, Decision
-    from sekisho.gate.authorization import Options
+    from sekisho.engine.modes import Mode, ModeName
     from sekisho.gate.outcome import Outcome
+    from sekisho.gate.prompter import Answer, AnyPrompter
     from sekisho.history.conversation import Conversation
     from sekisho.undo.restoring import Undo
 
@@ -39,6 +40,8 @@ class Gate(Session):
     `prompter` is the way to a person. `person_tools` always need one, whatever the rules and the mode say. Bypass mode
     can be entered only if the gate starts in it or with `allow_bypass`. `host` and `session` name the agent and the
     conversation in the journal; on the settings files, a named session's counters outlast the process.
+
+    `disk=False` says that the tools run elsewhere. `paths` maps the virtual folders of file tools to real ones.
     """
 
     @classmethod
@@ -50,14 +53,37 @@ class Gate(Session):
         disallowed_tools: Sequence[str] = (),
         add_dirs: Sequence[str] = (),
         settings: str | None = None,
+        mode: Mode | ModeName | None = None,
+        prompter: AnyPrompter | None = None,
+        person_tools: Iterable[str] = (),
+        allow_bypass: bool = False,
+        hooks: bool = True,
+        journal: bool | Callable[[dict[str, Any]], None] | None = None,
+        undo: bool | None = None,
+        host: str = "library",
+        session: str | None = None,
+        transcript: str | None = None,
+        paths: Mapping[str, str | os.PathLike[str]] | None = None,
         world: World | None = None,
-        **options: Any,
     ) -> Self:
-        """A gate on the settings files. The keywords are Claude Code's flags; `options` are those of `Gate`."""
+        """A gate on the settings files. The first four keywords are Claude Code's flags, the rest those of `Gate`."""
         world = world or World()
         given = allowed_tools or disallowed_tools or add_dirs or settings
         flags = Flags(allowed_tools, disallowed_tools, add_dirs, settings) if given else None
-        return cls(Settings(start_directory(cwd, world), world, flags), **options)
+        return cls(
+            Settings(start_directory(cwd, world), world, flags),
+            mode=mode,
+            prompter=prompter,
+            person_tools=person_tools,
+            allow_bypass=allow_bypass,
+            hooks=hooks,
+            journal=journal,
+            undo=undo,
+            host=host,
+            session=session,
+            transcript=transcript,
+            paths=paths,
+        )
 
     def check(
         self,
@@ -66,7 +92,7 @@ class Gate(Session):
         *,
         cwd: str | os.PathLike[str] | None = None,
         agent: str | None = None,
-        mode: str | None = None,
+        mode: Mode | ModeName | None = None,
     ) -> Decision:
         """What would be decided, with no side effects. `cwd` is the shell's current directory."""
         return previewed(self, self.judge(Call(tool, input, cwd, agent), self.context(mode), self.conversation))
@@ -84,7 +110,21 @@ class Gate(Session):
             return within_limits(self, decision, conversation)
         return decision
 
-    async def authorize(self, tool: str, input: Mapping[str, Any], **options: Unpack[Options]) -> Outcome:
+    async def authorize(
+        self,
+        tool: str,
+        input: Mapping[str, Any],
+        *,
+        cwd: str | os.PathLike[str] | None = None,
+        agent: str | None = None,
+        call_id: str = "",
+        sandboxed: bool = False,
+        defer: bool = False,
+        answer: Answer | None = None,
+        prompter: AnyPrompter | None = None,
+        context: Context | None = None,
+        conversation: Conversation | None = None,
+    ) -> Outcome:
         """Take a call through the user's hooks, the rules, review and the prompt, and record what came of it.
 
         `cwd` is the shell's current directory and `agent` names a subagent. `sandboxed` says that the command will run
@@ -97,17 +137,46 @@ class Gate(Session):
 
         `prompter`, `context` and `conversation` stand in for the gate's own, for this call.
         """
-        from sekisho.gate.authorization import Authorization
-        from sekisho.gate.waiting import Awaiting
+        from sekisho.gate.authorization import Authorization, Options
+        from sekisho.gate.off_loop import OffLoop
 
-        return await Authorization(self, Awaiting(), tool, input, options).outcome()
+        options = Options(call_id, sandboxed, defer, answer, prompter, context, conversation)
+        waiter = OffLoop(self)
+        return await waiter.run(Authorization(self, waiter, Call(tool, input, cwd, agent), options).outcome())
 
-    def authorize_sync(self, tool: str, input: Mapping[str, Any], **options: Unpack[Options]) -> Outcome:
+    def authorize_sync(
+        self,
+        tool: str,
+        input: Mapping[str, Any],
+        *,
+        cwd: str | os.PathLike[str] | None = None,
+        agent: str | None = None,
+        call_id: str = "",
+        sandboxed: bool = False,
+        defer: bool = False,
+        answer: Answer | None = None,
+        prompter: AnyPrompter | None = None,
+        context: Context | None = None,
+        conversation: Conversation | None = None,
+    ) -> Outcome:
         """`authorize`, blocking the calling thread, which may be any."""
-        from sekisho.gate.authorization import Authorization
+        from sekisho.gate.authorization import Authorization, Options
         from sekisho.gate.waiting import Blocking
 
-        return finish(Authorization(self, Blocking(), tool, input, options).outcome())
+        options = Options(call_id, sandboxed, defer, answer, prompter, context, conversation)
+        return finish(Authorization(self, Blocking(), Call(tool, input, cwd, agent), options).outcome())
+
+    def export(self) -> dict[str, Any]:
+        """The mode, session rules and directories, what the user said and remembered answers, as JSON data."""
+        from sekisho.gate.export import exported
+
+        return exported(self)
+
+    def restore(self, exported: Mapping[str, Any]) -> None:
+        """Carry on from what `export` returned. Raises ValueError, and then nothing has changed."""
+        from sekisho.gate.export import restore
+
+        restore(self, exported)
 
     @property
     def undo(self) -> Undo:
@@ -124,14 +193,16 @@ class Gate(Session):
 
     async def review_return(self, agent: str) -> str | None:
         """In auto mode, a warning to put before the report of the subagent whose calls were authorized as `agent`."""
-        from sekisho.gate import auto
+        from sekisho.gate.waiting import Awaiting
 
-        return await auto.review_return(self, agent)
+        warning: str | None = await Awaiting().call(self.review_return_sync, agent)
+        return warning
 
     def review_return_sync(self, agent: str) -> str | None:
+        from sekisho.gate import auto
         from sekisho.gate.waiting import run_apart
 
-        return run_apart(self.review_return(agent))
+        return run_apart(auto.review_return(self, agent))
 
     def hidden_tools(self, tools: Iterable[str]) -> list[str]:
         """Those of `tools` that a bare deny rule covers. Leave them out of what the model is offered."""

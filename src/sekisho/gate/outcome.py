@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, Final, NoReturn
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from sekisho.engine.decision import Decision, Verdict
+    from sekisho.engine.decision import Decision, VerdictName
     from sekisho.gate.prompter import Request
 
 
@@ -20,7 +20,7 @@ class Outcome:
     `approver` is the `by` of the answer that gave the verdict.
     """
 
-    __slots__ = ("decision", "answered_by", "message", "ends_turn", "notices", "request", "approver")
+    __slots__ = ("decision", "verdict", "answered_by", "message", "ends_turn", "notices", "request", "approver")
 
     def __init__(
         self,
@@ -33,16 +33,13 @@ class Outcome:
         approver: str = "",
     ) -> None:
         self.decision = decision
+        self.verdict: Final[VerdictName] = decision.verdict
         self.answered_by = answered_by
         self.message = message
         self.ends_turn = ends_turn
         self.notices = notices
         self.request = request
         self.approver = approver
-
-    @property
-    def verdict(self) -> Verdict:
-        return self.decision.verdict
 
     @property
     def allowed(self) -> bool:
@@ -53,7 +50,7 @@ class Outcome:
         return self.decision.call.input
 
     def __repr__(self) -> str:
-        return f"<Outcome {self.verdict.value} by {self.answered_by}: {self.decision.reason}>"
+        return f"<Outcome {self.verdict} by {self.answered_by}: {self.decision.reason}>"
 
     def __bool__(self) -> NoReturn:
         raise TypeError("an Outcome is neither true nor false; test `outcome.allowed`")

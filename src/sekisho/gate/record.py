@@ -69,7 +69,7 @@ def record(
     entry = Entry(
         tool=call.tool,
         input=dict(call.input) if hasattr(call.input, "keys") else call.input,
-        verdict=decision.verdict.value,
+        verdict=str(decision.verdict),
         session=gate.conversation.session if session is None else session,
         host=host or gate.host,
         cwd=call.cwd or gate.start,

@@ -20,15 +20,24 @@ from sekisho.policy.rules import LISTS, Rule
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping, Sequence
-    from typing import Any
+    from typing import Any, Literal
 
+    from sekisho.disk.remote import RemoteDisk
+    from sekisho.engine.modes import ModeName
     from sekisho.engine.path_map import PathMap
     from sekisho.gate.prompter import AnyPrompter
+    from sekisho.policy.rules import RuleList
     from sekisho.policy.settings import Settings
+
+    ListName = Literal["allow", "ask", "deny"]
 
 
 def start_directory(cwd: str | os.PathLike[str] | None, world: World) -> str:
     """The real path of the folder that an agent starts in. Raises NotADirectoryError if there is none."""
+    if world.is_remote:
+        if not (cwd and os.fspath(cwd).startswith("/")):
+            raise NotADirectoryError(f"a folder on a remote disk needs an absolute path, not {cwd!r}")
+        return world.real(os.fspath(cwd))
     try:
         start = world.real(world.portable(os.path.abspath(world.expand_home(os.fspath(cwd or ".")))))
     except FileNotFoundError:
@@ -41,6 +50,14 @@ def start_directory(cwd: str | os.PathLike[str] | None, world: World) -> str:
 def mode_after(mode: str, modes: Sequence[str]) -> Mode:
     """The next of `modes`, or the first from one that is not among them."""
     return Mode(modes[(modes.index(mode) + 1) % len(modes)] if mode in modes else modes[0])
+
+
+def _remote_disk(disk: Literal[False] | RemoteDisk) -> RemoteDisk:
+    from sekisho.disk.remote import RemoteDisk  # No hook has one.
+
+    if disk is not False and not isinstance(disk, RemoteDisk):
+        raise TypeError(f"`disk` must be True, False or a RemoteDisk, not {disk!r}")
+    return disk or RemoteDisk(World().home)
 
 
 def _journal_callback(function: Callable[[dict[str, Any]], None]) -> JournalCallback:
@@ -59,7 +76,7 @@ class Session:
         policy: Policy | Settings,
         cwd: str | os.PathLike[str] | None = None,
         *,
-        mode: str | None = None,
+        mode: Mode | ModeName | None = None,
         prompter: AnyPrompter | None = None,
         person_tools: Iterable[str] = (),
         allow_bypass: bool = False,
@@ -70,9 +87,14 @@ class Session:
         session: str | None = None,
         transcript: str | None = None,
         paths: Mapping[str, str | os.PathLike[str]] | None = None,
+        disk: bool | RemoteDisk = True,
         world: World | None = None,
     ) -> None:
         self.settings = None if isinstance(policy, Policy) else policy
+        if disk is not True:
+            if self.settings or undo or world:
+                raise ValueError("a gate without the disk takes a Policy, and neither `undo` nor `world`")
+            world = _remote_disk(disk)
         self.world = self.settings.world if self.settings else world or World()
         self.start = self.settings.start if self.settings else start_directory(cwd, self.world)
         self.world.settled = self.start
@@ -146,7 +168,7 @@ class Session:
         return self._mode if is_available(self._mode, self.policy) else Mode.DEFAULT
 
     @mode.setter
-    def mode(self, name: str) -> None:
+    def mode(self, name: Mode | ModeName) -> None:
         mode = mode_named(name)
         if not is_available(mode, self.policy):
             raise ValueError(f"{mode} mode is disabled in the settings")
@@ -169,7 +191,7 @@ class Session:
         """Pass on a message that the user typed. Auto mode's review heeds what it asks for and what it forbids."""
         self.conversation.tell(message)
 
-    def add_rule(self, rule: str, verdict: str = "allow") -> None:
+    def add_rule(self, rule: str, verdict: RuleList | ListName = "allow") -> None:
         """Add a rule until the session ends. Raises BadRule. `gate.saving.save` writes one to a settings file."""
         if verdict not in LISTS:
             raise ValueError(f"{verdict!r} is not a list of rules; the lists are allow, ask and deny")
@@ -178,7 +200,7 @@ class Session:
             self.session_rules = [*self._other_rules(rule, verdict), added]
             self._rebuild(self._policy)
 
-    def remove_rule(self, rule: str, verdict: str = "allow") -> None:
+    def remove_rule(self, rule: str, verdict: RuleList | ListName = "allow") -> None:
         """Take back one of `session_rules`."""
         with self._lock:
             self.session_rules = self._other_rules(rule, verdict)
@@ -200,6 +222,12 @@ class Session:
         names = (os.fspath(path), self._real(path))
         with self._lock:
             self.session_directories = [folder for folder in self.session_directories if folder not in names]
+            self._rebuild(self._policy)
+
+    def replace_grants(self, rules: Iterable[Rule], directories: Iterable[str]) -> None:
+        """Put these in the place of `session_rules` and `session_directories`."""
+        with self._lock:
+            self.session_rules, self.session_directories = list(rules), list(directories)
             self._rebuild(self._policy)
 
     def _real(self, path: str | os.PathLike[str]) -> str:

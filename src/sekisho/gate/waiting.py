@@ -18,21 +18,32 @@ T = TypeVar("T")
 
 
 class Awaiting:
-    """Leaves the event loop free."""
+    """Leaves the event loop free while it waits. `thread` is that of the caller."""
+
+    def __init__(self) -> None:
+        self.thread = threading.get_ident()
 
     async def call(self, function: Callable[..., Any], *arguments: object) -> Any:
-        import asyncio
         import inspect
 
         if inspect.iscoroutinefunction(function):
             return await function(*arguments)
-        result = await asyncio.to_thread(function, *arguments)
+        result = await self._in_thread(function, *arguments)
         return await result if isinstance(result, Awaitable) else result
+
+    async def _in_thread(self, function: Callable[..., Any], *arguments: object) -> Any:
+        import asyncio
+
+        return await asyncio.to_thread(function, *arguments)
 
     async def until(self, done: Future[None], thread: int) -> None:
         import asyncio
 
         await asyncio.wrap_future(done)
+
+    def post(self, function: Callable[[str], object], text: str) -> None:
+        """Have the caller's thread call a function of the user's."""
+        function(text)
 
 
 class Blocking(Awaiting):
@@ -81,7 +92,7 @@ class PromptQueue:
         place.set_running_or_notify_cancel()  # A cancelled follower then cannot cancel it.
         with self._lock:
             ahead = list(self._places.items())
-            self._places[place] = threading.get_ident()
+            self._places[place] = waiter.thread
         try:
             for done, thread in ahead:
                 if not done.done():

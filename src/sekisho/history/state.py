@@ -59,7 +59,7 @@ class StateStore:
         self._is_behind = False  # whether a change could not be stored
 
     def read(self) -> State:
-        return _decoded(None if self._is_behind else self._record.read())
+        return decoded(None if self._is_behind else self._record.read())
 
     def update(self, change: Callable[[State], object]) -> State | None:
         """Let `change` edit the state with no other writer between. The new state, or None if it was not stored."""
@@ -67,11 +67,11 @@ class StateStore:
 
         def apply(data: dict[str, Any] | None) -> dict[str, Any]:
             nonlocal state
-            state = _decoded(data)
+            state = decoded(data)
             if self._is_behind:  # The disk works again, so other processes can learn what this one knows.
                 state.remotes, state.written_is_partial = {}, True
             change(state)
-            return {name: getattr(state, name) for name in State.__slots__}
+            return encoded(state)
 
         self._is_behind = not self._record.update(apply)
         return None if self._is_behind else state
@@ -115,7 +115,11 @@ class StateStore:
         return self.update(lambda state: setattr(state, name, value)) is not None
 
 
-def _decoded(data: dict[str, Any] | None) -> State:
+def encoded(state: State) -> dict[str, Any]:
+    return {name: getattr(state, name) for name in State.__slots__}
+
+
+def decoded(data: dict[str, Any] | None) -> State:
     state = State()
     if data is None:
         return State(lost=True)

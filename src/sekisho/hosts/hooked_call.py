@@ -10,7 +10,7 @@ from __future__ import annotations
 from sekisho.effects.codes import Code
 from sekisho.effects.parts import READ_ONLY
 from sekisho.effects.tools import tool_named
-from sekisho.engine.decision import ALLOW, ASK, DENY, Call
+from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Verdict
 from sekisho.engine.modes import Mode
 from sekisho.gate.driver import Driver
 from sekisho.gate.record import record
@@ -23,7 +23,7 @@ from sekisho.hosts.request import HOSTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sekisho.engine.decision import Decision, Reason, Verdict
+    from sekisho.engine.decision import Decision, Reason
     from sekisho.gate.gate import Gate
     from sekisho.hosts.client import Client
     from sekisho.hosts.followed import FollowedConversation
@@ -150,7 +150,7 @@ class HookedCall(Driver):
             answered_by = "observer"
         said = self.verdict_for_host(decision)
         is_silent = said is None or (said is ALLOW and self.client.allows_only_at_prompt)
-        hook_said = "nothing" if is_silent else decision.verdict.value
+        hook_said = "nothing" if is_silent else str(decision.verdict)
         record(self.gate, decision, call_id=self.call_id, answered_by=answered_by, hook_said=hook_said)
         if self.level is Level.AUTO and self._conversation is not None:
             self._forget_earlier_prompt()
@@ -182,7 +182,7 @@ class HookedCall(Driver):
             return None
         if decision.verdict is ALLOW and not self._may_allow(decision):
             return None
-        return decision.verdict
+        return Verdict(decision.verdict)
 
     def text_for_host(self, decision: Decision) -> str:
         if decision.verdict is ALLOW:

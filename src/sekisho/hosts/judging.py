@@ -78,7 +78,7 @@ class RequestJudge:
         for decision in decisions:
             if reasons := [reason for reason in decision.reasons if self.stops(reason, decision.call)]:
                 stops.append(decision.with_reasons(reasons))
-        return max(stops, key=lambda stop: (stop.verdict.rank, not can_be_approved(stop)), default=None)
+        return max(stops, key=lambda stop: (stop.rank, not can_be_approved(stop)), default=None)
 
     def stops(self, reason: Reason, call: Call) -> bool:
         """What a reviewer may settle is left to the host's, and so is a check that the host makes itself."""
@@ -88,4 +88,4 @@ class RequestJudge:
 
 
 def strictest(decisions: list[Decision]) -> Decision:
-    return max(decisions, key=lambda decision: (decision.verdict.rank, decision.deciding.is_restriction))
+    return max(decisions, key=lambda decision: (decision.rank, decision.deciding.is_restriction))

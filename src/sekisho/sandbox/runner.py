@@ -150,7 +150,7 @@ class Run:
         context = self.gate.context()
         context.sandboxed = sandboxed
         call = Call("Bash", {**input, "command": before + input["command"]}, self.state.cwd, self.agent)
-        return self.gate.judge(call, context, self.gate.conversation).verdict.rank
+        return self.gate.judge(call, context, self.gate.conversation).rank
 
     def _exports_matter(self, input: Mapping[str, Any], exports: str, sandboxed: bool) -> bool:
         """False only if the command is allowed both with the exports before it and without."""

@@ -14,7 +14,7 @@ from sekisho.engine.decision import ALLOW, ASK
 from sekisho.gate.prompter import Answer
 from sekisho.hosts.frameworks.extras import needs_extra
 from sekisho.hosts.frameworks.guard import BoundedDict, Guard, Ruling, ToolUse
-from sekisho.policy.rules import split_rules
+from sekisho.policy.rules import RuleList, split_rules
 
 with needs_extra("claude-agent-sdk"):
     from claude_agent_sdk import (
@@ -47,7 +47,7 @@ class Permissions:
             gate.mode = options.permission_mode
         for verdict, entries in (("allow", options.allowed_tools), ("deny", options.disallowed_tools)):
             for rule in split_rules(",".join(entries)):
-                gate.add_rule(rule, verdict)
+                gate.add_rule(rule, RuleList(verdict))
         for folder in options.add_dirs:
             gate.add_directory(folder)
         client = _Client(self._guard, options)

@@ -223,9 +223,7 @@ class Guard:
         for name in self._names_to_judge(use, arguments, steps):
             steps.append(_Step(Call(name, arguments, use.cwd, agent), context))
         if len(steps) > 1:
-            steps.sort(
-                key=lambda step: gate.judge(step.call, step.context, gate.conversation).verdict.rank, reverse=True
-            )
+            steps.sort(key=lambda step: gate.judge(step.call, step.context, gate.conversation).rank, reverse=True)
         return steps
 
     def _needs_person(self, use: ToolUse) -> bool:

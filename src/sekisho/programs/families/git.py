@@ -90,6 +90,8 @@ def _check_repository(run: Run) -> None:
         run.part.object(Code.GIT_MOVED, weight=NEEDS_BARE_RULE)
     elif run.cwd not in familiar:
         run.part.object(Code.GIT_ELSEWHERE)
+    elif setting.world.is_remote:
+        run.part.object(Code.CANNOT_LOOK, "the repository is on a disk that the gate cannot see", NEEDS_BARE_RULE)
     elif _is_in_bare_repository(run):
         run.part.object(Code.GIT_MOVED, weight=NEEDS_BARE_RULE)
     if run.cwd != setting.start and not any(option.name == "-C" for option, _ in run.command.globals):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from sekisho.gate.saving import DIRECTORIES, edit_scope, save
 from sekisho.policy.document import SettingsError
+from sekisho.policy.rules import RuleList
 from sekisho.review.config import SPLICE
 from sekisho.tui.dialog.entries import folder_of
 
@@ -29,7 +30,7 @@ def add(gate: Gate, name: str, text: str, scope: str) -> tuple[str, bool]:
         return text, text not in before
     if scope == "session":
         is_new = all((rule.text, rule.verdict) != (text, name) for rule in gate.session_rules)
-        gate.add_rule(text, name)
+        gate.add_rule(text, RuleList(name))
         return text, is_new
     # A relative path follows the start directory. That suits the project's file, which others check out elsewhere,
     # but the other files are read from many start directories, and would name another folder in each.
@@ -46,7 +47,7 @@ def remove(gate: Gate, entry: Entry) -> None:
     elif entry.name == DIRECTORIES:
         gate.remove_directory(entry.text)
     else:
-        gate.remove_rule(entry.text, entry.name)
+        gate.remove_rule(entry.text, RuleList(entry.name))
 
 
 def add_auto(gate: Gate, name: str, text: str) -> bool:

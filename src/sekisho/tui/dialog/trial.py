@@ -43,7 +43,7 @@ class Trial(Vertical):
     def _verdict(self, text: str) -> Content:
         call = read_call(text)
         decision = self._gate.check(call.tool, call.input)
-        reason, verdict = decision.deciding, decision.verdict.value
+        reason, verdict = decision.deciding, str(decision.verdict)
         part = label(reason.part) if reason.part else ""
         several = len(decision.parts) > 1 and part
         return Content.assemble(
