@@ -55,11 +55,11 @@ def test_claude_code_gets_an_isolated_interpreter_in_exec_form_that_fails_closed
     project.cli("install", "claude")
     hooks = json.loads((project.home / FILES["claude"]).read_text())["hooks"]
     handler = {"type": "command", "command": sys.executable, "args": ["-I", "-S", str(ENTRY), "claude"]}
-    del hooks["UserPromptSubmit"]  # It goes through a shell, which can report that Sekisho is gone.
+    del hooks["SessionStart"]  # It goes through a shell, which can report that Sekisho is gone.
     deciding = ("PreToolUse", "PermissionDenied", "UserPromptExpansion", "DirectoryAdded")
     assert {event: groups[0]["hooks"] for event, groups in hooks.items()} == {
         **{event: [handler | {"onFailure": "block"}] for event in deciding},
-        **{event: [handler] for event in ("PermissionRequest", "SessionEnd")},
+        **{event: [handler] for event in ("UserPromptSubmit", "PermissionRequest", "SessionEnd")},
         **{event: [handler | {"async": True}] for event in ("PostToolUse", "PostToolUseFailure", "Stop")},
     }
 

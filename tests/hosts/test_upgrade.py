@@ -31,7 +31,7 @@ def test_the_hook_outlasts_another_python_and_says_what_to_do_once_it_is_gone(pr
         done = subprocess.run([tool / "bin/sekisho", "install", host], env=project.env, cwd=project.app, text=True)
         assert done.returncode == 0
     hooks = json.loads((project.home / ".claude/settings.json").read_text())["hooks"]
-    deciding, on_message = (hooks[event][0]["hooks"][0] for event in ("PreToolUse", "UserPromptSubmit"))
+    deciding, on_start = (hooks[event][0]["hooks"][0] for event in ("PreToolUse", "SessionStart"))
     codex = json.loads((project.home / ".codex/hooks.json").read_text())["hooks"]["PreToolUse"][0]["hooks"][0]
 
     def run(line, command=""):
@@ -47,6 +47,6 @@ def test_the_hook_outlasts_another_python_and_says_what_to_do_once_it_is_gone(pr
     assert '"ask"' in run(line, f"echo x > {deciding['args'][2]}").stdout
 
     shutil.rmtree(tool)
-    for handler, host in ((on_message, "claude"), (codex, "codex")):
+    for handler, host in ((on_start, "claude"), (codex, "codex")):
         said = run(handler["command"]).stderr
         assert f"uv tool install {ROOT}" in said and f"sekisho uninstall {host}" in said

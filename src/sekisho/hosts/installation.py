@@ -26,6 +26,7 @@ EVENTS = {
     "claude": (
         *("PreToolUse", "PermissionDenied", "UserPromptExpansion", "DirectoryAdded"),
         *("UserPromptSubmit", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "Stop", "SessionEnd"),
+        "SessionStart",
     ),
     "codex": ("PreToolUse", "UserPromptSubmit", "PermissionRequest", "PostToolUse"),
     "gemini": ("BeforeTool", "BeforeAgent", "AfterTool", "Notification", "AfterAgent"),
@@ -38,7 +39,7 @@ _USER_SCOPE_ONLY = (*FLAT_HOSTS, "opencode")
 # These only tell the hook what has happened, or let it skip a prompt, so a hook that fails there blocks nothing.
 _INFORMING = (
     *("UserPromptSubmit", "PermissionRequest", "Notification", "PostToolUse", "PostToolUseFailure", "AfterTool"),
-    *("Stop", "SessionEnd", "AfterAgent"),
+    *("Stop", "SessionEnd", "AfterAgent", "SessionStart"),
 )
 _IN_BACKGROUND = ("PostToolUse", "PostToolUseFailure", "Stop")  # Claude Code need not wait for these.
 ENTRY = Path(own_hooks.ENTRY)
@@ -116,7 +117,8 @@ def _handler_at(event: str, host: str, scope: str) -> dict[str, Any]:
         handler |= {shell: "exit 0" for shell in ("bash", "powershell") if shell in handler}
     if event in _INFORMING and host == "claude":
         del handler["onFailure"]
-        if event == "UserPromptSubmit" and sys.platform != "win32":
+        # A shell line goes through the user's CLAUDE_CODE_SHELL_PREFIX, so it is kept to an event that we can miss.
+        if event == "SessionStart" and sys.platform != "win32":
             del handler["args"]
             handler["command"] = _line_that_reports_removal(command_words(host))
     elif event in _INFORMING and sys.platform == "win32":
