@@ -16,6 +16,7 @@ on, which errs towards asking: nothing is approved, no remote is known, and any 
 
 from __future__ import annotations
 
+from sekisho.disk.globs import fold
 from sekisho.history.files import Record
 
 TYPE_CHECKING = False
@@ -45,8 +46,8 @@ class State:
         self.lost = lost
 
     def wrote(self, path: str) -> bool:
-        """Whether the agent wrote `path`, or may have."""
-        return self.written_is_partial or path in self.written
+        """Whether the agent wrote `path`, or may have. On a Mac, names that differ in letter case are one file."""
+        return self.written_is_partial or fold(path) in map(fold, self.written)
 
 
 class StateStore:

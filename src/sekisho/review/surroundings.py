@@ -9,6 +9,7 @@ from functools import cached_property
 
 from sekisho.analysis.calls import search_bash
 from sekisho.disk.git import Git
+from sekisho.disk.globs import fold
 from sekisho.disk.world import FILE, is_under
 from sekisho.effects.files import CHANGES
 from sekisho.effects.line import Setting
@@ -144,11 +145,13 @@ class Surroundings:
     # -- What the agent has written.
 
     def writers(self, path: str) -> list[Part]:
+        """Letter case does not count, since it does not on a Mac."""
+        name = fold(path)
         return [
             part
             for part in self.parts
             for file in part.files
-            if file.access in CHANGES and (file.path == path or (file.tree and is_under(path, file.path)))
+            if file.access in CHANGES and (fold(file.path) == name or (file.tree and is_under(name, fold(file.path))))
         ]
 
     def written(self) -> list[str]:
@@ -158,7 +161,8 @@ class Surroundings:
 
     def agent_wrote(self, path: str) -> bool:
         folders = (*self.state.notes.get("copied_folders", ()), *copied_folders(self.parts, self.world))
-        return self.state.wrote(path) or bool(self.writers(path)) or any(is_under(path, folder) for folder in folders)
+        is_copied = any(is_under(fold(path), fold(folder)) for folder in folders)
+        return self.state.wrote(path) or bool(self.writers(path)) or is_copied
 
     def content_before(self, path: str) -> str | None:
         before = self.state.notes.get("before", {}).get(path)

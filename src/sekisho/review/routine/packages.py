@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from sekisho.disk.globs import joins
+from sekisho.disk.globs import fold, joins
 from sekisho.disk.world import is_under, join, upwards
 from sekisho.programs.actions import Action, Unsure
 from sekisho.programs.environment import DECLARING_FILES, LOCAL_BINS, LOCK_FILES
@@ -47,8 +47,8 @@ def check_manifests(part: Part, command: Command, action: Action, review: Review
         return
     if review.state.written_is_partial:
         raise Unsure("what the agent has changed is no longer known")
-    patterns = [pattern.split("*") for pattern in entry.manifests.split()]
-    changed = [path for path in review.written() if any(joins(one, path.rpartition("/")[2]) for one in patterns)]
+    patterns = [pattern.split("*") for pattern in fold(entry.manifests).split()]
+    changed = [path for path in review.written() if any(joins(one, fold(path.rpartition("/")[2])) for one in patterns)]
     for path in changed:
         scope = Scope("builds and installs until that file changes again", path, review.world.text(path) or "")
         why = f"the agent changed {path.rpartition('/')[2]}, so it may fetch or run what the agent chose"
