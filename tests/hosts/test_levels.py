@@ -292,6 +292,7 @@ def test_the_person_is_told_what_a_yes_also_covers(project):
 
 def test_the_agent_cannot_send_the_hook_an_event_of_its_own(project):
     assert bash(project, "cat event.json | sekisho hook claude", **BYPASS) == "ask"
+    assert bash(project, "cat event.json | python3 -I /opt/share/sekisho/cli/entry.py claude", **BYPASS) == "ask"
 
 
 def test_another_hooks_answer_is_no_persons_yes(project):

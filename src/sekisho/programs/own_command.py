@@ -16,7 +16,8 @@ _ONLY_LOOKING = "check log why doctor test replay lint suggest run mcp completio
 _WITH_CHANGING_OPTION = ("lint", "suggest")
 _CHANGING_OPTIONS = ("--fix", "--apply")
 # `hook` is among them because a made-up event could pass for a message of the user's, or for their yes.
-_ALWAYS_CHANGING = ("trust", "install", "uninstall", "approve", "hook")
+_ALWAYS_CHANGING = ("trust", "setup", "install", "uninstall", "approve", "hook")
+_HOOK_SCRIPT = "sekisho/cli/entry.py"  # Given a host's name, it does what `sekisho hook` does.
 _LISTINGS = ("list", "defaults", "config")  # As the second word, as in `sekisho permissions list`.
 
 
@@ -33,6 +34,8 @@ def changes_controls(part: Part) -> bool:
 def holds_change(words: list[str]) -> bool:
     """Whether words that a program may pass on hold our name, or our script's path, and then a plain change."""
     for index, word in enumerate(words):
+        if word.lower().endswith(_HOOK_SCRIPT) and words[index + 1 :]:
+            return True
         name = word.lower().removesuffix("/__main__.py").removesuffix(".exe").rpartition("/")[2]
         rest = [other for other in words[index + 1 :] if other != "--"] if name == NAME else []
         if rest and rest[0] in (*_ALWAYS_CHANGING, "permissions") and _is_change(rest):
