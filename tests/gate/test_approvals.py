@@ -51,6 +51,11 @@ def test_the_json_form_has_a_masked_diff_and_the_options(fresh, project):
     assert [option["choice"] for option in shown["options"]] == ["yes", "always", "no"]
 
 
+def test_the_json_form_takes_deeply_nested_input(fresh):
+    nested = json.loads("[" * 600 + "]" * 600)
+    assert ask(fresh(), ("mcp__db__query", {"rows": nested}))["is_masked"]
+
+
 def test_an_answer_counts_in_another_process_and_says_who_gave_it(fresh):
     entries = []
     gate = fresh(journal=entries.append)

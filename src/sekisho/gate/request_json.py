@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from sekisho.engine.prose import label, sentence, shown
 from sekisho.gate.diffs import change_of
-from sekisho.masking import Secrets, mask, mask_input
+from sekisho.masking import MASK, Secrets, mask, mask_input
 from sekisho.syntax.sketch import fill
 from sekisho.visible import visible, visible_line
 
@@ -15,12 +15,13 @@ if TYPE_CHECKING:
     from sekisho.gate.prompter import Request
 
 VERSION = 1
+MAX_DEPTH = 50
 _MAX_REMEASURED = 32_000  # Moving a span costs a pass over the text, so in a longer one each span is the whole.
 
 
 def request_json(request: Request) -> dict[str, Any]:
     call = request.call
-    given = mask_input(dict(call.input))
+    given = mask_input(_shallow(dict(call.input)))
     text = _Text(request, given)
     hide = text.secrets.hide
     hints = (shown(hide(reason.hint), 2000) for reason in request.decision.reasons if reason.hint)
@@ -41,7 +42,7 @@ def request_json(request: Request) -> dict[str, Any]:
         "cwd": visible_line(request.cwd),
         "mode": request.mode.value,
         "input": _made_visible(given),
-        "is_masked": given != call.input,
+        "is_masked": given != dict(call.input),
         "field": request.field,
         "text": text.shown,
         "parts": [_part_json(part, text) for part in request.decision.parts],
@@ -82,6 +83,15 @@ def _part_json(part: Part, text: _Text) -> dict[str, Any]:
         "files": [{"access": file.access.value, "path": text.safe(file.path)} for file in part.files],
         "hosts": [text.safe(host) for host in part.hosts],
     }
+
+
+def _shallow(value: object, depth: int = 0) -> object:
+    """A model can nest its input deeper than Python can follow."""
+    if depth > MAX_DEPTH:
+        return MASK
+    if isinstance(value, dict):
+        return {name: _shallow(item, depth + 1) for name, item in value.items()}
+    return [_shallow(item, depth + 1) for item in value] if isinstance(value, list | tuple) else value
 
 
 def _made_visible(value: object) -> object:
