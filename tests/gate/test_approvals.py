@@ -73,6 +73,13 @@ def test_a_request_is_answered_once(fresh, first):
     assert answer(gate, PUBLISH, shown).verdict == "deny"
 
 
+def test_an_answer_without_an_id_counts_once_at_the_gate_that_asked(fresh):
+    gate = fresh()
+    for _ in range(2):
+        ask(gate, PUBLISH)
+        assert [gate.authorize_sync(*PUBLISH, answer=Answer("yes")).allowed for _ in range(2)] == [True, False]
+
+
 def test_of_gates_that_share_a_session_one_gets_the_approval(project):
     shown = ask(project.open(session="s"), PUBLISH)
     gates = [project.open(session="s") for _ in range(6)]

@@ -92,7 +92,7 @@ def test_deciding_in_the_container_and_approving_on_the_service(project, pytestc
         nonlocal state
         message = json.dumps({"tool": "Bash", "input": {"command": command}, "state": state, "answer": answer})
         options = {"cwd": project.app, "env": project.env, "text": True}
-        reply = json.loads(subprocess.check_output([sys.executable, "decide.py"], input=message, **options))
+        reply = json.loads(subprocess.check_output([sys.executable, "-I", "decide.py"], input=message, **options))
         state = reply["state"]
         return reply
 

@@ -5,6 +5,7 @@ Whatever waits (a hook, a reviewer, the queue, a person) is followed by a fresh 
 
 from __future__ import annotations
 
+from collections import deque
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
@@ -60,6 +61,7 @@ class Prompts:
         self.ended_turns = 0  # How often the user has ended the turn.
         self.journal_failed = False
         self.deferred: dict[tuple[str, str, str | None], tuple[Authorization, Request]] = {}
+        self.resumed: deque[object] = deque(maxlen=MAX_DEFERRED)  # The keys of those that have been answered.
 
 
 class Authorization(Driver):
@@ -270,6 +272,7 @@ class Authorization(Driver):
         if earlier and shown and self._key() is not None and answer.request in (None, shown.id):
             self.call, self.hook_stops, self.notes = earlier.call, earlier.hook_stops, earlier.notes
             self.unreviewed, self.asked_about_unsaved = earlier.unreviewed, earlier.asked_about_unsaved
+            self.prompts.resumed.append(self._deferral_key())
         else:
             shown = None
             if answer.choice != Choice.NO:
@@ -308,7 +311,8 @@ class Authorization(Driver):
         was_another_call = self.call_id and any(
             key[:2] == (self.session, self.call_id) for key in list(self.prompts.deferred)
         )
-        if was_another_call or not binding.speaks_for_itself(self.unreviewed):
+        was_answered = self._deferral_key() in self.prompts.resumed
+        if was_another_call or was_answered or not binding.speaks_for_itself(self.unreviewed):
             return None
         self.asked_about_unsaved = True
         return replace(self._request(self.unreviewed), grant=None)  # What "don't ask again" showed is not known.
