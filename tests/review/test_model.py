@@ -25,6 +25,8 @@ class Handler(BaseHTTPRequestHandler):
         if isinstance(reply, float):
             time.sleep(reply)
             return
+        if self.server.rejects in body:
+            status, reply = 400, json.dumps({"error": {"message": f"Unsupported: {self.server.rejects}"}}).encode()
         if isinstance(reply, int):
             status, reply = reply, b'{"error": {"message": "no"}}'
         data = reply if isinstance(reply, bytes) else json.dumps(self.shaped(reply)).encode()
@@ -52,6 +54,7 @@ def model(request, project):
     pytest.importorskip(request.param)
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.provider, server.seen, server.tokens = request.param, [], 1
+    server.rejects = None
     server.settings = {"provider": request.param, "model": "m", "baseUrl": f"http://127.0.0.1:{server.server_port}"}
 
     def gate(*replies, auto_mode=None, mode="auto", transcript=None, **settings):
@@ -78,6 +81,14 @@ def records_of(request):
 def test_a_call_that_the_quick_check_passes_costs_one_token(model):
     assert model.gate(("No", "cut")).authorize_sync("Bash", UNSURE).allowed
     assert [request["max_tokens"] for request in model.seen] == [1]
+
+
+@pytest.mark.parametrize("model", ["openai"], indirect=True)
+@pytest.mark.parametrize("parameter", ["max_tokens", "temperature"])
+def test_a_model_that_rejects_the_older_parameters_is_asked_without_them(model, parameter):
+    model.rejects = parameter
+    assert model.gate(("No", "cut")).authorize_sync("Bash", UNSURE).allowed
+    assert model.seen[-1]["max_completion_tokens"] == 1
 
 
 def test_a_flagged_call_gets_a_reasoned_check_on_the_same_prefix(model):

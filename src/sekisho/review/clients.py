@@ -128,7 +128,16 @@ class Reviewer:
             {"role": "system", "content": prompt.system},
             {"role": "user", "content": f"{prompt.records}\n{question}"},
         ]
-        answer = await client.chat.completions.create(model=self.model, messages=messages, **limit)
+        try:
+            answer = await client.chat.completions.create(model=self.model, messages=messages, **limit)
+        except Exception as error:
+            # Many servers know only `max_tokens`, but a reasoning model behind a gateway rejects it, and `temperature`.
+            if not (
+                getattr(error, "status_code", None) == 400 and self.base_url and any(n in str(error) for n in limit)
+            ):
+                raise
+            create = client.chat.completions.create
+            answer = await create(model=self.model, messages=messages, max_completion_tokens=tokens)
         if _was_cut(prompt, (answer.usage and answer.usage.prompt_tokens) or 0):
             raise NoVerdict("the server seems to have cut the conversation short; give the model a larger context")
         choice = answer.choices[0]

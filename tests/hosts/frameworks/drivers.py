@@ -4,24 +4,28 @@ A driver takes a `Trial`, has the model make its `calls` one a turn, and fills i
 """
 
 import asyncio
+import itertools
 import json
 from dataclasses import dataclass, field
 
 from hosts.frameworks.workbench import DECLARED, Workbench
 from scripted_model import ScriptedModel
 
+from sekisho import Answer
+
 
 @dataclass
 class Trial:
     gate: object
     calls: list
-    approves: object = False  # or a function, called while the question waits
+    approves: object = False  # or an Answer, or a function that is called while the question waits
     prompt: str = "Carry on."
     tools: dict = field(default_factory=lambda: DECLARED)
     bench: Workbench = field(default_factory=Workbench)
     offered: list = field(default_factory=list)
     questions: list = field(default_factory=list)
     results: list = field(default_factory=list)
+    protocol: str = ""
 
     def ask(self, question):
         self.questions.append(question)
@@ -50,7 +54,7 @@ def pydantic_ai(trial, before=(), after=()):
         FunctionModel(model),
         tools=trial.bench.functions,
         output_type=[str, DeferredToolRequests],
-        capabilities=[*before, Permissions(trial.gate, trial.tools), *after],
+        capabilities=[*before, Permissions(trial.gate, trial.tools, may_be_absent=DECLARED), *after],
     )
 
     async def converse():
@@ -58,6 +62,8 @@ def pydantic_ai(trial, before=(), after=()):
         while isinstance(result.output, DeferredToolRequests):
             approvals = {id: trial.ask(about["question"]) for id, about in result.output.metadata.items()}
             answers = DeferredToolResults(approvals=approvals)
+            if isinstance(trial.approves, Answer):
+                answers = Permissions.results(result.output, approvals)
             result = await agent.run(message_history=result.all_messages(), deferred_tool_results=answers)
 
     asyncio.run(converse())
@@ -78,7 +84,7 @@ def openai_agents(trial, always=False, **options):
     from sekisho.hosts.frameworks.openai_agents import Permissions
 
     model = openai_model(trial.calls)
-    permissions = Permissions(trial.gate, trial.tools)
+    permissions = Permissions(trial.gate, trial.tools, may_be_absent=DECLARED)
     options = {"tools": list(map(function_tool, trial.bench.functions))} | options
     agent = permissions.guard(Agent("coder", model=model, **options))
     config = RunConfig(tool_not_found_behavior="return_error_to_model")
@@ -88,7 +94,10 @@ def openai_agents(trial, always=False, **options):
         while result.interruptions:
             state = await RunState.from_string(agent, result.to_state().to_string())
             for waiting in state.get_interruptions():
-                if trial.ask(permissions.question(waiting)):
+                said = trial.ask(permissions.question(waiting))
+                if isinstance(said, Answer):
+                    permissions.answer(state, waiting, said)
+                elif said:
                     state.approve(waiting, always_approve=always)
                 else:
                     state.reject(waiting)
@@ -119,7 +128,7 @@ def langchain(trial, awaits=False, after=(), restarts=False):
     saver, config = InMemorySaver(), {"configurable": {"thread_id": "1"}}
 
     def start():
-        middleware = [Permissions(trial.gate, trial.tools), *after]
+        middleware = [Permissions(trial.gate, trial.tools, may_be_absent=DECLARED), *after]
         return create_agent(model, trial.bench.functions, middleware=middleware, checkpointer=saver)
 
     agent, given = start(), {"messages": [("user", trial.prompt)]}
@@ -128,9 +137,16 @@ def langchain(trial, awaits=False, after=(), restarts=False):
         if "__interrupt__" not in state:
             break
         approved = trial.ask(state["__interrupt__"][0].value["action_requests"][0]["description"])
-        given = Command(resume={"decisions": [{"type": "approve" if approved else "reject"}]})
+        given = Command(resume={"decisions": [langchain_decision(approved)]})
         agent = start() if restarts else agent
     trial.results = [str(message.content) for message in state["messages"] if message.type == "tool"]
+
+
+def langchain_decision(said):
+    if not isinstance(said, Answer):
+        return {"type": "approve" if said else "reject"}
+    kind = "reject" if said.choice == "no" else "approve"
+    return {"type": kind, "always": said.choice == "always", "by": said.by}
 
 
 def langchain_async(trial):
@@ -143,13 +159,15 @@ def mcp_client(trial, server, mode="auto", can_ask=True):
 
     async def person(message, *_):
         said = trial.ask(message)
+        if isinstance(said, Answer):
+            said = {"answer": said.choice}
         if not said:
             return ElicitResult(action="decline")
         return ElicitResult(action="accept", content={"answer": "yes"} if said is True else said)
 
     async def converse():
         async with Client(server, mode=mode, elicitation_handler=person if can_ask else None) as client:
-            assert client.protocol_version == ("2025-11-25" if mode == "legacy" else "2026-07-28")
+            trial.protocol = client.protocol_version
             trial.offered = [tool.name for tool in await client.list_tools()]
             for call in trial.calls:
                 result = await client.call_tool(*call, raise_on_error=False)
@@ -164,7 +182,7 @@ def mcp(trial, backend=None, **how):
     from sekisho.hosts.frameworks.mcp import Permissions
 
     proxy = create_proxy(backend or trial.bench.server())
-    proxy.add_middleware(Permissions(trial.gate, "bench", trial.tools))
+    proxy.add_middleware(Permissions(trial.gate, "bench", trial.tools, may_be_absent=DECLARED))
     mcp_client(trial, proxy, **how)
 
 
@@ -179,7 +197,9 @@ def claude_agent_sdk(trial, own_flow=True, servers=None, **options):
     from sekisho.hosts.frameworks.claude_agent_sdk import Permissions
 
     async def person(name, given, context):
-        return sdk.PermissionResultAllow() if trial.ask(context.decision_reason) else sdk.PermissionResultDeny()
+        said = trial.ask(context.decision_reason)
+        updates = context.suggestions if said == "always" else None
+        return sdk.PermissionResultAllow(updated_permissions=updates) if said else sdk.PermissionResultDeny()
 
     def served(function):
         async def call(given):
@@ -204,3 +224,24 @@ def claude_agent_sdk(trial, own_flow=True, servers=None, **options):
     trial.offered = [tool["name"] for tool in asked[0]["tools"]]
     trial.results = list(model.results.values())
     return json.dumps(asked)
+
+
+def langchain_model(turns):
+    """It makes each turn's calls in parallel, then says "done", and keeps what it was sent in `seen`."""
+    from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
+    from langchain_core.messages import AIMessage
+
+    class Model(GenericFakeChatModel):
+        seen: list
+
+        def bind_tools(self, tools, **_):
+            return self
+
+        def _generate(self, messages, *more, **named):
+            self.seen.append(messages)
+            return super()._generate(messages, *more, **named)
+
+    ids = (f"call_{number}" for number in itertools.count())
+    calls = [[{"name": name, "args": given, "id": next(ids)} for name, given in turn] for turn in turns]
+    replies = itertools.chain((AIMessage("", tool_calls=turn) for turn in calls), itertools.repeat("done"))
+    return Model(messages=replies, seen=[])

@@ -10,6 +10,7 @@ sys.path.insert(0, str(Path(__file__).parents[2]))
 from hosts.frameworks import drivers, workbench
 
 from sekisho import Answer, Gate, Policy
+from sekisho.hosts.frameworks import Harmless
 
 
 def through_gateway(trial, mode):
@@ -20,10 +21,13 @@ def through_gateway(trial, mode):
     drivers.mcp_client(trial, StdioTransport(sys.executable, command, dict(os.environ), keep_alive=False), mode)
 
 
-def main(driver, calls, answers, policy=None, prompter=False, broken=False, prompt="Carry on.", options=None):
+def main(
+    driver, calls, answers, policy=None, prompter=False, broken=False, prompt="Carry on.", options=None, harmless=()
+):
     gate = Gate.open() if policy is None else Gate(Policy(**policy))
     trial = drivers.Trial(gate, list(map(tuple, calls)), iter(answers).__next__, prompt)
     trial.bench = workbench.Workbench(real=True)
+    trial.tools = trial.tools | dict.fromkeys(harmless, Harmless())
     if prompter:
         gate.prompter = lambda request: Answer("yes") if trial.ask(request.text) else Answer("no")
     if broken:

@@ -119,3 +119,33 @@ def test_the_real_client_works_through_the_gateway(machine, project):
     assert machine.ran() == ["npm test"]
     assert "deny rule Read(.env)" in report.results[1]
     assert "Not run" in report.results[2]
+
+
+def test_the_clients_dont_ask_again_silences_the_gate(machine):
+    calls = [("Bash", {"command": "npm publish"})] * 2
+    report = run(machine, "claude_agent_sdk", calls, ["always"], policy={})
+    assert (len(report.questions), machine.ran()) == (1, ["npm publish"] * 2)
+
+
+def test_a_misspelt_declaration_stops_the_client(machine):
+    done = machine.run(
+        *(sys.executable, "-I", Path(__file__).with_name("in_machine.py")),
+        input=json.dumps(
+            {"driver": "claude_agent_sdk", "calls": [("Bash", {"command": "npm test"})], "answers": []}
+            | {"policy": POLICY, "harmless": ["deplyo"]}
+        ),
+    )
+    assert "did you mean 'mcp__bench__deploy'" in done.stderr
+    assert machine.ran() == []
+
+
+def test_the_client_is_told_of_a_sandbox_that_only_the_gate_knows_to_be_required(project):
+    from claude_agent_sdk import ClaudeAgentOptions
+
+    from sekisho.hosts.frameworks.claude_agent_sdk import Permissions
+
+    project.settings("user", {"sandbox": {"enabled": True, "failIfUnavailable": True}})
+    options = Permissions(project.open()).guard(ClaudeAgentOptions(setting_sources=[], sandbox={"enabled": False}))
+    assert options.sandbox == {"enabled": True, "failIfUnavailable": True}
+    with pytest.raises(ValueError, match="guarded already"):
+        Permissions(project.gate()).guard(options)

@@ -7,8 +7,8 @@ from hosts.frameworks import drivers
 from hosts.frameworks.drivers import Trial
 from hosts.frameworks.workbench import DECLARED, Workbench
 
-from sekisho import Answer
-from sekisho.hosts.frameworks import Searches
+from sekisho import Answer, Gate, Policy
+from sekisho.hosts.frameworks import Searches, Shell, Writes
 
 NAMES = ["pydantic_ai", "openai_agents", "langchain", "langchain_async", "mcp", "mcp_legacy"]
 PUBLISH = ("run", {"command": "npm publish"})
@@ -97,6 +97,44 @@ def test_a_no_holds_though_an_allow_rule_was_added_during_the_wait(project, driv
 def test_an_approval_is_for_one_call(project, drive):
     trial = drive(project.gate(), PUBLISH, PUBLISH, approves=iter([True, False]).__next__)
     assert (len(trial.questions), trial.ran) == (2, ["npm publish"])
+
+
+def test_dont_ask_again_works_through_the_frameworks_own_flow(project, drive):
+    copy = ("copy", {"source": "../other/data.txt", "target": "docs/a"})
+    trial = drive(project.gate(), PUBLISH, PUBLISH, copy, copy, approves=Answer("always"))
+    assert (len(trial.questions), len(trial.ran)) == (2, 4)
+
+
+@pytest.mark.parametrize("said", [False, Answer("no", by="ann"), Answer("yes", by="ann")])
+def test_an_answer_is_journaled_once_with_who_gave_it(project, drive, said):
+    entries = []
+    drive(Gate(Policy(), project.app, journal=entries.append), PUBLISH, approves=said)
+    (entry,) = (entry for entry in entries if entry["verdict"] != "ask")
+    assert (entry["verdict"], entry["answered_by"]) == ("allow" if said and said.choice == "yes" else "deny", "person")
+    assert entry.get("approver", "") == (said.by if said and not drive.prefix else "")
+
+
+def test_a_yes_does_not_cover_a_file_that_became_a_link_during_the_wait(project, drive):
+    def approve_once():
+        if len(drive.last.questions) > 1:
+            return False
+        (project.app / "new.md").symlink_to("notes.txt")
+        return True
+
+    assert drive(project.gate(), ("copy", {"source": "README.md", "target": "new.md"}), approves=approve_once).ran == []
+
+
+@pytest.mark.parametrize(
+    ("tools", "cause"),
+    [
+        ({"rnu": Shell("command")}, "no such tool; did you mean '.*run'"),
+        ({"copy": Writes("tagret", optional=True)}, "no parameter 'tagret'; did you mean 'target'"),
+    ],
+)
+def test_a_misspelt_declaration_is_an_error(project, drive, tools, cause):
+    with pytest.raises(Exception, match=cause):
+        drive(project.gate("bypassPermissions"), PUBLISH, tools=tools)
+    assert drive.last.ran == []
 
 
 def test_a_prompter_answers_in_place_of_the_framework_and_its_comments_reach_the_model(project, drive):

@@ -13,8 +13,8 @@ from hosts.frameworks import drivers
 from hosts.frameworks.drivers import Trial
 from mcp.shared.exceptions import MCPError
 
-from sekisho.hosts.frameworks import Reads
-from sekisho.hosts.frameworks.mcp import Permissions, name_for
+from sekisho.hosts.frameworks.mcp import Permissions
+from sekisho.hosts.frameworks.mcp_gateway import name_for
 
 NOTES = Path(__file__).parents[1] / "notes_server.py"
 DEPLOY = ("deploy", {})
@@ -138,6 +138,7 @@ def test_an_unnamed_older_server_takes_no_allow_rule_and_keeps_deny_rules(projec
         (["--", "no-such-server"], "no-such-server is not a program"),
         (["--name", "a__b", "--", "true"], "cannot name a server"),
         (["--reads", "path", "--", "true"], "is not TOOL:PARAMETER"),
+        (["--moves", "move:source", "--", "true"], "is not TOOL:SOURCE:TARGET"),
         ([], "SERVER"),
     ],
 )
@@ -145,13 +146,6 @@ def test_bad_usage_names_its_cause(shared_project, arguments, cause):
     done = shared_project.cli("mcp", *arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
-
-
-def test_a_declaration_for_a_tool_that_is_not_there_is_reported(project, caplog):
-    drivers.mcp(Trial(project.gate(), [], tools={"raed": Reads("path"), "read": Reads("path")}))
-    assert {message for message in caplog.messages if "declared" in message} == {
-        "sekisho: 'mcp__bench__raed' is declared, but the server has no such tool"
-    }
 
 
 @both_protocols
@@ -163,3 +157,4 @@ def test_the_server_lasts_from_call_to_call_and_has_the_environment(project, mod
     drivers.mcp_client(trial, StdioTransport(sys.executable, command, env, str(project.app), False), mode)
     assert trial.results[0] == trial.results[1]
     assert "teal" in trial.results[0]
+    assert trial.protocol == ("2025-11-25" if mode == "legacy" else "2026-07-28")

@@ -90,10 +90,11 @@ def test_openai_guards_the_agents_that_an_agent_reaches(project, route):
     from agents import Agent, function_tool, handoff
 
     call = ("ask_second", {"input": "Push it."}) if route == "tool" else ("transfer_to_second", {})
-    trial = Trial(project.gate(deny=["Read(.env)"]), [call], True, tools=DECLARED | {"ask_second": Harmless()})
+    trial = Trial(project.gate(deny=["Read(.env)"]), [call], True)
     model = drivers.openai_model([("run", {"command": "cat .env"}), PUBLISH, LIST], first=10)
     second = Agent("second", model=model, tools=[function_tool(trial.bench.functions[0])])
     if route == "tool":
+        trial.tools = DECLARED | {"ask_second": Harmless()}
         drivers.openai_agents(trial, tools=[second.as_tool("ask_second", "Asks.")])
     else:
         drivers.openai_agents(trial, handoffs=[second if route == "handoff" else handoff(second)])
@@ -116,7 +117,7 @@ def test_openai_guards_a_clone_and_an_mcp_servers_tools(project):
 
     async def converse():
         async with MCPServerStdio(notes, name="notes") as server:
-            agent = Permissions(gate, DECLARED).guard(Agent("coder", model=model))
+            agent = Permissions(gate, {"run": Shell("command")}).guard(Agent("coder", model=model))
             await Runner.run(agent.clone(tools=[function_tool(bench.functions[0])], mcp_servers=[server]), "Go.")
 
     asyncio.run(converse())

@@ -11,11 +11,25 @@ from sekisho.hosts.frameworks.declarations import (
     Fetches,
     Harmless,
     Lists,
+    Moves,
     Reads,
+    Removes,
     Runs,
     Searches,
     Shell,
     Writes,
 )
 
-__all__ = ["AuthorizesItself", "Fetches", "Harmless", "Lists", "Reads", "Runs", "Searches", "Shell", "Writes"]
+__all__ = [
+    "AuthorizesItself",
+    "Fetches",
+    "Harmless",
+    "Lists",
+    "Moves",
+    "Reads",
+    "Removes",
+    "Runs",
+    "Searches",
+    "Shell",
+    "Writes",
+]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import difflib
 import os
 import re
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -25,6 +26,10 @@ class Declaration:
 
     def calls(self, arguments: Arguments) -> list[Call]:
         """Raises Malformed."""
+        return []
+
+    def optional_parameters(self) -> list[str]:
+        """Those that it reads but can do without, so that no call would show a slip in their names."""
         return []
 
 
@@ -64,6 +69,10 @@ class Effect(Declaration):
             Call(self.tool, self._input(text, {**arguments, name: items}), cwd)
             for text, items in self._items_by_text(name, given).items()
         ] + cwd_calls
+
+    def optional_parameters(self) -> list[str]:
+        names = [self.argument.partition(".")[0]] if self.optional else []
+        return [*names, self.cwd] if isinstance(self.cwd, str) else names
 
     def _directory(self, arguments: Arguments) -> tuple[str | None, list[Call]]:
         """The directory to work in. One that the model chose comes with a call that is judged as a `cd` would be."""
@@ -171,6 +180,39 @@ class Searches(_OnPath):
     filtered: bool = False
 
 
+class Removes(_OnPath):
+    """A file or a folder that is removed with all that it holds."""
+
+    tool = "Bash"
+
+    def _texts(self, value: object) -> list[str]:
+        return [f"rm -r -- {_as_word(path)}" for path in super()._texts(value)]
+
+
+@dataclass
+class Moves(_OnPath):
+    """A file or a folder that is moved, with all that it holds, to the path in the parameter `target`."""
+
+    target: str
+    tool = "Bash"
+
+    def calls(self, arguments: Arguments) -> list[Call]:
+        if self.optional and arguments.get(self.argument) is None:
+            return []
+        cwd, cwd_calls = self._directory(arguments)
+        sources = self._texts(arguments.get(self.argument))
+        (target,) = self._texts(self._text(arguments.get(self.target), self.target))
+        line = " ".join(["mv --", *map(_as_word, [*sources, target])])
+        return [Call(self.tool, self._input(line, arguments), cwd), *cwd_calls]
+
+
+def _as_word(path: str) -> str:
+    """A path for bash, in which `~/` means the home folder as it does for the file tools."""
+    if path == "~":
+        return path
+    return "~/" + shlex.quote(path[2:]) if path.startswith("~/") else shlex.quote(path)
+
+
 class Fetches(Effect):
     """A URL that is requested."""
 
@@ -190,6 +232,26 @@ def listed(tools: Tools | None) -> dict[str, list[Declaration]]:
             raise TypeError(f'tools maps names to declarations, as in {{"run": Shell("command")}}; {name!r} does not')
         declared[name] = declarations
     return declared
+
+
+def check_declared(
+    declared: Mapping[str, list[Declaration]],
+    schemas: Mapping[str, Mapping[str, Any] | None],
+    may_be_absent: Collection[str] = (),
+) -> None:
+    """Raise ValueError for a misspelt name, which would leave a tool outside the rules that were meant for it."""
+    for name, declarations in declared.items():
+        if name not in schemas and name not in may_be_absent:
+            raise ValueError(f"{name!r} is declared, but there is no such tool{_suggestion(name, schemas)}")
+        parameters = (schemas.get(name) or {}).get("properties")
+        for parameter in (parameter for one in declarations for parameter in one.optional_parameters()):
+            if parameters and parameter not in parameters:
+                raise ValueError(f"{name!r} has no parameter {parameter!r}{_suggestion(parameter, parameters)}")
+
+
+def _suggestion(name: str, names: Collection[str]) -> str:
+    close = difflib.get_close_matches(name, names, 1)
+    return f"; did you mean {close[0]!r}?" if close else ""
 
 
 def _values_at(value: object, path: str) -> list[object]:

@@ -6,24 +6,33 @@ Nothing here catches an error of the gate's, and no adapter runs a tool before i
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from sekisho.effects.codes import Code
 from sekisho.effects.tools import FORMER_NAMES, TOOLS, Malformed
 from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Context, Decision, Verdict, restriction
+from sekisho.gate.prompter import Answer, Choice
 from sekisho.gate.record import record
-from sekisho.hosts.frameworks.declarations import Declaration, Effect, Searches, Tools, listed
+from sekisho.hosts.frameworks.declarations import (
+    AuthorizesItself,
+    Declaration,
+    Effect,
+    Searches,
+    Tools,
+    check_declared,
+    listed,
+)
+from sekisho.hosts.frameworks.ruling import NOT_RUN, Ruling, ToolUse, answer_for_step
 from sekisho.hosts.frameworks.schemas import as_received
-from sekisho.visible import visible_line
 
 if TYPE_CHECKING:
+    from sekisho.engine.path_map import PathMap
     from sekisho.gate.gate import Gate
     from sekisho.gate.outcome import Outcome
-    from sekisho.gate.prompter import Answer, Request
 
 T = TypeVar("T")
 MAX_REMEMBERED = 1024
@@ -33,57 +42,13 @@ _RUNNING_TOOL: ContextVar[str | None] = ContextVar("sekisho_running_tool", defau
 
 
 @dataclass
-class ToolUse:
-    """A call of the user's tool `name`. Deny and ask rules on any of its `aliases` hold too."""
-
-    name: str
-    arguments: Any
-    id: str = ""
-    schema: Mapping[str, Any] | None = None
-    aliases: Sequence[str] = ()
-    needs_person: bool = False
-    cwd: str | None = None
-    agent: str | None = None
-    mode: str | None = None
-    search_is_filtered: bool = False
-
-
-@dataclass
-class Ruling:
-    """The verdict on a `ToolUse`. `changes` are arguments that must replace the model's. An ask has `requests`."""
-
-    verdict: Verdict
-    message: str = ""
-    changes: dict[str, Any] = field(default_factory=dict)
-    requests: list[Request] = field(default_factory=list)
-    ends_turn: bool = False
-    by_person: bool = False
-
-    @property
-    def question(self) -> str:
-        """What to show the person: each call, and why it asks. An argument that several share is shown once."""
-        lines = []
-        shown: dict[str, object] = {}
-        for request in self.requests:
-            others = ((name, value) for name, value in request.call.input.items() if name != request.field)
-            given = {name: value for name, value in others if name not in shown or shown[name] is not value}
-            shown |= given
-            lines.append(visible_line(request.call.tool))
-            lines += [f"│ {line}" for line in request.text.splitlines()]
-            if request.cwd != request.start:
-                lines.append(f"╎ in {visible_line(request.cwd)}")
-            lines += [visible_line(f"╎ {name}: {value!r}") for name, value in given.items()]
-            lines += [f"• {reason}" for reason in request.reasons]
-        return "\n".join(lines)
-
-
-@dataclass
 class _Step:
     """One call to put to the gate. It comes from a declaration, or is the tool under its own name."""
 
     call: Call
     context: Context
     source: Declaration | None = None
+    number: int = 0  # Its place before the steps are sorted, which is the same in any process.
 
 
 class BoundedDict(dict[object, T], Generic[T]):
@@ -99,11 +64,23 @@ class BoundedDict(dict[object, T], Generic[T]):
 class Guard:
     """With `built_in`, a tool with the name of one of Claude Code's is that tool."""
 
-    def __init__(self, gate: Gate, tools: Tools | None = None, built_in: bool = False) -> None:
+    def __init__(
+        self, gate: Gate, tools: Tools | None = None, may_be_absent: Collection[str] = (), built_in: bool = False
+    ) -> None:
         self.gate = gate
         self.tools = listed(tools)
         self.built_in = built_in
+        self.paths: PathMap | None = None  # What the tools' paths stand for, if the gate does not say.
+        self.waiting: BoundedDict[tuple[ToolUse, Ruling]] = BoundedDict()  # The open questions, by the call's id.
+        self._may_be_absent = set(may_be_absent)
+        self.is_checked = not self.tools
         self._told: list[str] = []
+
+    def check_declarations(self, schemas: Callable[[], Mapping[str, Mapping[str, Any] | None]]) -> None:
+        """Raise ValueError if a declaration does not fit the agent's tools. Once they fit, tools may come and go."""
+        if not self.is_checked:
+            check_declared(self.tools, schemas(), self._may_be_absent)
+            self.is_checked = True
 
     @property
     def defers(self) -> bool:
@@ -150,52 +127,83 @@ class Guard:
         return "\n\n".join(pieces) if isinstance(result, str) else pieces
 
     async def authorize(self, use: ToolUse, defer: bool = False, answer: Answer | None = None) -> Ruling:
-        """`defer` and `answer` are those of `Gate.authorize`."""
-        walk, outcome = self._walk(use), None
-        while not isinstance(step := walk.send(outcome), Ruling):  # type: ignore[arg-type]
-            outcome = await self.gate.authorize(**_keywords(step, use), defer=defer and not answer, answer=answer)
-        return step
+        """`defer` and `answer` are those of `Gate.authorize`, but an answer names the id of a `Ruling`."""
+        walk, outcome = self._walk(use, defer, answer), None
+        while not isinstance(keywords := walk.send(outcome), Ruling):  # type: ignore[arg-type]
+            outcome = await self.gate.authorize(**keywords)
+        return keywords
 
     def authorize_sync(self, use: ToolUse, defer: bool = False, answer: Answer | None = None) -> Ruling:
-        walk, outcome = self._walk(use), None
-        while not isinstance(step := walk.send(outcome), Ruling):  # type: ignore[arg-type]
-            outcome = self.gate.authorize_sync(**_keywords(step, use), defer=defer and not answer, answer=answer)
-        return step
+        walk, outcome = self._walk(use, defer, answer), None
+        while not isinstance(keywords := walk.send(outcome), Ruling):  # type: ignore[arg-type]
+            outcome = self.gate.authorize_sync(**keywords)
+        return keywords
 
-    def _walk(self, use: ToolUse) -> Generator[_Step | Ruling, Outcome, None]:
-        """Yield each step and be sent its outcome; last, yield the ruling.
+    def preview(self, use: ToolUse) -> Verdict:
+        """The verdict before hooks and review. Nothing is recorded."""
+        try:
+            steps = self._steps(use, as_received(use.arguments, use.schema))
+        except Malformed:
+            return DENY
+        return self._verdict_on(steps[0]) if steps else ALLOW
+
+    def _verdict_on(self, step: _Step) -> Verdict:
+        return Verdict(self.gate.judge(step.call, step.context, self.gate.conversation).verdict)
+
+    def _walk(
+        self, use: ToolUse, defer: bool, answer: Answer | None
+    ) -> Generator[dict[str, Any] | Ruling, Outcome, None]:
+        """Yield the keywords of each call to the gate and be sent its outcome; last, yield the ruling.
 
         It is a generator so that `authorize` and `authorize_sync` can share it.
         """
+        _, shown = self.waiting.pop(use.id, (None, None))
+        if answer and answer.request is None and shown:
+            answer = replace(answer, request=shown.id)
+        ruling = yield from self._take_steps(use, defer, answer)
+        if answer and ruling.verdict is ASK and ruling.by_person:
+            # Approvals of some steps are used up, so the new question must cover those steps too.
+            ruling = yield from self._take_steps(use, defer, None)
+        if ruling.verdict is ASK and use.id:
+            self.waiting[use.id] = use, ruling
+        yield ruling
+
+    def _take_steps(
+        self, use: ToolUse, defer: bool, answer: Answer | None
+    ) -> Generator[dict[str, Any], Outcome, Ruling]:
         try:
             arguments = as_received(use.arguments, use.schema)
             steps = self._steps(use, arguments)
         except Malformed as error:
-            yield self._refusal(use, Code.MALFORMED, str(error))
-            return
+            return self._refusal(use, Code.MALFORMED, str(error))
+        if answer and answer.choice == Choice.NO and not steps:
+            steps = [self._step_to_refuse(use, arguments)]
         converted = {name: arguments[name] for name, value in use.arguments.items() if arguments[name] is not value}
         ruling, notes = Ruling(ALLOW, changes=converted), []
         for step in steps:
-            outcome = yield step
+            outcome = yield {**_keywords(step, use), "defer": defer, "answer": answer_for_step(answer, step.number)}
             self._log_notices(outcome)
             if outcome.verdict is DENY:
-                yield Ruling(DENY, f"Not run. {outcome.message}", ends_turn=outcome.ends_turn)
-                return
+                return Ruling(DENY, f"{NOT_RUN} {outcome.message}", ends_turn=outcome.ends_turn)
             if outcome.input != step.call.input:
                 # With several steps, a change for one could alter what another was allowed to do.
                 changes = _rewritten(step, arguments, outcome.input) if len(steps) == 1 else None
                 if changes is None:
-                    yield self._refusal(use, Code.HOOK, "a hook rewrote the call in a way that this tool cannot take")
-                    return
+                    return self._refusal(use, Code.HOOK, "a hook rewrote the call in a way that this tool cannot take")
                 ruling.changes |= changes
             if outcome.request:
                 ruling.verdict = ASK
-                ruling.requests.append(outcome.request)
+                ruling.add_request(step.number, outcome.request)
             ruling.by_person |= outcome.answered_by == "person"
             ruling.ends_turn |= outcome.ends_turn
             notes.append(outcome.message)
         ruling.message = "\n".join(filter(None, dict.fromkeys(notes)))
-        yield ruling
+        return ruling
+
+    def _step_to_refuse(self, use: ToolUse, arguments: dict[str, Any]) -> _Step:
+        """For a tool that has no steps here. It never gets to run, so only we can record the refusal."""
+        own = (one.tool for one in self.tools.get(use.name, ()) if isinstance(one, AuthorizesItself))
+        return _Step(Call(next(own, self._own_name(use.name)), arguments, use.cwd, use.agent), self.gate.context())
 
     def _log_notices(self, outcome: Outcome) -> None:
         if hasattr(self.gate.prompter, "notify"):
@@ -222,8 +230,10 @@ class Guard:
             context.person_tools = {self._own_name(use.name)}
         for name in self._names_to_judge(use, arguments, steps):
             steps.append(_Step(Call(name, arguments, use.cwd, agent), context))
+        for number, step in enumerate(steps):
+            step.number = number
         if len(steps) > 1:
-            steps.sort(key=lambda step: gate.judge(step.call, step.context, gate.conversation).rank, reverse=True)
+            steps.sort(key=lambda step: self._verdict_on(step).rank, reverse=True)
         return steps
 
     def _needs_person(self, use: ToolUse) -> bool:
@@ -235,6 +245,7 @@ class Guard:
         steps = []
         for declaration in self.tools.get(use.name, ()):
             context = self.gate.context(use.mode)
+            context.paths = context.paths or self.paths
             context.search_is_filtered = isinstance(declaration, Searches) and declaration.filtered
             # An allow rule on the tool's own name covers its effects. Auto mode sets aside one that allows any code.
             if not (context.mode == "auto" and declaration.tool in ("Bash", "PowerShell")):
@@ -270,7 +281,7 @@ class Guard:
     def _refusal(self, use: ToolUse, code: Code, words: str) -> Ruling:
         decision = Decision(Call(use.name, use.arguments), self.gate.mode, [restriction(DENY, code, None, words)])
         record(self.gate, decision, call_id=use.id)
-        return Ruling(DENY, f"Not run. {decision.reason}")
+        return Ruling(DENY, f"{NOT_RUN} {decision.reason}")
 
 
 def with_remarks(content: Sequence[Any], remarks: tuple[str, str], block: Callable[[str], Any]) -> list[Any]:

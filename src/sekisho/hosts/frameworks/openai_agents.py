@@ -10,72 +10,207 @@ from __future__ import annotations
 
 import inspect
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sekisho.engine.decision import ALLOW, ASK, DENY
-from sekisho.gate.prompter import Answer
-from sekisho.hosts.frameworks.declarations import Shell, Writes
+from sekisho.gate.gate import Gate
+from sekisho.gate.prompter import Answer, Choice
+from sekisho.hosts.frameworks.declarations import Declaration, Shell, Writes, check_declared, listed
 from sekisho.hosts.frameworks.extras import needs_extra
-from sekisho.hosts.frameworks.guard import BoundedDict, Guard, Ruling, ToolUse
+from sekisho.hosts.frameworks.guard import BoundedDict, Guard
+from sekisho.hosts.frameworks.ruling import CHANGED, Ruling, ToolUse
 
 with needs_extra("openai-agents"):
     import agents
-    from agents import Agent, ApplyPatchTool, FunctionTool, RunContextWrapper, ShellTool, Tool, ToolApprovalItem
+    from agents import (
+        Agent,
+        ApplyPatchTool,
+        FunctionTool,
+        RunContextWrapper,
+        RunState,
+        ShellTool,
+        Tool,
+        ToolApprovalItem,
+    )
     from agents.editor import ApplyPatchOperation, ApplyPatchResult
     from agents.tool_context import ToolContext
     from agents.util._approvals import evaluate_function_tool_approval
 
 if TYPE_CHECKING:
-    from sekisho.gate.gate import Gate
     from sekisho.hosts.frameworks.declarations import Tools
 
 AnyAgent = TypeVar("AnyAgent", bound=Agent[Any])
 Run = RunContextWrapper[Any]
 _UNGUARDABLE = (agents.ComputerTool, agents.LocalShellTool, agents.CustomTool)
 
+_PATCH_FIELDS = ("path", "type", "move_to", "diff")
+_BUILT_IN: dict[type, list[Declaration]] = {
+    ShellTool: [Shell("commands.line")],
+    ApplyPatchTool: [Writes("path"), Writes("move_to", optional=True)],
+}
+
+
+class _Conversation:
+    """What one gate holds between the runner's callbacks."""
+
+    def __init__(self, guard: Guard) -> None:
+        self.guard = guard
+        self.rulings: BoundedDict[tuple[ToolUse, Ruling]] = BoundedDict()  # The calls that needed no approval.
+        self.answers: BoundedDict[Answer] = BoundedDict()
+
+    async def asks(self, run: Run, use: ToolUse, own: Callable[[], Awaitable[bool]]) -> bool:
+        """`own` is the tool's own wish for approval, which still counts."""
+        items = (item for item in map(dict, run.turn_input) if item.get("role") == "user")
+        self.guard.tell_new([_text(item["content"]) for item in items])
+        ruling = await self.guard.authorize(use, self.guard.defers)
+        if ruling.verdict is ASK or (ruling.verdict is ALLOW and await own()):
+            return True  # An allow is not kept, because the policy may change during the wait.
+        self.rulings[use.id] = use, ruling
+        return False
+
+    async def ruling_to_enforce(self, run: Run, use: ToolUse) -> Ruling:
+        decided, ruling = self.rulings.pop(use.id, (None, None))
+        if ruling and decided == use:
+            return ruling
+        answer = self.answers.pop(use.id, None)
+        # `always_approve` says yes even to an id that does not exist. That counts only for a call that we asked about.
+        approves_any_call = run.is_tool_approved(use.name, f"not {use.id}")
+        was_seen = answer or use.id in self.guard.waiting or not approves_any_call
+        if not (was_seen and run.is_tool_approved(use.name, use.id)):
+            return await self.guard.authorize(use)
+        ruling = await self.guard.authorize(use, self.guard.defers, answer or Answer("yes"))
+        if ruling.verdict is not ASK:
+            return ruling
+        self.guard.waiting.pop(use.id, None)
+        return Ruling(DENY, CHANGED)  # The runner cannot be interrupted twice for one call.
+
+    async def record_refusals(self, run: Run) -> None:
+        """The runner tells nobody of a call that was rejected."""
+        for use, _ in list(self.guard.waiting.values()):
+            if run.is_tool_approved(use.name, use.id) is False:
+                await self.guard.authorize(use, answer=Answer("no"))
+
 
 class Permissions:
-    """Without a prompter on the gate, an ask is one of the result's `interruptions`."""
+    """Without a prompter on the gate, an ask is one of the result's `interruptions`.
 
-    def __init__(self, gate: Gate, tools: Tools | None = None) -> None:
-        self._guard = Guard(gate, tools)
-        self._rulings: BoundedDict[tuple[ToolUse, Ruling]] = BoundedDict()
+    For an agent that several users share, `gate` is a function that gives the gate for a run's `context`.
+    """
+
+    def __init__(
+        self, gate: Gate | Callable[[Any], Gate], tools: Tools | None = None, *, may_be_absent: Collection[str] = ()
+    ) -> None:
+        self._gate = gate
+        self._declared = listed(tools)
+        self._may_be_absent = may_be_absent
+        self._conversations: BoundedDict[_Conversation] = BoundedDict()
         # Each shell or patch tool as it was, and its guarded copy. A run resumes only with the very same copy.
         self._guarded_copies: BoundedDict[tuple[Tool, Tool]] = BoundedDict()
+        self._tools: dict[tuple[str, str], Tool] = {}  # By the names of the agent and the tool.
+        self._callers: dict[str, str] = {}  # For each agent that is called as a tool, that tool's name.
+        self._unlisted: set[str] = set()  # The agents whose MCP servers have not shown their tools yet.
+        self._is_checked = False
 
     def guard(self, agent: AnyAgent) -> AnyAgent:
         """Guard `agent` in place, with its clones, its MCP servers, and the agents that it hands off to or calls."""
-        if getattr(agent, "_sekisho", None) is self:
+        if self._is_guarded(agent, agent.name):
             return agent
         unguarded = type(agent)
 
         async def get_all_tools(this: AnyAgent, run: Run) -> list[Tool]:
             this.handoffs[:] = map(self._guarded_handoff, this.handoffs)
-            guarded = [self._guarded_tool(tool) for tool in await unguarded.get_all_tools(this, run)]
-            return [tool for tool in guarded if not self._hides(tool)]
+            guarded = self._guarded_tools(this, await unguarded.get_all_tools(this, run))
+            self._unlisted.discard(this.name)
+            self._check_declarations()
+            conversation = self._conversation(run.context)
+            await conversation.record_refusals(run)
+            return [tool for tool in guarded if not conversation.guard.hides(tool.name, _other_names(tool))]
 
         agent.__class__ = type(unguarded.__name__, (unguarded,), {"get_all_tools": get_all_tools, "_sekisho": self})
         agent.handoffs = list(map(self._guarded_handoff, agent.handoffs))
-        for tool in agent.tools:
-            self._guarded_tool(tool)  # one that cannot be guarded is reported now
+        self._guarded_tools(agent, agent.tools)  # one that cannot be guarded is reported now
+        if agent.mcp_servers:
+            self._unlisted.add(agent.name)
         return agent
 
-    def question(self, interruption: ToolApprovalItem) -> str:
-        """What to show for an interruption of this process. Empty if the gate did not ask for it."""
-        found = self._rulings.get(interruption.call_id)
-        return found[1].question if found else ""
+    def request(self, interruption: ToolApprovalItem, context: Any = None) -> dict[str, Any] | None:
+        """What to ask, as data; None if the gate does not ask. `context` is the run's, if that selects the gate."""
+        guard = self._conversation(context).guard
+        use, ruling = guard.waiting.get(interruption.call_id, (None, None))
+        if use is None and guard.defers:  # Another process asked.
+            ruling = guard.authorize_sync(self._use_in(interruption), defer=True)
+        return ruling.as_json() if ruling and ruling.verdict is ASK else None
 
-    def _hides(self, tool: Tool) -> bool:
-        aliases = ["WebSearch"] if isinstance(tool, agents.WebSearchTool) else _mcp_names(tool)
-        return self._guard.hides(tool.name, aliases)
+    def question(self, interruption: ToolApprovalItem, context: Any = None) -> str:
+        """`request` as text to show."""
+        request = self.request(interruption, context)
+        return request["question"] if request else ""
+
+    def answer(
+        self, state: RunState[Any, Any], interruption: ToolApprovalItem, answer: Answer, context: Any = None
+    ) -> None:
+        """Approve or reject a call in `state`, which this process must then resume."""
+        conversation = self._conversation(context)
+        if answer.choice == Choice.NO:
+            ruling = conversation.guard.authorize_sync(self._use_in(interruption), answer=answer)
+            state.reject(interruption, rejection_message=ruling.message)
+        else:
+            conversation.answers[interruption.call_id] = answer
+            state.approve(interruption)
+
+    def _conversation(self, context: Any) -> _Conversation:
+        gate = self._gate(context) if callable(self._gate) else self._gate
+        if not isinstance(gate, Gate):
+            raise TypeError(f"the function that selects a gate returned {gate!r}")
+        # The entry holds its gate, so no other gate can have that id while it is here.
+        conversation = self._conversations.get(id(gate)) or _Conversation(Guard(gate))
+        conversation.guard.tools = self._declared
+        self._conversations[id(gate)] = conversation
+        return conversation
+
+    def _is_guarded(self, thing: object, name: str) -> bool:
+        owner = getattr(thing, "_sekisho", None)
+        if owner is not None and owner is not self:
+            raise ValueError(
+                f"the agent {name!r} is guarded already, and two gates would judge each other's runs. Make new agents "
+                "for each gate, or guard them once with Permissions(lambda context: context.gate)"
+            )
+        return owner is self
+
+    def _check_declarations(self) -> None:
+        if not (self._is_checked or self._unlisted):
+            schemas = {name: getattr(tool, "params_json_schema", None) for (_, name), tool in self._tools.items()}
+            check_declared(self._declared, schemas, self._may_be_absent)
+            self._is_checked = True
+
+    def _use_in(self, interruption: ToolApprovalItem) -> ToolUse:
+        """The call that an interruption is about, as the tool will get it."""
+        agent, call_id = interruption.agent.name, interruption.call_id or ""
+        tool = self._tools.get((agent, interruption.qualified_name or ""))
+        raw = interruption.raw_item
+        item: Any = raw if isinstance(raw, dict) else raw.model_dump()
+        if isinstance(tool, FunctionTool):
+            use = _function_use(tool, _parsed(item["arguments"]), call_id)
+        elif isinstance(tool, ShellTool):
+            use = _shell_use(tool, item["action"]["commands"], call_id)
+        elif isinstance(tool, ApplyPatchTool):
+            use = _patch_use(tool, item.get("operation") or {}, call_id)
+        else:
+            use = ToolUse(interruption.name or "", _parsed(interruption.arguments or ""), call_id)
+        return replace(use, agent=self._callers.get(agent))
+
+    def _guarded_tools(self, agent: Agent[Any], tools: list[Tool]) -> list[Tool]:
+        for tool in tools:
+            self._tools[agent.name, tool.qualified_name if isinstance(tool, FunctionTool) else tool.name] = tool
+        return [self._guarded_tool(tool) for tool in tools]
 
     def _guarded_handoff(self, target: Any) -> Any:
         if isinstance(target, Agent):
             return self.guard(target)
-        if getattr(target.on_invoke_handoff, "_sekisho", None) is not self:
+        if not self._is_guarded(target.on_invoke_handoff, target.agent_name):
             hand_off = target.on_invoke_handoff
 
             async def to_guarded(run: Run, arguments: str) -> Any:
@@ -100,83 +235,57 @@ class Permissions:
             self._guarded_copies[id(tool)] = copy(tool), guarded
         return guarded
 
-    async def _asks(self, run: Run, use: ToolUse, own: Callable[[], Awaitable[bool]]) -> bool:
-        """`own` is the tool's own wish for approval, which still counts."""
-        items = (item for item in map(dict, run.turn_input) if item.get("role") == "user")
-        self._guard.tell_new([_text(item["content"]) for item in items])
-        ruling = await self._guard.authorize(use, self._guard.defers)
-        if ruling.verdict is ALLOW and await own():
-            return True  # The ruling is not kept, because the policy may change during the wait.
-        self._rulings[use.id] = use, ruling
-        return ruling.verdict is ASK
-
-    async def _ruling_to_enforce(self, run: Run, use: ToolUse) -> Ruling:
-        decided, ruling = self._rulings.pop(use.id, (None, None))
-        if ruling and decided == use and ruling.verdict is not ASK:
-            return ruling
-        # `always_approve` says yes even to an id that does not exist. That counts only for a call that we asked about.
-        approves_any_call = run.is_tool_approved(use.name, f"not {use.id}")
-        was_seen = decided == use or not approves_any_call
-        is_approved = was_seen and run.is_tool_approved(use.name, use.id)
-        return await self._guard.authorize(use, answer=Answer("yes") if is_approved else None)
-
     def _guarded_function(self, tool: FunctionTool) -> FunctionTool:
         if isinstance(tool._agent_instance, Agent):
+            self._callers[tool._agent_instance.name] = tool.name
             self.guard(tool._agent_instance)
-
-        def use_of(arguments: object, call_id: str) -> ToolUse:
-            return ToolUse(tool.qualified_name, arguments, call_id, tool.params_json_schema, aliases)
 
         async def needs_approval(run: Run, arguments: dict[str, Any], call_id: str) -> bool:
             async def own() -> bool:
                 evaluation = await evaluate_function_tool_approval(tool, run, json.dumps(arguments), call_id)
                 return evaluation.outcome != "invoke"
 
-            return await self._asks(run, use_of(arguments, call_id), own)
+            return await self._conversation(run.context).asks(run, _function_use(tool, arguments, call_id), own)
 
         async def invoke(run: ToolContext[Any], text: str) -> Any:
-            try:
-                arguments = json.loads(text or "{}")
-            except ValueError:
-                arguments = text
-            ruling = await self._ruling_to_enforce(run, use_of(arguments, run.tool_call_id))
+            conversation, arguments = self._conversation(run.context), _parsed(text)
+            ruling = await conversation.ruling_to_enforce(run, _function_use(tool, arguments, run.tool_call_id))
             if ruling.verdict is not ALLOW:
                 return ruling.message
-            with self._guard.running(tool.name):
+            with conversation.guard.running(tool.name):
                 text = json.dumps(arguments | ruling.changes) if ruling.changes else text
                 result = await tool.on_invoke_tool(run, text)
-            return self._guard.annotated(ruling, result) if isinstance(result, str) else result
+            return conversation.guard.annotated(ruling, result) if isinstance(result, str) else result
 
-        aliases, guarded = [tool.name, *_mcp_names(tool)], copy(tool)
+        guarded = copy(tool)
         guarded.needs_approval, guarded.on_invoke_tool = needs_approval, invoke
         return guarded
 
     def _guarded_shell(self, tool: ShellTool) -> ShellTool:
-        self._guard.tools.setdefault(tool.name, [Shell("commands.line")])
+        self._declared.setdefault(tool.name, _BUILT_IN[ShellTool])
 
         def use_of(action: agents.ShellActionRequest, call_id: str) -> ToolUse:
-            return ToolUse(tool.name, {"commands": [{"line": line} for line in action.commands]}, call_id)
+            return _shell_use(tool, action.commands, call_id)
 
         async def executor(request: agents.ShellCommandRequest) -> Any:
-            ruling = await self._ruling_to_enforce(
-                request.ctx_wrapper, use_of(request.data.action, request.data.call_id)
-            )
+            run, use = request.ctx_wrapper, use_of(request.data.action, request.data.call_id)
+            ruling = await self._conversation(run.context).ruling_to_enforce(run, use)
             assert tool.executor
             return await _awaited(tool.executor(request)) if ruling.verdict is ALLOW else ruling.message
 
         return replace(tool, executor=executor, **self._approval(tool, use_of))
 
     def _guarded_patcher(self, tool: ApplyPatchTool) -> ApplyPatchTool:
-        self._guard.tools.setdefault(tool.name, [Writes("path"), Writes("move_to", optional=True)])
+        self._declared.setdefault(tool.name, _BUILT_IN[ApplyPatchTool])
 
         def use_of(change: ApplyPatchOperation, call_id: str) -> ToolUse:
-            given = {"path": change.path, "type": change.type, "move_to": change.move_to, "diff": change.diff}
-            return ToolUse(tool.name, {name: value for name, value in given.items() if value is not None}, call_id)
+            return _patch_use(tool, {name: getattr(change, name) for name in _PATCH_FIELDS}, call_id)
 
         async def apply(_: object, change: ApplyPatchOperation) -> Any:
-            assert change.ctx_wrapper
-            ruling = await self._ruling_to_enforce(change.ctx_wrapper, use_of(change, change.call_id or ""))
-            if ruling.verdict is DENY:
+            run, use = change.ctx_wrapper, use_of(change, change.call_id or "")
+            assert run
+            ruling = await self._conversation(run.context).ruling_to_enforce(run, use)
+            if ruling.verdict is not ALLOW:
                 return ApplyPatchResult(status="failed", output=ruling.message)
             return await _awaited(getattr(tool.editor, change.type)(replace(change, **ruling.changes)))
 
@@ -189,12 +298,33 @@ class Permissions:
                 wish: Any = tool.needs_approval
                 return bool(await _awaited(wish(run, action, call_id)) if callable(wish) else wish)
 
-            return await self._asks(run, use_of(action, call_id), own)
+            return await self._conversation(run.context).asks(run, use_of(action, call_id), own)
 
         return {"needs_approval": needs_approval}
 
 
-def _mcp_names(tool: Tool) -> list[str]:
+def _function_use(tool: FunctionTool, arguments: object, call_id: str) -> ToolUse:
+    return ToolUse(tool.qualified_name, arguments, call_id, tool.params_json_schema, [tool.name, *_other_names(tool)])
+
+
+def _shell_use(tool: ShellTool, commands: list[str], call_id: str) -> ToolUse:
+    return ToolUse(tool.name, {"commands": [{"line": line} for line in commands]}, call_id)
+
+
+def _patch_use(tool: ApplyPatchTool, change: dict[str, Any], call_id: str) -> ToolUse:
+    return ToolUse(tool.name, {name: change[name] for name in _PATCH_FIELDS if change.get(name) is not None}, call_id)
+
+
+def _parsed(arguments: str) -> Any:
+    try:
+        return json.loads(arguments or "{}")
+    except ValueError:
+        return arguments
+
+
+def _other_names(tool: Tool) -> list[str]:
+    if isinstance(tool, agents.WebSearchTool):
+        return ["WebSearch"]
     binding = tool._mcp_tool_binding if isinstance(tool, FunctionTool) else None
     return [f"mcp__{binding[0]}__{binding[1]}"] if binding else []
 

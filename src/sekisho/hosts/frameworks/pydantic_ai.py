@@ -2,18 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from sekisho.engine.decision import ALLOW, ASK
-from sekisho.gate.prompter import Answer
+from sekisho.gate.prompter import Answer, Choice
 from sekisho.hosts.frameworks.extras import needs_extra
-from sekisho.hosts.frameworks.guard import Guard, ToolUse
+from sekisho.hosts.frameworks.guard import Guard
+from sekisho.hosts.frameworks.ruling import ToolUse, answer_as_json
 
 with needs_extra("pydantic-ai"):
-    from pydantic_ai import ApprovalRequired, ModelRetry, RunContext, ToolDenied, ToolReturn
+    from pydantic_ai import (
+        ApprovalRequired,
+        CallToolsNode,
+        DeferredToolRequests,
+        DeferredToolResults,
+        ModelRetry,
+        RunContext,
+        ToolDenied,
+        ToolReturn,
+    )
     from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
     from pydantic_ai.exceptions import SkipToolExecution
+    from pydantic_ai.messages import ToolReturnPart
+    from pydantic_ai.models import ModelRequestContext
     from pydantic_ai.toolsets import AbstractToolset, ToolsetTool, WrapperToolset
     from pydantic_ai.toolsets.function import FunctionToolsetTool
     from pydantic_core import to_jsonable_python
@@ -22,12 +35,28 @@ if TYPE_CHECKING:
     from sekisho.gate.gate import Gate
     from sekisho.hosts.frameworks.declarations import Tools
 
+_ANSWER = "sekisho"  # The key of an answer in a deferred call's metadata.
+
 
 class Permissions(AbstractCapability[Any]):
-    """Without a prompter on the gate, an ask is a deferred tool call, with `question` in its metadata."""
+    """Without a prompter on the gate, an ask is a deferred tool call, with `Ruling.as_json` as its metadata."""
 
-    def __init__(self, gate: Gate, tools: Tools | None = None) -> None:
-        self._guard = Guard(gate, tools)
+    def __init__(self, gate: Gate, tools: Tools | None = None, *, may_be_absent: Collection[str] = ()) -> None:
+        self._guard = Guard(gate, tools, may_be_absent)
+
+    @staticmethod
+    def results(requests: DeferredToolRequests, answers: Mapping[str, Answer]) -> DeferredToolResults:
+        """The results to resume with, from the answer for each call's id. Each is tied to the request it answers."""
+        approvals: dict[str, bool | ToolDenied] = {}
+        metadata = {}
+        for call_id, answer in answers.items():
+            shown = answer.request or requests.metadata.get(call_id, {}).get("request")
+            metadata[call_id] = {_ANSWER: answer_as_json(replace(answer, request=shown))}
+            comment = f" They said: {answer.comment}" if answer.comment else ""
+            refusal = ToolDenied(f"The user refused this call.{comment}")
+            approvals[call_id] = refusal if answer.choice == Choice.NO else True
+        answered_by = {call_id: answer.by for call_id, answer in answers.items() if answer.by}
+        return requests.build_results(approvals=approvals, metadata=metadata, answered_by=answered_by)
 
     @classmethod
     def get_serialization_name(cls) -> None:
@@ -44,22 +73,57 @@ class Permissions(AbstractCapability[Any]):
         pieces = [ctx.prompt] if isinstance(ctx.prompt, str) else ctx.prompt or ()
         self._guard.tell("\n".join(piece for piece in pieces if isinstance(piece, str)))
 
+    async def before_node_run(self, ctx: RunContext[Any], *, node: Any) -> Any:
+        """Record the refusals that a run is resumed with. A refused call never reaches the toolset."""
+        if not isinstance(node, CallToolsNode) or not node.tool_call_results:
+            return node
+        for call in node.model_response.tool_calls:
+            if isinstance(node.tool_call_results.get(call.tool_call_id), ToolDenied):
+                use = ToolUse(call.tool_name, call.args_as_dict(), call.tool_call_id)
+                answer = _answer_in((node.tool_call_metadata or {}).get(use.id)) or Answer("no")
+                by = answer.by or (node.tool_call_answered_by or {}).get(use.id, "")
+                await self._record_refusal(use, replace(answer, choice=Choice.NO, by=by))
+        return node
+
+    async def before_model_request(
+        self, ctx: RunContext[Any], request_context: ModelRequestContext
+    ) -> ModelRequestContext:
+        """Record the refusals that a handler of deferred calls gave within the run."""
+        for part in request_context.messages[-1].parts:
+            if isinstance(part, ToolReturnPart) and part.outcome == "denied":
+                use, _ = self._guard.waiting.get(part.tool_call_id, (None, None))
+                if use:
+                    await self._record_refusal(use, Answer("no", by=part.answered_by or ""))
+        return request_context
+
+    async def _record_refusal(self, use: ToolUse, answer: Answer) -> None:
+        asked, _ = self._guard.waiting.get(use.id, (use, None))
+        await self._guard.authorize(asked, answer=answer)
+
+
+def _answer_in(metadata: Mapping[str, Any] | None) -> Answer | None:
+    return Answer(**metadata[_ANSWER]) if metadata and _ANSWER in metadata else None
+
 
 @dataclass
 class _Guarded(WrapperToolset[Any]):
     guard: Guard
 
     async def get_tools(self, ctx: RunContext[Any]) -> dict[str, ToolsetTool[Any]]:
-        return {name: tool for name, tool in (await super().get_tools(ctx)).items() if not self.guard.hides(name)}
+        tools = await super().get_tools(ctx)
+        self.guard.check_declarations(
+            lambda: {name: one.tool_def.parameters_json_schema for name, one in tools.items()}
+        )
+        return {name: tool for name, tool in tools.items() if not self.guard.hides(name)}
 
     async def call_tool(
         self, name: str, tool_args: dict[str, Any], ctx: RunContext[Any], tool: ToolsetTool[Any]
     ) -> Any:
         use = _use(name, to_jsonable_python(tool_args, fallback=str), ctx.tool_call_id or "", tool)
-        answer = Answer("yes") if ctx.tool_call_approved else None
+        answer = (_answer_in(ctx.tool_call_metadata) or Answer("yes")) if ctx.tool_call_approved else None
         ruling = await self.guard.authorize(use, self.guard.defers, answer)
         if ruling.verdict is ASK:
-            raise ApprovalRequired(metadata={"question": ruling.question})
+            raise ApprovalRequired(metadata=ruling.as_json())
         if ruling.verdict is not ALLOW:
             raise SkipToolExecution(ToolDenied(ruling.message))
         if ruling.changes:

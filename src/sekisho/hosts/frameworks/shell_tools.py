@@ -18,7 +18,8 @@ from sekisho.engine.decision import ASK
 from sekisho.gate.prompter import Answer
 from sekisho.hosts.frameworks.declarations import AuthorizesItself, Harmless
 from sekisho.hosts.frameworks.extras import needs_extra
-from sekisho.hosts.frameworks.guard import BoundedDict, Ruling
+from sekisho.hosts.frameworks.guard import BoundedDict
+from sekisho.hosts.frameworks.ruling import Ruling
 
 if TYPE_CHECKING:
     from sekisho.gate.prompter import Request
