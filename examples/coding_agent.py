@@ -18,7 +18,7 @@ from pydantic_ai.messages import ModelMessage, ToolCallPart, ToolReturnPart
 from scripted import HELP, scripted_model
 
 from sekisho import Gate, NoAnswer, TerminalPrompter
-from sekisho.hosts.frameworks import Reads, Writes
+from sekisho.hosts.frameworks import AuthorizesItself, Harmless, Reads, Writes
 from sekisho.hosts.frameworks.pydantic_ai import Permissions
 from sekisho.hosts.frameworks.shell_tools import ShellTools
 from sekisho.sandbox import Sandbox
@@ -27,7 +27,7 @@ from sekisho.tui.prompt_keys import PASTE, Terminal
 from sekisho.visible import visible, visible_line
 
 DENIED = ["Read(.env)", "Bash(git push --force *)"]
-TOOLS = ShellTools.DECLARED | {"read": Reads("path"), "write": Writes("path")}
+TOOLS = {"shell": AuthorizesItself("Bash"), "shell_job": Harmless(), "read": Reads("path"), "write": Writes("path")}
 CLAUDE = "anthropic:claude-sonnet-5-6"
 LINES_SHOWN = 6
 
@@ -48,11 +48,12 @@ def make_agent(gate: Gate, box: Sandbox, model: str | None) -> Agent:
             return str(error)
         return f"Wrote {path}."
 
+    shell = ShellTools(box)
     return Agent(
         model or scripted_model(),
         instructions=f"You are a coding agent, working in {gate.start}. Be brief.",
-        tools=[*ShellTools(box).pydantic_ai(), read, write],
-        capabilities=[Permissions(gate, TOOLS)],
+        tools=[*shell.pydantic_ai(), read, write],
+        capabilities=[Permissions(gate, TOOLS | shell.declared)],
     )
 
 

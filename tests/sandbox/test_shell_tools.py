@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 from hosts.frameworks import drivers
 
+from sekisho import Answer
 from sekisho.hosts.frameworks.shell_tools import ShellTools
 
 CALLS = [
@@ -57,23 +58,29 @@ def no_calls_home(monkeypatch):
     monkeypatch.setenv("LANGSMITH_TRACING", "false")
 
 
-@pytest.mark.parametrize(
-    ("drive", "approves"),
-    [
-        *((drive, yes) for drive in (pydantic_ai, openai_agents, langchain, langchain_async) for yes in (True, False)),
-        (mcp, False),
-        (claude_agent_sdk, False),
-    ],
-)
+DRIVERS = [pydantic_ai, openai_agents, langchain, langchain_async, mcp, claude_agent_sdk]
+
+
+@pytest.mark.parametrize("approves", [True, False])
+@pytest.mark.parametrize("drive", DRIVERS)
 def test_the_shell_lasts_and_each_command_is_authorized(site, box, drive, approves):
     site.configure(deny=["Read(.env)"], ask=["Bash(touch *)"])
     shell = ShellTools(box)
-    trial = drivers.Trial(box.gate, CALLS, approves, tools=shell.DECLARED)
+    trial = drivers.Trial(box.gate, CALLS, approves, tools=shell.declared)
     drive(trial, shell)
     expected = ["No output.", "1 1", "Read(.env)", "job 1", "Job 1 has ended", "ended after 0.05 seconds"]
     assert all(words in result for words, result in zip(expected, trial.results[:6], strict=True)), trial.results
-    assert len(trial.questions) == (drive not in (mcp, claude_agent_sdk))
+    assert len(trial.questions) == 1
     assert [path.read_text() for path in site.app.glob("src/log")] == (["\n"] if approves else [])
+
+
+@pytest.mark.parametrize("drive", DRIVERS)
+def test_dont_ask_again_works_for_a_command(site, box, drive):
+    site.configure({"autoAllowBashIfSandboxed": False})
+    shell, always = ShellTools(box), "always" if drive is claude_agent_sdk else Answer("always")
+    trial = drivers.Trial(box.gate, [("shell", {"command": "make -v -C src"})] * 2, always, tools=shell.declared)
+    drive(trial, shell)
+    assert (len(trial.questions), ["GNU Make" in result for result in trial.results]) == (1, [True, True])
 
 
 def test_long_output_is_cut_in_the_middle(box):

@@ -149,3 +149,14 @@ def test_the_client_is_told_of_a_sandbox_that_only_the_gate_knows_to_be_required
     assert options.sandbox == {"enabled": True, "failIfUnavailable": True}
     with pytest.raises(ValueError, match="guarded already"):
         Permissions(project.gate()).guard(options)
+
+
+@pytest.mark.parametrize("is_required", [True, False])
+def test_the_client_runs_nothing_where_a_required_sandbox_cannot_start(machine, project, is_required):
+    """No sandbox can start inside the machine's own."""
+    sandbox = {"enabled": True, "failIfUnavailable": is_required}
+    project.settings("user", {"sandbox": sandbox, "permissions": POLICY})
+    job = {"driver": "claude_agent_sdk", "calls": [("Bash", {"command": "npm test"})], "answers": []}
+    job["options"] = {"setting_sources": []}
+    machine.run(sys.executable, "-I", Path(__file__).with_name("in_machine.py"), input=json.dumps(job))
+    assert machine.ran() == ([] if is_required else ["npm test"])

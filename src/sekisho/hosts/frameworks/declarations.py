@@ -6,12 +6,16 @@ import difflib
 import os
 import re
 import shlex
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sekisho.effects.tools import TOOLS, Malformed
 from sekisho.engine.decision import Call
+
+if TYPE_CHECKING:
+    from sekisho.gate.prompter import Answer, Request
 
 Arguments = Mapping[str, Any]
 MAX_CALLS = 1000
@@ -42,6 +46,18 @@ class AuthorizesItself(Declaration):
     """The tool's own code takes each call to the gate as `tool`, as `sekisho.sandbox.run` does."""
 
     tool: str = "Bash"
+
+
+class AsksAhead(AuthorizesItself, ABC):
+    """A tool that authorizes itself, and can say beforehand what it would ask, so that the adapter does the asking."""
+
+    @abstractmethod
+    async def request(self, arguments: Arguments, call_id: str) -> Request | None:
+        """What to ask about the call, if anything."""
+
+    @abstractmethod
+    def expect(self, arguments: Arguments, call_id: str, answer: Answer | None) -> None:
+        """The call is about to run, with this answer if it asked."""
 
 
 @dataclass

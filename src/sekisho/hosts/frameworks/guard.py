@@ -6,7 +6,7 @@ Nothing here catches an error of the gate's, and no adapter runs a tool before i
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -15,9 +15,11 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from sekisho.effects.codes import Code
 from sekisho.effects.tools import FORMER_NAMES, TOOLS, Malformed
 from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Context, Decision, Verdict, restriction
-from sekisho.gate.prompter import Answer, Choice
+from sekisho.gate.prompter import Answer, Choice, Request
 from sekisho.gate.record import record
+from sekisho.gate.waiting import run_apart
 from sekisho.hosts.frameworks.declarations import (
+    AsksAhead,
     AuthorizesItself,
     Declaration,
     Effect,
@@ -35,6 +37,9 @@ if TYPE_CHECKING:
     from sekisho.gate.outcome import Outcome
 
 T = TypeVar("T")
+# What `Guard._walk` waits for: the keywords of a call to the gate, or a tool's own request.
+_Errand = dict[str, Any] | Awaitable[Request | None]
+_OWN_STEP = -1  # The number of the step that a tool takes to the gate by itself.
 MAX_REMEMBERED = 1024
 LOG = logging.getLogger("sekisho")
 # A run that starts inside a tool is a subagent's: its "user" is a model.
@@ -128,32 +133,31 @@ class Guard:
 
     async def authorize(self, use: ToolUse, defer: bool = False, answer: Answer | None = None) -> Ruling:
         """`defer` and `answer` are those of `Gate.authorize`, but an answer names the id of a `Ruling`."""
-        walk, outcome = self._walk(use, defer, answer), None
-        while not isinstance(keywords := walk.send(outcome), Ruling):  # type: ignore[arg-type]
-            outcome = await self.gate.authorize(**keywords)
-        return keywords
+        walk, result = self._walk(use, defer, answer), None
+        while not isinstance(errand := walk.send(result), Ruling):
+            result = await (self.gate.authorize(**errand) if isinstance(errand, dict) else errand)
+        return errand
 
     def authorize_sync(self, use: ToolUse, defer: bool = False, answer: Answer | None = None) -> Ruling:
-        walk, outcome = self._walk(use, defer, answer), None
-        while not isinstance(keywords := walk.send(outcome), Ruling):  # type: ignore[arg-type]
-            outcome = self.gate.authorize_sync(**keywords)
-        return keywords
+        walk, result = self._walk(use, defer, answer), None
+        while not isinstance(errand := walk.send(result), Ruling):
+            result = self.gate.authorize_sync(**errand) if isinstance(errand, dict) else run_apart(errand)
+        return errand
 
     def preview(self, use: ToolUse) -> Verdict:
-        """The verdict before hooks and review. Nothing is recorded."""
+        """The verdict before hooks and review. Nothing is recorded, so a tool that asks ahead is taken to ask."""
         try:
             steps = self._steps(use, as_received(use.arguments, use.schema))
         except Malformed:
             return DENY
-        return self._verdict_on(steps[0]) if steps else ALLOW
+        verdict = self._verdict_on(steps[0]) if steps else ALLOW
+        return ASK if verdict is ALLOW and self._asks_ahead(use) else verdict
 
     def _verdict_on(self, step: _Step) -> Verdict:
         return Verdict(self.gate.judge(step.call, step.context, self.gate.conversation).verdict)
 
-    def _walk(
-        self, use: ToolUse, defer: bool, answer: Answer | None
-    ) -> Generator[dict[str, Any] | Ruling, Outcome, None]:
-        """Yield the keywords of each call to the gate and be sent its outcome; last, yield the ruling.
+    def _walk(self, use: ToolUse, defer: bool, answer: Answer | None) -> Generator[_Errand | Ruling, Any, None]:
+        """Yield each errand and be sent its result; last, yield the ruling.
 
         It is a generator so that `authorize` and `authorize_sync` can share it.
         """
@@ -168,9 +172,7 @@ class Guard:
             self.waiting[use.id] = use, ruling
         yield ruling
 
-    def _take_steps(
-        self, use: ToolUse, defer: bool, answer: Answer | None
-    ) -> Generator[dict[str, Any], Outcome, Ruling]:
+    def _take_steps(self, use: ToolUse, defer: bool, answer: Answer | None) -> Generator[_Errand, Any, Ruling]:
         try:
             arguments = as_received(use.arguments, use.schema)
             steps = self._steps(use, arguments)
@@ -181,7 +183,11 @@ class Guard:
         converted = {name: arguments[name] for name, value in use.arguments.items() if arguments[name] is not value}
         ruling, notes = Ruling(ALLOW, changes=converted), []
         for step in steps:
-            outcome = yield {**_keywords(step, use), "defer": defer, "answer": answer_for_step(answer, step.number)}
+            outcome: Outcome = yield {
+                **_keywords(step, use),
+                "defer": defer,
+                "answer": answer_for_step(answer, step.number),
+            }
             self._log_notices(outcome)
             if outcome.verdict is DENY:
                 return Ruling(DENY, f"{NOT_RUN} {outcome.message}", ends_turn=outcome.ends_turn)
@@ -198,12 +204,24 @@ class Guard:
             ruling.ends_turn |= outcome.ends_turn
             notes.append(outcome.message)
         ruling.message = "\n".join(filter(None, dict.fromkeys(notes)))
+        if own := self._asks_ahead(use):
+            arguments, own_answer = arguments | ruling.changes, answer_for_step(answer, _OWN_STEP)
+            if defer and own_answer is None and (request := (yield own.request(arguments, use.id))):
+                ruling.verdict = ASK
+                ruling.add_request(_OWN_STEP, request)
+            if ruling.verdict is ALLOW:
+                own.expect(arguments, use.id, own_answer)
+                ruling.by_person |= own_answer is not None
         return ruling
+
+    def _asks_ahead(self, use: ToolUse) -> AsksAhead | None:
+        return next((one for one in self.tools.get(use.name, ()) if isinstance(one, AsksAhead)), None)
 
     def _step_to_refuse(self, use: ToolUse, arguments: dict[str, Any]) -> _Step:
         """For a tool that has no steps here. It never gets to run, so only we can record the refusal."""
         own = (one.tool for one in self.tools.get(use.name, ()) if isinstance(one, AuthorizesItself))
-        return _Step(Call(next(own, self._own_name(use.name)), arguments, use.cwd, use.agent), self.gate.context())
+        call = Call(next(own, self._own_name(use.name)), arguments, use.cwd, use.agent)
+        return _Step(call, self.gate.context(), number=_OWN_STEP)
 
     def _log_notices(self, outcome: Outcome) -> None:
         if hasattr(self.gate.prompter, "notify"):

@@ -40,7 +40,8 @@ class Permissions(AgentMiddleware[Any, Any]):
 
     def __init__(self, gate: Gate, tools: Tools | None = None, *, may_be_absent: Collection[str] = ()) -> None:
         self._guard = Guard(gate, tools, may_be_absent)
-        self._settled: BoundedDict[tuple[ToolUse, Ruling]] = BoundedDict()  # Calls that proved to need no question.
+        # The calls that proved to need no question, each with what was then in force.
+        self._settled: BoundedDict[tuple[object, Ruling]] = BoundedDict()
         self._seen: BoundedDict[Ruling | None] = BoundedDict()  # For each call that was started, its own question.
         self._schemas: BoundedDict[tuple[BaseTool, dict[str, Any]]] = BoundedDict()
 
@@ -107,12 +108,15 @@ class Permissions(AgentMiddleware[Any, Any]):
         if ruling.verdict is ASK:
             reply.response_metadata.setdefault(_QUESTIONS, {})[use.id] = ruling.as_json()
         else:
-            self._settled[use.id] = use, ruling
+            self._settled[use.id] = self._grounds(use), ruling
+
+    def _grounds(self, use: ToolUse) -> object:
+        return use, self._guard.gate.mode, self._guard.gate.rulebook
 
     def _settled_ruling(self, use: ToolUse) -> Ruling | None:
-        """What a hook or a reviewer has said of the call already, unless a rule has come to deny it since."""
-        decided, ruling = self._settled.pop(use.id, (None, None))
-        return ruling if decided == use and self._guard.preview(use) is not DENY else None
+        """What a hook or a reviewer has said of the call, unless the rules, the mode or its files have changed."""
+        grounds, ruling = self._settled.pop(use.id, (None, None))
+        return ruling if grounds == self._grounds(use) and self._guard.preview(use) is not DENY else None
 
     def _check_tools(self, tools: Mapping[str, BaseTool]) -> None:
         if any(map(is_from_deepagents, tools.values())):
