@@ -8,7 +8,7 @@ from hosts.frameworks import drivers
 from hosts.frameworks.workbench import Workbench
 from langchain.agents import create_agent
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.types import Command
+from langgraph.types import Command, interrupt
 
 from sekisho import Answer, Gate, Policy
 from sekisho.hosts.frameworks import Shell, langchain, openai_agents
@@ -104,3 +104,20 @@ def test_langchain_asks_again_if_the_mode_has_changed(project, restarts):
     assert "__interrupt__" in agent.invoke(approve, THREAD) and bench.ran == []
     (start(project.gate("acceptEdits")) if restarts else agent).invoke(approve, THREAD)
     assert bench.ran == ["npm publish"]
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_langchain_does_not_ask_again_about_a_tool_that_interrupts_by_itself(project, restarts):
+    def run(command: str) -> str:
+        """Run a command."""
+        bench.ran.append(interrupt("Which tag?"))
+        return "ok"
+
+    bench = Workbench()
+    bench.functions = [run]
+    start = langchain_starter(bench, PUBLISH)
+    agent = start(project.gate())
+    agent.invoke({"messages": "Go."}, THREAD)
+    (own,) = agent.invoke(Command(resume={"decisions": [{"type": "approve"}]}), THREAD)["__interrupt__"]
+    (start(project.gate()) if restarts else agent).invoke(Command(resume="next"), THREAD)
+    assert (own.value, bench.ran) == ("Which tag?", ["next"])

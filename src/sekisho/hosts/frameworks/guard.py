@@ -315,7 +315,7 @@ def with_remarks(content: Sequence[Any], remarks: tuple[str, str], block: Callab
 
 def _keywords(step: _Step, use: ToolUse) -> dict[str, Any]:
     call = step.call
-    where = {"cwd": call.cwd, "agent": call.agent, "call_id": use.id, "context": step.context}
+    where = {"cwd": call.cwd, "agent": call.agent, "call_id": use.id + use.restart, "context": step.context}
     return {"tool": call.tool, "input": call.input, **where}
 
 

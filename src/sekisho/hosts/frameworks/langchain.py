@@ -8,7 +8,6 @@ A call that comes to ask only when it is about to run, as when a hook asks or a 
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from sekisho.engine.decision import ALLOW, ASK, DENY
@@ -71,7 +70,7 @@ class Permissions(AgentMiddleware[Any, Any]):
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
         guard, use = self._guard, self._use(request.tool_call, request.tool)
-        answer = self._earlier_answer(request)
+        answer = self._earlier_answer(request, use)
         ruling = self._settled_ruling(use) or guard.authorize_sync(use, guard.defers, answer)
         if answer := self._new_answer(request, ruling):
             ruling = guard.authorize_sync(use, guard.defers, answer)
@@ -84,7 +83,7 @@ class Permissions(AgentMiddleware[Any, Any]):
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
     ) -> Any:
         guard, use = self._guard, self._use(request.tool_call, request.tool)
-        answer = self._earlier_answer(request)
+        answer = self._earlier_answer(request, use)
         ruling = self._settled_ruling(use) or await guard.authorize(use, guard.defers, answer)
         if answer := self._new_answer(request, ruling):
             ruling = await guard.authorize(use, guard.defers, answer)
@@ -147,16 +146,12 @@ class Permissions(AgentMiddleware[Any, Any]):
     def _use(self, call: ToolCall, tool: BaseTool | None) -> ToolUse:
         return ToolUse(call["name"], call["args"], call["id"] or "", self._schema(tool) if tool else None)
 
-    def _earlier_answer(self, request: ToolCallRequest) -> Answer | None:
-        """A resumed call starts over. A refusal must hold even if the call would no longer ask.
-
-        A tool that interrupts while it runs, as a subagent does, is started again too. The request that approved it
-        has been used up by then, so the answer is given without it.
-        """
+    def _earlier_answer(self, request: ToolCallRequest, use: ToolUse) -> Answer | None:
+        """A resumed call starts over. A refusal must hold even if the call would no longer ask."""
         if own_question := self._seen.get(_key(request)):
             (answer,) = _ask([(request.tool_call, own_question.as_json())])
             is_open = request.tool_call["id"] in self._guard.waiting
-            return answer if is_open else replace(answer, request=None)
+            return answer if is_open else use.restarted(answer)
         given = _last_reply(request.state).response_metadata.get(_ANSWERS, {}).get(request.tool_call["id"])
         shared = Answer(**given) if given else None
         # It may have asked in another process. LangGraph has no public way to see an answer without using it up.
@@ -168,7 +163,7 @@ class Permissions(AgentMiddleware[Any, Any]):
             (answer,) = _answers(resumed, [None])
             if answer.choice == Choice.NO or answer.request:
                 return answer
-        return shared and replace(shared, request=None)
+        return shared and use.restarted(shared)
 
     def _new_answer(self, request: ToolCallRequest, ruling: Ruling) -> Answer | None:
         if self._seen.get(_key(request)):

@@ -60,7 +60,7 @@ class Permissions(Middleware):
             await client.fastmcp.list_tools()
         use = policy.use(call.name, call.arguments, tool.parameters, tool.meta)
         earlier = policy.take_question(client.request_state, use)
-        answer = earlier.answer(_as_json((client.input_responses or {}).get(QUESTION))) if earlier else None
+        answer = earlier.answer(use, _as_json((client.input_responses or {}).get(QUESTION))) if earlier else None
         defer = guard.defers and can_be_asked(_as_json(client.request_context and client.session.client_capabilities))
         ruling = await guard.authorize(use, defer, answer)
         while ruling.verdict is ASK:

@@ -73,6 +73,7 @@ class Gateway:
         }
         self._capabilities: Json | None = None  # Those that an older client gave at the start.
         self._in_hand: dict[str, threading.Thread] = {}  # The requests that we handle, until they are cancelled.
+        self._threads: list[threading.Thread] = []
         self._questions: dict[str, str] = {}  # For each of those that waits for a person, the id of our question.
         self._server_has_left = threading.Event()
         self._endings: SimpleQueue[BaseException | None] = SimpleQueue()
@@ -129,9 +130,8 @@ class Gateway:
 
     def _wait_for_requests(self) -> None:
         deadline = time.monotonic() + _SECONDS_TO_END
-        for thread in list(self._in_hand.values()):
-            with suppress(RuntimeError):  # It is only about to start.
-                thread.join(max(deadline - time.monotonic(), 0))
+        for thread in self._threads:
+            thread.join(max(deadline - time.monotonic(), 0))
 
     def _from_client(self, message: Json) -> None:
         method, params = message.get("method"), message.get("params") or {}
@@ -141,6 +141,7 @@ class Gateway:
             thread = threading.Thread(target=self._watched, args=(self._handle, message), daemon=True)
             self._in_hand[_key(message)] = thread
             thread.start()
+            self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
             return
         if self._client.take(message) or is_own_response(message):  # One that nobody waits for has come too late.
             return
@@ -175,9 +176,8 @@ class Gateway:
         except Exception as error:  # The call has not gone on to the server, and other calls may still work.
             LOG.error("sekisho: %r", error)
             response = RpcError(INTERNAL_ERROR, f"Sekisho: {error}").response(request["id"])
-        if _key(request) in self._in_hand:
+        if self._in_hand.pop(_key(request), None):  # The client may use the id again as soon as it has the response.
             self._client.send(response or RpcError(INTERNAL_ERROR, "The server has ended.").response(request["id"]))
-            self._in_hand.pop(_key(request), None)
 
     def _forward(self, request: Json) -> Json | None:
         return self._server.exchange(request) if _key(request) in self._in_hand else None
@@ -224,7 +224,7 @@ class Gateway:
         earlier = policy.take_question(params.pop("requestState", None), use)
         replies = params.pop("inputResponses", None) or {}
         defer = can_be_asked(_meta(request).get(_CAPABILITIES, self._capabilities))
-        ruling = guard.authorize_sync(use, defer, earlier.answer(replies.get(QUESTION)) if earlier else None)
+        ruling = guard.authorize_sync(use, defer, earlier.answer(use, replies.get(QUESTION)) if earlier else None)
         while ruling.verdict is ASK:
             if _is_modern(request):
                 question = {QUESTION: {"method": "elicitation/create", "params": form_for(ruling)}}

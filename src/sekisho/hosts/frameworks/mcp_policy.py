@@ -37,11 +37,11 @@ class OpenQuestion:
     approved: bool = False
     state: str | None = None
 
-    def answer(self, reply: object) -> Answer | None:
+    def answer(self, use: ToolUse, reply: object) -> Answer | None:
         """The person's answer for the call that has come back, with `reply` to our question if that is what it was."""
         if self.request:
             return answer_in(reply, self.request)
-        return Answer("yes") if self.approved else None  # They approved it before the server asked its own question.
+        return use.restarted(Answer("yes")) if self.approved else None
 
 
 class ServerPolicy:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -31,6 +32,15 @@ class ToolUse:
     agent: str | None = None
     mode: str | None = None
     search_is_filtered: bool = False
+    restart: str = ""
+
+    def restarted(self, answer: Answer) -> Answer:
+        """The answer for an approved call that stopped to ask something of its own, and now starts over.
+
+        Its request is used up, and the gate takes one answer for a call's id, so it gets a new id and no request.
+        """
+        self.restart = f"+{secrets.token_hex(4)}"
+        return replace(answer, request=None)
 
 
 @dataclass
