@@ -60,7 +60,10 @@ _ABOUT_THE_SETTING = (
 )
 # Those that only say that the command does more than read. An entry that states its action answers them.
 _NOT_READ_ONLY = (Code.PROGRAM, Code.OPTION, Code.OPERAND, Code.WRITES)
-_PLAIN_VARIABLES = r"PATH|HOME|USER|SHELL|PWD|TMPDIR|TERM|LANG|CI|VIRTUAL_ENV|\w+_(?:HOME|ROOT|DIR)|[A-Z]+PATH"
+_PLAIN_VARIABLES = (
+    r"PATH|HOME|USER|SHELL|PWD|TMPDIR|TERM|LANG|CI|VIRTUAL_ENV|\w+_(?:HOME|ROOT|DIR|VERSION)|[A-Z]+PATH"
+    r"|HOSTNAME|OSTYPE|EDITOR|(?:NODE|RAILS|MIX|APP)_ENV|CLAUDECODE|CLAUDE_(?:CODE_)?SESSION_ID"
+)
 
 
 def check_command(part: Part, children: Sequence[Part], review: Review) -> Sequence[Part]:
