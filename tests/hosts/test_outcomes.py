@@ -50,7 +50,8 @@ def test_the_log_shows_what_became_of_a_call(project, command, events, expected)
     assert logged(project, "--verdict", "ask") == ([expected] if expected.startswith("ask") else [])
 
 
-def test_the_same_call_made_twice_without_ids_gets_each_its_own_outcome(project):
+def test_the_same_call_made_twice_without_ids_gets_each_its_own_outcome(project, monkeypatch):
+    monkeypatch.setattr("sekisho.hosts.reports.parent_arguments", lambda: ["copilot"])
     command = "API_TOKEN=abc123 make"
     for ending in ("Stop", "PostToolUse"):
         send(project, "copilot", command)

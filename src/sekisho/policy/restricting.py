@@ -11,6 +11,7 @@ from sekisho.effects.files import READ
 from sekisho.effects.parts import Part
 from sekisho.policy.commands import STAR, Pattern, segments_of, with_home_expanded, without_colon_ending
 from sekisho.policy.respelling import NO, YES, match, plain_word, starts_its_operands
+from sekisho.programs.actions import Action
 from sekisho.programs.arguments import Command
 from sekisho.programs.interpreted import scripts_of
 from sekisho.syntax.sketch import is_bounded, is_known
@@ -73,7 +74,11 @@ class RestrictingRules:
         if len(words) < 2 or words[1].startswith("-") or "*" in words[1]:
             return False
         spec = self._catalogue.identify(words[0])[1]
-        return bool(spec and spec.entry.language) and self._catalogue.identify(words[1])[1] is None
+        if not (spec and spec.entry.language):
+            return False
+        # In `node test`, the second word is not the program `test`. A framework's own script has an entry, though.
+        named = self._catalogue.identify(words[1])[1]
+        return named is None or named.entry.action is Action.RUN_TASK
 
     def _add_command(self, words: list[str], rule: Rule) -> None:
         program = _ANY_PROGRAM
