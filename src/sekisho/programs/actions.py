@@ -57,6 +57,7 @@ class Action(StrEnum):
 
 
 OWN_CODE = frozenset((Action.TEST, Action.BUILD, Action.LINT, Action.FORMAT, Action.SERVE, Action.RUN, Action.RUN_TASK))
+NEVER_CLEARED = frozenset((Action.OTHER, Action.ADD_PACKAGE, Action.MIGRATE, Action.CHANGE_ELSEWHERE))
 
 
 class Hazard(Enum):

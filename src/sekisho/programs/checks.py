@@ -12,12 +12,26 @@ if TYPE_CHECKING:
     from sekisho.effects.parts import Part
     from sekisho.programs.project import Project
 
+_CHANGING_BY_PATH = (Action.EDIT, Action.DELETE, Action.BRANCH, Action.MERGE, Action.STAGE)
+
 
 def has_sure_subcommand(part: Part, project: Project) -> None:
     """For a program that is routine unless a verb says otherwise. No verb matches in `rails --made-up console`."""
     command = command_of(part)
     if not command.path and any(command.argv[index] in command.operands[:1] for index in command.maybe_values):
         raise Unsure(f"{sketch_of(command.operands[0])} may be a subcommand, or the value of the option before it")
+
+
+def changes_no_files_in_packages(part: Part, project: Project) -> None:
+    """For a command that is started in each package of a workspace, where a relative path names other files."""
+    started = [part]
+    for other in project.parts:
+        if other.parent in started:
+            started.append(other)
+            action = project.action_of(other)
+            changes_files = action not in OWN_CODE and any(not file.is_redirect for file in other.changed())
+            if changes_files or action in _CHANGING_BY_PATH:
+                raise Unsure(f"it runs `{other.sketch[0]}` in other folders, so what that changes is not known")
 
 
 def console_is_routine(part: Part, project: Project) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sekisho.disk.globs import joins
 from sekisho.effects.parts import OTHER
-from sekisho.programs.actions import OWN_CODE, Action, Hazard
+from sekisho.programs.actions import NEVER_CLEARED, OWN_CODE, Action, Hazard
 from sekisho.programs.model import DRY_RUN, WRITES_OPERANDS
 from sekisho.syntax.words import sketch_of, sketches_of
 
@@ -56,6 +56,8 @@ def is_rehearsal(command: Command) -> bool:
     """Whether the command only shows its help, or what it would do."""
     if command.has("--no-dry-run"):
         return False
+    if command.root.entry.has_short_help and command.unlisted == ["-h"] and command.argv[-1] == "-h":
+        return True  # Anywhere else it could be an option that takes the next word, as in `-h HOST`.
     for option, value in command.globals + command.options:
         if option.name == "--help":
             return True
@@ -81,14 +83,20 @@ def _with_options(command: Command, action: Action, hazard: Hazard | None) -> tu
 
 
 def _by_verbs(command: Command, table: Sequence[Verbs], before: list[str]) -> tuple[Action, Hazard | None] | None:
-    """A word after an unlisted option may be its value. A hazard is looked for both ways, and an action before it."""
+    """A word after an unlisted option may be its value.
+
+    A verb that is never cleared counts under either reading. One that may be cleared must come before such a word.
+    """
     operands = [text.lower() for text in sketches_of(command.operands)]
     doubtful = {sketch_of(command.argv[index]).lower() for index in command.maybe_values}
     without_values = [word for word in operands if word not in doubtful]
     sure = operands[: next((index for index, word in enumerate(operands) if word in doubtful), len(operands))]
     for verbs in table:
-        readings = (operands, without_values) if verbs.hazard else (sure,)
-        if any(_match(verbs, before + words) for words in readings):
+        if verbs.hazard or verbs.action in NEVER_CLEARED:
+            matches = any(_match(verbs, before + words) for words in (operands, without_values, sure))
+        else:
+            matches = all(_match(verbs, before + words) for words in (sure, operands))
+        if matches:
             return verbs.action, verbs.hazard
     return None
 

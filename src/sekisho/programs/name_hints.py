@@ -32,6 +32,8 @@ _RISKY = frozenset(
     post pay approve merge instances cluster bucket buckets volumes jib connected notarize impersonate
     terraform kubectl helm aws gcp gcloud azure ssh ngrok flyway liquibase tinker console""".split()
 )
+# These hold a telling word in another sense. To make a migration is to write its file, and not to run it.
+_HARMLESS_PHRASES = r"(?i)time[-_]?to[-_]?live|live[-_]?reload|\b(?:make|show):?migrations?\b"
 _WORDS_FOR = {
     Action.TEST: "test tests runtests unit spec specs e2e integration coverage cover cov bench benchmark verify smoke",
     Action.LINT: "lint check checks typecheck types vet validate analyze help",
@@ -48,7 +50,7 @@ def words_of(text: str) -> list[str]:
 
 
 def word_among(text: str, wanted: frozenset[str]) -> str | None:
-    return next((word for word in words_of(text) if word in wanted), None)
+    return next((word for word in words_of(re.sub(_HARMLESS_PHRASES, " ", text)) if word in wanted), None)
 
 
 def is_published_branch(branch: str) -> bool:
@@ -62,7 +64,7 @@ def is_published_branch(branch: str) -> bool:
 
 def alarming_word(name: str) -> str | None:
     """A word that says that a task or a script does more than routine work, whatever its body may show."""
-    lowered = name.lower()
+    lowered = re.sub(_HARMLESS_PHRASES, " ", name).lower()
     return word_among(name, _ALARMING) or next((stem for stem in _ALARMING_STEMS if stem in lowered), None)
 
 

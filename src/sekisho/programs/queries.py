@@ -7,9 +7,10 @@ name or place marks as disposable.
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 
 from sekisho.effects.files import READ
-from sekisho.programs.actions import Action, Hazard
+from sekisho.programs.actions import Action, Hazard, Unsure
 from sekisho.programs.name_hints import SHARED_SYSTEMS, word_among
 from sekisho.programs.outputs import command_of
 from sekisho.programs.service_verbs import is_this_machine
@@ -50,7 +51,7 @@ _MONGO_READ = (
 
 def harm_in_queries(part: Part, project: Project) -> Hazard | None:
     """For a client that is never cleared. Any of its words may be SQL."""
-    texts = [re.sub(r"^--\w+=", "", word) for word in part.sketch[1:]] + _input_of(part)
+    texts = [re.sub(r"^--\w+=", "", word) for word in part.sketch[1:]] + _input_of(part) + _written_sql(part, project)
     return _hazard(max(map(meaning_of, texts), default=Meaning.UNSURE))
 
 
@@ -59,20 +60,26 @@ def postgres(part: Part, project: Project) -> Action | Hazard:
     queries = command.all_values("--command") + ["show databases" for _ in command.all_values("--list")]
     names = command.all_values("--dbname") + sketches_of(command.operands[:1])
     is_plain = all(value.startswith("ON_ERROR_STOP=") for value in command.all_values("--set"))
-    return _judge(part, queries, lambda text: meaning_of(re.sub(_PSQL_SHOWS, "", text)), names, is_plain=is_plain)
+    return _judge(
+        part, project, queries, lambda text: meaning_of(re.sub(_PSQL_SHOWS, "", text)), names, is_plain=is_plain
+    )
 
 
 def mysql(part: Part, project: Project) -> Action | Hazard:
     command = command_of(part)
     names = command.all_values("--database") + sketches_of(command.operands[:1])
-    return _judge(part, command.all_values("--execute"), lambda text: meaning_of(text.removesuffix("\\G")), names)
+    return _judge(
+        part, project, command.all_values("--execute"), lambda text: meaning_of(text.removesuffix("\\G")), names
+    )
 
 
 def sqlite(part: Part, project: Project) -> Action | Hazard:
     command = command_of(part)
     name, *queries = sketches_of(command.operands) or [":memory:"]
     queries += command.all_values("-cmd")
-    found = _judge(part, queries, lambda text: meaning_of(re.sub(_SQLITE_SHOWS, "", text)), [name.rpartition("/")[2]])
+    found = _judge(
+        part, project, queries, lambda text: meaning_of(re.sub(_SQLITE_SHOWS, "", text)), [name.rpartition("/")[2]]
+    )
     if not isinstance(found, Hazard):
         opened = [name, *files_in("\n".join(queries + _input_of(part)))] if command.key == "duckdb" else []
         # DuckDB expands patterns and fetches URLs, so such a name is not the file that it seems to be.
@@ -84,7 +91,7 @@ def sqlite(part: Part, project: Project) -> Action | Hazard:
 def redis(part: Part, project: Project) -> Action | Hazard:
     command = command_of(part)
     queries = [" ".join(sketches_of(command.operands))] if command.operands else []
-    found = _judge(part, queries + ["scan" for _ in command.all_values("--scan")], _redis_meaning, [])
+    found = _judge(part, project, queries + ["scan" for _ in command.all_values("--scan")], _redis_meaning, [])
     # For the sake of rules, its entry starts it again in the other letter case. Only INSPECT may start a command.
     return Action.INSPECT if found is Action.READ_ELSEWHERE else found
 
@@ -94,7 +101,7 @@ def mongo(part: Part, project: Project) -> Action | Hazard:
     names = sketches_of(command.operands)
     # A bare word with a dot is a script or a host.
     is_plain = len(names) < 2 and not any("." in name and not is_this_machine(name) for name in names)
-    return _judge(part, command.all_values("--eval"), _mongo_meaning, names, is_plain=is_plain)
+    return _judge(part, project, command.all_values("--eval"), _mongo_meaning, names, is_plain=is_plain)
 
 
 def dropped_database(part: Part, project: Project) -> Action | Hazard:
@@ -103,10 +110,17 @@ def dropped_database(part: Part, project: Project) -> Action | Hazard:
 
 
 def _judge(
-    part: Part, queries: list[str], read: Callable[[str], Meaning], names: Sequence[str], *, is_plain: bool = True
+    part: Part,
+    project: Project,
+    queries: list[str],
+    read: Callable[[str], Meaning],
+    names: Sequence[str],
+    *,
+    is_plain: bool = True,
 ) -> Action | Hazard:
     """`names` are the words that say which database it is."""
-    texts = queries + _input_of(part)
+    written = _written_sql(part, project)
+    texts = queries + _input_of(part) + written
     meaning = max(map(read, texts), default=Meaning.UNSURE)
     is_local = _is_local(part, names)
     if is_local and meaning is Meaning.DELETES_ROWS:
@@ -117,7 +131,7 @@ def _judge(
     has_unseen_input = (part.feed and part.feed.text is None) or any(
         file.is_redirect and file.access is READ for file in part.files
     )
-    if meaning is Meaning.ONLY_READS and is_local and is_plain and not has_unseen_input:
+    if meaning is Meaning.ONLY_READS and is_local and is_plain and not has_unseen_input and not written:
         return Action.OTHER if re.search(_SECRET_NAMES, " ".join(texts)) else Action.READ_ELSEWHERE
     return Action.OTHER
 
@@ -135,6 +149,17 @@ def _input_of(part: Part) -> list[str]:
     if part.feed and part.feed.last and part.feed.last.sketch[:1] in (["echo"], ["printf"]):
         return [" ".join(word for word in part.feed.last.sketch[1:] if not word.startswith("-")).replace("\\n", "\n")]
     return []
+
+
+def _written_sql(part: Part, project: Project) -> list[str]:
+    """The SQL in the files that the client reads or is fed, where the agent wrote them. It can only add a hazard."""
+    paths = [file.path for source in (part, *part.upstream()) for file in source.files if file.access is READ]
+    texts = []
+    for path in paths:
+        if path.lower().endswith(".sql") and project.agent_wrote(path):
+            with suppress(Unsure):  # A client that is given a file is not cleared in any case.
+                texts += project.texts(path)
+    return texts
 
 
 def _is_local(part: Part, names: Sequence[str]) -> bool:

@@ -17,6 +17,9 @@ class TaskFile(StrEnum):
     JUSTFILE = "justfile"
     MISE = "mise"
     TASKFILE = "taskfile"
+    COMPOSER = "composer"
+    DENO = "deno"
+    PYPROJECT = "pyproject"
 
 
 class Tasks:

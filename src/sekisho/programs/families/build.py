@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sekisho.effects.files import READ
 from sekisho.programs.actions import Action, Hazard, Unsure, Verbs
-from sekisho.programs.checks import has_sure_subcommand
+from sekisho.programs.checks import changes_no_files_in_packages, has_sure_subcommand
 from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, LeftAlone, NotCleared
 from sekisho.programs.model import (
     DIRECTORY,
@@ -48,6 +48,11 @@ def _taskfile_tasks(part: Part) -> Tasks:
     return Tasks(TaskFile.TASKFILE, sketches_of(command_of(part).operands))
 
 
+def _poe_task(part: Part) -> Tasks:
+    words = sketches_of(command_of(part).operands)
+    return Tasks(TaskFile.PYPROJECT, words[:1], words[1:])
+
+
 def _workspace_scripts(part: Part) -> Tasks | None:
     """`turbo build` is `turbo run build`."""
     command = command_of(part)
@@ -65,6 +70,10 @@ def _own_targets(part: Part, project: Project) -> None:
         if hint := risky_word(word):
             raise Unsure(f"`{hint}` suggests more than routine work")
 
+
+_IN_EACH_PACKAGE = Subcommand(
+    "exec", action=Action.START, check=changes_no_files_in_packages, runs_any_code=True, operands=[SHELL_WORDS]
+)
 
 PROGRAMS = [
     Program(
@@ -122,11 +131,19 @@ PROGRAMS = [
         examples=[Cleared("task test"), NotCleared("task --global test")],
     ),
     Program(
-        "invoke,inv poe doit mage xmake",
+        "invoke,inv doit mage xmake",
         action=Action.RUN_TASK,
         runs_project_scripts=True,
         operands=[task_name],
         examples=[Asks("invoke --help"), NotCleared("mage deploy")],
+    ),
+    Program(
+        "poe",
+        action=Action.RUN_TASK,
+        tasks=_poe_task,
+        runs_project_scripts=True,
+        operands=[task_name],
+        examples=[Cleared("poe test"), NotCleared("poe deploy")],
     ),
     Program(
         "turbo",
@@ -161,7 +178,7 @@ PROGRAMS = [
         ],
         subcommands=[
             Subcommand("run", action=Action.RUN_TASK, runs_project_scripts=True),
-            Subcommand("exec", action=Action.START, runs_any_code=True, operands=[SHELL_WORDS]),
+            _IN_EACH_PACKAGE,
         ],
         examples=[Denied("lerna exec -- rm a", by="Bash(rm *)"), NotCleared("lerna version patch")],
     ),
@@ -178,13 +195,15 @@ PROGRAMS = [
             Verbs("format format:write", Action.FORMAT),
             Verbs("reset/$", Action.BUILD),
         ],
+        manifests="project.json nx.json",
+        fetches_unasked=True,
         runs_project_scripts=True,
         options_carry_over=True,
         options=[
             Value("-t,--target,--targets -p,--projects -c,--configuration --base --head --exclude"),
             Value("--command", SHELL_TEXT),
         ],
-        subcommands=[Subcommand("exec", action=Action.START, runs_any_code=True, operands=[SHELL_WORDS])],
+        subcommands=[_IN_EACH_PACKAGE],
         examples=[
             Cleared("nx run-many -t lint test"),
             NotCleared("nx run-many -t deploy"),

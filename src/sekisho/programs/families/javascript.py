@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from sekisho.programs.actions import Action, Hazard, Verbs
+from sekisho.programs.checks import changes_no_files_in_packages
 from sekisho.programs.examples import Blocked, Cleared, Denied, LeftAlone, NotCleared
 from sekisho.programs.model import (
     COMMAND,
@@ -52,12 +53,23 @@ def _package_program(run: Run) -> None:
         run.spawn(run.command.operands)
 
 
+def _chosen_packages(part: Part) -> list[str]:
+    command = command_of(part)
+    packages = command.all_values("--filter", "--filter-prod", "--workspace")
+    return [*packages, "*"] if command.all_values("--recursive", "--workspaces", "--workspace-root") else packages
+
+
+def _check_in_packages(part: Part, project: Project) -> None:
+    command = command_of(part)
+    is_elsewhere = _chosen_packages(part) or command.subcommands[:1] in (["workspace"], ["workspaces"], ["recursive"])
+    if is_elsewhere:
+        changes_no_files_in_packages(part, project)
+
+
 def _package_scripts(part: Part) -> Tasks | None:
     command = command_of(part)
     words = command.subcommands + sketches_of(command.operands)
-    packages = command.all_values("--filter", "--filter-prod", "--workspace")
-    if command.all_values("--recursive", "--workspaces", "--workspace-root"):
-        packages.append("*")
+    packages = _chosen_packages(part)
     if words[:1] in ([], ["install"], ["ci"]):
         if command.all_values("--ignore-scripts"):
             return None
@@ -143,6 +155,7 @@ PROGRAMS = [
         "npm",
         verbs=[*_MANAGER_VERBS, Verbs("version/$ run/$", Action.INSPECT)],
         tasks=_package_scripts,
+        check=_check_in_packages,
         manifests=_MANIFESTS,
         options_carry_over=True,
         takes_prefixes=True,
@@ -188,6 +201,7 @@ PROGRAMS = [
     Program(
         "npx bunx pnpx,pnx",
         action=Action.START_PACKAGE,
+        check=_check_in_packages,
         runs_any_code=True,
         help=Help.NEVER,
         options=_NPX,
@@ -207,6 +221,7 @@ PROGRAMS = [
         action=Action.RUN_TASK,
         verbs=_MANAGER_VERBS,
         tasks=_package_scripts,
+        check=_check_in_packages,
         manifests=_MANIFESTS,
         runs_project_scripts=True,
         options_carry_over=True,
@@ -254,6 +269,7 @@ PROGRAMS = [
         action=Action.RUN_TASK,
         verbs=[Verbs("$", Action.INSTALL), *_MANAGER_VERBS],
         tasks=_package_scripts,
+        check=_check_in_packages,
         manifests=_MANIFESTS,
         runs_project_scripts=True,
         options_carry_over=True,
@@ -323,6 +339,7 @@ PROGRAMS = [
         refine=_as_runtime,
         verbs=[Verbs("test", Action.TEST), Verbs("build", Action.BUILD), *_MANAGER_VERBS],
         tasks=_package_scripts,
+        check=_check_in_packages,
         manifests=_MANIFESTS,
         runs_project_scripts=True,
         options_carry_over=True,

@@ -21,6 +21,7 @@ from sekisho.programs.model import (
     Subcommand,
     Value,
 )
+from sekisho.programs.name_hints import words_of
 from sekisho.programs.outputs import command_of
 from sekisho.programs.values import task_name
 from sekisho.syntax.words import sketches_of, word_from
@@ -40,6 +41,7 @@ _MAVEN_GOALS = """dependency:tree dependency:list dependency:analyze dependency:
     javadoc:javadoc checkstyle:check spotless:check spotless:apply spotbugs:check pmd:check enforcer:enforce fmt:check
     fmt:format formatter:format ktlint:check ktlint:format license:check spring-javaformat:apply spring-boot:run
     quarkus:dev versions:display-dependency-updates versions:display-plugin-updates""".split()
+_FAR_REACHING = "publish deploy release upload push migrate flyway liquibase drop destroy sonar jib".split()
 _SBT_TASKS = r"""(?x) \+? (?:[\w-]+\s*/\s*)*
     (?: clean | compile | doc | package | assembly | coverage\w* | scalafmt\w* | scalafix\w* | dependencyTree | evicted
       | test | projects | tasks | run | test(?:Only|Quick) (?:\s.*)? | [\w.*]+(?:Spec|Test|Suite)\*? )"""
@@ -63,6 +65,14 @@ def _misleading_names(part: Part, project: Project) -> Action | None:
         for task in tasks
     )
     return Action.FORMAT if is_routine and "spotlessApply" in tasks else None
+
+
+def _whole_task_names(part: Part, project: Project) -> None:
+    """Gradle lets each word of a task's name be cut short, so `pTS` runs `publishToSonatype`."""
+    for task in sketches_of(command_of(part).operands):
+        for word in words_of(task.rpartition(":")[2]):
+            if whole := next((one for one in _FAR_REACHING if one.startswith(word) and one != word), None):
+                raise Unsure(f"{task} may be short for a task with `{whole}` in its name")
 
 
 def _known_goals(part: Part, project: Project) -> None:
@@ -89,9 +99,10 @@ PROGRAMS = [
             Verbs("**/publish*,closeandrelease*,uploadarchives,jib", hazard=Hazard.PUBLISHES),
             Verbs("**/flywayclean,dropall,liquibasedropall", hazard=Hazard.DESTROYS_DATABASE),
             Verbs("**/flyway*,liquibase*", Action.MIGRATE),
-            Verbs("**/pub*,sonar*", Action.OTHER),  # Gradle takes the start of a name for the whole.
+            Verbs("**/pub*,sonar*", Action.OTHER),
         ],
         refine=_misleading_names,
+        check=_whole_task_names,
         manifests="*.gradle *.gradle.kts gradle*.properties *.versions.toml",
         fetches_unasked=True,
         runs_project_scripts=True,
@@ -168,7 +179,7 @@ PROGRAMS = [
     Program(
         "ant",
         action=Action.RUN_TASK,
-        manifests="ivy.xml",
+        manifests="ivy.xml build.xml",
         fetches_unasked=True,
         runs_project_scripts=True,
         has_word_options=True,

@@ -180,6 +180,8 @@ PROGRAMS = [
             Verbs("scan test tests ios,android,mac/test,tests", Action.TEST),
             Verbs("lanes list", Action.LINT),
         ],
+        manifests="Fastfile Pluginfile",
+        fetches_unasked=True,
         runs_project_scripts=True,
         takes_subcommand=True,
         examples=[

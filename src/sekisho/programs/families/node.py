@@ -35,6 +35,12 @@ def _node_task(part: Part) -> Tasks | None:
     return Tasks(TaskFile.PACKAGE_JSON, names, sketches_of(command_of(part).operands)) if names else None
 
 
+def _deno_task(part: Part) -> Tasks | None:
+    command = command_of(part)
+    words = sketches_of(command.operands)
+    return Tasks(TaskFile.DENO, words[:1], words[1:]) if command.subcommands == ["task"] else None
+
+
 PROGRAMS = [
     Program(
         "deno",
@@ -46,6 +52,7 @@ PROGRAMS = [
             Verbs("lint check info doc types", Action.LINT),
             Verbs("compile coverage", Action.BUILD),
         ],
+        tasks=_deno_task,
         manifests="deno.json* import_map.json",
         fetches_unasked=True,
         options=[Flag("-q,--quiet")],

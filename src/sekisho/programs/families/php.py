@@ -19,11 +19,15 @@ from sekisho.programs.model import (
     Subcommand,
     Value,
 )
+from sekisho.programs.outputs import command_of
 from sekisho.programs.starters import start_same_program
+from sekisho.programs.tasks import TaskFile, Tasks
 from sekisho.programs.values import task_name
+from sekisho.syntax.words import sketches_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sekisho.effects.parts import Part
     from sekisho.programs.run import Run
 
 _QUIET = Flag("-n,--no-interaction -q,--quiet -v,--verbose --no-ansi --ansi")
@@ -34,22 +38,33 @@ def _named_tool(run: Run) -> None:
     run.spawn(run.part.argv[run.command.starts_at :])
 
 
+def _composer_scripts(part: Part) -> Tasks | None:
+    command = command_of(part)
+    if command.subcommands in ([], ["run-script"]):
+        words = sketches_of(command.operands)
+        return Tasks(TaskFile.COMPOSER, words[:1], words[1:])
+    if command.subcommands in (["install"], ["dump-autoload"]) and not command.all_values("--no-scripts"):
+        events = ["autoload-dump", "install-cmd"] if command.subcommands == ["install"] else ["autoload-dump"]
+        return Tasks(TaskFile.COMPOSER, [f"{when}-{event}" for event in events for when in ("pre", "post")])
+    return None
+
+
 PROGRAMS = [
     Program(
         "composer",
         action=Action.RUN_TASK,  # A word that is none of its commands names a script.
         check=has_sure_subcommand,
         verbs=[
-            Verbs("install", Action.INSTALL),
+            Verbs("install dump-autoload", Action.INSTALL),
             Verbs("update require remove reinstall bump create-project global", Action.ADD_PACKAGE),
             Verbs(
                 "show depends prohibits licenses status suggests check-platform-reqs about list help", Action.INSPECT
             ),
             Verbs("outdated audit search", Action.READ_ELSEWHERE),
             Verbs("validate", Action.LINT),
-            Verbs("dump-autoload", Action.BUILD),
             Verbs("run-script", Action.RUN_TASK),
         ],
+        tasks=_composer_scripts,
         manifests="composer.json composer.lock",
         options_carry_over=True,
         takes_prefixes=True,
@@ -63,7 +78,8 @@ PROGRAMS = [
                 diagnose clear-cache,clearcache,cc browse,home""",
                 options=[
                     Flag("""--dev --no-dev --prefer-dist --no-progress -o,--optimize-autoloader --ignore-platform-reqs
-                        --dry-run -D,--direct -t,--tree --locked -l,--latest -a,--all"""),
+                        --dry-run -D,--direct -t,--tree --locked -l,--latest -a,--all --optimize
+                        --classmap-authoritative --strict-psr"""),
                     Value("-f,--format"),
                 ],
                 operands=[TEXT],

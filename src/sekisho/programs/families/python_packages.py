@@ -21,12 +21,23 @@ from sekisho.programs.model import (
 )
 from sekisho.programs.outputs import command_of
 from sekisho.programs.secrets import Masking
+from sekisho.programs.tasks import TaskFile, Tasks
 from sekisho.programs.values import url_or_file
+from sekisho.syntax.words import sketches_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.effects.parts import Part
     from sekisho.programs.project import Project
+
+
+def _named_script(part: Part) -> Tasks | None:
+    """After `run`, a script of the project's takes the place of a program of its name. Poetry has no such scripts."""
+    command = command_of(part)
+    if command.subcommands != ["run"] or command.root.key == "poetry":
+        return None
+    words = sketches_of(command.operands)
+    return Tasks(TaskFile.PYPROJECT, words[:1], words[1:])
 
 
 def _own_requirements(part: Part, project: Project) -> None:
@@ -234,6 +245,7 @@ PROGRAMS = [
             Verbs("show list check graph verify info version/$ env/info,list,show,find", Action.INSPECT),
             Verbs("run", Action.START),
         ],
+        tasks=_named_script,
         manifests=_MANIFESTS + " hatch.toml",
         masking=[Masking(after="publish", options="-p -a")],
         options_carry_over=True,
@@ -268,6 +280,7 @@ PROGRAMS = [
             Verbs("add remove update upgrade global", Action.ADD_PACKAGE),
             Verbs("list tree info task/list", Action.INSPECT),
         ],
+        tasks=_named_script,
         manifests="pixi.toml pixi.lock pyproject.toml",
         fetches_unasked=True,
         options_carry_over=True,

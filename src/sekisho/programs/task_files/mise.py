@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-import tomllib
 
 from sekisho.disk.world import parent
 from sekisho.programs.actions import Unsure
 from sekisho.programs.model import Language
-from sekisho.programs.task_files.recipes import CANNOT_FOLLOW, TEMPLATE, UNKNOWN, Recipe, language_of, nearest
+from sekisho.programs.task_files.recipes import TEMPLATE, UNKNOWN, Recipe, language_of, nearest
+from sekisho.programs.task_files.tables import from_toml, strings_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,27 +38,20 @@ def recipes(tasks: Tasks, project: Project, folder: str) -> list[Recipe]:
         for path, place, task in defined:
             if task.keys() - _KNOWN_KEYS:
                 raise Unsure(f"the task {name} has settings that cannot be followed")
-            pending += [need for need in _strings(task.get("depends")) if need not in pending]
-            for script in _strings(task.get("run")) or [""]:
+            pending += [need for need in strings_in(task.get("depends")) if need not in pending]
+            for script in strings_in(task.get("run")) or [""]:
                 found.append(Recipe(name, re.sub(TEMPLATE, UNKNOWN, script), place, not project.agent_wrote(path)))
     return found
 
 
-def _toml(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError):
-        raise Unsure(CANNOT_FOLLOW) from None
-
-
 def _in_settings(project: Project, path: str, name: str) -> Iterator[dict[str, Any]]:
-    for settings in map(_toml, project.texts(path)):
+    for settings in map(from_toml, project.texts(path)):
         if settings.keys() - {"tasks"} and project.agent_wrote(path):
             raise Unsure(f"the agent changed {path.rpartition('/')[2]}, which also sets tools and variables")
         tasks = settings.get("tasks")
         for key, given in tasks.items() if isinstance(tasks, dict) else ():
             task = given if isinstance(given, dict) else {"run": given}
-            if name in (key, *_strings(task.get("alias"))):
+            if name in (key, *strings_in(task.get("alias"))):
                 yield task
 
 
@@ -66,13 +59,4 @@ def _in_file(text: str) -> dict[str, Any]:
     """The settings of such a task stand in its comments."""
     if language_of(text) is not Language.SHELL:
         raise Unsure("its task is not written for a shell")
-    return _toml("\n".join(re.findall(r"(?mi)^# ?\[?MISE\]? (.*)", text))) | {"run": text}
-
-
-def _strings(value: object) -> list[str]:
-    if value is None:
-        return []
-    items = value if isinstance(value, list) else [value]
-    if not all(isinstance(item, str) for item in items):
-        raise Unsure(CANNOT_FOLLOW)
-    return list(map(str, items))
+    return from_toml("\n".join(re.findall(r"(?mi)^# ?\[?MISE\]? (.*)", text))) | {"run": text}

@@ -6,6 +6,7 @@ import re
 
 from sekisho.disk.world import parent
 from sekisho.programs.actions import Unsure
+from sekisho.programs.task_files import pyproject
 from sekisho.programs.task_files.recipes import CANNOT_FOLLOW, TEMPLATE, UNKNOWN, Recipe, nearest
 
 TYPE_CHECKING = False
@@ -23,8 +24,10 @@ _TASK_KEYS = frozenset("cmds deps desc summary sources generates internal silent
 
 
 def recipes(tasks: Tasks, project: Project, folder: str) -> list[Recipe]:
-    found = []
-    for path in nearest(project, folder, _FILES):
+    found, paths = [], nearest(project, folder, _FILES)
+    if not paths:  # The program of taskipy is named `task` too.
+        return pyproject.recipes(tasks, project, folder)
+    for path in paths:
         for top in map(_mapping, project.texts(path)):
             if top.keys() - _TOP_KEYS or re.search(r"\bsh\b", top.get("vars", "")):
                 raise Unsure(CANNOT_FOLLOW)
