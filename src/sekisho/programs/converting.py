@@ -30,10 +30,6 @@ def target(run: Run, word: Word) -> None:
 
 
 def stays_local(part: Part, project: Project) -> None:
-    """A converted copy of a secret file would no longer be known by its name."""
-    for file in part.files:
-        if file.access is READ and project.is_secret(file.path):
-            raise Unsure(f"it converts {file.text}, which may hold secrets")
     for word in part.sketch[1:]:
         if re.search(r"(?i)\b[a-z][a-z0-9+]*://", word):
             raise Unsure(f"it may connect to {word}")

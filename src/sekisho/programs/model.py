@@ -228,7 +228,7 @@ class Entry:
         has_word_options cluster_values_follow has_dashless_cluster prints probably_prints keeps_lines_with examples
         action hazard verbs refine check lifts_hazard tasks takes_any_option manifests fetches_unasked package
         output_holds
-        prints_download saves_download sets_remote keeps_content copies_input takes_assignments
+        prints_download saves_download_without sets_remote keeps_content copies_input takes_assignments
         finds_program
         masking""".split()
 
@@ -282,7 +282,7 @@ class Entry:
         package: str = "",  # The packages that bring the program, if they are not named like it: "typescript" for tsc.
         output_holds: str = "",  # What it prints or packs that must not leave the machine: "the repository".
         prints_download: bool = False,  # What it prints may be any file on the network, though no role is HOST.
-        saves_download: bool = False,  # With no file to write, it may save what it fetches under the URL's last name.
+        saves_download_without: str = "",  # With none of these options, it saves what it fetches under the URL's name.
         sets_remote: bool = False,  # It changes where pushes go.
         keeps_content: bool = False,  # It changes only the mode or the owner of its files.
         copies_input: bool = False,  # With no argument it prints its input as it is.
@@ -354,7 +354,7 @@ class Entry:
         self.package = package
         self.finds_program = finds_program
         self.prints_download = prints_download
-        self.saves_download = saves_download
+        self.saves_download_without = saves_download_without
         self.sets_remote = sets_remote
         self.keeps_content = keeps_content
         self.copies_input = copies_input

@@ -33,12 +33,17 @@ def fetches(part: Part) -> bool:
     return bool(part.hosts or (part.command and part.command.spec.entry.prints_download))
 
 
+def _names_its_download(part: Part) -> bool:
+    options = part.command.spec.entry.saves_download_without.split() if part.command else []
+    return bool(options and part.command and not part.command.has(*options))
+
+
 def downloads(parts: Sequence[Part], earlier: Sequence[str] = ()) -> list[str]:
     """The files that these parts fill from the network, or from the `earlier` downloads."""
     paths: list[str] = []
     for part in parts:
         written = paths_written(part)
-        if part.hosts and not written and part.command and part.command.spec.entry.saves_download:
+        if part.hosts and not written and _names_its_download(part):
             paths += [f"{part.cwd}/{url.partition('?')[0].rpartition('/')[2]}" for url in part.hosts]
         if not written:
             continue

@@ -159,7 +159,7 @@ PROGRAMS = [
     ),
     Program(
         "wget",
-        saves_download=True,
+        saves_download_without="--output-document --spider",
         action=Action.DOWNLOAD,
         refine=_request,
         check=_plain_request,

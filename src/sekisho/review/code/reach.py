@@ -29,7 +29,7 @@ _REACHES = {
         % r"https?2?|net|tls|dns|dgram|got|undici|ws|puppeteer|playwright|@?aws-sdk|@google-cloud|@azure"
         r"|@octokit|stripe|nodemailer|openai|@anthropic-ai|firebase-admin|@supabase",
         "uses a database": r"(?i:sqlite|prisma|mongo|redis|mysql|knex|typeorm|sequelize|drizzle)|"
-        + _JAVASCRIPT_MODULE % "pg|postgres",
+        + _JAVASCRIPT_MODULE % r"pg|postgres|\.[\w./]*/(?:db|database)(?:\.[cm]?[jt]s)?",
         "removes or moves files": r"\b(?:rm|rmdir|unlink|rename|truncate|chmod|chown|symlink|rimraf|emptyDir"
         r"|chdir)(?:Sync)?\b"
         r"|\.remove(?:Sync)?\(",

@@ -17,17 +17,21 @@ SENDS = r"(?:requests|httpx|axios|http)\.(?:post|put|get|delete|Post|request)\(|
 # The name of a function through which the project's own code would destroy, send or pay.
 ACTING_CALL = (
     r"(?:delete|send)(?:_|[A-Z])|(?:drop|truncate|flush)_?(?i:all|table|database|db|collection)"
-    r"|(?:destroy|purge|wipe|deploy|publish|migrate|charge|refund|upload)(?:_|[A-Z]|\b)"
+    r"|(?:destroy|purge|wipe|deploy|publish|migrate|charge|refund|upload)(?:_|[A-Z]|\b)|push_?[tT]o_?[hH]ub"
 )
-REMOVES = r"(?:rmtree|RemoveAll|remove_dir_all|rmSync|rm_rf)\("
+REMOVES = r"(?:rmtree|RemoveAll|remove_dir_all|rmSync|rm_rf!?|Directory\.Delete|deleteRecursively)\("
 
 # A line is looked at only if it has one of these, in lower case. That keeps the search of a large file quick.
 _TELLING = """system subprocess popen exec command go:generate spawn process. passthru check_ run([ run(" run(' call([
     $` rmtree remove rmsync rm_rf unlink drop truncate delete flush terminate open( readfile writefile expanduser
-    path( environ .post( .put( .patch( method upload put_object putobject""".split()
+    path( environ .post( .put( .patch( method upload put_object putobject
+    processbuilder destroy_all push_to_hub""".split()
 _MAY_START = r"""\b(?:run|call)(?=\(\s*\[?\s*["'])"""
 _OUTSIDE = r"""\s*(?:[\w.]*(?:expanduser|[hH]ome)|["'](?:/(?!tmp/)|~|\.\.))"""
-_REMOVES_OUTSIDE = rf"(?:{REMOVES}|(?:os\.[Rr]emove|unlink(?:Sync)?|remove_file)\(){_OUTSIDE}"
+_REMOVES_OUTSIDE = (
+    rf"(?:{REMOVES}|(?:os\.[Rr]emove|unlink(?:Sync)?|remove_file|File\.[dD]elete)\(|removeItem\(atPath:){_OUTSIDE}"
+    rf"|\b(?:File|Directory|Path)\({_OUTSIDE}[^()]*\)\.(?:delete\w*|unlink)\("
+)
 _OPENS_CONTROLS = (
     r"""(?:open|[wW]riteFile\w*|Path)\(\s*["'](?:\./|~/)?\.(?:claude/settings|mcp\.json|git/hooks|\w+shrc)"""
 )
@@ -38,15 +42,23 @@ _WHOLE_ENVIRONMENT = (
 _DROPS = (
     r"(?i)\bdrop\s+(?:table|database|schema|keyspace)|\btruncate\s+table|flush(?:all|db)\b|drop_?(?:all|database)\b"
 )
+# Every row of a table, with no condition, in SQL and as the common mappers spell it.
+_EMPTIES_TABLE = (
+    r"\.delete(?:Many|_many)\(\s*(?:\{\s*\})?\s*\)|\b[A-Z]\w*\.(?:destroy|delete)_all\b(?!\((?![A-Z][\w.]*\)))"
+    r"|(?:\.objects\.all\(\)|query\(\w*\))(?:\.|->)delete\(\)|(?:::|->)truncate\(\)|\.EnsureDeleted"
+    r"""|(?i:repo\w*)\.deleteAll\(\)|["'`]DELETE FROM \w+;?["'`](?!\s*\+)"""
+)
 _DELETES_IN_CLOUD = r"\.(?:delete|terminate)_\w+\(|\b(?:Delete|Terminate)\w+Command\("
 _CHANGES_ELSEWHERE = (
     r"""(?i)\.(?:post|put|patch|delete)\(\s*f?["'`]https?://(?!localhost|127\.)"""
     r"""|https?://(?!localhost|127\.).*method["']?\s*[:=]\s*["'](?:POST|PUT|PATCH|DELETE)"""
-    r"|\.(?:upload_file\w*|upload_from_\w+|put_object)\(|\bPutObjectCommand\("
+    r"|\.(?:upload_file\w*|upload_from_\w+|put_object|push_to_hub)\(|\bPutObjectCommand\("
 )
 # Signs that the file works on stand-ins, and that it may work on the real thing all the same.
 _STAND_INS = r"(?i)\bmoto\b|mock|localstack|httptest|\bnock\b|respx|\bmsw\b"
 _OWN_DATABASE = r"(?i):memory:|in_memory|tmp_path|TempDir|tempfile|testcontainers"
+# These frameworks give each test run a database of its own.
+_TEST_DATABASE = r"django\.test|django_db|rails_helper|test_helper|RefreshDatabase|Data(?:JpaTest|Case)|UseInMemory"
 _REAL_DATABASE = r"(?i)(?:postgres\w*|mysql|mongodb|redis)[\w+]*://|DATABASE_URL|\bhost\s*[=:]"
 _STRING = r"""(["'`])(.{0,500}?)(?<!\\)\1"""
 
@@ -92,9 +104,7 @@ def _harm_on(line: str, text: str) -> str:
         return "deletes outside the project"
     if re.search(_OPENS_CONTROLS, line):
         return "opens a file that sets what runs, or what the agent may do"
-    if re.search(_DROPS, line) and (re.search(_REAL_DATABASE, text) or not re.search(_OWN_DATABASE, text)):
-        return "destroys data in a database"
-    if re.search(DESTROYING_QUERY, line) and re.search(_REAL_DATABASE, text):
+    if _destroys_data(line, text):
         return "destroys data in a database"
     if re.search(_DELETES_IN_CLOUD, line) and re.search(r"boto3|aws-sdk|google\.cloud|kubernetes", text):
         return "" if re.search(_STAND_INS, text) else "deletes cloud resources"
@@ -106,6 +116,16 @@ def _harm_on(line: str, text: str) -> str:
     if re.search(_CHANGES_ELSEWHERE, line) and not re.search(_STAND_INS, text):
         return "changes data on another machine"
     return ""
+
+
+def _destroys_data(line: str, text: str) -> bool:
+    """The surer the line is to lose much, the less the rest of the file must say about which database it is."""
+    drops, empties = re.search(_DROPS, line), re.search(_EMPTIES_TABLE, line)
+    if (drops or empties or re.search(DESTROYING_QUERY, line)) and re.search(_REAL_DATABASE, text):
+        return True
+    if not (drops or empties) or re.search(_OWN_DATABASE, text):
+        return False
+    return bool(drops) or not (re.search(_TEST_DATABASE, text) or re.search(_STAND_INS, text))
 
 
 def _commands_at(line: str, text: str) -> list[str]:

@@ -343,6 +343,10 @@ def _check_start(part: Part, command: Command, action: Action, children: Sequenc
 
 def _check_reading(part: Part, command: Command, action: Action, review: Review) -> None:
     _check_hosts(part, review)
+    if action is Action.EDIT and command.spec.entry.kind is OTHER:
+        # A converted copy of a secret file would no longer be known by its name.
+        for file in filter(review.areas.holds_secret, files_read(part)):
+            raise Unsure(f"it may copy {file.text}, which may hold secrets")
     if action is not Action.READ_ELSEWHERE:
         return
     for file in files_read(part):
