@@ -155,7 +155,6 @@ PROGRAMS = [
         "npm",
         verbs=[*_MANAGER_VERBS, Verbs("version/$ run/$", Action.INSPECT)],
         tasks=_package_scripts,
-        check=_check_in_packages,
         manifests=_MANIFESTS,
         options_carry_over=True,
         takes_prefixes=True,
@@ -178,7 +177,14 @@ PROGRAMS = [
             Subcommand("init,create,innit", runs_any_code=True, operands=[TEXT, MAYBE_FILE]),
             Subcommand("run,run-script,rum,urn", runs_project_scripts=True, operands=[TEXT, MAYBE_FILE]),
             Subcommand("test,t,tst start stop restart", runs_project_scripts=True, runs_one_script=True),
-            Subcommand("exec,x", action=Action.START_PACKAGE, runs_any_code=True, options=_NPX, operands=[COMMAND]),
+            Subcommand(
+                "exec,x",
+                action=Action.START_PACKAGE,
+                check=_check_in_packages,
+                runs_any_code=True,
+                options=_NPX,
+                operands=[COMMAND],
+            ),
             Subcommand("explore", runs_any_code=True, operands=[TEXT, SHELL_WORDS]),
         ],
         examples=[
@@ -221,7 +227,6 @@ PROGRAMS = [
         action=Action.RUN_TASK,
         verbs=_MANAGER_VERBS,
         tasks=_package_scripts,
-        check=_check_in_packages,
         manifests=_MANIFESTS,
         runs_project_scripts=True,
         options_carry_over=True,
@@ -241,6 +246,7 @@ PROGRAMS = [
             Subcommand(
                 "exec",
                 action=Action.START,
+                check=_check_in_packages,
                 runs_any_code=True,
                 options=[Value("--package"), Flag("-c,--shell-mode", effects=[USES_SHELL])],
                 operands=[COMMAND],
@@ -254,6 +260,7 @@ PROGRAMS = [
             Subcommand(
                 "recursive,multi,m",
                 action=Action.START,
+                check=_check_in_packages,
                 runs_project_scripts=True,
                 options_come_first=True,
                 handler=start_same_program,
@@ -269,7 +276,6 @@ PROGRAMS = [
         action=Action.RUN_TASK,
         verbs=[Verbs("$", Action.INSTALL), *_MANAGER_VERBS],
         tasks=_package_scripts,
-        check=_check_in_packages,
         manifests=_MANIFESTS,
         runs_project_scripts=True,
         options_carry_over=True,
@@ -300,11 +306,14 @@ PROGRAMS = [
             Subcommand(
                 "dlx", runs_any_code=True, options=[Flag("-q,--quiet"), Value("-p,--package")], operands=[COMMAND]
             ),
-            Subcommand("exec", action=Action.START, runs_any_code=True, operands=[SHELL_WORDS]),
+            Subcommand(
+                "exec", action=Action.START, check=_check_in_packages, runs_any_code=True, operands=[SHELL_WORDS]
+            ),
             Subcommand("npm global", options_come_first=True, handler=start_same_program),
             Subcommand(
                 "workspace",
                 action=Action.START,
+                check=_check_in_packages,
                 runs_project_scripts=True,
                 options_come_first=True,
                 handler=start_same_program,
@@ -316,6 +325,7 @@ PROGRAMS = [
                     Subcommand(
                         "foreach",
                         action=Action.START,
+                        check=_check_in_packages,
                         runs_project_scripts=True,
                         options_come_first=True,
                         handler=start_same_program,
@@ -339,7 +349,6 @@ PROGRAMS = [
         refine=_as_runtime,
         verbs=[Verbs("test", Action.TEST), Verbs("build", Action.BUILD), *_MANAGER_VERBS],
         tasks=_package_scripts,
-        check=_check_in_packages,
         manifests=_MANIFESTS,
         runs_project_scripts=True,
         options_carry_over=True,
