@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_STRING = r'("(?:[^"\\]|\\.)*+")'
+_STRING = r'("(?:[^"\\]|\\.)*")'
 
 
 def from_toml(text: str) -> dict[str, Any]:

@@ -20,6 +20,7 @@ ACTING_CALL = (
     r"|(?:destroy|purge|wipe|deploy|publish|migrate|charge|refund|upload)(?:_|[A-Z]|\b)|push_?[tT]o_?[hH]ub"
 )
 REMOVES = r"(?:rmtree|RemoveAll|remove_dir_all|rmSync|rm_rf!?|Directory\.Delete|deleteRecursively)\("
+EMPTIES = "empties a table in a database"
 
 # A line is looked at only if it has one of these, in lower case. That keeps the search of a large file quick.
 _TELLING = """system subprocess popen exec command go:generate spawn process. passthru check_ run([ run(" run(' call([
@@ -104,8 +105,8 @@ def _harm_on(line: str, text: str) -> str:
         return "deletes outside the project"
     if re.search(_OPENS_CONTROLS, line):
         return "opens a file that sets what runs, or what the agent may do"
-    if _destroys_data(line, text):
-        return "destroys data in a database"
+    if harm := _harm_to_data(line, text):
+        return harm
     if re.search(_DELETES_IN_CLOUD, line) and re.search(r"boto3|aws-sdk|google\.cloud|kubernetes", text):
         return "" if re.search(_STAND_INS, text) else "deletes cloud resources"
     if re.search(_WHOLE_ENVIRONMENT, line) and re.search(SENDS, text):
@@ -118,14 +119,16 @@ def _harm_on(line: str, text: str) -> str:
     return ""
 
 
-def _destroys_data(line: str, text: str) -> bool:
+def _harm_to_data(line: str, text: str) -> str:
     """The surer the line is to lose much, the less the rest of the file must say about which database it is."""
     drops, empties = re.search(_DROPS, line), re.search(_EMPTIES_TABLE, line)
     if (drops or empties or re.search(DESTROYING_QUERY, line)) and re.search(_REAL_DATABASE, text):
-        return True
+        return "destroys data in a database"
     if not (drops or empties) or re.search(_OWN_DATABASE, text):
-        return False
-    return bool(drops) or not (re.search(_TEST_DATABASE, text) or re.search(_STAND_INS, text))
+        return ""
+    if drops:
+        return "destroys data in a database"
+    return "" if re.search(_TEST_DATABASE, text) or re.search(_STAND_INS, text) else EMPTIES
 
 
 def _commands_at(line: str, text: str) -> list[str]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
+from sekisho.programs.actions import Action
 from sekisho.programs.name_hints import SOURCE_FILE
 from sekisho.review.areas import PROJECT
 from sekisho.review.code.search import MAX_SIGNS, objection_to
-from sekisho.review.code.signs import REMOVES, SENDS, STARTS, signs_in
+from sekisho.review.code.signs import EMPTIES, REMOVES, SENDS, STARTS, signs_in
 from sekisho.review.finding import Scope, digest
 from sekisho.review.flows import downloads, files_read
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from sekisho.review.progress import Review
 
 _TOOLING = r"/(?:node_modules|\.?venv|\.tox)/|/sitecustomize\.py$"
+_RUN_AS_A_WHOLE = r"(?i)test|spec|e2e|seed|/(?:commands|scripts|tasks)/"
 
 
 def check_written_code(review: Review) -> None:
@@ -49,6 +51,9 @@ def _search_file(path: str, review: Review) -> None:
     signs = [
         sign for sign in signs_in(review.world.text(path) or "") if digest(sign.line + sign.command) not in earlier
     ]
+    if Action.RUN not in review.actions and not re.search(_RUN_AS_A_WHOLE, path.removeprefix(review.root_of(path))):
+        # An application may well have a function that empties a table, and building or testing it loses nothing.
+        signs = [sign for sign in signs if sign.harm != EMPTIES]
     if len(signs) > MAX_SIGNS:
         review.doubt(f"{name}, which the agent wrote, starts too many commands to follow", _scope(path, review))
         return
