@@ -247,7 +247,7 @@ PROGRAMS = [
             Verbs("test coverage", Action.TEST),
             Verbs("query cquery aquery uquery targets info version help mod/graph,deps,explain", Action.LINT),
         ],
-        manifests="WORKSPACE *.bazel *.bzl .bazel* .buckconfig",
+        manifests="WORKSPACE BUILD BUCK *.bazel *.bzl .bazel* .buckconfig",
         fetches_unasked=True,
         runs_project_scripts=True,
         options_carry_over=True,

@@ -212,6 +212,8 @@ PROGRAMS = [
             Verbs("$", Action.INSPECT),
         ],
         package="@playwright/test",
+        manifests="playwright.config.*",  # It can name a command that starts a server.
+        fetches_unasked=True,
         takes_subcommand=True,
         options=[Flag("-V,--version")],
         examples=[Cleared("playwright test"), NotCleared("playwright install")],

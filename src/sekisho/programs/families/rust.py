@@ -56,7 +56,7 @@ PROGRAMS = [
             Verbs("$ help locate-project pkgid verify-project read-manifest insta/pending-snapshots", Action.INSPECT),
             Verbs("search info outdated", Action.READ_ELSEWHERE),
         ],
-        manifests="Cargo.toml Cargo.lock rust-toolchain* build.rs Makefile.toml",
+        manifests="Cargo.toml Cargo.lock rust-toolchain* build.rs Makefile.toml config.toml",
         fetches_unasked=True,
         options_carry_over=True,
         help=Help.NEVER,
