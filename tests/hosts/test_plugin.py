@@ -13,7 +13,9 @@ ROOT = Path(__file__).parents[2]
 
 
 def test_the_plugin_hears_every_event_that_the_installed_hook_does():
-    assert tuple(json.loads((ROOT / "plugin/hooks/hooks.json").read_text())["hooks"]) == EVENTS["claude"]
+    """At the start of a session the installed hook only checks that its own files are there."""
+    heard = json.loads((ROOT / "plugin/hooks/hooks.json").read_text())["hooks"].keys()
+    assert heard == set(EVENTS["claude"]) - {"SessionStart"}
 
 
 def test_the_plugin_installs_from_the_marketplace_and_enforces_a_rule(project):

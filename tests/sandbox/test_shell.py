@@ -253,6 +253,7 @@ def test_only_a_command_approved_for_it_reads_what_an_ask_rule_covers(site):
 
 def test_it_outlives_the_thread_that_started_it_and_leaks_nothing(site):
     gate = site.project.open()
+    asyncio.run(gate.authorize("Bash", {"command": "true"}))  # This starts the thread that lasts as long as the gate.
     before = len(os.listdir("/proc/self/fd")), threading.active_count()
     with Sandbox(gate) as box:
         asyncio.run(box.run("flock held sleep 60 & sleep 0.1"))
