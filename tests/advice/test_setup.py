@@ -1,11 +1,13 @@
 """`setup`, `doctor --require` and the managed scope."""
 
 import json
+import re
 import stat
 import sys
+from pathlib import Path
 
 import pytest
-from real_clients import Machine
+from real_clients import Machine, needs_lasting_copy
 
 
 @pytest.fixture
@@ -46,3 +48,16 @@ def test_managed_rules_are_written_for_every_user_to_read(project):
     file = machine.etc / "claude-code/managed-settings.json"
     assert {"Read(.env)", "WebSearch"} <= set(json.loads(file.read_text())["permissions"]["deny"])
     assert all(path.stat().st_mode & stat.S_IROTH for path in (file, file.parent))
+
+
+@needs_lasting_copy
+def test_the_commands_of_the_rollout_guide_run_in_order(project):
+    machine = Machine(project)
+    guide = (Path(__file__).parents[2] / "docs/rollout.md").read_text()
+    steps = re.findall(r"(?m)^sekisho (.*)", guide)
+    checks = ["doctor --require claude,codex", "log --all-projects --by observer", "log --summary"]
+    assert len(steps) == 3 and all(f"`sekisho {check}`" in guide for check in checks)
+    for line in [*steps, *checks, "install claude --scope managed --level auto"]:
+        done = machine.sekisho(*line.split())
+        assert done.returncode == 0, done.stdout + done.stderr
+    assert json.loads(machine.sekisho("doctor", "--json").stdout)["level"] == "auto"
