@@ -19,7 +19,7 @@ from .supervisor import Supervisor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, NoReturn
 
 FAILED = 125
 _PASSED_ON = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2)
@@ -101,28 +101,39 @@ class Keeper:
 
     def _start(self, number: int, command: dict[str, Any], status_pipe: int, files: list[int]) -> None:
         """The pipe gets the exit status with a `+` if other processes are left, or why the command did not start."""
-        grouping: dict[str, Any] = {}
-        if command["own_session"]:
-            grouping["setsid"] = True
-        elif self.is_confined:
-            grouping["setpgroup"] = 0
-        try:
-            os.chdir(command["cwd"])
-            child = os.posix_spawn(
-                command["argv"][0],
-                command["argv"],
-                command["environ"],
-                file_actions=[(os.POSIX_SPAWN_DUP2, file, place) for file, place in zip(files, _PLACES, strict=False)],
-                setsigdef=[*self.heeded, signal.SIGPIPE, signal.SIGXFSZ],
-                **grouping,
-            )
-        except (OSError, ValueError) as error:
-            _report(status_pipe, str(error))
+        # `posix_spawn` would be shorter, but conda's builds of Python cannot start a session with it.
+        reader, writer = os.pipe2(os.O_CLOEXEC)
+        child = os.fork()
+        if child == 0:
+            self._become(command, files, writer)
+        for file in (writer, *files):
+            os.close(file)
+        failure = os.read(reader, 2000)  # The pipe closes, empty, once the command has started.
+        os.close(reader)
+        if failure:
+            _report(status_pipe, os.fsdecode(failure))
         else:
             self.status_pipes[child] = status_pipe
             self.sessions[number] = child
-        for file in files:
-            os.close(file)
+
+    def _become(self, command: dict[str, Any], files: list[int], failure_pipe: int) -> NoReturn:
+        """In a new process, run the command, or write to the pipe why it could not start."""
+        try:
+            if command["own_session"]:
+                os.setsid()
+            elif self.is_confined:
+                os.setpgid(0, 0)
+            os.chdir(command["cwd"])
+            for file, place in zip(files, _PLACES, strict=False):
+                os.dup2(file, place)
+                os.set_inheritable(place, True)
+            for number in (*self.heeded, signal.SIGPIPE, signal.SIGXFSZ):
+                signal.signal(number, signal.SIG_DFL)
+            os.execve(command["argv"][0], command["argv"], command["environ"])
+        except (OSError, ValueError) as error:
+            os.write(failure_pipe, os.fsencode(str(error)))
+        finally:
+            os._exit(FAILED)
 
     def _collect_children(self) -> None:
         statuses, others = {}, "+"
