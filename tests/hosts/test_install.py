@@ -59,8 +59,8 @@ def test_claude_code_gets_an_isolated_interpreter_in_exec_form_that_fails_closed
     deciding = ("PreToolUse", "PermissionDenied", "UserPromptExpansion", "DirectoryAdded")
     assert {event: groups[0]["hooks"] for event, groups in hooks.items()} == {
         **{event: [handler | {"onFailure": "block"}] for event in deciding},
-        **{event: [handler] for event in ("UserPromptSubmit", "PermissionRequest", "SessionEnd")},
-        **{event: [handler | {"async": True}] for event in ("PostToolUse", "PostToolUseFailure", "Stop")},
+        **{event: [handler] for event in ("UserPromptSubmit", "PermissionRequest", "Stop", "SessionEnd")},
+        **{event: [handler | {"async": True}] for event in ("PostToolUse", "PostToolUseFailure")},
     }
 
 

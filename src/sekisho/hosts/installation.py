@@ -41,7 +41,8 @@ _INFORMING = (
     *("UserPromptSubmit", "PermissionRequest", "Notification", "PostToolUse", "PostToolUseFailure", "AfterTool"),
     *("Stop", "SessionEnd", "AfterAgent", "SessionStart"),
 )
-_IN_BACKGROUND = ("PostToolUse", "PostToolUseFailure", "Stop")  # Claude Code need not wait for these.
+# Claude Code need not wait for these. It must for `Stop`, or a client that then exits would cut the hook short.
+_IN_BACKGROUND = ("PostToolUse", "PostToolUseFailure")
 ENTRY = Path(own_hooks.ENTRY)
 
 # Codex and Gemini let a call through when a hook is missing or is killed, and block only on status 2 with a message.
