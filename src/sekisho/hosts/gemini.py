@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from sekisho.disk.world import World
     from sekisho.hosts.request import Json
 
-# Its name: ours, our main field, its main field.
+# For each of the host's tools: our name for it, our name for its main field, and the host's name for that field.
 _TOOLS = {
     "read_file": ("Read", "file_path", "file_path"),
     "write_file": ("Write", "file_path", "file_path"),

@@ -34,6 +34,8 @@ _RISKY = frozenset(
 )
 # These hold a telling word in another sense. To make a migration is to write its file, and not to run it.
 _HARMLESS_PHRASES = r"(?i)time[-_]?to[-_]?live|live[-_]?reload|\b(?:make|show):?migrations?\b"
+# The work of checking and building a project, for which `init` and `suggest` propose rules.
+DEVELOPING = frozenset((Action.TEST, Action.LINT, Action.FORMAT, Action.BUILD))
 _WORDS_FOR = {
     Action.TEST: "test tests runtests unit spec specs e2e integration coverage cover cov bench benchmark verify smoke",
     Action.LINT: "lint check checks typecheck types vet validate analyze help",

@@ -7,10 +7,8 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
 
-from sekisho.programs.actions import Action
-from sekisho.programs.name_hints import actions_named, risky_word
+from sekisho.programs.name_hints import DEVELOPING, actions_named, risky_word
 
-_CHECKING = frozenset((Action.TEST, Action.LINT, Action.FORMAT, Action.BUILD))
 _MAX_TASKS = 8  # For each file. A policy that nobody reads is not agreed to.
 _PACKAGE_MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _PYTHON_RUNNERS = {"uv.lock": "uv run ", "poetry.lock": "poetry run ", "pdm.lock": "pdm run "}
@@ -72,7 +70,7 @@ def _checking(tasks: Iterable[str]) -> list[str]:
     """The tasks whose names say that they only test, check, format or build, the shortest names first."""
     named = (task for task in tasks if re.fullmatch(r"[\w:-]+", task) and not risky_word(task))
     named = (task for task in named if task not in ("help", "clean", "update"))
-    routine = (task for task in named if (actions := actions_named(task)) and actions <= _CHECKING)
+    routine = (task for task in named if (actions := actions_named(task)) and actions <= DEVELOPING)
     return sorted(routine, key=len)[:_MAX_TASKS]
 
 

@@ -30,7 +30,7 @@ from sekisho.policy.rules import BadRule, Rule
 from sekisho.programs.actions import Action
 from sekisho.programs.classify import classify
 from sekisho.programs.credentials import is_secret
-from sekisho.programs.name_hints import actions_named, risky_word, words_of
+from sekisho.programs.name_hints import DEVELOPING, actions_named, risky_word, words_of
 from sekisho.review.areas import DEPENDENCY, SCRATCH, Areas
 from sekisho.review.builtin import review_call
 from sekisho.review.finding import BLOCK, CLEAR, Finding
@@ -38,8 +38,7 @@ from sekisho.review.progress import Review
 from sekisho.review.surroundings import Surroundings
 
 _NOT_ROUTINE = "is not known to be routine"
-_DEVELOPING = frozenset((Action.TEST, Action.LINT, Action.FORMAT, Action.BUILD))
-_EVERYDAY = _DEVELOPING | {Action.STAGE, Action.COMMIT}
+_EVERYDAY = DEVELOPING | {Action.STAGE, Action.COMMIT}
 _SAY_LITTLE = frozenset((Action.INSPECT, Action.RUN, Action.START, Action.START_PACKAGE))
 _LOOKING = frozenset(
     """status list ls show view get describe info search find read diff log logs doc docs help version where why
@@ -178,7 +177,7 @@ def _is_named_routine(part: Part, is_open: bool) -> bool:
     if command is None or not words or (command.is_known and not command.root.entry.takes_subcommand):
         return False
     if command.spec.entry.runs_project_scripts:
-        return bool(actions := actions_named(words[-1])) and actions <= _DEVELOPING
+        return bool(actions := actions_named(words[-1])) and actions <= DEVELOPING
     if command.subcommands and not command.unlisted_subcommand and not command.spec.entry.takes_subcommand:
         return command.subcommands[-1] in _LOOKING
     return _ACTING.isdisjoint(words[:2]) and not _LOOKING.isdisjoint(words[-1:] if is_open else words[:2])
