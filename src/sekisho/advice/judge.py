@@ -1,4 +1,7 @@
-"""Deciding past calls again under one policy."""
+"""Deciding past calls again under one policy.
+
+The disk is taken as it is now. Hooks, the sandbox, a model reviewer and a session's grants play no part.
+"""
 
 from __future__ import annotations
 

@@ -12,10 +12,10 @@ if TYPE_CHECKING:
 
 
 class RemoteDisk(World):
-    """Every look raises CannotLook, and none touches the disk of this machine.
+    """The disk of tools that run elsewhere, for `Gate(disk=...)`. Every look fails, and none touches this machine.
 
-    `home` is the home folder over there. `links=False` is the caller's promise that the tools meet no symbolic link.
-    Without it any name could lead anywhere, which `engine/remote.py` sees to.
+    `home` is what `~` means over there, and `environ` stands in for this process's environment. `links=False` is your
+    promise that the tools meet no symbolic link. Without it, any name could lead anywhere.
     """
 
     is_remote = True

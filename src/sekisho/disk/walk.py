@@ -2,6 +2,9 @@
 
 A `Tree` may take in more than its program opens, never less. It looks at nothing until its members are asked for, and
 with a `Guide` it goes only where a rule can match.
+
+A filter that is not worked out, such as `--exclude-from` or git's global ignore file, excludes nothing. Nor does a
+pattern with unknown text in it, or any ignore file once the line has changed one.
 """
 
 from __future__ import annotations

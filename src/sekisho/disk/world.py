@@ -101,6 +101,8 @@ def _kind_of(entry: os.DirEntry[str]) -> Kind:
 
 
 class World:
+    """The disk and the environment that a gate sees. `World(environ)` gives it another home folder, as in a test."""
+
     is_remote = False  # The tools run on another disk, so every look fails.
     may_hide_links = False  # A name may be a link though `target` finds none.
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 class Verdict(StrEnum):
-    """Equal to its name as a string."""
+    """`ALLOW`, `ASK` or `DENY`. Each is equal to its name in lower case, so `verdict == "deny"` works."""
 
     ALLOW = "allow"
     ASK = "ask"
@@ -78,10 +78,11 @@ class Context:
 
 
 class Reason:
-    """The verdict on one part of a call, or on one of its files.
+    """The `verdict` on one `part` of a call, or on one of its files. `str()` puts it into words.
 
-    `is_restriction` says that it comes from a rule or a safety check, not from the mere lack of a rule. `is_reviewable`
-    marks an ask that a reviewer may settle. `hint` is advice for the model.
+    `code` is a stable name for the cause, and `rule` is the deciding `Rule`, if there is one. `is_restriction` says
+    that it comes from a rule or a safety check, not from the mere lack of a rule. `is_reviewable` marks an ask that a
+    reviewer may settle. `hint` is advice for the model.
     """
 
     __slots__ = ("verdict", "code", "part", "subject", "rule", "file", "is_restriction", "is_reviewable", "hint")
@@ -145,9 +146,10 @@ def restriction(verdict: Verdict, code: Code, part: Part | None, subject: str = 
 
 
 class Decision:
-    """The strictest of `reasons` is the `verdict`.
+    """What the rules and the mode make of a `call`. The strictest of its `reasons` is the `verdict`.
 
-    `analysis` has the call's effects; `problems` are skipped settings.
+    `analysis` has the call's effects, and `problems` are the settings that were skipped. `bool()` of a decision raises,
+    so that `if gate.check(...)` cannot allow everything.
     """
 
     __slots__ = ("verdict", "reasons", "call", "analysis", "mode", "problems")

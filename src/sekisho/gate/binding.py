@@ -5,6 +5,10 @@ covers all that the person went by, so any gate can work it out again and see wh
 stamps of answered requests are kept in the conversation's state, so that an approval runs once.
 
 An id is no credential: whoever can pass an `Answer` to the gate can approve. The program must check who that is.
+
+An answer without an id is about this gate's last request for the same call. If the request came from another gate, this
+one cannot tell what was shown. It then approves the call only if its text speaks for itself: no link, no glob, no
+search that reaches a guarded file, and not in plan mode.
 """
 
 from __future__ import annotations

@@ -31,17 +31,25 @@ if TYPE_CHECKING:
 
 
 class Gate(Session):
-    """Decides the tool calls of one agent that starts in `cwd`.
+    """Decides the tool calls of one agent that starts in `cwd`. Give each conversation a gate of its own.
 
     `Gate(Policy(...))` is self-contained: it reads no settings, runs no hooks and writes nothing. `Gate.open()` reads
-    the settings as Claude Code does, runs their `hooks`, keeps a `journal` and saves for `undo`; each can be
-    switched.
+    the settings files as Claude Code does. Several tasks and threads may use one gate at once. Only the async methods
+    leave the event loop free; the others block while they use the disk.
 
-    `prompter` is the way to a person. `person_tools` always need one, whatever the rules and the mode say. Bypass mode
-    can be entered only if the gate starts in it or with `allow_bypass`. `host` and `session` name the agent and the
-    conversation in the journal; on the settings files, a named session's counters outlast the process.
-
-    `disk=False` says that the tools run elsewhere. `paths` maps the virtual folders of file tools to real ones.
+    - `mode` is the starting mode. By default it is the settings' `defaultMode`, or else Manual.
+    - `prompter` is the way to a person. Without one, a call that would ask is denied.
+    - `person_tools` always need a person, whatever the rules and the mode say.
+    - `allow_bypass` lets the mode become `bypassPermissions` later. Starting in that mode does so too.
+    - `hooks`, `journal` and `undo` switch the user's hooks, the journal and saving for undo. All are on for
+      `Gate.open`, and off for a self-contained gate.
+    - `journal` may also be a plain function, which gets each entry as a `dict` with secrets masked, in place of the
+      file. If it raises, the verdict stands and the user gets a notice.
+    - `host` and `session` name the agent and the conversation in the journal. With `Gate.open`, a named session keeps
+      auto mode's memory and the user's messages on disk. For its mode and its rules, use `export`.
+    - `transcript` is the path of a transcript in Claude Code's format, for hooks and for auto mode's review.
+    - `paths` maps the virtual folders of file tools to real ones.
+    - `disk=False`, or a `RemoteDisk`, says that the tools run elsewhere.
     """
 
     @classmethod
@@ -66,7 +74,11 @@ class Gate(Session):
         paths: Mapping[str, str | os.PathLike[str]] | None = None,
         world: World | None = None,
     ) -> Self:
-        """A gate on the settings files. The first four keywords are Claude Code's flags, the rest those of `Gate`."""
+        """A gate on the settings files, which it reads again when they change.
+
+        The first four keywords are Claude Code's flags, and the rest are those of `Gate`. "Don't ask again" is saved in
+        the local settings file, and denied calls are shared with `sekisho permissions`.
+        """
         world = world or World()
         given = allowed_tools or disallowed_tools or add_dirs or settings
         flags = Flags(allowed_tools, disallowed_tools, add_dirs, settings) if given else None
@@ -94,7 +106,7 @@ class Gate(Session):
         agent: str | None = None,
         mode: Mode | ModeName | None = None,
     ) -> Decision:
-        """What would be decided, with no side effects. `cwd` is the shell's current directory."""
+        """What would be decided, with no side effects: no hook runs, nobody is asked, and nothing is recorded."""
         return previewed(self, self.judge(Call(tool, input, cwd, agent), self.context(mode), self.conversation))
 
     def judge(self, call: Call, context: Context, conversation: Conversation) -> Decision:
@@ -125,17 +137,19 @@ class Gate(Session):
         context: Context | None = None,
         conversation: Conversation | None = None,
     ) -> Outcome:
-        """Take a call through the user's hooks, the rules, review and the prompt, and record what came of it.
+        """Take a call through the user's hooks, the rules, review, saving for undo and the prompt, and record it.
 
-        `cwd` is the shell's current directory and `agent` names a subagent. `sandboxed` says that the command will run
-        in Sekisho's sandbox. With no prompter, what would ask is denied.
+        Bad input from a model is a deny, never an exception. The disk and a `journal` function are used on a thread of
+        the gate's own, while async prompters and `notify` run on your loop. Cancelling the task ends the hooks that it
+        waits for.
 
-        For a framework with its own approval flow: with `defer`, what would ask comes back with the verdict `ask` and
-        a `request`. Report the person's answer by making the same call with `answer=Answer("yes", request=request.id)`,
-        in this process or another. It counts once, and if the call, its reasons or the mode have changed, a new
-        request comes back. A no always denies, and a yes never beats a deny rule.
-
-        `prompter`, `context` and `conversation` stand in for the gate's own, for this call.
+        - `cwd` is the shell's current directory, if it has moved, and `agent` names the subagent that made the call.
+        - `call_id` is your id for the call, for hooks and the journal.
+        - `sandboxed` says that the command will run in Sekisho's sandbox. `sekisho.sandbox` sets it.
+        - With `defer`, a call that would ask comes back with the verdict `ask` and a `request`.
+        - `answer` reports the answer to such a request: `Answer("yes", request=request.id)`, in this process or
+          another. It counts once, and if the call, its reasons or the mode have changed, a new request comes back.
+        - `prompter`, `context` and `conversation` stand in for the gate's own, for this call.
         """
         from sekisho.gate.authorization import Authorization, Options
         from sekisho.gate.off_loop import OffLoop
@@ -167,13 +181,22 @@ class Gate(Session):
         return finish(Authorization(self, Blocking(), Call(tool, input, cwd, agent), options).outcome())
 
     def export(self) -> dict[str, Any]:
-        """The mode, session rules and directories, what the user said and remembered answers, as JSON data."""
+        """What another process needs to carry on the conversation, as JSON data.
+
+        That is the mode, the session's rules and directories, the user's messages with secrets masked, the answered
+        requests and auto mode's memory. The policy, the gate's options and the denied calls are not in it. It grants
+        permissions, so store it where the agent cannot write.
+        """
         from sekisho.gate.export import exported
 
         return exported(self)
 
     def restore(self, exported: Mapping[str, Any]) -> None:
-        """Carry on from what `export` returned. Raises ValueError, and then nothing has changed."""
+        """Carry on from what `export` returned. Damaged data raises ValueError and changes nothing.
+
+        Messages and answered requests are added to those that the gate has, and the rest is replaced. Bypass mode needs
+        `allow_bypass=True`, and a mode that the settings now disable becomes Manual.
+        """
         from sekisho.gate.export import restore
 
         restore(self, exported)
@@ -186,19 +209,27 @@ class Gate(Session):
         return Undo(self.rulebook, self.project)
 
     def probe(self, result: object) -> str | None:
-        """A warning to put before a tool's result that reads like instructions to the agent."""
+        """A warning to put before a tool's result that reads like instructions to the agent, or None.
+
+        It matches known phrasings, so a reworded attack passes it, and a document about prompts may set it off.
+        """
         from sekisho.gate import auto
 
         return auto.probe(result)
 
     async def review_return(self, agent: str) -> str | None:
-        """In auto mode, a warning to put before the report of the subagent whose calls were authorized as `agent`."""
+        """In auto mode, a warning to put before the report of the subagent `agent`, or None.
+
+        There is one if a call of that subagent was blocked, if its calls add up to a blocked action, or if the model's
+        review failed.
+        """
         from sekisho.gate.waiting import Awaiting
 
         warning: str | None = await Awaiting().call(self.review_return_sync, agent)
         return warning
 
     def review_return_sync(self, agent: str) -> str | None:
+        """`review_return`, blocking the calling thread."""
         from sekisho.gate import auto
         from sekisho.gate.waiting import run_apart
 

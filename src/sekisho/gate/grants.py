@@ -1,4 +1,10 @@
-"""What "don't ask again" grants, and the other options of a prompt."""
+"""What "don't ask again" grants, and the other options of a prompt.
+
+A shell command gets a lasting rule for each part that needed approval, five at most, and a `Read` rule for what it
+reads outside. Its redirects and its changes outside get an `Edit` rule for the session. A file tool gets, for the
+session, the working directory or else the folder that holds the file, but only the file in `~` or a folder such as
+`~/.ssh`. The option is offered only when those grants have been tried, and silence the call.
+"""
 
 from __future__ import annotations
 

@@ -12,12 +12,14 @@ if TYPE_CHECKING:
 
 
 class Outcome:
-    """The last word on a call. Run it only if `allowed`, and run `input`, which a hook may have rewritten.
+    """The last word on a call. `bool()` of it raises, so that `if outcome:` cannot allow everything.
 
-    `message` is for the model: in place of the result after a deny, and after the result otherwise, where it is often
-    empty. `ends_turn` says to stop and wait for the user. `notices` are lines for the user, which the prompter has
-    been given too. The verdict is `ask` only under `defer=True`, and `request` is then what to ask.
-    `approver` is the `by` of the answer that gave the verdict.
+    - `verdict` is `allow` or `deny`. Under `defer=True` it can be `ask`, and `request` is then what to ask.
+    - `message` is for the model: in place of the result after a deny, and after the result otherwise. It may be empty.
+    - `ends_turn` says to stop and wait for the user.
+    - `notices` are lines for the user, such as a failed hook. The prompter has been given them too.
+    - `answered_by` says who gave the verdict, as in the journal, and `approver` is the `by` of their answer.
+    - `decision` is the `Decision` behind it.
     """
 
     __slots__ = ("decision", "verdict", "answered_by", "message", "ends_turn", "notices", "request", "approver")
@@ -43,10 +45,12 @@ class Outcome:
 
     @property
     def allowed(self) -> bool:
+        """Whether to run the call."""
         return self.verdict == "allow"
 
     @property
     def input(self) -> Mapping[str, Any]:
+        """The input to run the call with. A hook may have rewritten it."""
         return self.decision.call.input
 
     def __repr__(self) -> str:

@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 
 
 class Choice(StrEnum):
+    """Each equals its name: `yes`, `always` (don't ask again), `auto` (yes, and switch to auto mode) or `no`."""
+
     YES = "yes"
     ALWAYS = "always"  # yes, and don't ask again
     AUTO = "auto"  # yes, and switch to auto mode
@@ -41,7 +43,7 @@ class Choice(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Option:
-    """`label` is safe to show. That of `always` names all that it grants, so it must be shown whole."""
+    """A `choice` on offer, with a `label` that is safe to show. Show that of `always` whole: it names all it grants."""
 
     choice: Choice
     label: str
@@ -49,10 +51,13 @@ class Option:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """`choice` is a `Choice` or its name; one that was not offered grants nothing beyond this call.
+    """A person's answer to a request.
 
-    `comment` goes to the model: after the result, or as the reason. `mode` is one of `Request.modes` to switch to.
-    `request` is the id of the deferred request that this answers, and `by` names the person, for the journal.
+    - `choice` is a `Choice` or its name. One that was not offered grants nothing beyond this call.
+    - `comment` goes to the model: after the result for a yes, and as the reason for a no.
+    - `mode` is one of `Request.modes` to switch to.
+    - `request` is the id of the deferred request that was shown.
+    - `by` names the person, for the journal.
     """
 
     choice: Choice | Literal["yes", "always", "auto", "no"]
@@ -75,9 +80,11 @@ class NoAnswer(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """One call that waits for a person. `modes` is the Shift+Tab cycle; `grant` is what `always` would grant.
+    """One call that waits for a person. It holds the call's secrets, but none of the environment.
 
-    A deferred request has an `id`, which its answer names.
+    - `options` are the answers on offer, each an `Option`, and `grant` is what `always` would grant.
+    - `modes` are the modes that the answer may switch to.
+    - `id` is set on a deferred request, and its answer names it.
     """
 
     decision: Decision
@@ -97,10 +104,12 @@ class Request:
 
     @property
     def call(self) -> Call:
+        """The `tool`, its `input` and the subagent `agent`, as sent. Pass what you show of it through `visible`."""
         return self.decision.call
 
     @property
     def mode(self) -> Mode:
+        """The mode in which the call was decided."""
         return self.decision.mode
 
     @property
@@ -115,7 +124,7 @@ class Request:
 
     @property
     def text(self) -> str:
-        """The command, path or URL, whole and unmasked, with control characters made visible."""
+        """The whole command, path or URL, unmasked, with control characters made visible. Other tools have none."""
         return visible(self.call.input[self.field]) if self.field else ""
 
     @property
@@ -138,7 +147,22 @@ class Request:
         return list(dict.fromkeys([*lines, *hints]))
 
     def as_json(self) -> dict[str, Any]:
-        """All that a prompt shows, as data that is safe to store: secrets are masked, and there is no environment."""
+        """All that a prompt shows, as data to store or send. Secrets are masked as in the journal.
+
+        - `v` is the form's version, 1, and `id` is the id for the answer.
+        - `tool`, `agent`, `cwd` and `mode` say whose call it is, and where.
+        - `input` has all parameters, for showing only. Keep your own copy of the call to make it again.
+        - `field` names the parameter that holds the command, path or URL, and `text` is its value.
+        - `parts` has each command's `text`, `span`, `hosts`, and `files` as `access` and real `path`.
+        - `reasons` say why it asks, each with a `code`, `text`, `span` and `rule`. `hints` are further lines to show.
+        - `diff` has an edit's lines, which start with `+`, `-`, a space or `@@`, with three of context. The file is
+          read for it, so call this method as soon as the request comes back.
+        - `options` has each `choice` with a `label` to show whole, and `modes` those that an answer may switch to.
+        - `is_masked` says that a secret, or something nested over 50 deep, became `***`. Tell the person so.
+
+        A span is `[start, end]` in `text`, counted in code points, or null. Control and invisible characters are
+        written as escapes, but HTML is not escaped.
+        """
         return request_json(self)
 
 
@@ -148,13 +172,16 @@ def gist(text: str, limit: int) -> str:
 
 
 class Prompter(ABC):
-    """The way to a person. The gate sends it one request at a time."""
+    """The way to a person. Subclass it, or give the gate a function of the request. Either may be async.
+
+    The gate sends one request at a time, and `authorize` runs a plain function in a thread.
+    """
 
     is_terminal = False  # a person sits at an interactive terminal
 
     @abstractmethod
     def ask(self, request: Request) -> Answer | Awaitable[Answer]:
-        """The person's answer. Raises NoAnswer if there is nobody to give one."""
+        """The person's answer. Raise NoAnswer if there is nobody. Any other error is recorded and passed on."""
 
     def notify(self, text: str) -> None:  # noqa: B027
         """Show a line that needs no answer, such as auto mode's notice of a block. It is safe to show."""

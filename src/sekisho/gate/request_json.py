@@ -1,4 +1,4 @@
-"""A request as JSON data, to store or to send to whoever approves it. docs/approvals.md describes the form."""
+"""A request as JSON data, to store or to send to whoever approves it. `Request.as_json` describes the form."""
 
 from __future__ import annotations
 

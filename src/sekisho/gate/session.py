@@ -164,7 +164,7 @@ class Session:
 
     @property
     def mode(self) -> Mode:
-        """Assign to change it. A mode that is disabled, or bypass unless enabled at the start, raises ValueError."""
+        """The mode, which you can assign. A disabled mode, or bypass without `allow_bypass`, raises ValueError."""
         return self._mode if is_available(self._mode, self.policy) else Mode.DEFAULT
 
     @mode.setter
@@ -201,7 +201,7 @@ class Session:
             self._rebuild(self._policy)
 
     def remove_rule(self, rule: str, verdict: RuleList | ListName = "allow") -> None:
-        """Take back one of `session_rules`."""
+        """Take back a rule of this session."""
         with self._lock:
             self.session_rules = self._other_rules(rule, verdict)
             self._rebuild(self._policy)
@@ -218,7 +218,7 @@ class Session:
         return folder
 
     def remove_directory(self, path: str | os.PathLike[str]) -> None:
-        """Take back one of `session_directories`."""
+        """Take back a working directory of this session."""
         names = (os.fspath(path), self._real(path))
         with self._lock:
             self.session_directories = [folder for folder in self.session_directories if folder not in names]

@@ -67,6 +67,8 @@ class Denial:
 
 
 class Denials:
+    """A project's recently denied calls, and a person's approvals to retry them."""
+
     __slots__ = ("_folder", "_project", "_listed", "_retries")
 
     def __init__(self, state_folder: str | None = None, project: str = "") -> None:
@@ -89,6 +91,7 @@ class Denials:
         return self._list().update(lambda data: {"denials": [denial, *_current(data, without=key)][:MAX_DENIALS]})
 
     def recent(self) -> list[Denial]:
+        """The denied calls, newest first. Each has a `key`, a `tool`, a masked `input`, a `cwd` and a `label`."""
         approved = _unexpired(self._retries.read())
         return [Denial(data, approved) for data in _current(self._list().read())]
 

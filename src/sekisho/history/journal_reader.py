@@ -40,6 +40,12 @@ _CLOCK_SLACK_SECONDS = 2  # Some file systems keep times no finer than this.
 
 @dataclass
 class JournalReader:
+    """Reads the journal in `sekisho.places.state_folder(os.environ)`, oldest entry first.
+
+    The keywords are the filters of `sekisho log`, with times in seconds since the epoch. An entry has the journal's
+    fields as attributes. Its text is untrusted, so pass it through `visible` before showing it.
+    """
+
     state_folder: str
     _: KW_ONLY
     session: str | None = None

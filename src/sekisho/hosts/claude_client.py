@@ -5,6 +5,18 @@ relies on its prompt, which an allow skips. So the hook allows a call only if it
 
 Restrictions that are surely in force are enforced: the settings, the flags, and those of a worktree's origin. Those
 that may have lapsed only keep the hook silent: a skill's, a subagent's, and the cached copy of a server's policy.
+
+The hook cannot know the restrictions, and so removes no prompt, when:
+
+- the client has an unknown option, or a `--settings` file that cannot be read again;
+- the client's arguments cannot be read, as on Windows or when a script stands between the client and the hook;
+- the session's project cannot be told, or managed settings set `policyHelper`;
+- the definition of a running subagent or skill cannot be found. That includes the client's bundled skills, and after
+  such a skill it holds for all subagents of the session;
+- a `PermissionRequest` hook or a program on the SDK has answered a prompt, or an earlier call in such a session is
+  still running.
+
+Under a server's policy, or `forceRemoteSettingsRefresh`, allow rules and added directories are left to the client.
 """
 
 from __future__ import annotations

@@ -1,4 +1,7 @@
-"""What the hook would have done with past calls at each level, each call under the settings of its own project."""
+"""What the hook would have done with past calls at each level, each call under the settings of its own project.
+
+It takes the latest calls from Claude Code's transcripts and the journal, and judges them without the user's messages.
+"""
 
 from __future__ import annotations
 

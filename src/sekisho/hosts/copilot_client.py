@@ -1,4 +1,9 @@
-"""A running Copilot CLI. A hook's allow overrides even its deny rules, so we give one only if it shows none."""
+"""A running Copilot CLI. A hook's allow overrides even its deny rules, so we give one only if it shows none.
+
+It shows some if it has an option that may restrict it, if its settings deny anything or mention a sandbox, if it is
+managed, and in its plan mode. A policy that GitHub's server delivers is untested; under one in a file, Copilot itself
+ignores a hook's allow.
+"""
 
 from __future__ import annotations
 

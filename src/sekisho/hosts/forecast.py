@@ -1,6 +1,9 @@
 """What the hook would make of a call in a host, at the level in force. Nothing is recorded, and no model is asked.
 
 The agent is taken to be in a new conversation, with no flags, skills or rules of its own.
+
+Codex's sandbox is taken to be on. Where the hook is silent, Claude Code is taken to apply the rules and the mode as we
+do, though it may prompt for a command that it cannot follow. Another host's own decision cannot be known.
 """
 
 from __future__ import annotations

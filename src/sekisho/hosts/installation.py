@@ -1,4 +1,8 @@
-"""Where each agent CLI keeps its hooks, what ours looks like there, and putting it in or taking it out."""
+"""Where each agent CLI keeps its hooks, what ours looks like there, and putting it in or taking it out.
+
+The hook is `python -I -S .../cli/entry.py HOST`, so nothing in the project or the environment is imported. Neither path
+names a version, so the hook outlasts an upgrade of Sekisho and a reinstall under another Python.
+"""
 
 from __future__ import annotations
 

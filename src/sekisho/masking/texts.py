@@ -1,4 +1,7 @@
-"""Masking a whole text: what the search finds in it, and the places where the same secret stands again."""
+"""Masking a whole text: what the search finds in it, and the places where the same secret stands again.
+
+A repeat is hidden only if the secret looks random, so `PGPASSWORD=postgres psql -U postgres` keeps the user's name.
+"""
 
 from __future__ import annotations
 

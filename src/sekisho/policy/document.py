@@ -8,6 +8,9 @@
 `load` and `parse` raise `SettingsError`, and nothing else, for whatever cannot be used. A byte-order mark is
 dropped. A file that may be in mid-save, or that lies behind a dangling link, is an error and never `{}`.
 Positions cost nothing until one is asked for.
+
+An empty file that is also read-only does count as `{}`, since a sandbox leaves those behind. A program that deletes a
+file and then writes it anew cannot be told from one that removes it.
 """
 
 from __future__ import annotations

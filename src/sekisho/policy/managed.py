@@ -1,4 +1,8 @@
-"""Where an organisation's managed settings are on each system, and which of them apply."""
+"""Where an organisation's managed settings are on each system, and which of them apply.
+
+A source that is skipped still counts for the sandbox's `allowManagedDomainsOnly`, `allowManagedReadPathsOnly` and
+`strictAllowlist`, and for `"useAutoModeDuringPlan": false`.
+"""
 
 from __future__ import annotations
 

@@ -34,7 +34,7 @@ class Problem:
 
 
 class Policy:
-    """Made in code, a policy is self-contained, and a bad rule raises `BadRule`.
+    """Rules and working directories. One that is made in code is self-contained, and a bad rule raises `BadRule`.
 
     `settings` takes any other keys of a settings file, such as `autoMode` or `sandbox`.
     """

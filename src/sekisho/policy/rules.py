@@ -85,7 +85,10 @@ class Source:
 
 
 class Rule:
-    """`verdict` is the list that it stands in. `specifier` is None for a bare rule. Raises BadRule."""
+    """One rule. Its `text` is `tool(specifier)`, and `specifier` is None for a bare rule. Raises BadRule.
+
+    `verdict` is the list that it stands in. `scope`, `file` and `line` say where it was written.
+    """
 
     __slots__ = ("text", "verdict", "tool", "specifier", "parameter", "source", "keys")
 

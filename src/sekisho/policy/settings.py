@@ -1,4 +1,8 @@
-"""The five scopes of settings files, read into a policy and read again when one of them changes."""
+"""The five scopes of settings files, read into a policy and read again when one of them changes.
+
+A worktree uses its main checkout's local file. That file stays in the start directory outside git, on Windows, when the
+git root is the home folder, or when another user owns the root.
+"""
 
 from __future__ import annotations
 

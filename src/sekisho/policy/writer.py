@@ -14,6 +14,9 @@ A missing file is created with its folders. The file is replaced in one step, so
 one or the new one. Layout, unknown keys, byte-order mark, line ends, mode, owner and symbolic links are kept. Any
 failure raises `SettingsError` and leaves the file as it was; a file that does not parse is never written over.
 Locks and backups live in our state folder, never beside the file.
+
+Hard links are not kept. Claude Code does not take our lock, so the file is compared just before it is replaced; a save
+that lands in the instant between the two can still be lost.
 """
 
 from __future__ import annotations

@@ -1,4 +1,8 @@
-"""The model named under `sekisho.reviewer`, through the official `anthropic` or `openai` client."""
+"""The model named under `sekisho.reviewer`, through the official `anthropic` or `openai` client.
+
+An OpenAI-compatible server may cut a prompt without saying so. A reply gives no verdict if it counts far too few
+tokens, or just as many as fill a window of 1,024, 2,048, 4,096 and so on.
+"""
 
 from __future__ import annotations
 

@@ -1,6 +1,9 @@
 """What a model reviewer is shown: the entries, the user's words, and the calls. Never a result or the agent's prose.
 
 Everything after the instructions is JSON, one record a line, so no text in a call can start a record of its own.
+
+The oldest calls are left out to fit, but never the user's messages. An instruction file that links to something other
+than Markdown is heeded, but is neither quoted nor sent.
 """
 
 from __future__ import annotations

@@ -1,4 +1,8 @@
-"""What is set for a command: on its own line, or by an earlier call in a shell that lasts from call to call."""
+"""What is set for a command: on its own line, or by an earlier call in a shell that lasts from call to call.
+
+After an earlier `export`, `source`, `alias`, `set -a` or function with a program's name, each program asks once, until
+the next such change. The project's virtual environment does not count. Only names are stored, never values.
+"""
 
 from __future__ import annotations
 

@@ -27,8 +27,16 @@ Command = str | Mapping[str, Any]  # A line for bash, or the whole input of a `B
 class Sandbox:
     """One confined shell for a conversation. Use it in a `with` or `async with`; nothing in it outlives that.
 
-    It starts in `cwd`, by default the gate's start directory, with `env`, by default the environment of the gate's
-    world. With `follow_settings`, a command is confined only where the `sandbox` settings say so, as in `run`.
+    It starts in `cwd`, by default the gate's start directory, with `env`, by default the gate's environment. An `env`
+    without `PATH` gets the gate's. Where no sandbox can start, it runs nothing.
+
+    With `follow_settings`, a command is confined only where the `sandbox` settings say so, as in `run`. A command that
+    leaves the sandbox then gets none of the exports, and an excluded one leaves only while the shell is in its first
+    directory.
+
+    The directory and up to 32 KB of exported variables last, on Linux. Functions, aliases, options and variables that
+    steer bash, such as `BASH_ENV`, do not. A command changes nothing if it runs in the background, is killed, or
+    replaces bash or its `EXIT` trap. What it starts with `&` keeps running, but its later output is dropped.
     """
 
     def __init__(
@@ -52,7 +60,16 @@ class Sandbox:
         return self._shell.state.cwd
 
     async def run(self, command: Command, **keywords: Unpack[Keywords]) -> Result:
-        """Authorize a command and run it. Cancelling the task ends the command, but not the shell.
+        """Authorize a command and run it. It is a line for bash, or the whole input of a `Bash` call.
+
+        - `timeout` is in seconds, not counting prompts. The input's own, in milliseconds, can only shorten it.
+        - `on_output` is called with "stdout" or "stderr" and each piece of text, in your own thread or event loop.
+        - `agent`, `defer`, `answer` and `call_id` are those of `Gate.authorize`. A deferred command comes back with a
+          `request`, and later runs from the directory and variables with which it was asked for.
+
+        With `run_in_background` in the input, the result has a `job` number. Nobody is asked about a new host unless a
+        command is being waited for. A timeout or a cancelled task kills the command and its children, apart from
+        daemons, and leaves the shell running.
 
         Raises SettingsError if the settings cannot be read, since it is then unknown what the sandbox should hold.
         """
@@ -146,7 +163,11 @@ class SingleKeywords(Keywords, total=False):
 
 
 async def run(gate: Gate, command: Command, **keywords: Unpack[SingleKeywords]) -> Result:
-    """`Sandbox.run` in a shell that ends with the command, and that is confined where the settings say so."""
+    """`Sandbox.run` in a shell that ends with the command, and that is confined where the settings say so.
+
+    It also takes `cwd` and `env`. With `sandbox=True` the command is confined whatever the settings say, or else not
+    run. With `capture=False` it gets this process's streams and signals.
+    """
     return await _run_single(gate, Awaiting(), command, keywords)
 
 

@@ -68,7 +68,7 @@ def prerequisites(environ: Mapping[str, str], writable: Collection[str] = ()) ->
 
 
 def readiness(environ: Mapping[str, str] | None = None, writable: Collection[str] = ()) -> Readiness:
-    """Start an empty sandbox, to see whether one can start."""
+    """Start an empty sandbox, to see whether one can start. The result has `ready`, `problem` and `fix`."""
     environ = os.environ if environ is None else environ
     if not (found := prerequisites(environ, writable)).ready:
         return found

@@ -3,6 +3,9 @@
 A repository's configuration can name programs, and its pointer files can name another configuration. Both take effect
 when the user next runs git, outside the sandbox. So Sekisho writes these files itself: a pointer with the only content
 that is right, and a configuration only if it differs from the last in settings that are known to run nothing.
+
+New repositories use no template. Submodules and bare repositories can be made only in `$TMPDIR`. A branch can be set to
+track another. In a repository that this sandbox has made, remotes and the user's name can be set too.
 """
 
 from __future__ import annotations

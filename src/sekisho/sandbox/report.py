@@ -1,4 +1,8 @@
-"""What the sandbox blocked, in words that name the rule."""
+"""What the sandbox blocked, in words that name the rule.
+
+Refused writes and connections are known exactly. Refused reads are recognised from the command's error messages, in
+English. A terminal's output is not read, so there a failure only gets a reminder of what is hidden.
+"""
 
 from __future__ import annotations
 

@@ -14,11 +14,15 @@ NOT_STARTED = 125
 
 
 class Result(NamedTuple):
-    """`status` is the command's, 128 plus its signal, or one of REFUSED, TIMED_OUT and NOT_STARTED.
+    """What came of a command.
 
-    `message` is for the model, after the output: a refusal, a comment, or the lines of `blocked`, each of which names
-    what the sandbox stopped and the rule. `outcome` is None if the command did not get as far as being authorized.
-    `job` is the number of a command that is still running in the background; its status is 0 until it ends.
+    - `status` is the command's own, 128 plus its signal, 121 if it was refused, 124 if it timed out, or 125 if it could
+      not be started. `ran` and `sandboxed` say whether it ran, and whether confined.
+    - `stdout` and `stderr` keep the first and the last 5 MB.
+    - `message` is for the model, after the output: a refusal, a comment, or the lines of `blocked`, each of which names
+      what the sandbox stopped and the rule.
+    - `outcome` is the gate's, or None if the command did not get that far. `ends_turn` says to wait for the user.
+    - `job` is the number of a command that is still running in the background. Its status is 0 until it ends.
     """
 
     status: int

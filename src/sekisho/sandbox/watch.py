@@ -1,4 +1,7 @@
-"""Tells a lasting sandbox whether a guarded file may have come or gone, so that most commands need no new search."""
+"""Tells a lasting sandbox whether a guarded file may have come or gone, so that most commands need no new search.
+
+It uses inotify. Where it cannot watch every folder, the sandbox searches before each command.
+"""
 
 from __future__ import annotations
 

@@ -120,7 +120,8 @@ class TerminalPrompter(Prompter):
     """Asks on the controlling terminal, or on `device`, from any thread. Standard input and output are left alone.
 
     Enter counts only after a pause of `quiet` seconds since the prompt came up and since any stray text, and never
-    right after such text, which it was probably meant to send.
+    right after such text, which it was probably meant to send. It does not run on Windows, where it denies with that
+    cause.
     """
 
     def __init__(self, device: str = "/dev/tty", quiet: float = 0.4) -> None:

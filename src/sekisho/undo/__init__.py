@@ -2,5 +2,5 @@
 
 `saving` takes a call's losses to the `store`, by way of a `survey` of what is really at risk. `restoring` compares a
 saved call with the `present` state and puts it back, writing through `placing`. `items` are what all of them pass
-around. docs/undo.md has the store's format.
+around. `store` describes its format.
 """

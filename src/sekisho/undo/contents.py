@@ -1,4 +1,8 @@
-"""Reading and copying the bytes of a file, never through a link, and naming them by a hash."""
+"""Reading and copying the bytes of a file, never through a link, and naming them by a hash.
+
+On Linux, a file of 1 MiB or more is cloned where the file system can do that, as Btrfs and XFS can. That has not been
+run on such a file system.
+"""
 
 from __future__ import annotations
 

@@ -59,7 +59,7 @@ class Restored:
 
 
 class Undo:
-    """The saved calls of one project. `Gate.undo` makes one. Restore only when a person has said so."""
+    """The saved calls of one project, as `Gate.undo` gives them. It asks nobody, so never offer it to the model."""
 
     def __init__(self, rulebook: Rulebook, project: str) -> None:
         self._world = rulebook.world
@@ -95,7 +95,10 @@ class Undo:
         return [item for item in call.items if item in chosen and present.differs(item)]
 
     def restore(self, call: SavedCall | str | None = None, paths: Iterable[str | os.PathLike[str]] = ()) -> Restored:
-        """Put back what a call destroyed: the latest, unless one or its id is given. Raises OSError."""
+        """Put back what a call destroyed: the latest, unless one or its id is given. Raises OSError.
+
+        The result has the `items` that were put back, and `overwritten`: the call that takes this back, or None.
+        """
         paths = self._places(paths)
         if not isinstance(call, SavedCall):
             call = self.find(call, paths)

@@ -5,6 +5,9 @@ What must hold:
 - Every file arrives whole, by a rename, and a call's record arrives after its contents. So a process that is killed
   leaves at most contents that nothing names, which `tidy` removes.
 - A record of another format is never changed, and while there is one no content is removed.
+
+In format 1, `calls/` has the records, each with `"v": 1` and a list of `items`. `contents/` has each content under its
+SHA-256; commits and staged files are there as a git pack.
 """
 
 from __future__ import annotations

@@ -1,4 +1,7 @@
-"""Checks of rules against each other. Each claim is put to the engine, with calls made from the rule itself."""
+"""Checks of rules against each other. Each claim is put to the engine, with calls made from the rule itself.
+
+Path rules with `?` or `[...]` are passed over, and so are wildcard paths when a `!` pattern is about.
+"""
 
 from __future__ import annotations
 

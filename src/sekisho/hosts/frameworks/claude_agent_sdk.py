@@ -42,7 +42,14 @@ PROMPT_SECONDS = 86_400  # the hook waits for the prompter, and a hook that time
 
 
 class Permissions:
-    """Without a prompter on the gate, an ask goes to the options' own `can_use_tool`."""
+    """Puts a client's tools behind the gate. Declare yours under their full names, `mcp__server__tool`.
+
+    Without a prompter on the gate, an ask goes to the options' own `can_use_tool`, with the question in
+    `context.decision_reason`. For "don't ask again", return `context.suggestions` as `updated_permissions`.
+
+    A misspelt declaration denies the first call and ends the turn. Only the tools of a server in this process can be
+    checked for that.
+    """
 
     def __init__(self, gate: Gate, tools: Tools | None = None, *, may_be_absent: Collection[str] = ()) -> None:
         self._guard = Guard(gate, tools, may_be_absent, built_in=True)
@@ -53,7 +60,15 @@ class Permissions:
         return ruling.as_json() if ruling else None
 
     def guard(self, options: ClaudeAgentOptions | None = None) -> ClaudeAgentOptions:
-        """A guarded copy of `options`. Their mode, rules and directories are put in force in the gate."""
+        """A guarded copy of `options`. Options that are guarded already raise ValueError.
+
+        - Their mode, rules and directories are put in force in the gate. Change the mode later with `gate.mode`: of the
+          client's own modes, only `plan` and `dontAsk` count after the start.
+        - The gate's `Read` deny rules are handed to the client, whose searches and `@file` mentions then leave those
+          files out.
+        - So are `sandbox.enabled` and `failIfUnavailable`. The sandbox's paths and domains come from the client's own
+          settings.
+        """
         options, gate = options or ClaudeAgentOptions(), self._guard.gate
         if any(map(_is_ours, (options.hooks or {}).get("PreToolUse", ()))):
             raise ValueError("these options are guarded already; guard the plain ones for each gate")

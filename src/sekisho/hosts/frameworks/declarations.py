@@ -38,7 +38,7 @@ class Declaration:
 
 
 class Harmless(Declaration):
-    """The tool needs no permission. Rules on its name still apply."""
+    """The tool needs no permission, and its calls are not recorded. Rules on its name still apply."""
 
 
 @dataclass
@@ -62,10 +62,14 @@ class AsksAhead(AuthorizesItself, ABC):
 
 @dataclass
 class Effect(Declaration):
-    """`argument` names a parameter; `edits.path` names one in an object, or in each of a list of objects.
+    """What a tool does with the parameter that `argument` names. The declarations that take one share these keywords.
 
-    An `optional` one may be null or left out. `cwd` names the parameter that holds the directory to work in, or is a
-    function that returns it; by default that is the gate's start directory.
+    - A path or URL parameter may hold a list of up to 1,000. `edits.path` names a field of an object, or of each object
+      in a list.
+    - A parameter that is left out has its schema's default. With none, the call is denied unless it is `optional`.
+    - `cwd` names the parameter that holds the directory to work in, or is a function that returns it. By default that
+      is the gate's start directory.
+    - A path is taken as it is written, with no wildcards. A URL or JSON text in its place is denied.
     """
 
     argument: str
@@ -134,7 +138,7 @@ class Effect(Declaration):
 
 @dataclass
 class Shell(Effect):
-    """A line that bash runs, or with `powershell`, PowerShell."""
+    """A line that bash runs, judged as `Bash`. With `powershell`, it is judged as `PowerShell`."""
 
     _: KW_ONLY
     powershell: bool = False
@@ -147,7 +151,7 @@ class Shell(Effect):
 
 
 class Runs(Effect):
-    """A program and its arguments as a list, started with no shell."""
+    """A program and its arguments as a list, started with no shell. It is judged as `Bash`."""
 
     tool = "Bash"
 
@@ -170,26 +174,30 @@ class _OnPath(Effect):
 
 
 class Reads(_OnPath):
-    """A file whose content is read."""
+    """A file whose content is read, judged as `Read`. For a tool that looks under a folder, add `Searches`."""
 
     tool = "Read"
 
 
 class Writes(_OnPath):
-    """A file that is made, changed or removed."""
+    """One file that is made, changed or removed. It is judged as `Write`, which `Edit` rules govern."""
 
     tool = "Write"
 
 
 class Lists(_OnPath):
-    """A folder whose names are shown."""
+    """A folder whose names are shown, judged as `LS`."""
 
     tool = "LS"
 
 
 @dataclass
 class Searches(_OnPath):
-    """A folder under which any file may be read. A `filtered` tool drops what `gate.readable` does not return."""
+    """A folder under which any file may be read, judged as `Grep`.
+
+    A search of a folder that holds a denied file is denied, unless the tool is `filtered`: it passes its results
+    through `gate.readable`.
+    """
 
     tool = "Grep"
     _: KW_ONLY
@@ -197,7 +205,7 @@ class Searches(_OnPath):
 
 
 class Removes(_OnPath):
-    """A file or a folder that is removed with all that it holds."""
+    """A file or a folder that is removed with all that it holds, judged as `rm -r`."""
 
     tool = "Bash"
 
@@ -207,7 +215,7 @@ class Removes(_OnPath):
 
 @dataclass
 class Moves(_OnPath):
-    """A file or a folder that is moved, with all that it holds, to the path in the parameter `target`."""
+    """A file or a folder that is moved, with all that it holds, to the path in the parameter `target`, as by `mv`."""
 
     target: str
     tool = "Bash"
@@ -230,7 +238,7 @@ def _as_word(path: str) -> str:
 
 
 class Fetches(Effect):
-    """A URL that is requested."""
+    """A URL that is requested, judged as `WebFetch`."""
 
     tool = "WebFetch"
 

@@ -48,7 +48,15 @@ def create_deep_agent(
     may_be_absent: Collection[str] = (),
     **options: Any,
 ) -> Any:
-    """A deep agent whose calls, and those of its subagents, go through `gate`. `options` are deepagents' own."""
+    """A deep agent whose calls, and those of its subagents, go through `gate`. `options` are deepagents' own.
+
+    - The built-in tools need no declaration, and `declared` is for yours.
+    - Virtual paths are followed through the backend and its routes, unless the gate has `paths` of its own. Files in
+      the agent's state or store are judged as if they were in the project.
+    - The general-purpose subagent is added as one of yours, so a harness profile's settings for it do not apply.
+    - A compiled subagent needs `Permissions` of its own, and raises ValueError without. One on a remote server is not
+      guarded, and starting it asks.
+    """
     backend = options.get("backend") or StateBackend()
     subagents = list(options.get("subagents") or ())
     if not any(spec["name"] == GENERAL_PURPOSE_SUBAGENT["name"] for spec in subagents):

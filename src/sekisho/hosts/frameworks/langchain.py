@@ -35,7 +35,19 @@ _ANSWERS = "sekisho_answers"
 
 
 class Permissions(AgentMiddleware[Any, Any]):
-    """Without a prompter on the gate, an ask is an interrupt in the form of `HumanInTheLoopMiddleware`'s."""
+    """Middleware that puts an agent's tools behind the gate. List it last.
+
+    If later middleware changes a call's arguments, the run fails with RuntimeError. In a deep agent it raises
+    TypeError, since it would miss the subagents.
+
+    Without a prompter on the gate, the calls of one reply share an interrupt in the form of
+    `HumanInTheLoopMiddleware`'s. Each of its `action_requests` has `request`, `requests`, and the question as its
+    `description`. With too few or too many decisions, all the calls are refused.
+
+    A call that comes to ask only as it is about to run has an interrupt of its own. To tie that answer to its question
+    across a restart, copy `request` into the decision. When several interrupts wait, LangGraph needs their ids:
+    `Command(resume={interrupt.id: {"decisions": [...]}})`.
+    """
 
     def __init__(self, gate: Gate, tools: Tools | None = None, *, may_be_absent: Collection[str] = ()) -> None:
         self._guard = Guard(gate, tools, may_be_absent)

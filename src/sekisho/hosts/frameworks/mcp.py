@@ -28,7 +28,11 @@ if TYPE_CHECKING:
 
 
 class Permissions(Middleware):
-    """Rules name the tools `mcp__{name}__{tool}`; `tools` declares them by their own names."""
+    """FastMCP middleware. Rules name the tools `mcp__{name}__{tool}`, and `tools` declares them by their own names.
+
+    Add it last, so that no other middleware changes a call after its check. Open questions are kept in the process's
+    memory.
+    """
 
     def __init__(
         self, gate: Gate, name: str, tools: Tools | None = None, *, may_be_absent: Collection[str] = ()

@@ -1,6 +1,10 @@
 """What the tools of the standard filesystem and git servers do.
 
 A server is known by the command that the user gave, never by what it says of itself.
+
+Paths are made absolute before they are judged and passed on. For the filesystem server a relative one is from the
+client's first root, or else from the server's first folder. A server in a container is not recognised, since its paths
+are not this machine's.
 """
 
 from __future__ import annotations

@@ -95,9 +95,16 @@ class _Conversation:
 
 
 class Permissions:
-    """Without a prompter on the gate, an ask is one of the result's `interruptions`.
+    """Puts an agent's tools behind the gate. Without a prompter, an ask is one of the result's `interruptions`.
 
-    For an agent that several users share, `gate` is a function that gives the gate for a run's `context`.
+    An agent takes one `Permissions`, and a second raises ValueError. For an agent that several users share, `gate` is a
+    function that gives the gate for a run's `context`; pass that context to the methods too.
+
+    - A local `ShellTool` and an `ApplyPatchTool` need no declaration. Each command of a shell call is judged on its
+      own, from the start directory. `ComputerTool`, `LocalShellTool` and `CustomTool` raise TypeError.
+    - Deny and ask rules may name an MCP tool as `mcp__server__tool`.
+    - The runner cannot ask twice about one call, so the model is told to repeat one that changed after its approval.
+    - By default the runner ends the run when the model calls a hidden tool; see `RunConfig.tool_not_found_behavior`.
     """
 
     def __init__(
@@ -152,7 +159,11 @@ class Permissions:
     def answer(
         self, state: RunState[Any, Any], interruption: ToolApprovalItem, answer: Answer, context: Any = None
     ) -> None:
-        """Approve or reject a call in `state`, which this process must then resume."""
+        """Approve or reject a call in `state`, which this process must then resume.
+
+        If another process showed the question, put its id in `Answer(..., request=id)`. `state.approve` and
+        `state.reject` work too, but a process that has not seen the question cannot journal a rejection.
+        """
         conversation = self._conversation(context)
         if answer.choice == Choice.NO:
             ruling = conversation.guard.authorize_sync(self._use_in(interruption), answer=answer)

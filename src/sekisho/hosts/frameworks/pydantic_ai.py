@@ -39,7 +39,12 @@ _ANSWER = "sekisho"  # The key of an answer in a deferred call's metadata.
 
 
 class Permissions(AbstractCapability[Any]):
-    """Without a prompter on the gate, an ask is a deferred tool call, with `Ruling.as_json` as its metadata."""
+    """A capability that puts every toolset of an agent behind the gate.
+
+    Without a prompter on the gate, an ask is a deferred tool call, whose metadata has `question`, `requests` and
+    `request`. A plain True or False in `DeferredToolResults` answers it too, but after a restart only `results` ties an
+    answer to what was shown.
+    """
 
     def __init__(self, gate: Gate, tools: Tools | None = None, *, may_be_absent: Collection[str] = ()) -> None:
         self._guard = Guard(gate, tools, may_be_absent)

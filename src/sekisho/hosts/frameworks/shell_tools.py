@@ -63,9 +63,11 @@ class _InSandbox(AsksAhead):
 
 
 class ShellTools:
-    """A command gets `timeout` seconds unless the model names a time. The model reads at most `max_characters`.
+    """Two tools for a model on a `Sandbox`: `shell`, and `shell_job` to read or stop a job in the background.
 
-    Give `declared` to the agent's `Permissions`, which then asks about a command as it does about any other call.
+    A command gets `timeout` seconds unless the model names a time, and the model reads at most `max_characters`. Give
+    `declared` to the agent's `Permissions`, which then asks about a command as it does about any other call. The answer
+    must come within this process, since the shell does not outlast it.
     """
 
     def __init__(self, box: Sandbox, *, timeout: float = 120, max_characters: int = 30_000) -> None:
@@ -102,12 +104,14 @@ class ShellTools:
         return f"{text[:half]}\n[{len(text) - 2 * half:,} characters left out]\n{text[-half:]}"
 
     def pydantic_ai(self) -> list[Any]:
+        """The tools for Pydantic AI's `Agent`."""
         with needs_extra("pydantic-ai"):
             from pydantic_ai import Tool
 
         return [Tool.from_schema(self._run, "shell", _DESCRIPTION, _SCHEMA, sequential=True), Tool(self.shell_job)]
 
     def openai_agents(self) -> list[Any]:
+        """The tools for an `Agent` of OpenAI Agents."""
         with needs_extra("openai-agents"):
             from agents import FunctionTool, function_tool
 
@@ -118,6 +122,7 @@ class ShellTools:
         return [tool, function_tool(self.shell_job)]
 
     def langchain(self) -> list[Any]:
+        """The tools for LangChain's `create_agent`."""
         with needs_extra("langchain"):
             from langchain_core.tools import StructuredTool
 
@@ -125,7 +130,7 @@ class ShellTools:
         return [tool, StructuredTool.from_function(self.shell_job)]
 
     def claude_agent_sdk(self) -> list[Any]:
-        """For `create_sdk_mcp_server`."""
+        """The tools for `create_sdk_mcp_server`. The names in `declared` then need `mcp__SERVER__` before them."""
         with needs_extra("claude-agent-sdk"):
             from claude_agent_sdk import tool
 

@@ -1,4 +1,8 @@
-"""Package scripts, make targets and other tasks, judged by their names and by their recipes."""
+"""Package scripts, make targets and other tasks, judged by their names and by their recipes.
+
+A recipe in shell is read with its prerequisites and its `pre` and `post` scripts. A task of Gradle, Maven, Rake, CMake,
+tox or pre-commit is judged by its name alone. A body that may be there, but is not found or not understood, asks.
+"""
 
 from __future__ import annotations
 

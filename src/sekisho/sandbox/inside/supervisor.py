@@ -3,6 +3,9 @@
 Git goes on when it cannot replace a file: `git switch` would exit 0 and leave a guarded file stale, and the next
 `commit -a` would revert it. So while git holds its index's lock, we note how to take back each change. At the first
 refusal we take them all back, and stop git before it writes the index or moves the branch.
+
+A rebase stops at that step, and `git worktree add -b` leaves its new branch. Up to 500 MB can be put back, and nothing
+with parallel `checkout.workers`.
 """
 
 from __future__ import annotations
