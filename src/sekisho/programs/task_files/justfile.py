@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from sekisho.programs.task_files.recipes import Recipe
     from sekisho.programs.tasks import Tasks
 
+FILES = "justfile Justfile JUSTFILE .justfile"
+
 
 def recipes(tasks: Tasks, project: Project, folder: str) -> list[Recipe]:
-    paths = nearest(project, folder, "justfile Justfile JUSTFILE .justfile")
+    paths = nearest(project, folder, FILES)
     return Rules(project, paths, is_make=False).recipes(tasks.names) if paths else []

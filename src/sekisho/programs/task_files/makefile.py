@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from sekisho.programs.task_files.recipes import Recipe
     from sekisho.programs.tasks import Tasks
 
+FILES = "GNUmakefile makefile Makefile"
+
 
 def recipes(tasks: Tasks, project: Project, folder: str) -> list[Recipe]:
-    paths = present(project, folder, "GNUmakefile makefile Makefile")
+    paths = present(project, folder, FILES)
     return Rules(project, paths, is_make=True).recipes(tasks.names) if paths else []

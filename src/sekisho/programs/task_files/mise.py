@@ -18,18 +18,18 @@ if TYPE_CHECKING:
     from sekisho.programs.project import Project
     from sekisho.programs.tasks import Tasks
 
-_SETTINGS = """mise.toml .mise.toml mise.local.toml .mise.local.toml .config/mise.toml mise/config.toml
+FILES = """mise.toml .mise.toml mise.local.toml .mise.local.toml .config/mise.toml mise/config.toml
     .mise/config.toml .config/mise/config.toml"""
-_TASK_FOLDERS = ("mise-tasks", ".mise-tasks", ".mise/tasks", "mise/tasks", ".config/mise/tasks")
+TASK_FOLDERS = ("mise-tasks", ".mise-tasks", ".mise/tasks", "mise/tasks", ".config/mise/tasks")
 _KNOWN_KEYS = frozenset("run depends description sources outputs alias hide quiet silent raw usage".split())
 
 
 def recipes(tasks: Tasks, project: Project, folder: str) -> list[Recipe]:
     found: list[Recipe] = []
-    pending, settings = list(tasks.names), nearest(project, folder, _SETTINGS)
+    pending, settings = list(tasks.names), nearest(project, folder, FILES)
     for name in pending:
         defined = [(path, parent(path), task) for path in settings for task in _in_settings(project, path, name)]
-        files = [f"{home}/{name.replace(':', '/')}{end}" for home in _TASK_FOLDERS for end in ("", ".sh", "/_default")]
+        files = [f"{home}/{name.replace(':', '/')}{end}" for home in TASK_FOLDERS for end in ("", ".sh", "/_default")]
         for path in [] if defined else nearest(project, folder, " ".join(files)):
             place = parent(settings[0]) if settings else folder
             defined += [(path, place, _in_file(text)) for text in project.texts(path)]

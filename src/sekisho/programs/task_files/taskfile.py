@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from sekisho.programs.project import Project
     from sekisho.programs.tasks import Tasks
 
-_FILES = " ".join(
+FILES = " ".join(
     name + end for name in ("Taskfile", "taskfile") for end in (".yml", ".yaml", ".dist.yml", ".dist.yaml")
 )
 _TOP_KEYS = frozenset("version tasks vars silent output".split())
@@ -24,7 +24,7 @@ _TASK_KEYS = frozenset("cmds deps desc summary sources generates internal silent
 
 
 def recipes(tasks: Tasks, project: Project, folder: str) -> list[Recipe]:
-    found, paths = [], nearest(project, folder, _FILES)
+    found, paths = [], nearest(project, folder, FILES)
     if not paths:  # The program of taskipy is named `task` too.
         return pyproject.recipes(tasks, project, folder)
     for path in paths:
