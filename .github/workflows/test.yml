@@ -31,3 +31,4 @@ jobs:
         run: |
           uv run --all-extras ruff check .
           uv run --all-extras mypy --strict
+          .ci/installed
