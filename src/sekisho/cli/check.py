@@ -79,7 +79,7 @@ def run(arguments: Namespace) -> int:
     if decision.verdict != "allow":
         advice = remedy(decision, gate.rulebook, gate.context())
     cautions = list(_cautions(decision, gate)) if advice else []
-    saves = [] if decision.verdict is DENY else UndoStep(gate, [decision]).preview()[0]
+    saves = [] if decision.verdict is DENY else UndoStep(gate, [decision]).preview()
     if arguments.json:
         more = {"remedy": advice, "problems": list(map(str, decision.problems)), "saves": items_json(saves)}
         print(json.dumps(as_json(decision) | more | {"cautions": cautions}))

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from sekisho.disk.world import FOLDER, World, is_under, join, parent, upwards
+from sekisho.disk.world import FOLDER, MAX_PATH, World, is_under, join, parent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,7 +41,11 @@ class Repository:
 
     @classmethod
     def around(cls, world: World, folder: str) -> Repository | None:
-        return next((cls(world, root) for root in upwards(folder) if world.kind(join(root, ".git"))), None)
+        while not world.kind(join(folder, ".git")):
+            if folder == "/":
+                return None
+            folder = parent(folder[:MAX_PATH])
+        return cls(world, folder)
 
     def other_checkouts(self) -> list[str]:
         """The main checkout and the linked worktrees, apart from this one and any that holds the home folder."""

@@ -72,7 +72,7 @@ def join(folder: str, path: str) -> str:
     """`path` as seen from `folder`, with `.` and `..` resolved in the text alone."""
     if not path or path[0] != "/":
         path = f"{folder}/{path}"
-    if "/." not in path and "//" not in path and path[-1] != "/":
+    if "./" not in path and "//" not in path and path[-1] not in "./":
         return path
     path = normpath(path)
     return path[1:] if path[:2] == "//" else path

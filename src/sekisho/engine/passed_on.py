@@ -36,6 +36,12 @@ _WITH_BACKTICKS = (Language.PERL, Language.RUBY, Language.PHP, Language.OTHER)
 _SEPARATORS = str.maketrans(dict.fromkeys(";&|()`'\"", " "))
 
 
+def may_pass_on(part: Part) -> bool:
+    """False for most commands: the catalogue explains their arguments, and none of those is code."""
+    command = part.command
+    return command is not None and bool(_unexplained_words(part, command) or inline_code_of(part))
+
+
 def passed_on(part: Part, lists: Sequence[ToolRules], setting: Setting) -> Iterator[tuple[str, list[Part]]]:
     """The text and the parts of each command that `part` may start, and that a rule in `lists` could care about.
 

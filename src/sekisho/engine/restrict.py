@@ -11,7 +11,7 @@ from sekisho.effects.line import TooComplex
 from sekisho.effects.parts import ALWAYS_ASKS, FORBIDDEN, OTHER, READ_ONLY
 from sekisho.engine import safety
 from sekisho.engine.decision import ASK, DENY, Reason, restriction
-from sekisho.engine.passed_on import may_pass_on_change, passed_on
+from sekisho.engine.passed_on import may_pass_on, may_pass_on_change, passed_on
 from sekisho.engine.path_rules import against_files, outside_name
 from sekisho.engine.undo_store import against_store
 from sekisho.policy.respelling import YES
@@ -27,42 +27,53 @@ if TYPE_CHECKING:
 
 
 class Restrictions:
-    __slots__ = ("deny", "ask", "rulebook", "setting", "is_shell")
+    __slots__ = ("lists", "rulebook", "setting", "is_shell")
 
     def __init__(self, deny: ToolRules, ask: ToolRules, rulebook: Rulebook, setting: Setting, is_shell: bool) -> None:
-        self.deny = deny
-        self.ask = ask
+        self.lists: dict[Verdict, ToolRules] = {}  # Those that have a rule about commands or files, deny first.
+        if deny.on_parts:
+            self.lists[DENY] = deny
+        if ask.on_parts:
+            self.lists[ASK] = ask
         self.rulebook = rulebook
         self.setting = setting
         self.is_shell = is_shell
 
     def against(self, part: Part) -> Reason | None:
-        """The weightiest thing against `part`: a deny, then a check that only a person can pass, then any other ask."""
-        by_rule = self._by_either_list(part)
-        if by_rule is None and part.kind is OTHER and (self.deny.on_parts or self.ask.on_parts):
+        """The weightiest thing against `part`."""
+        by_rule = self._by_rules(part)
+        if by_rule is None and part.kind is OTHER and self.lists:
             by_rule = self._by_what_it_passes_on(part)
-        if part.is_guess:
+        if part.is_guess:  # The line may not run it at all, so only a rule counts, and that only asks.
             return restriction(ASK, Code.COULD_MATCH, part, rule=by_rule.rule) if by_rule and by_rule.rule else None
-        if (part.files or part.mentions) and not (by_rule and by_rule.verdict is DENY):
-            by_store = against_store(part, self.rulebook, self.setting.world)
-            if by_store and (by_store.verdict is DENY or not by_rule):
-                by_rule = by_store
-        if (by_rule and by_rule.verdict is DENY) or (part.kind is READ_ONLY and not part.files):
+        reaches_files = part.files or part.mentions
+        if (part.kind is READ_ONLY and not reaches_files) or (by_rule and by_rule.verdict is DENY):
             return by_rule
+        by_store = against_store(part, self.rulebook, self.setting.world) if reaches_files else None
         by_safety = self._by_safety(part)
-        if by_safety and (by_safety.verdict is DENY or by_safety.code in (Code.CRITICAL, Code.CONTROLS)):
-            return by_safety
-        return by_rule or by_safety
+        if by_store is None and by_safety is None:
+            return by_rule
+        return max(filter(None, (by_rule, by_store, by_safety)), key=_weight)
 
-    def _by_either_list(self, part: Part) -> Reason | None:
-        reason = self._by_rules(part, DENY, self.deny) if self.deny.on_parts else None
-        if reason is None and self.ask.on_parts:
-            return self._by_rules(part, ASK, self.ask)
-        return reason
+    def _by_rules(self, part: Part) -> Reason | None:
+        """A rule on the command or on one of its files. In each list a sure match comes before a possible one."""
+        reaches_files = part.files or part.mentions or part.through_git or part.reaches_too_many
+        for verdict, rules in self.lists.items():
+            match = rules.restricting.for_part(part) if rules.restricting else None
+            if match and match[0] is YES:
+                return restriction(verdict, Code.RULE, part, rule=match[1])
+            by_path = against_files(part, verdict, rules, self.setting.world) if reaches_files else None
+            if match and not (by_path and by_path.verdict is verdict):
+                return restriction(ASK, Code.COULD_MATCH, part, rule=match[1])
+            if by_path:
+                return by_path
+        return None
 
     def _by_what_it_passes_on(self, part: Part) -> Reason | None:
+        if not may_pass_on(part):
+            return None
         try:
-            for text, started in passed_on(part, (self.deny, self.ask), self.setting):
+            for text, started in passed_on(part, list(self.lists.values()), self.setting):
                 if rule := self._rule_against_guess(text, started):
                     return restriction(ASK, Code.MAY_START, part, rule=rule)
         except TooComplex:
@@ -70,21 +81,10 @@ class Restrictions:
         return None
 
     def _rule_against_guess(self, text: str, parts: list[Part]) -> Rule | None:
-        for rules in (self.deny, self.ask):
+        for rules in self.lists.values():
             if rules.restricting and (found := rules.restricting.for_line(text, parts)):
                 return found[0]
-        return next((reason.rule for reason in map(self._by_either_list, parts) if reason and reason.rule), None)
-
-    def _by_rules(self, part: Part, verdict: Verdict, rules: ToolRules) -> Reason | None:
-        match = rules.restricting.for_part(part) if rules.restricting else None
-        if match and match[0] is YES:
-            return restriction(verdict, Code.RULE, part, rule=match[1])
-        reason = None
-        if part.files or part.mentions or part.through_git or part.reaches_too_many:
-            reason = against_files(part, verdict, rules, self.setting.world)
-        if match and not (reason and reason.verdict is verdict):
-            return restriction(ASK, Code.COULD_MATCH, part, rule=match[1])
-        return reason
+        return next((reason.rule for reason in map(self._by_rules, parts) if reason and reason.rule), None)
 
     def _by_safety(self, part: Part) -> Reason | None:
         if part.weight >= ALWAYS_ASKS:
@@ -117,3 +117,8 @@ class Restrictions:
             if outside_name(file, rulebook, self.setting.world):
                 return Reason(ASK if self.is_shell else DENY, Code.FENCED, part, name, file=file, is_restriction=True)
         return None
+
+
+def _weight(reason: Reason) -> tuple[bool, bool]:
+    """A deny comes first, then a check that only a person can pass, then any other ask."""
+    return reason.verdict is DENY, reason.code in (Code.CRITICAL, Code.CONTROLS)

@@ -33,12 +33,21 @@ class UndoStep:
         self.losses = Losses([part for decision in decisions for part in decision.parts] if gate.saves_for_undo else [])
         self.is_needed = self.losses.are_possible() and UndoSettings(gate.policy).is_enabled
 
-    def preview(self) -> tuple[list[Item], str | None]:
-        """What would be saved, and why it could not be. Nothing is written."""
+    def preview(self) -> list[Item]:
+        """What would be saved, if it can be. Nothing is written."""
         try:
-            return (self._survey(self._first_edits()).finish() if self.is_needed else []), None
+            return self._survey(self._first_edits()).finish() if self.is_needed else []
+        except OSError:
+            return []
+
+    def obstacle(self) -> str | None:
+        """Why the losses could not be saved, or None. That is often quicker to find than the whole preview."""
+        try:
+            if self.is_needed:
+                self._survey(self._first_edits()).check()
         except OSError as error:
-            return [], _cause_of(error)
+            return _cause_of(error)
+        return None
 
     def save(self, is_last: bool = True) -> str | None:
         """Why the losses could not be saved, or None. Without `is_last`, they will be saved again after a prompt."""
@@ -95,7 +104,7 @@ def asking(decision: Decision, cause: str) -> Decision:
 
 def previewed(gate: Session, decision: Decision) -> Decision:
     """`decision` with the verdict that the step would leave. Only an allow can change, so no other is looked into."""
-    cause = UndoStep(gate, [decision]).preview()[1] if decision.verdict is ALLOW else None
+    cause = UndoStep(gate, [decision]).obstacle() if decision.verdict is ALLOW and gate.saves_for_undo else None
     return asking(decision, cause) if cause else decision
 
 

@@ -129,7 +129,7 @@ class HookedCall(Driver):
         step = UndoStep(self.gate, self.judge.each_call, "" if session == self.gate.host else session)
         if not step.is_needed or self.level is Level.OBSERVE:
             return None
-        return step.preview()[1] if self.is_trial else step.save()
+        return step.obstacle() if self.is_trial else step.save()
 
     async def prompt(self, decision: Decision) -> Decision:
         """The host shows the prompt. Where it cannot, the call is denied, and listed for a person to approve."""

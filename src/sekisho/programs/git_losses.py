@@ -8,7 +8,7 @@ from __future__ import annotations
 from sekisho.disk import globs
 from sekisho.disk.git_objects import GitObjects, Ref
 from sekisho.disk.repository import Repository
-from sekisho.disk.world import join, parent
+from sekisho.disk.world import FILE, is_under, join, parent
 from sekisho.programs.losses import RepositoryLoss
 from sekisho.programs.outputs import command_of
 from sekisho.syntax.words import all_known
@@ -54,7 +54,11 @@ class _Look:
     def discard(self, pathspecs: Sequence[str], source: str | None) -> None:
         """The files are set to what the commit `source` has, or the index if it is "". None is an unknown commit."""
         git = self.git
-        staged = git.staged(pathspecs) if source != "" or self.beside(*_UNSTAGING, *_STASHING) else []
+        keeps_index = source == "" and not self.beside(*_UNSTAGING, *_STASHING)
+        if keeps_index and all(map(self._is_one_file, pathspecs)):
+            self.loss.paths += [join(self.cwd, name) for name in pathspecs]  # Git need not be asked which they are.
+            return
+        staged = [] if keeps_index else git.staged(pathspecs)
         commit = git.commit_of(source) if source else None
         if commit:
             staged += git.staged(pathspecs, against=commit)
@@ -66,6 +70,14 @@ class _Look:
         self.loss.staged += staged
         if self.beside("git stash pop"):
             self.loss.refs += git.stashes()
+
+    def _is_one_file(self, pathspec: str) -> bool:
+        """Whether it is the plain name of a file of this repository, or of nothing on disk."""
+        repository, path = self.git.repository, join(self.cwd, pathspec)
+        if pathspec.startswith(":") or "\\" in pathspec or globs.has_wildcard(pathspec):
+            return False
+        is_placed = is_under(path, repository.root) and repository.world.real(path) == path
+        return is_placed and repository.world.kind(path) in (FILE, None)
 
     def drop_branches(self, names: Sequence[str] | None, prefix: str = "refs/heads/") -> None:
         for name, commit in self.git.refs().items():

@@ -73,6 +73,8 @@ class Losses:
         entry = part.command.spec.entry if part.command else None
         if entry and entry.destroys and (finder := entry.destroys(part)):
             self.finders.append((part, finder))
+        if not part.files:
+            return
         is_spoken_for = entry is not None and (entry.destroys is not None or entry.loses_nothing)
         for file in part.changed():
             if not file.keeps_content and (file.is_redirect or not is_spoken_for):
@@ -85,6 +87,8 @@ class Losses:
         """False if the call only makes new files, and moves others to new names where it then leaves them."""
         if self.finders or self.is_incomplete:
             return True
+        if not self.files:
+            return False
         files = [file for _, file in self.files]
         moved = [file for file in files if file.moved_to and not file.doubt]
         if not moved:

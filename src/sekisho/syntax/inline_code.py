@@ -51,8 +51,8 @@ _Tokens = list[tuple[_Kind, str]]
 
 def started_by(code: str, comment: str, runs_backticks: bool, depth: int = 0) -> Iterator[Started]:
     """Each command that `code` may start. `comment` is what begins a comment in its language."""
-    if not (runs_backticks or re.search(rf"(?<!\w)(?:{_STARTER}|{_EVERYDAY_STARTER})(?!\w)|\\", code)):
-        return  # Most code names no such function, and need not be taken apart. An escape could hide a name.
+    if not (runs_backticks or _may_name_starter(code)):
+        return  # Most code names no such function, and need not be taken apart.
     tokens = _tokens(code, comment, runs_backticks)
     yield from (text for kind, text in tokens if kind is _Kind.COMMAND)
     for index in _starts_of_commands(tokens, runs_backticks):
@@ -69,6 +69,12 @@ def started_by(code: str, comment: str, runs_backticks: bool, depth: int = 0) ->
         ]
         for call in calls[:_MAX_RESCANS]:
             yield from started_by(code[call.start() : call.end() + 1000], comment, runs_backticks, _MAX_NESTING)
+
+
+def _may_name_starter(code: str) -> bool:
+    """Only in Perl and its like does `open` start a command. A line break in a string could hide a name."""
+    names = set(re.findall(r"\w+|\$", code)) - {"open"}
+    return "\\\n" in code or any(map(re.compile(f"{_STARTER}|{_EVERYDAY_STARTER}").fullmatch, names))
 
 
 def _tokens(code: str, comment: str, runs_backticks: bool) -> _Tokens:
@@ -96,11 +102,14 @@ def _text_of(literal: str) -> str:
 
 def _starts_of_commands(tokens: _Tokens, is_perl_like: bool) -> list[int]:
     """The positions of the strings with which a command may begin."""
-    uses_processes = is_perl_like or any(re.fullmatch(_PROCESS_MODULE, text) for _, text in tokens)
+    texts = {text for _, text in tokens}
+    uses_processes = is_perl_like or any(map(re.compile(_PROCESS_MODULE).fullmatch, texts))
+    starters = set(filter(re.compile(_STARTER).fullmatch, texts))
+    everyday_starters = set(filter(re.compile(_EVERYDAY_STARTER).fullmatch, texts))
     starts = []
     for index, (kind, text) in enumerate(tokens):
-        is_everyday = kind is _Kind.NAME and re.fullmatch(_EVERYDAY_STARTER, text) is not None
-        if not (is_everyday or re.fullmatch(_STARTER, text)):
+        is_everyday = text in everyday_starters and kind is _Kind.NAME
+        if not (is_everyday or text in starters):
             continue
         first = index + 1
         while first < len(tokens) and tokens[first] in ((_Kind.MARK, "("), (_Kind.MARK, "[")):

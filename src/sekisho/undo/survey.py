@@ -77,9 +77,19 @@ class Survey:
         if loss.moves_head:
             self._bystanders.append(loss.git.repository.git_folder + "/HEAD")
 
+    def check(self) -> None:
+        """Raises as `finish` does. Git is not asked which files it has, if there is room to save them all."""
+        self._look_at_targets()
+        is_all_on_disk = not any(loss.staged or loss.refs or loss.moves_head for loss in self._losses)
+        if not (is_all_on_disk and size_of(self._on_disk.values()) <= self._max_bytes):
+            self._items()
+
     def finish(self) -> list[Item]:
         """The items, or none if nothing is at risk. Raises CannotSave past a limit."""
         self._look_at_targets()
+        return self._items()
+
+    def _items(self) -> list[Item]:
         self._find_committed()
         self._look_at_repositories()
         if not any(item.is_at_risk for item in (*self._on_disk.values(), *self._in_git)):

@@ -123,13 +123,13 @@ class Search(CommandSearch):
             ends: list[State] = []
             for one in states:
                 succeeded, failed = self.run(node.condition, one)
-                for tested in [*succeeded, *failed] if succeeded is not failed else succeeded:
-                    ends = union(ends, union([tested], union(*self.run(node.body, tested))))
-                if not (succeeded or failed):
-                    self.run(node.body, one)
+                stopped[:] = union(stopped, failed)
+                ends = union(ends, flow.ends_of(self, node.body, succeeded, failed or [one]))
             return ends
 
-        return self._repeat(turn, state)
+        stopped: list[State] = []  # The states in which the condition fails, and so ends the loop.
+        ends = union(self._repeat(turn, state)[0], stopped)
+        return ends, ends
 
     def _repeat(self, turn: Callable[[list[State]], list[State]], state: State) -> Outcome:
         """Go round a loop until a further turn could show nothing new."""

@@ -186,7 +186,7 @@ class If:
 
 
 class While:
-    """`while`, and also `until` and the arithmetic `for`."""
+    """`while`, the arithmetic `for`, and `until`, whose condition is `Negated`."""
 
     __slots__ = ("condition", "body")
 

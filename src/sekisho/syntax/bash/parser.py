@@ -224,8 +224,10 @@ class Parser(SimpleCommands):
             return self._body("}")
         if keyword == "if":
             return self._if()
-        if keyword in ("while", "until"):
+        if keyword == "while":
             return While(self._body("do"), self._body("done"))
+        if keyword == "until":
+            return While(Negated(self._body("do")), self._body("done"))
         if keyword == "case":
             return self._case()
         if keyword == "[[":
