@@ -17,6 +17,7 @@ STASH = "refs/stash"
 SUBMODULE = 0o160000
 CONFLICT = (-1, "")
 
+_MODIFIED, _UNTRACKED = "C", "?"  # The tags of `ls-files -v`. A file that is assumed unchanged has a small letter.
 _MAX_PATHSPECS = 200  # With more names than this, it is quicker to list everything.
 
 
@@ -83,9 +84,11 @@ class GitObjects(Git):
         """The files in `folders` that are tracked or that git would offer to add, and perhaps others."""
         return self._files(["--cached", "--others", "--exclude-standard"], _few(folders))
 
-    def assumed_unchanged(self, pathspecs: Sequence[str]) -> list[str]:
-        """The files whose changes git has been told not to look for. It still overwrites them."""
-        return [line[2:] for line in self._files(["--cached", "-v"], pathspecs) if line[0].islower()]
+    def unlike_index(self, pathspecs: Sequence[str], untracked_too: bool) -> list[str]:
+        """The files that are `modified`, and those whose changes git has been told not to look for."""
+        options = ["-v", "--cached", "--modified", *(["--others", "--exclude-standard"] if untracked_too else [])]
+        lines = self._files(options, pathspecs, self._without_filters())
+        return [line[2:] for line in lines if line[0] in (_MODIFIED, _UNTRACKED) or line[0].islower()]
 
     def others(self, pathspecs: Sequence[str], ignored_too: bool) -> list[str]:
         """Like `untracked`, but a folder with no tracked file is one path, which ends in a slash."""

@@ -62,10 +62,9 @@ class _Look:
         commit = git.commit_of(source) if source else None
         if commit:
             staged += git.staged(pathspecs, against=commit)
-        names = staged + git.modified(pathspecs) + git.assumed_unchanged(pathspecs)
         # After `git add`, a file that is untracked now goes too.
-        if (source != "" and not commit) or self.beside("git add"):
-            names += git.untracked(pathspecs)
+        untracked_too = (source != "" and not commit) or bool(self.beside("git add"))
+        names = staged + git.unlike_index(pathspecs, untracked_too)
         self.add_files([name for name in names if not self.is_repository(name)])
         self.loss.staged += staged
         if self.beside("git stash pop"):
