@@ -14,6 +14,8 @@ import gc
 import os
 import sys
 
+from sekisho.compiled import Pack
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
@@ -46,8 +48,19 @@ def serve(host: str) -> int:
     return 0
 
 
-def _reply(host: str) -> bytes:
-    """Read the payload and decide. The reply is empty when the hook has no opinion."""
+def _reply(host: str, host_id: int) -> bytes:
+    """The reply is empty when the hook has no opinion. `host_id` is the process that started the hook."""
+    pack = Pack()
+    sys.meta_path.insert(0, pack)
+    from sekisho.hosts.parent import note_parent_id
+
+    note_parent_id(host_id)
+    reply = _answer_payload(host)
+    pack.add_missed()
+    return reply
+
+
+def _answer_payload(host: str) -> bytes:
     if host not in AGENTS:
         raise ValueError(f"{host!r} is not a host; the hosts are {', '.join(AGENTS)}")
     import json
@@ -114,10 +127,7 @@ def _work(host: str, host_id: int, pipe: int) -> NoReturn:
         os.dup2(pipe, 1)
         os.dup2(pipe, 2)
         try:
-            from sekisho.hosts.parent import note_parent_id
-
-            note_parent_id(host_id)
-            result, outcome = _reply(host), 0
+            result, outcome = _reply(host, host_id), 0
         except BaseException as error:
             result, outcome = _cause_of(error).encode(), BLOCKED
         with open(pipe, "wb") as stream:
@@ -134,7 +144,7 @@ def _reply_under_timer(host: str) -> bytes:
     timer = Timer(DEADLINE_SECONDS, _give_up)
     timer.daemon = True
     timer.start()
-    return _reply(host)
+    return _reply(host, os.getppid())
 
 
 def _give_up() -> NoReturn:

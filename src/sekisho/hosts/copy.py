@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from sekisho.compiled import Pack
 from sekisho.hosts.installation import ENTRY
 from sekisho.policy.settings import Settings
 
@@ -52,5 +53,6 @@ def compile_bytecode() -> None:
         before, sys.pycache_prefix = sys.pycache_prefix, None  # the isolated hook ignores a prefix of the user's
         try:
             compileall.compile_dir(PACKAGE, quiet=2, optimize=0)
+            Pack().add(map(str, PACKAGE.rglob("*.py")))
         finally:
             sys.pycache_prefix = before

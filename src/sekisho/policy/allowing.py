@@ -12,7 +12,7 @@ from sekisho.syntax.words import Unknown, sketches_of, word_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
 
     from sekisho.effects.parts import Part
     from sekisho.policy.commands import Canonical
@@ -31,9 +31,19 @@ class _Branch:
 
 
 class AllowingRules:
-    """The rules are indexed by the words before their first wildcard."""
+    """The rules are indexed by the words before their first wildcard.
 
-    def __init__(self, rules: Iterable[Rule], home: str, canonical: Canonical | None = None) -> None:
+    A rule that `is_suspended` allows nothing. That can take long to tell, so it is asked only once the rule could match.
+    """
+
+    def __init__(
+        self,
+        rules: Iterable[Rule],
+        home: str,
+        canonical: Canonical | None = None,
+        is_suspended: Callable[[Rule], bool] | None = None,
+    ) -> None:
+        self._is_suspended = is_suspended or (lambda rule: False)
         self._canonical = canonical
         self._home = home
         self._lines: dict[str, Rule] = {}
@@ -51,7 +61,7 @@ class AllowingRules:
     def _index(self, rule: Rule) -> None:
         specifier = rule.specifier or ""
         segments = segments_of(specifier, self._canonical)
-        if len(segments) > 1 or not is_known(specifier):
+        if len(segments) > 1 or not is_known(specifier) or self._is_suspended(rule):
             return
         for words in with_home_expanded(sketches_of(_with_plain_path(segments[0][1])), self._home):
             pattern, branch = Pattern(words), self._root
@@ -61,7 +71,8 @@ class AllowingRules:
 
     def for_line(self, line: str) -> Rule | None:
         """The rule that equals a whole line."""
-        return self._lines.get(_without_doubled_blanks(line.strip()))
+        rule = self._lines.get(_without_doubled_blanks(line.strip()))
+        return None if rule is None or self._is_suspended(rule) else rule
 
     def for_part(self, part: Part) -> Rule | None:
         if not (part.assignments or self._canonical or part.short or part.written):

@@ -106,8 +106,11 @@ class Rulebook:
         if found is None:
             if len(self._tools) > _MAX_TOOLS:
                 self._tools.clear()
-            deny, ask, allow = (self._rules_for(name, rule_list, narrow) for rule_list in RuleList)
-            found = self._tools[name, narrow] = deny, ask, allow
+            if narrow:
+                deny, ask, _ = self.for_tool(name)
+            else:
+                deny, ask = self._rules_for(name, RuleList.DENY), self._rules_for(name, RuleList.ASK)
+            found = self._tools[name, narrow] = deny, ask, self._rules_for(name, RuleList.ALLOW, narrow)
         return found
 
     def is_broad(self, rule: Rule) -> bool:
@@ -119,17 +122,23 @@ class Rulebook:
         reviews_all = self.policy.value("autoMode", "classifyAllShell", scopes=OWNED) is True
         return reviews_all or allows_any_code(rule, scripts=True, catalogue=self.catalogue)
 
-    def _rules_for(self, name: str, rule_list: RuleList, narrow: bool) -> ToolRules:
+    def _rules_for(self, name: str, rule_list: RuleList, narrow: bool = False) -> ToolRules:
         listed = [rule for rule in self.policy.rules + self.policy.guessed if rule.verdict is rule_list]
         own = [rule for rule in listed if names_tool(rule, name)]
-        if narrow and rule_list is RuleList.ALLOW:
-            own = [rule for rule in own if not self.is_broad(rule)]
         tool = TOOLS.get(name, UNKNOWN_TOOL)
+        commands = [rule for rule in own if _is_about_command(rule)] if tool.is_shell else []
+        if tool.is_shell:
+            own = [rule for rule in own if rule.specifier is None or rule.parameter]
+        if narrow:
+            own = [rule for rule in own if not self.is_broad(rule)]
         found = ToolRules()
         found.bare = next((rule for rule in own if rule.specifier is None), None)
         found.parameters = [rule for rule in own if rule.parameter]
-        if tool.is_shell:
-            self._add_command_rules(found, [rule for rule in own if _is_about_command(rule)], name)
+        if commands and rule_list is RuleList.ALLOW:
+            is_suspended = self.is_broad if narrow else None
+            found.allowing = AllowingRules(commands, self.world.home, canonical_for(name), is_suspended)
+        elif commands:
+            found.restricting = RestrictingRules(commands, self.world.home, self.catalogue, canonical_for(name))
         elif name in TOOLS and tool.kind not in (READER, WRITER):
             found.specified = [rule for rule in own if rule.specifier and not rule.parameter]
         self._add_path_rules(found, [rule for rule in listed if rule.is_about_path], name, rule_list)
@@ -137,12 +146,6 @@ class Rulebook:
         found.on_call = bool(found.bare or found.parameters or found.specified or on_lines)
         found.on_parts = bool(found.restricting or found.allowing or found.reads or found.writes)
         return found
-
-    def _add_command_rules(self, found: ToolRules, rules: list[Rule], name: str) -> None:
-        if rules and rules[0].verdict is RuleList.ALLOW:
-            found.allowing = AllowingRules(rules, self.world.home, canonical_for(name))
-        elif rules:
-            found.restricting = RestrictingRules(rules, self.world.home, self.catalogue, canonical_for(name))
 
     def _add_path_rules(self, found: ToolRules, rules: list[Rule], name: str, rule_list: RuleList) -> None:
         tool = TOOLS.get(name, UNKNOWN_TOOL)

@@ -10,6 +10,7 @@ import os
 import re
 import sys
 
+from sekisho.compiled import remembered
 from sekisho.effects.files import READ
 from sekisho.programs.model import COMMAND, SHELL_WORDS, Option, Program, spellings_in
 
@@ -181,16 +182,19 @@ _families: dict[str, str] = {}
 def _index() -> dict[str, str]:
     """The family of each built-in program."""
     if not _families:
-        found: dict[str, str] = {}
-        for file_name in os.listdir(_FAMILIES):
-            if file_name.endswith(".py"):
-                found.update(dict.fromkeys(_programs_in(file_name), file_name.removesuffix(".py")))
-        _families.update(found)  # In one step, so that another thread never sees half an index.
+        paths = [f"{_FAMILIES}/{name}" for name in os.listdir(_FAMILIES) if name.endswith(".py")]
+        # It is filled in one step, so that another thread never sees half an index.
+        _families.update(remembered("programs", [__file__, *paths], lambda: _families_in(paths)))
     return _families
 
 
-def _programs_in(file_name: str) -> list[str]:
-    with open(os.path.join(_FAMILIES, file_name), "rb", buffering=0) as file:
+def _families_in(paths: list[str]) -> dict[str, str]:
+    families = {path: os.path.basename(path).removesuffix(".py") for path in paths}
+    return {name: family for path, family in families.items() for name in _programs_in(path)}
+
+
+def _programs_in(path: str) -> list[str]:
+    with open(path, "rb") as file:
         names = b" ".join(re.findall(rb'Program\(\s*"+([^"]*)', file.read()))
     return names.decode().replace(",", " ").split()
 
