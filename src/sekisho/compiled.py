@@ -14,6 +14,7 @@ import os
 import sys
 from _frozen_importlib import ModuleSpec  # `importlib` has these two as well, but is slow to import.
 from _frozen_importlib_external import SourceFileLoader
+from mmap import ACCESS_READ, mmap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,29 +46,41 @@ def remembered(name: str, sources: list[str], derive: Callable[[], T]) -> T:
 
 
 class Pack:
-    """An importer for our modules. Its file holds the length of an index, the index, and then each module's code."""
+    """Inside `with Pack():` our modules come from the pack, and afterwards it takes in those that it lacked.
+
+    Its file holds the length of an index, the index, and then each module's code.
+    """
 
     def __init__(self) -> None:
-        self.missed: list[str] = []  # The modules that were left to Python's own importer.
+        self._missed: list[str] = []  # The modules that were left to Python's own importer.
         self._index: dict[str, tuple[str, Stamp, int, int]] = {}  # A module's file and stamp, and where its code lies.
         try:
-            self._file = open(_path_of("modules"), "rb", buffering=0)  # noqa: SIM115 (it serves the whole process)
-            length = int.from_bytes(self._file.read(_LENGTH_BYTES))
-            self._index = dict(marshal.loads(self._file.read(length)))
-            self._start = _LENGTH_BYTES + length
+            with open(_path_of("modules"), "rb", buffering=0) as file:
+                self._content = mmap(file.fileno(), 0, access=ACCESS_READ)
+            self._start = _LENGTH_BYTES + int.from_bytes(self._content[:_LENGTH_BYTES])
+            self._index = dict(marshal.loads(self._content[_LENGTH_BYTES : self._start]))
         except _DAMAGED:
             pass
+
+    def __enter__(self) -> None:
+        sys.meta_path.insert(0, self)
+
+    def __exit__(self, *_: object) -> None:
+        sys.meta_path.remove(self)
+        if paths := [sys.modules[name].__file__ or "" for name in self._missed if name in sys.modules]:
+            self.add(paths)
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if not name.startswith("sekisho."):
             return None
         code = self._code_of(name)
         if code is None:
-            self.missed.append(name)
+            self._missed.append(name)
             return None
-        spec = ModuleSpec(name, self, origin=_PACKAGE + self._index[name][0], loader_state=code)  # type: ignore[arg-type]
-        if code.co_filename.endswith("__init__.py"):
-            spec.submodule_search_locations = [os.path.dirname(spec.origin or "")]
+        source = _PACKAGE + self._index[name][0]
+        spec = ModuleSpec(name, self, origin=source, loader_state=code)  # type: ignore[arg-type]
+        if source.endswith("__init__.py"):
+            spec.submodule_search_locations = [os.path.dirname(source)]
         return spec
 
     def create_module(self, spec: ModuleSpec) -> None:
@@ -92,19 +105,16 @@ class Pack:
             index[name] = (inner, stamp, len(codes), len(code))
             codes += code
         head = marshal.dumps(index)
+        if self._index:
+            self._content.close()  # Windows replaces no file that is in use.
         _store("modules", len(head).to_bytes(_LENGTH_BYTES) + head + codes)
-
-    def add_missed(self) -> None:
-        if paths := [sys.modules[name].__file__ or "" for name in self.missed if name in sys.modules]:
-            self.add(paths)
 
     def _code_of(self, name: str) -> CodeType | None:
         try:
             inner, stamp, offset, length = self._index[name]
             if _stamp(_PACKAGE + inner) != stamp:
                 return None
-            self._file.seek(self._start + offset)
-            code: CodeType = marshal.loads(self._file.read(length))
+            code: CodeType = marshal.loads(self._content[self._start + offset : self._start + offset + length])
         except (KeyError, *_DAMAGED):
             return None
         return code

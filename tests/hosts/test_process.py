@@ -16,7 +16,7 @@ from sekisho.hosts.installation import ENTRY
 
 AGENTS = ["claude", "codex", "gemini"]
 # What `os`, `re` and `json` bring in comes on top of these.
-STANDARD = {"__future__", "gc", "errno", "fcntl", "encodings.utf_8_sig"}
+STANDARD = {"__future__", "gc", "errno", "fcntl", "encodings.utf_8_sig", "_blake2", "mmap"}
 # Only rarer calls need these, or the modules under them.
 NOT_LOADED = """advice review.builtin review.memory hosts.reviews hosts.wording
     sandbox tui cli.app gate.auto gate.authorization gate.hooks policy.writer policy.editor

@@ -50,14 +50,11 @@ def serve(host: str) -> int:
 
 def _reply(host: str, host_id: int) -> bytes:
     """The reply is empty when the hook has no opinion. `host_id` is the process that started the hook."""
-    pack = Pack()
-    sys.meta_path.insert(0, pack)
-    from sekisho.hosts.parent import note_parent_id
+    with Pack():
+        from sekisho.hosts.parent import note_parent_id
 
-    note_parent_id(host_id)
-    reply = _answer_payload(host)
-    pack.add_missed()
-    return reply
+        note_parent_id(host_id)
+        return _answer_payload(host)
 
 
 def _answer_payload(host: str) -> bytes:

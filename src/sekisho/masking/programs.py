@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sekisho.programs.catalogue import BUILT_IN, Spec
+from sekisho.programs.catalogue import BUILT_IN, Spec, listing_for
 from sekisho.programs.model import spellings_in
 
 TYPE_CHECKING = False
@@ -29,6 +29,8 @@ def own_count() -> int:
 
 def described(word: str) -> list[tuple[Spec, Masking]]:
     """What is known of the program that `word` names, if it names one."""
+    if (listing := listing_for(word)) and not listing.has_masking:
+        return []
     name, spec = BUILT_IN.identify(word)
     if spec is None:
         return list(_own.get(name, {}).values())

@@ -33,7 +33,7 @@ class _Branch:
 class AllowingRules:
     """The rules are indexed by the words before their first wildcard.
 
-    A rule that `is_suspended` allows nothing. That can take long to tell, so it is asked only once the rule could match.
+    A rule that `is_suspended` allows nothing. That can take long to tell, so it is asked only of rules that come up.
     """
 
     def __init__(

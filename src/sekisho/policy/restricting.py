@@ -13,6 +13,7 @@ from sekisho.policy.commands import STAR, Pattern, segments_of, with_home_expand
 from sekisho.policy.respelling import NO, YES, match, plain_word, starts_its_operands
 from sekisho.programs.actions import Action
 from sekisho.programs.arguments import Command
+from sekisho.programs.catalogue import listing_for
 from sekisho.programs.interpreted import scripts_of
 from sekisho.syntax.sketch import is_bounded, is_known
 from sekisho.syntax.words import sketches_of, word_from
@@ -73,6 +74,8 @@ class RestrictingRules:
     def _names_script(self, words: list[str]) -> bool:
         if len(words) < 2 or words[1].startswith("-") or "*" in words[1]:
             return False
+        if (listing := listing_for(words[0])) and not listing.is_interpreter:
+            return False
         spec = self._catalogue.identify(words[0])[1]
         if not (spec and spec.entry.language):
             return False
@@ -81,11 +84,7 @@ class RestrictingRules:
         return named is None or named.entry.action is Action.RUN_TASK
 
     def _add_command(self, words: list[str], rule: Rule) -> None:
-        program = _ANY_PROGRAM
-        if "*" not in words[0] and "=" not in words[0]:
-            program, spec = self._catalogue.identify(words[0])
-            if spec:
-                program = spec.root.key  # `docker-compose` is `docker compose`, and `apt-get` is `apt`.
+        program = _ANY_PROGRAM if "*" in words[0] or "=" in words[0] else self._catalogue.key_of(words[0])
         patterns = [Pattern(form, self._catalogue) for form in with_home_expanded(words, self._home)]
         self._by_program.setdefault(program, []).extend((pattern, rule) for pattern in patterns)
 

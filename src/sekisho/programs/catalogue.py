@@ -1,27 +1,19 @@
-"""Finding the entry of a program.
-
-A hook is a new process for every call, so only the family that a command needs is imported. The index that says which
-family that is comes from the families' source text. That way a program is added in one place.
-"""
+"""Finding the entry of a program. Only the family that holds it is imported, and `index.py` says which that is."""
 
 from __future__ import annotations
 
-import os
-import re
-import sys
-
-from sekisho.compiled import remembered
 from sekisho.effects.files import READ
-from sekisho.programs.model import COMMAND, SHELL_WORDS, Option, Program, spellings_in
+from sekisho.programs.index import by_name, listed_names, listing_of, programs_of
+from sekisho.programs.model import COMMAND, SHELL_WORDS, Option, Program
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
+    from sekisho.programs.index import Listing
     from sekisho.programs.model import Entry
 
 SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/sbin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin")
-_FAMILIES = os.path.join(os.path.dirname(__file__), "families")
 
 
 class Spec:
@@ -52,7 +44,7 @@ class Spec:
             for name in spellings.split(",")
         }
         self._options: dict[str, Option] = {}
-        self._subcommands = _by_name(entry.subcommands)
+        self._subcommands = by_name(entry.subcommands)
         self._children: dict[str, Spec] = {}
 
     @property
@@ -104,11 +96,6 @@ def _writes_or_runs(option: Option) -> bool:
     return option.unsafe and option.role is not READ
 
 
-def _by_name(entries: Sequence[Entry]) -> dict[str, tuple[str, Entry]]:
-    """Each name of the entries, with its first spelling and its entry."""
-    return {name: (first, entry) for entry in entries for name, first in spellings_in(entry.names).items()}
-
-
 UNKNOWN_PROGRAM = Spec("", Program(""))
 
 
@@ -116,7 +103,7 @@ class Catalogue:
     """The built-in programs, and any of the user's `own`. One of those never replaces a built-in one."""
 
     def __init__(self, own: Sequence[Program] = ()) -> None:
-        self._own = _by_name(own)
+        self._own = by_name(own)
         self._specs: dict[str, Spec] = {}
 
     def program(self, name: str) -> Spec | None:
@@ -124,8 +111,8 @@ class Catalogue:
         found = self._specs.get(name)
         if found is not None:
             return found
-        if name in _index():
-            found = self._built_in(name) if self is BUILT_IN else BUILT_IN.program(name)
+        if listing := listing_of(name):
+            found = self._built_in(name, listing.family) if self is BUILT_IN else BUILT_IN.program(name)
         elif name in self._own:
             found = self._resolved(name, *self._own[name])
         if found is not None:
@@ -142,11 +129,7 @@ class Catalogue:
         """The name that rules know a program by, without its folder, letter case, `.exe` or version, and its entry."""
         if word in self._specs:
             return word, self._specs[word]
-        name = word.rpartition("/")[2].rpartition("\\")[2].lower()
-        if name.endswith((".exe", ".cmd")):
-            name = name[:-4]
-        if "@" in name[1:]:
-            name = name.partition("@")[0]
+        name = _plain_name(word)
         spec = self.program(name)
         if spec is None and name[-1:].isdigit():
             stem = name.rstrip("0123456789.")
@@ -155,8 +138,15 @@ class Catalogue:
                 return stem, versioned
         return name, spec
 
+    def key_of(self, word: str) -> str:
+        """The first name of the program that `word` starts: `docker` for `docker-compose`, and `apt` for `apt-get`."""
+        if listing := listing_for(word):
+            return listing.key
+        name, spec = self.identify(word)
+        return spec.root.key if spec else name
+
     def names(self) -> list[str]:
-        return [*_index(), *self._own]
+        return [*listed_names(), *self._own]
 
     def every_spec(self, start: str = "") -> Iterator[Spec]:
         """The entry of each program whose name begins with `start`, and of all their subcommands."""
@@ -164,11 +154,9 @@ class Catalogue:
             if name.startswith(start) and (program := self.program(name)):
                 yield from program.and_below()
 
-    def _built_in(self, name: str) -> Spec | None:
-        module = f"sekisho.programs.families.{_index()[name]}"
-        __import__(module)  # Unlike importlib, this costs nothing to import.
-        entries = [entry for entry in sys.modules[module].PROGRAMS if name in entry.names]
-        return self._resolved(name, *_by_name(entries)[name])
+    def _built_in(self, name: str, family: str) -> Spec | None:
+        entries = [entry for entry in programs_of(family) if name in entry.names]
+        return self._resolved(name, *by_name(entries)[name])
 
     def _resolved(self, name: str, first_name: str, entry: Entry) -> Spec | None:
         if entry.same_as:
@@ -176,27 +164,16 @@ class Catalogue:
         return Spec(name, entry) if name == first_name else self.program(first_name)
 
 
-_families: dict[str, str] = {}
+def _plain_name(word: str) -> str:
+    name = word.rpartition("/")[2].rpartition("\\")[2].lower()
+    if name.endswith((".exe", ".cmd")):
+        name = name[:-4]
+    return name.partition("@")[0] if "@" in name[1:] else name
 
 
-def _index() -> dict[str, str]:
-    """The family of each built-in program."""
-    if not _families:
-        paths = [f"{_FAMILIES}/{name}" for name in os.listdir(_FAMILIES) if name.endswith(".py")]
-        # It is filled in one step, so that another thread never sees half an index.
-        _families.update(remembered("programs", [__file__, *paths], lambda: _families_in(paths)))
-    return _families
-
-
-def _families_in(paths: list[str]) -> dict[str, str]:
-    families = {path: os.path.basename(path).removesuffix(".py") for path in paths}
-    return {name: family for path, family in families.items() for name in _programs_in(path)}
-
-
-def _programs_in(path: str) -> list[str]:
-    with open(path, "rb") as file:
-        names = b" ".join(re.findall(rb'Program\(\s*"+([^"]*)', file.read()))
-    return names.decode().replace(",", " ").split()
+def listing_for(word: str) -> Listing | None:
+    """What the index says of the built-in program that `word` names. A name with a version is not found."""
+    return listing_of(_plain_name(word))
 
 
 BUILT_IN = Catalogue()

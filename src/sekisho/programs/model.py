@@ -387,8 +387,6 @@ class Entry:
 
 
 class Program(Entry):
-    """A program. Write its names as one string literal, because the catalogue's index finds them in the source."""
-
     __slots__ = ()
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from _blake2 import blake2s  # `hashlib` has it too, but first loads OpenSSL.
 from enum import StrEnum
 
 TYPE_CHECKING = False
@@ -21,8 +22,6 @@ class Scope:
 
 
 def digest(text: str) -> str:
-    from hashlib import blake2s  # It is slow to import, and the guard, which runs on every command, never needs it.
-
     return blake2s(text.encode(errors="replace"), digest_size=12).hexdigest()
 
 

@@ -13,7 +13,6 @@
 from __future__ import annotations
 
 import re
-from hashlib import sha1
 
 from sekisho.disk.world import FILE, CannotLook
 from sekisho.effects.files import WRITE
@@ -85,6 +84,8 @@ def _before_change(path: str, world: World) -> list[str] | None:
         return [""]
     if content is None or len(content) >= MAX_CODE:
         return None
+    from hashlib import sha1  # It is slow to import, and only a call that changes a file gets here.
+
     signs = signs_in(content.decode(errors="replace")) if re.search(SOURCE_FILE, path) else []
     git_hash = sha1(b"blob %d\0%s" % (len(content), content), usedforsecurity=False).hexdigest()
     return [git_hash, *(digest(sign.line + sign.command) for sign in signs)]
