@@ -1,7 +1,9 @@
-"""The examples in the README and under docs/ do what they say."""
+"""The examples in the README and the other pages do what they say, and the API reference is up to date."""
 
+import importlib
 import json
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -14,13 +16,14 @@ from sekisho import Policy
 from sekisho.cli.app import COMMANDS
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+API = runpy.run_path(str(ROOT / "scripts/api_reference.py"))
 
 
 def blocks(language, keep=lambda text: True):
     """A block whose fence says `python fragment` or `console sample` needs surroundings, and is not run."""
     return [
-        pytest.param(text, id=f"{page.name}-{number}")
+        pytest.param(text, id=f"{page.relative_to(ROOT)}-{number}")
         for page in PAGES
         for number, text in enumerate(re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text(encoding="utf-8")))
         if keep(text)
@@ -44,7 +47,7 @@ def test_console_examples_print_what_they_show(project, session):
             assert done.stdout.lower().startswith(line.rpartition("# ")[2].split()[0])
 
 
-@pytest.mark.parametrize("text", blocks("json", lambda text: '"permissions"' in text))
+@pytest.mark.parametrize("text", blocks("json", lambda text: re.search('"(permissions|sekisho|autoMode)":', text)))
 def test_settings_examples_load(text):
     policy = Policy(settings=json.loads(text))
     assert (policy.problems, policy.broken) == ([], [])
@@ -62,7 +65,29 @@ def test_the_shell_page_gives_the_right_verdicts(shared_project, expected, comma
     judge(shared_project, expected, command, **policy)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_programs_page_gives_the_right_verdicts(shared_project):
+    page = (ROOT / "docs/programs.md").read_text(encoding="utf-8")
+    settings = json.loads(re.search(r"(?s)```json\n(.*?)```", page)[1])
+    verdicts = {
+        "logq error app.log": "allow",
+        "metered --team web ls": "allow",
+        "logq x .env": "deny",
+        "shipit exec rm -rf src": "deny",
+    }
+    for command, expected in verdicts.items():
+        assert f"`{command}`" in page
+        judge(shared_project, expected, command, settings=settings)
+
+
+@pytest.mark.parametrize("text", blocks("json", lambda text: '"permissions"' not in text and '"deny"' in text))
+def test_policy_test_examples_pass(project, text):
+    project.settings("project", allow=["Bash(npm test *)"], deny=["Read(.env)"])
+    project.write(".claude/policy-tests.json", text)
+    done = project.cli("test")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text(encoding="utf-8")):
         text = (page.parent / (target or page.name)).read_text(encoding="utf-8")
@@ -70,6 +95,29 @@ def test_links_lead_somewhere(page):
             re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in re.findall(r"(?m)^#+ (.*)", text)
         ]
         assert not anchor or anchor in headings, f"{target}#{anchor}"
+
+
+def test_the_index_names_every_page():
+    index = (ROOT / "docs/README.md").read_text(encoding="utf-8")
+    assert [page.name for page in (ROOT / "docs").glob("*.md") if f"({page.name})" not in index] == ["README.md"]
+
+
+def test_pages_that_the_source_names_exist():
+    """`docs/guide.md` is a file of the made-up project in the catalogue's examples."""
+    source = "".join(file.read_text(encoding="utf-8") for file in (ROOT / "src").rglob("*.py"))
+    named = set(re.findall(r"\bdocs/[a-z-]+\.md", source)) - {"docs/guide.md"}
+    assert [name for name in named if not (ROOT / name).exists()] == []
+
+
+def test_the_api_reference_is_up_to_date():
+    is_current = API["PAGE"].read_text(encoding="utf-8") == API["page"]()
+    assert is_current, "run: uv run --all-extras python scripts/api_reference.py"
+
+
+@pytest.mark.parametrize("module", ["sekisho", "sekisho.sandbox", "sekisho.hosts.frameworks"])
+def test_the_api_reference_has_every_exported_name(module):
+    listed = {name for modules in API["SECTIONS"].values() for name in modules.get(module, ())}
+    assert listed == set(importlib.import_module(module).__all__)
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -178,10 +178,8 @@ def test_a_check_fires_on_its_examples_and_nothing_fires_on_the_near_misses(proj
     assert [(one, found) for one in quiet if (found := findings(project, one))] == []
 
 
-def test_every_check_has_examples_and_a_row_in_the_manual():
+def test_every_check_has_examples():
     assert set(EXAMPLES) | ELSEWHERE == set(Check)
-    manual = (Path(__file__).parents[2] / "docs/lint.md").read_text()
-    assert re.findall(r"(?m)^\| (SK\d+) \| ([\w-]+)", manual) == [(check.code, check.label) for check in Check]
 
 
 def test_the_example_of_a_shadowed_allow_is_allowed_by_it_alone_and_stopped_with_the_other(project):

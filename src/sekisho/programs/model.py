@@ -1,4 +1,4 @@
-"""The fields that describe a program. docs/programs.md shows how to write an entry.
+"""The fields that describe a program. CONTRIBUTING.md shows how to write an entry.
 
 Wherever names are given, blanks separate different things and commas join the spellings of one thing. So
 `Flag("-q,--quiet -v")` is two options, and `Program("grep,egrep")` is one program.
