@@ -23,9 +23,35 @@ def test_hosts_are_reported(shared_project, hosts, command):
     assert shared_project.gate().check("Bash", {"command": command}).parts[0].hosts == hosts.split()
 
 
-@pytest.mark.parametrize("command", ["mkdir -p ../gone/../app/x", "touch a -d ../x", "sed -i p w/tmp/x notes.txt"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "mkdir -p ../gone/../app/x",
+        "touch a -d ../x",
+        "sed -i p w/tmp/x notes.txt",
+        "sed -i rc p .bash",
+        "sed -i rc -e p .bash",
+        "sed -i p 'r ../other/data.txt' notes.txt",
+        "sed -i '' 'w ../x' -e p notes.txt",
+        "cp notes.txt --no-preserve ../other",
+    ],
+)
 def test_accept_edits_sees_every_path_that_gnu_or_bsd_would_write(shared_project, command):
     assert shared_project.verdict(command, "acceptEdits") == "ask"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sed -i '' -e s/a/b/ notes.txt",
+        "sed -i .bak -e 1d -e 2d notes.txt",
+        "sed -i s/a/b/ README.md notes.txt",
+        "cp -c notes.txt copy",
+        "cp notes.txt -t docs",
+    ],
+)
+def test_accept_edits_takes_the_usual_spellings_of_both_systems(shared_project, command):
+    assert shared_project.verdict(command, "acceptEdits") == "allow"
 
 
 @pytest.mark.parametrize(

@@ -164,7 +164,8 @@ PROGRAMS = [
         handler=_tar,
         options=[
             Flag("""-x,--extract,--get -t,--list -z,--gzip -j,--bzip2 -J,--xz --zstd -a,--auto-compress -v,--verbose
-                -O,--to-stdout -p -k -m -P,--absolute-names --wildcards --no-same-owner --exclude-vcs"""),
+                -O,--to-stdout -p -k -m -P,--absolute-names --wildcards --no-same-owner --exclude-vcs
+                --no-xattrs --no-mac-metadata --disable-copyfile"""),
             Value("-f,--file -C,--directory --strip-components"),
             Flag("-h,--dereference", effects=[FOLLOWS_LINKS]),
             Value("--exclude", effects=[EXCLUDES]),
@@ -173,7 +174,10 @@ PROGRAMS = [
                 "-c,--create -r,--append -u,--update -A,--concatenate --delete -d,--diff,--compare --remove-files",
                 unsafe=True,
             ),
-            Value("--transform,--xform --owner --group --mtime -b -H -K -L -N -V", unsafe=True),
+            Value("--transform,--xform --owner --group --mtime -b -K -N -V", unsafe=True),
+            Flag(
+                "-H -L", effects=[FOLLOWS_LINKS], unsafe=True
+            ),  # To GNU they take a value, which is then one more file.
             OptionalValue("--checkpoint", unsafe=True),
             Value("-T,--files-from --add-file", READ, unsafe=True),
             Value("-g,--listed-incremental --index-file", WRITE, unsafe=True),
@@ -186,6 +190,7 @@ PROGRAMS = [
         ],
         examples=[
             NeedsNoRule("tar tf a.tar"),
+            Denied("tar -cf a.tar -L src", by="Read(.env)"),
             Denied("tar cf a.tar --checkpoint=1 --checkpoint-action=exec='rm a' src", by="Bash(rm *)"),
             Denied("tar xIf 'rm a' a.tar", by="Bash(rm *)"),
             Denied("tar cf a.tar src --exclude .env", by="Read(.env)"),

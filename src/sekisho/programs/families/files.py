@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from sekisho.disk.world import FOLDER, join, parent
+from sekisho.effects.codes import Code
 from sekisho.effects.files import LIST, PROBE, READ, REMOVE, WRITE
 from sekisho.effects.names import NameList
 from sekisho.effects.parts import EDIT, READ_ONLY
@@ -37,11 +38,30 @@ if TYPE_CHECKING:
     from sekisho.syntax.words import Word
 
 
+def _as_bsd_too(run: Run) -> None:
+    """Where BSD would take other words for the files than GNU does."""
+    command = run.command
+    if command.late and not (command.late[-1][0].name == "-t" and command.late[-1][1] == command.argv[-1]):
+        run.part.object(Code.OPTION, command.late[0][0].name)  # To BSD the last word is always the destination.
+    for suffix in filter(run.kind, command.values("-S")):
+        run.file(READ, suffix)  # To BSD the option has no value.
+
+
+def _cp(run: Run) -> None:
+    _as_bsd_too(run)
+    copy(run)
+
+
+def _mv(run: Run) -> None:
+    _as_bsd_too(run)
+    move(run)
+
+
 def _install(run: Run) -> None:
     if run.command.has("--directory"):
         run.operands(roles=[WRITE])
     else:
-        copy(run)
+        _cp(run)
 
 
 def _make_folder(run: Run) -> None:
@@ -204,7 +224,7 @@ PROGRAMS = [
         options=[
             Flag("""-l -a,--all -A,--almost-all -h,--human-readable -d,--directory -r,--reverse -s,--size -i,--inode
                 -n,--numeric-uid-gid -F -Q,--quote-name -1 -b -B -c -C -e -f -g -G -H -k -m -N -o -O -p -q -S -t
-                -u -U -v -x -X -Z -@ --full-time --si --group-directories-first"""),
+                -u -U -v -x -X -Z -@ -P -W --full-time --si --group-directories-first"""),
             Value("""--sort --time --time-style --format --ignore --hide --block-size --width --quoting-style
                 --indicator-style"""),
             OptionalValue("--classify --color"),
@@ -219,9 +239,15 @@ PROGRAMS = [
         "stat",
         kind=READ_ONLY,
         is_file_utility=True,
-        options=[Flag("-L,--dereference -f,--file-system -t,--terse -x -s -l -n -q -r"), Value("-c,--format --printf")],
+        options=[
+            Flag("-L,--dereference --file-system --terse -x -s -l -n -q -r -F"),
+            Value("-c,--format --printf"),
+            OptionalValue(
+                "-f -t"
+            ),  # Flags to GNU. To BSD they take a format, which as a word of its own names no file.
+        ],
         operands=[LIST],
-        examples=[NeedsNoRule("stat notes.txt")],
+        examples=[NeedsNoRule("stat notes.txt"), NeedsNoRule("stat -f%z notes.txt"), Asks("stat -f ../other")],
     ),
     Program(
         "du",
@@ -230,9 +256,9 @@ PROGRAMS = [
         recurses=True,
         defaults_to_here=True,
         options=[
-            Flag("""-s,--summarize -h,--human-readable -a,--all -c,--total -b,--bytes -k -m -g -A -H -P -S
+            Flag("""-s,--summarize -h,--human-readable -a,--all -c,--total -b,--bytes -k -m -g -A -H -P -S -l -n -r
                 -x,--one-file-system --apparent-size --si --inodes"""),
-            Value("-d,--max-depth --exclude -B,--block-size -t,--threshold"),
+            Value("-d,--max-depth --exclude -I -B,--block-size -t,--threshold"),
             OptionalValue("--time"),
             Flag("-L,--dereference", effects=[FOLLOWS_LINKS]),
             Value("-X,--exclude-from", READ),
@@ -245,7 +271,7 @@ PROGRAMS = [
         "df",
         kind=READ_ONLY,
         options=[
-            Flag("-h,--human-readable -i,--inodes -T,--print-type -a -H -k -l -m -g -P --total"),
+            Flag("-h,--human-readable -i,--inodes -T,--print-type -a -H -k -l -m -g -P -b -c -I -n -Y --total"),
             OptionalValue("--output"),
         ],
         operands=[PROBE],
@@ -326,7 +352,7 @@ PROGRAMS = [
         kind=EDIT,
         is_file_utility=True,
         options=[
-            Flag("-f,--force -v,--verbose -d,--dir -i -I --one-file-system"),
+            Flag("-f,--force -v,--verbose -d,--dir -i -I -P -x --one-file-system"),
             OptionalValue("--interactive --preserve-root"),
             Flag("-r,-R,--recursive", effects=[RECURSES]),
             Flag("--no-preserve-root", unsafe=True),
@@ -383,11 +409,11 @@ PROGRAMS = [
         "cp,gcp",
         kind=EDIT,
         is_file_utility=True,
-        handler=copy,
+        handler=_cp,
         replaces_files=True,
         options=[
             *_COPY,
-            Flag("-H -p --parents"),
+            Flag("-H -p --parents -c -N -X -x"),
             Value("--no-preserve"),
             OptionalValue("--reflink"),
             Flag("-r,-R,--recursive -a,--archive", effects=[RECURSES]),
@@ -405,7 +431,7 @@ PROGRAMS = [
         "mv,gmv",
         kind=EDIT,
         is_file_utility=True,
-        handler=move,
+        handler=_mv,
         replaces_files=True,
         options=_COPY,
         examples=[Denied("mv notes.txt b", by="Edit(notes.txt)")],
@@ -416,7 +442,10 @@ PROGRAMS = [
         handler=_install,
         replaces_files=True,
         options=[*_COPY, Flag("-d,--directory -D -p -s -C -c"), Value("-m,--mode -o,--owner -g,--group")],
-        examples=[Denied("install -m 644 README.md notes.txt", by="Edit(notes.txt)")],
+        examples=[
+            Denied("install -m 644 README.md notes.txt", by="Edit(notes.txt)"),
+            Denied("install -S .env copy", by="Read(.env)"),
+        ],
     ),
     Program(
         "ditto",
@@ -443,10 +472,12 @@ PROGRAMS = [
             Flag("-R,--recursive", effects=[RECURSES]),
             Flag("-L", effects=[FOLLOWS_LINKS]),
             Value("--reference", PROBE, effects=[REPLACES_OPERAND]),
+            Flag("-N -E -i -I -C", effects=[REPLACES_OPERAND], action=Action.OTHER),  # macOS's, for access lists.
         ],
         operands=[TEXT, WRITE],
         destroys=nothing,
         examples=[
+            Denied("chmod -N notes.txt", by="Edit(notes.txt)"),
             Denied("chmod 0777 notes.txt", by="Bash(chmod 777 *)"),
             Denied("chmod -x notes.txt", by="Edit(notes.txt)"),
             Cleared("chmod +x src/app.py"),

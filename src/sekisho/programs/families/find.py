@@ -15,7 +15,16 @@ from sekisho.programs.filters import formatted_names
 from sekisho.programs.find_expression import ACTIONS, RUNS, Term, found_by
 from sekisho.programs.model import DIRECTORY, ENDS_OPTIONS, FOLLOWS_LINKS, Flag, OptionalValue, Program, Value
 from sekisho.programs.name_lists import Starter, add_whole_list, start_on_any_name, start_on_names
-from sekisho.syntax.words import ANY_TEXT, ANY_WORDS, Unknown, may_be_option, may_split, sketch_of, unknowns_among
+from sekisho.syntax.words import (
+    ANY_TEXT,
+    ANY_WORDS,
+    Unknown,
+    may_be_option,
+    may_split,
+    sketch_of,
+    sketches_of,
+    unknowns_among,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,16 +40,17 @@ if TYPE_CHECKING:
 _BEFORE_ROOTS = ("-H", "-L", "-P", "-E", "-X", "-s", "-x", "-d", "-O1", "-O2", "-O3", "--")
 _NO_VALUE = frozenset(
     """( ) ! , -a -and -o -or -not -true -false -empty -readable -writable -executable -nouser -nogroup -print -print0
-    -ls -prune -quit -delete -depth -xdev -mount -noleaf -daystart -follow -nowarn -warn -ignore_readdir_race""".split()
+    -ls -prune -quit -delete -depth -xdev -mount -noleaf -daystart -follow -nowarn -warn -ignore_readdir_race
+    -acl -xattr""".split()
 )
 _ONE_VALUE = frozenset(
     """-name -iname -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -ilname -type -xtype -size
     -perm -user -group -uid -gid -links -inum -fstype -used -mtime -mmin -atime -amin -ctime -cmin -Btime -Bmin
-    -maxdepth -mindepth -printf -newermt -newerat -newerct -newerBt""".split()
+    -flags -xattrname -maxdepth -mindepth -printf -newermt -newerat -newerct -newerBt""".split()
 )
 _FILE_VALUE = {
     **dict.fromkeys(("-fprint", "-fprint0", "-fls", "-fprintf"), WRITE),
-    **dict.fromkeys(("-newer", "-anewer", "-cnewer", "-samefile"), PROBE),
+    **dict.fromkeys(("-newer", "-anewer", "-cnewer", "-mnewer", "-Bnewer", "-samefile"), PROBE),
     "-files0-from": READ,
 }
 
@@ -92,6 +102,8 @@ def _terms(run: Run, words: list[Word]) -> list[Term]:
         if name in RUNS:
             end = _end_of_command(run, words, start)
             index = end + 1
+        elif name == "-depth" and re.fullmatch(r"[+-]?\d+", "".join(sketches_of(words[start : start + 1]))):
+            name, end, index = "-depth N", start + 1, start + 1  # To BSD it is then a test, which may fail.
         else:
             end = index = start + _value_count(run, words[index])
         terms.append(Term(name, words[start:end]))
@@ -221,6 +233,8 @@ PROGRAMS = [
         examples=[
             NeedsNoRule("find src -exec test -s {} ';' -print"),
             Asks("find . -mindepth 1 -name . -prune -o -name key-link -exec cat {} +"),
+            NeedsNoRule("find . -type d -depth 1"),
+            Denied("find . ! -depth 9 -exec cat {} +", by="Read(.env)"),
             Denied("find . -newer .env", by="Read(.env)"),
         ],
     ),

@@ -9,6 +9,7 @@ from sekisho.effects.codes import Code
 from sekisho.effects.files import READ, WRITE
 from sekisho.effects.parts import READ_ONLY
 from sekisho.programs.actions import Action, Unsure
+from sekisho.programs.arguments import Command
 from sekisho.programs.examples import Asks, Cleared, Denied, LeftAlone, NeedsNoRule, NotCleared
 from sekisho.programs.filters import printed_field, substituted
 from sekisho.programs.model import REPLACES_OPERAND, WRITES_OPERANDS, Flag, OptionalValue, Program, TwoValues, Value
@@ -18,7 +19,6 @@ from sekisho.syntax.words import is_unbounded, sketch_of, sketches_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.effects.parts import Part
-    from sekisho.programs.arguments import Command
     from sekisho.programs.project import Project
     from sekisho.programs.run import Run
     from sekisho.syntax.reading import Reading
@@ -49,20 +49,26 @@ def _use_program(run: Run, given: list[Word]) -> list[Word]:
     reading = _read(command.key, text)
     if reading.doubt:
         run.part.object(Code.SCRIPT, f"{command.key} program {reading.doubt}")
-    for name in reading.reads:
-        run.file(READ, name)
-    for name in reading.writes:
-        run.file(WRITE, name)
+    _use_files(run, reading)
     for shell_text in reading.commands:
         run.part.needs_exact_rule = True
         run.script(shell_text)
     return operands
 
 
+def _use_files(run: Run, reading: Reading) -> None:
+    for name in reading.reads:
+        run.file(READ, name)
+    for name in reading.writes:
+        run.file(WRITE, name)
+
+
 def _sed(run: Run) -> None:
     command = run.command
-    suffixes = _backup_suffixes(run) if command.has("-i") else None
-    if command.operands and any(REPLACES_OPERAND in option.effects for option, _ in command.late):
+    after = _after_bare_i(run)
+    suffixes = _backup_suffixes(run, after) if command.has("-i") else None
+    as_bsd = command if after is None else Command([*command.argv[:after], *command.argv[after + 1 :]])
+    if as_bsd.operands and any(REPLACES_OPERAND in option.effects for option, _ in as_bsd.late):
         run.part.object(Code.OPTION, "-e")  # It comes after an operand, which to BSD is then the script.
     for name in _use_program(run, command.values("-e")):
         if suffixes is not None:
@@ -81,22 +87,40 @@ def _edit_in_place(run: Run, name: Word, suffixes: list[str]) -> None:
             run.file(WRITE, suffix.replace("*", original) if "*" in suffix else original + suffix)
 
 
-def _backup_suffixes(run: Run) -> list[str]:
-    """The values of `-i`. BSD takes the word after it for one: `sed -i '' ...`, `sed -i .bak ...`."""
+def _after_bare_i(run: Run) -> int | None:
+    """The position of an operand right after `-i`. BSD takes it for the backups' suffix: `sed -i '' ...`."""
+    texts, first = run.part.sketch, sketches_of(run.command.operands[:1])
+    places = (n + 1 for n, text in enumerate(texts[:-1]) if re.fullmatch("-[anEHrsuz]*[iI]", text))
+    return next((place for place in places if [texts[place]] == first), None)
+
+
+def _backup_suffixes(run: Run, after: int | None) -> list[str]:
+    """The values of `-i` to GNU and to BSD. A word that can only be meant as a suffix is taken off the operands."""
     command = run.command
-    texts, operands, has_scripts = run.part.sketch, command.operands, command.has("-e")
+    operands, has_scripts = command.operands, command.has("-e")
     suffixes = [run.bounded_text(word) for word in command.values("-i")]
-    after = next((texts[n + 1] for n, text in enumerate(texts[:-1]) if re.fullmatch("-[nErsuz]*i", text)), None)
     if after is None:
         return suffixes
-    if sketches_of(operands[:1]) == [after] and (not after or (after.startswith(".") and not has_scripts)):
+    word = run.part.sketch[after]
+    if not word or (word.startswith(".") and not has_scripts):
         suffixes.append(run.bounded_text(operands.pop(0)))
-        if not after and not has_scripts and operands and run.kind(operands[0]):
+        if not word and not has_scripts and operands and run.kind(operands[0]):
             run.file(WRITE, operands[0])  # To GNU the empty word is the script, and this is a file.
-    elif not has_scripts and len(operands) > 2:
-        for name in _read("sed", sketch_of(operands[1])).writes:  # To BSD the first file is the script.
-            run.file(WRITE, name)
+    elif has_scripts:
+        _backups_on_bsd(run, word, operands[1:])
+    elif len(operands) > 2:
+        reading = _read("sed", sketch_of(operands[1]))  # To BSD the first file is the script.
+        _use_files(run, reading)
+        if not reading.doubt:
+            _backups_on_bsd(run, word, operands[2:])
     return suffixes
+
+
+def _backups_on_bsd(run: Run, suffix: str, names: list[Word]) -> None:
+    """With a script such as `s/a/b/` for a suffix, the backup's folder is not there, and nothing is written."""
+    for backup in (name + suffix for name in sketches_of(names)):
+        if "/" not in suffix or run.kind(backup.rpartition("/")[0]):
+            run.file(WRITE, backup)
 
 
 def _only_prints_lines(command: Command) -> bool:
@@ -157,8 +181,8 @@ PROGRAMS = [
         handler=_sed,
         options=[
             Flag("""-n,--quiet,--silent -E,-r,--regexp-extended -s,--separate -z,--null-data -u,--unbuffered --posix
-                --follow-symlinks --sandbox"""),
-            OptionalValue("-i,--in-place"),
+                --follow-symlinks --sandbox -a -H"""),
+            OptionalValue("-i,-I,--in-place"),
             Value("-e,--expression", effects=[REPLACES_OPERAND]),
             Value("-f,--file", READ, effects=[REPLACES_OPERAND], unsafe=True),
         ],

@@ -72,7 +72,7 @@ def _decoded_input(part: Part, line: Line) -> str | None:
 _ENDS = [Flag("-q,--quiet,--silent -v,--verbose -z,--zero-terminated -NUM"), Value("-n,--lines -c,--bytes")]
 _BASE64_OPTIONS = [
     Flag("-d,-D,--decode --ignore-garbage"),
-    Value("-w,--wrap"),
+    Value("-w,--wrap -b,--break"),
     Value("--input", READ),
     OptionalValue("-i", READ),
     Value("-o,--output", WRITE, unsafe=True),
@@ -109,7 +109,7 @@ PROGRAMS = [
         is_file_utility=True,
         probably_prints=its_input,
         keeps_lines_with="-n -NUM",
-        options=[*_ENDS, Flag("-f -F -r --retry"), Value("--pid -s,--sleep-interval"), OptionalValue("--follow")],
+        options=[*_ENDS, Flag("-f -F -r --retry"), Value("--pid -b -s,--sleep-interval"), OptionalValue("--follow")],
         operands=[READ],
         examples=[NeedsNoRule("tail -20 notes.txt")],
     ),
