@@ -44,6 +44,12 @@ def test_rules_that_are_there_keep_their_force(project, answer):
         ),
         ({"app.csproj": ""}, ["dotnet test *", "dotnet build *", "dotnet format *"]),
         ({"mise.toml": '[tasks."test:unit"]\nrun = "go test ./..."\n[tasks.release]\n'}, ["mise run test:unit *"]),
+        ({"mise-tasks/lint/_default": "#!/bin/sh\nruff check\n"}, ["mise run lint *"]),
+        ({"Makefile": "K := $(if $(shell which $(x)),a,b)\ntest:\n\tpytest\n"}, ["make test"]),
+        (
+            {"App.xcodeproj/x": "", "AGENTS.md": "```\nxcodebuild -scheme App build  # debug\nxcodebuild archive\n```"},
+            ["xcodebuild test *", "xcodebuild build *", "xcodebuild -scheme App build"],
+        ),
         ({"package.json": "[1"}, []),
     ],
 )

@@ -105,7 +105,12 @@ EXAMPLES = {
     ),
     Check.REDUNDANT: (
         [rules(allow=["Bash(git add *)", "Bash(git add -A)"]), rules(allow=["Bash(gh pr view:*)", "Bash(gh pr *)"])],
-        [rules(allow=["Bash(find *)", "Bash(find . -delete)"]), rules(allow=["Bash(npm run *)", "Bash(npm run x)"])],
+        [
+            rules(allow=["Bash(npm test *)", "Bash(npm test)"]),
+            rules(allow=["Bash(ls *)", "Bash(ls -l)"]),
+            rules(allow=["Bash(find *)", "Bash(find . -delete)"]),
+            rules(allow=["Bash(npm run *)", "Bash(npm run x)"]),
+        ],
     ),
     Check.JUNK: (
         allow(

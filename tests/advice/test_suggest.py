@@ -54,6 +54,9 @@ HARMLESS_THEN_HARMFUL = [
     ("docker build .", "docker build --push ."),
     ("gh run view 1", "gh run delete 1"),
     ("kill %1", "kill 1"),
+    ("pnpm --filter api build", "pnpm --filter api exec sh"),
+    ("npx eslint a", "npx other"),
+    ("make test", "make test deploy"),
     ("npm install", "npm install other"),
 ]
 
@@ -107,6 +110,24 @@ def test_a_script_of_the_project_gets_a_wildcard(project, record):
     project.write("package.json", {"scripts": {"test": "vitest"}})
     record("npm test -- a", "npm test -- b")
     assert proposed(project) == ["Bash(npm test *)"]
+
+
+def test_a_check_that_was_run_without_arguments_gets_a_wildcard_too(project, record):
+    project.write("package.json", {"scripts": {"build": "tsc"}, "devDependencies": {"typescript": "5"}})
+    record(*["pnpm build", "golangci-lint run"] * 2)
+    assert sorted(proposed(project)) == ["Bash(golangci-lint run *)", "Bash(pnpm build *)"]
+
+
+def test_changing_branches_is_proposed_only_where_undo_saves_what_it_could_discard(project, record, answer):
+    record("git checkout -b a", "git checkout b", "git push origin a", "git push origin b")
+    assert answer("suggest")["suggestions"] == []
+    project.cli("install", "claude")
+    assert answer("suggest", "--scope", "project")["suggestions"] == []
+    assert answer("suggest", "--apply")["applied"] == ["Bash(git checkout *)"]
+    project.write("a.txt", "old")
+    project.git("add", "a.txt")
+    project.write("a.txt", "new")
+    assert answer("check", "git checkout -- .")["saves"]
 
 
 def test_no_suggestion_covers_a_call_that_was_refused_however_long_ago(project, record, answer):

@@ -49,6 +49,12 @@ def as_trusted(sources: Iterable[Source]) -> Policy:
     return policy_of(copies)
 
 
+def is_hooked(scope: str, policy: Policy) -> bool:
+    """A file that others share is not protected by a hook in one person's settings."""
+    reaching = ("local", "project", "user", "managed") if scope == "local" else (scope, "managed")
+    return any("sekisho" in str(hooks) for hooks in policy.values("hooks", "PreToolUse", scopes=reaching))
+
+
 class _Fixed(Settings):
     def __init__(self, policy: Policy, start: str, world: World) -> None:
         super().__init__(start, world)

@@ -26,7 +26,7 @@ from sekisho.cli.render import as_json, as_text
 from sekisho.cli.style import paint
 from sekisho.effects.codes import Code
 from sekisho.engine.decision import DENY, Call, Decision, restriction
-from sekisho.engine.remedy import remedy, silencing_rules
+from sekisho.engine.remedy import remedy, rules_for
 from sekisho.gate.undo_step import UndoStep, previewed
 from sekisho.history.conversation import Conversation
 from sekisho.places import state_folder
@@ -78,7 +78,7 @@ def run(arguments: Namespace) -> int:
     advice = None
     if decision.verdict != "allow":
         advice = remedy(decision, gate.rulebook, gate.context())
-    cautions = list(_cautions(decision, gate)) if advice else []
+    cautions = list(_cautions(decision, advice, gate)) if advice else []
     saves = [] if decision.verdict is DENY else UndoStep(gate, [decision]).preview()
     if arguments.json:
         more = {"remedy": advice, "problems": list(map(str, decision.problems)), "saves": items_json(saves)}
@@ -94,12 +94,17 @@ def run(arguments: Namespace) -> int:
     return EXIT_STATUS[decision.verdict]
 
 
-def _cautions(decision: Decision, gate: Gate) -> Iterator[str]:
+def _cautions(decision: Decision, advice: str, gate: Gate) -> Iterator[str]:
     """What the rules that the advice names would allow besides this call."""
-    from sekisho.advice.opinion import concern_about  # It loads the reviewer, which an allowed call does not need.
+    stops = (reason for reason in decision.reasons if reason.verdict != "allow")
+    texts = [text for reason in stops for text in rules_for(reason, decision, gate.rulebook) or () if text in advice]
+    if not texts:
+        return
+    from sekisho.advice.opinion import Opinion  # It loads the reviewer, which an allowed call does not need.
 
-    for text in silencing_rules(decision, gate.rulebook, gate.context()) or ():
-        if (concern := concern_about(Rule(text, "allow"), gate.rulebook)) and concern.is_serious:
+    opinion = Opinion(gate.start, gate.world, gate.rulebook.catalogue)
+    for text in dict.fromkeys(texts):
+        if (concern := opinion.of(Rule(text, "allow"))) and concern.is_serious:
             yield f"{text} {concern.clause}."
 
 

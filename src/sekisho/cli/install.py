@@ -40,22 +40,49 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    host, scope, settings = arguments.host, arguments.scope, settings_here()
+    install(arguments.host, arguments.scope, arguments.level, dry_run=arguments.dry_run, quiet=arguments.quiet)
+    return 0
+
+
+def install(host: str, scope: str, level: str | None, *, dry_run: bool = False, quiet: bool = False) -> None:
+    """Without `level`, it stays as it is."""
+    settings = settings_here()
     check_scope(host, scope)
     if cause := copy.unfit(settings, installation.hooks_file(host, scope, settings)):
         raise UsageError(f"{cause}.\nInstall a lasting copy, and run that one:\n  {origin.lasting_install()}")
-    if scope == "managed" and not arguments.dry_run and (folder := copy.closed_to_others()):
+    if not dry_run:
+        _check_that_it_answers(host, scope, settings)
+    edited = _add_hook(host, scope, settings, dry_run)
+    level_edited = _set_level(level, scope, settings, dry_run) if level else None
+    if level_edited and edited and level_edited.path == edited.path and not dry_run:
+        edited, level_edited = replace(level_edited, old=edited.old), None
+    if level_edited and not quiet:
+        _print_diff(level_edited)
+    title = HOSTS[host].title
+    if edited:
+        print_change(edited, host, f"Installed the hook for {title}.", dry_run=dry_run, quiet=quiet)
+    else:
+        print(f"The hook for {title} is already installed in {visible_line(edited.path)}.")
+    if not dry_run:
+        _print_level(host, level, settings)
+        _print_cautions(host, scope, settings)
+
+
+def _check_that_it_answers(host: str, scope: str, settings: Settings) -> None:
+    if scope == "managed" and (folder := copy.closed_to_others()):
         raise UsageError(
             f"other users cannot enter {folder}, so all their calls would be blocked, and the hook was not installed.\n"
             "Install Sekisho and Python where everyone can read, and run that copy."
         )
-    if not arguments.dry_run:
-        copy.compile_bytecode()
-        if failure := health.try_hook(installation.handler_for(host, scope), settings):
-            raise UsageError(f"the hook would block every call, so it was not installed: {failure}")
+    copy.compile_bytecode()
+    if failure := health.try_hook(installation.handler_for(host, scope), settings):
+        raise UsageError(f"the hook would block every call, so it was not installed: {failure}")
+
+
+def _add_hook(host: str, scope: str, settings: Settings, dry_run: bool) -> Edited:
     try:
-        edited = installation.install(host, scope, settings, arguments.dry_run)
-    except SettingsError as error:  # Gemini takes comments in its settings, and our writer would lose them
+        return installation.install(host, scope, settings, dry_run)
+    except SettingsError as error:  # Gemini takes comments in its settings, and our writer would lose them.
         if host == "opencode":  # Its plugin is a whole file.
             raise
         group = json.dumps(installation.entry_for(host, scope))
@@ -63,16 +90,6 @@ def run(arguments: Namespace) -> int:
         raise UsageError(
             f"{error}\nNothing was written. To install by hand, add this to {lists}:\n  {group}"
         ) from error
-    level_edited = _set_level(arguments, settings) if arguments.level else None
-    if level_edited and edited and level_edited.path == edited.path and not arguments.dry_run:
-        edited, level_edited = replace(level_edited, old=edited.old), None
-    if level_edited and not arguments.quiet:
-        _print_diff(level_edited)
-    show(edited, arguments, "Installed the hook for {}.", "The hook for {} is already installed in {}.")
-    if not arguments.dry_run:
-        _print_level(host, arguments.level, settings)
-        _print_cautions(host, scope, settings)
-    return 0
 
 
 def check_scope(host: str, scope: str) -> None:
@@ -80,12 +97,10 @@ def check_scope(host: str, scope: str) -> None:
         raise UsageError(f"the hook for {HOSTS[host].title} has only the user scope; leave out --scope")
 
 
-def _set_level(arguments: Namespace, settings: Settings) -> Edited:
+def _set_level(level: str, scope: str, settings: Settings, dry_run: bool) -> Edited:
     """A project's files cannot choose the level, so it goes into the user's settings unless the scope is managed."""
-    scope = "managed" if arguments.scope == "managed" else "user"
-    return installation.apply_change(
-        "claude", scope, settings, lambda editor: editor.set(KEYS, arguments.level), arguments.dry_run
-    )
+    scope = "managed" if scope == "managed" else "user"
+    return installation.apply_change("claude", scope, settings, lambda editor: editor.set(KEYS, level), dry_run)
 
 
 def _print_level(host: str, wanted: str | None, settings: Settings) -> None:
@@ -107,18 +122,14 @@ def _print_cautions(host: str, scope: str, settings: Settings) -> None:
         print("That file now names paths of this machine, so leave it out of git.")
 
 
-def show(edited: Edited, arguments: Namespace, changed: str, unchanged: str) -> None:
-    """Print the change as a diff, and then `changed`; or `unchanged` if there is none. Both take the agent's name."""
-    title = HOSTS[arguments.host].title
-    if not edited:
-        print(unchanged.format(title, visible_line(edited.path)))
-        return
-    is_brief = arguments.host == "opencode" or getattr(arguments, "quiet", False)  # A plugin fills several screens.
-    if is_brief and not arguments.dry_run:
+def print_change(edited: Edited, host: str, done: str, *, dry_run: bool, quiet: bool = False) -> None:
+    """The change as a diff, and then the sentence `done`."""
+    is_brief = quiet or host == "opencode"  # A plugin fills several screens.
+    if is_brief and not dry_run:
         print(f"{'Wrote' if edited.new else 'Deleted'} {visible_line(edited.path)}.")
     else:
         _print_diff(edited)
-    print("Nothing was written." if arguments.dry_run else changed.format(title) + " It applies from its next session.")
+    print("Nothing was written." if dry_run else f"{done} It applies from its next session.")
 
 
 def _print_diff(edited: Edited) -> None:

@@ -13,10 +13,10 @@ import time
 from argparse import ArgumentParser, Namespace
 
 from sekisho.advice.past import History
-from sekisho.cli import install
 from sekisho.cli.app import UsageError
 from sekisho.cli.display import Display, counted
 from sekisho.cli.history_options import positive
+from sekisho.cli.install import install
 from sekisho.cli.options import settings_here
 from sekisho.cli.style import answer_to, paint
 from sekisho.hosts.comparison import Comparison, Effect, compare_levels
@@ -50,7 +50,7 @@ def run(arguments: Namespace) -> int:
         return 0
     for host in hosts:
         print()
-        install.run(Namespace(host=host, scope="user", level=level.value, dry_run=False, quiet=True))
+        install(host, "user", level.value, quiet=True)
     print("\n`sekisho log` shows what the hook does, and `sekisho uninstall HOST` takes it out.")
     return 0
 

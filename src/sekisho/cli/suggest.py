@@ -18,7 +18,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from sekisho.advice.judge import Judge
-from sekisho.advice.policies import sound
+from sekisho.advice.policies import is_hooked, sound
 from sekisho.advice.suggest.choose import Advice, Suggestion, suggest
 from sekisho.cli.app import UsageError
 from sekisho.cli.display import Display, counted
@@ -26,8 +26,10 @@ from sekisho.cli.history_options import add_history_options, history_as_json, hi
 from sekisho.cli.options import add_policy_flags, open_gate
 from sekisho.cli.style import answer_to, paint
 from sekisho.gate.saving import SCOPES, edit_scope, takes_effect
+from sekisho.hosts.levels import Level, level_of
 from sekisho.masking import mask
 from sekisho.policy.settings import Settings
+from sekisho.policy.undo_settings import UndoSettings
 from sekisho.policy.writer import Editor
 
 _STILL_STOPPED = (
@@ -54,9 +56,11 @@ def run(arguments: Namespace) -> int:
     policy = sound(gate.policy)
     if policy.managed_rules_only:
         raise UsageError("managed settings set allowManagedPermissionRulesOnly, so no rule of yours would apply")
+    is_active = is_hooked(arguments.scope, policy) and level_of(policy) is not Level.OBSERVE
+    has_undo = is_active and UndoSettings(policy).is_enabled
     with open_history(arguments, gate.start, gate.world) as history:
         judge = Judge(policy, gate.world, arguments.permission_mode)
-        advice = suggest(history.calls(keep_refused=True), judge, gate.start, arguments.limit)
+        advice = suggest(history.calls(keep_refused=True), judge, gate.start, arguments.limit, has_undo)
     show = Display(gate.start, gate.world.home)
     if not arguments.json:
         print(history_as_text(history, advice.survey.calls), *_as_text(advice, show), sep="\n")

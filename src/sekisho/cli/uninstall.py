@@ -9,10 +9,12 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from sekisho.cli.install import check_scope, show
+from sekisho.cli.install import check_scope, print_change
 from sekisho.cli.options import settings_here
 from sekisho.hosts import installation
+from sekisho.hosts.request import HOSTS
 from sekisho.policy.document import SettingsError
+from sekisho.visible import visible_line
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,7 +27,11 @@ def run(arguments: Namespace) -> int:
     host, settings = arguments.host, settings_here()
     check_scope(host, arguments.scope)
     edited = installation.uninstall(host, arguments.scope, settings, arguments.dry_run)
-    show(edited, arguments, "Removed the hook from {}.", "There is no hook for {} in {}.")
+    title = HOSTS[host].title
+    if edited:
+        print_change(edited, host, f"Removed the hook from {title}.", dry_run=arguments.dry_run)
+    else:
+        print(f"There is no hook for {title} in {visible_line(edited.path)}.")
     for scope in installation.scopes_of(host):
         try:
             left = installation.uninstall(host, scope, settings, dry_run=True)

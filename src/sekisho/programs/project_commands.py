@@ -7,7 +7,9 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
 
+from sekisho.disk.world import FOLDER, World, join
 from sekisho.programs.name_hints import DEVELOPING, actions_named, risky_word
+from sekisho.programs.task_files import justfile, makefile, mise, taskfile
 
 _MAX_TASKS = 8  # For each file. A policy that nobody reads is not agreed to.
 _PACKAGE_MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
@@ -19,13 +21,14 @@ _PYTHON_TOOLS = {
     "pyright": ("pyright",),
     "flake8": ("flake8",),
 }
+_INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md")
 _PYTHON_FILES = ("pyproject.toml", "setup.cfg", "tox.ini", "requirements*.txt")
 # A runner, the files that define its tasks, and the pattern of a task's name there.
 _TASK_RUNNERS = [
-    ("make", ("Makefile", "makefile", "GNUmakefile"), r"(?m)^([\w-]+) *:(?!=)"),
-    ("just", ("justfile", "Justfile"), r"(?m)^([\w-]+)[^:=\n]*:(?!=)"),
-    ("mise run", ("mise.toml", ".mise.toml"), r'(?m)^\[tasks\."?([\w:-]+)'),
-    ("task", ("Taskfile.yml", "Taskfile.yaml"), r"(?m)^  ([\w:-]+):"),
+    ("make", makefile.FILES, r"(?m)^([\w-]+) *:(?!=)"),
+    ("just", justfile.FILES, r"(?m)^([\w-]+)[^:=\n]*:(?!=)"),
+    ("mise run", mise.FILES, r'(?m)^\[tasks\."?([\w:-]+)'),
+    ("task", taskfile.FILES, r"(?m)^  ([\w:-]+):"),
 ]
 _BY_FILE = {
     "Cargo.toml": ("cargo test", "cargo check", "cargo clippy", "cargo fmt", "cargo build"),
@@ -50,16 +53,43 @@ _BY_FILE = {
 }
 
 
-def project_commands(names: Collection[str], read: Callable[[str], str]) -> Iterator[str]:
-    """`names` are those in the project's top folder. `read` gives the text of one, or "" if it has none."""
-    yield from _package_scripts(names, read("package.json"))
-    yield from _python_tools(names, read)
+def project_commands(world: World, folder: str) -> list[str]:
+    """Each may take further arguments."""
+    names = {name for name, _ in world.entries(folder)}
+
+    def read(name: str) -> str:
+        return world.text(join(folder, name)) or ""
+
+    found = [*_package_scripts(names, read("package.json")), *_python_tools(names, read)]
     for pattern, commands in _BY_FILE.items():
         if _matching(names, [pattern]):
-            yield from commands
+            found += commands
     for runner, files, pattern in _TASK_RUNNERS:
-        defined = [task for name in _matching(names, files) for task in re.findall(pattern, read(name))]
-        yield from (f"{runner} {task}" for task in _checking(defined))
+        defined = [task for name in files.split() for task in re.findall(pattern, read(name))]
+        if files is mise.FILES:
+            defined += (task for name in mise.TASK_FOLDERS for task in _tasks_in_files(world, join(folder, name)))
+        found += (f"{runner} {task}" for task in _checking(dict.fromkeys(defined)))
+    return list(dict.fromkeys(found))
+
+
+def written_commands(world: World, folder: str, programs: Collection[str]) -> list[str]:
+    """The whole lines with which the agents' instructions say to test or build, with one of `programs`.
+
+    Such a line may put its options first, as `xcodebuild -scheme App build` does, where no prefix rule finds it.
+    """
+    text = "\n".join(world.text(join(folder, name)) or "" for name in _INSTRUCTIONS)
+    lines = [line.split() for line in re.findall(r"(?m)^([\w./][\w ./:=,'\"-]*?)\s*(?: #.*)?$", text)]
+    commands = (" ".join(words) for words in lines if words[0] in programs and _checking(words[1:]))
+    return list(dict.fromkeys(commands))
+
+
+def _tasks_in_files(world: World, folder: str) -> Iterator[str]:
+    """mise takes the file `lint/go` as the task `lint:go`, and `lint/_default` as `lint`."""
+    for name, kind in world.entries(folder):
+        if kind is FOLDER:
+            yield from (f"{name}:{inner}".removesuffix(":_default") for inner, _ in world.entries(join(folder, name)))
+        else:
+            yield name.removesuffix(".sh")
 
 
 def _matching(names: Collection[str], patterns: Collection[str]) -> list[str]:

@@ -15,7 +15,7 @@ from sekisho.analysis.calls import analyse_bash
 from sekisho.disk import globs
 from sekisho.disk.world import World, is_under, join
 from sekisho.effects.codes import Code
-from sekisho.effects.parts import NEEDS_BARE_RULE
+from sekisho.effects.parts import NEEDS_BARE_RULE, READ_ONLY
 from sekisho.effects.proof import Proven
 from sekisho.effects.tools import FETCH, POWERSHELL, READER, SHELL, TOOLS, WRITER, tool_named
 from sekisho.engine.decide import decide, setting_of
@@ -142,7 +142,10 @@ def _paths(rule: Rule, filler: str, rulebook: Rulebook) -> list[str]:
 
 
 def _redundant(rules: list[Rule], rulebook: Rulebook) -> Iterator[Finding]:
-    """Shell allow rules under a prefix rule of the same file. One that auto mode suspends leaves them a use."""
+    """Shell allow rules under a prefix rule of the same file. One that auto mode suspends leaves them a use.
+
+    `Bash(make)` beside `Bash(make *)` suggests no limit, and nor does a rule for a command that only reads.
+    """
     plain: dict[object, list[tuple[Rule, Pattern]]] = {}
     for rule in rules:
         specifier = rule.specifier or ""
@@ -154,8 +157,7 @@ def _redundant(rules: list[Rule], rulebook: Rulebook) -> Iterator[Finding]:
         prefixes = {tuple(pattern.words): rule for rule, pattern in entries if pattern.is_open}
         lengths = sorted(set(map(len, prefixes)))
         for rule, pattern in entries:
-            longest = len(pattern.words) - 1 if pattern.is_open else len(pattern.words)
-            starts = (tuple(pattern.words[:length]) for length in lengths if 0 < length <= longest)
+            starts = (tuple(pattern.words[:length]) for length in lengths if 0 < length < len(pattern.words))
             for wider in filter(None, map(prefixes.get, starts)):
                 if not rulebook.is_broad(wider) and _covers(wider, " ".join(pattern.words), rulebook):
                     message = f"is already covered by {wider.text} (line {wider.line})"
@@ -168,6 +170,7 @@ def _covers(rule: Rule, command: str, rulebook: Rulebook) -> bool:
     parts = analysis.parts if isinstance(analysis, Proven) else ()
     return (
         len(parts) == 1
+        and parts[0].kind is not READ_ONLY
         and parts[0].weight < NEEDS_BARE_RULE
         and bool(AllowingRules([rule], rulebook.world.home).for_part(parts[0]))
     )

@@ -10,7 +10,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from sekisho.advice.lint.findings import Check, Finding, at_keys, at_rule
-from sekisho.advice.opinion import ANY_CODE, concern_about
+from sekisho.advice.opinion import ANY_CODE, Opinion
+from sekisho.advice.policies import is_hooked
 from sekisho.disk.world import FOLDER, World, is_under, join
 from sekisho.effects.tools import FORMER_NAMES, POWERSHELL, READER, SHELL, TOOLS, WRITER, ToolKind, tool_named
 from sekisho.masking import holds_secret
@@ -18,7 +19,6 @@ from sekisho.policy.commands import segments_of
 from sekisho.policy.generate import path_rule
 from sekisho.policy.intended import TOP_FOLDERS, intended_rules
 from sekisho.policy.policy import Policy
-from sekisho.policy.rulebook import Rulebook
 from sekisho.policy.rules import LISTS, BadRule, Rule, Source
 from sekisho.policy.spelling import Misspelt, governing, in_plain_characters, typed_rule
 from sekisho.programs.arguments import Command
@@ -33,7 +33,7 @@ _CLIENT_MARK = "__NEW_LINE"  # what some versions of Claude Code save in place o
 
 
 def check_rules(source: Source, policy: Policy, start: str, world: World) -> Iterator[Finding]:
-    hooked = is_hooked(source.scope, policy)
+    hooked, opinion = is_hooked(source.scope, policy), Opinion(start, world)
     for verdict in LISTS:
         texts = source.get("permissions", verdict)
         if not isinstance(texts, list):
@@ -48,7 +48,7 @@ def check_rules(source: Source, policy: Policy, start: str, world: World) -> Ite
                 fix = f"Write {error.fix}" if error.fix else "Write Tool or Tool(specifier), or remove it."
                 yield at_keys(_kind_of(error, text), source, keys, f"never applies: {error.cause}", fix, subject=text)
             else:
-                findings = check_rule(Rule(text, verdict, source, keys), start, world, hooked)
+                findings = check_rule(Rule(text, verdict, source, keys), opinion, hooked)
                 yield from (_unless_written(finding, texts) for finding in findings)
 
 
@@ -58,9 +58,9 @@ def _unless_written(finding: Finding, texts: list[object]) -> Finding:
     return replace(finding, fix=f"Remove it: {meant} is already there.") if meant in texts else finding
 
 
-def check_rule(rule: Rule, start: str, world: World, hooked: bool) -> Iterator[Finding]:
+def check_rule(rule: Rule, opinion: Opinion, hooked: bool) -> Iterator[Finding]:
     """`hooked` says that Sekisho decides wherever this rule applies."""
-    findings = list(_check_text(rule, start, world, hooked))
+    findings = list(_check_text(rule, opinion, hooked))
     yield from findings
     if not findings and rule.restricts and rule.specifier:
         yield from _mistyped(rule)
@@ -79,7 +79,7 @@ def _mistyped(rule: Rule) -> Iterator[Finding]:
         yield at_rule(Check.MISTYPED, rule, message, "Write " + " and ".join(meant))
 
 
-def _check_text(rule: Rule, start: str, world: World, hooked: bool) -> Iterator[Finding]:
+def _check_text(rule: Rule, opinion: Opinion, hooked: bool) -> Iterator[Finding]:
     yield from _text(rule.text, rule.source, rule.keys)
     name, opened, rest = rule.text.strip().partition("(")
     kind = tool_named(rule.tool).kind
@@ -90,15 +90,9 @@ def _check_text(rule: Rule, start: str, world: World, hooked: bool) -> Iterator[
         meant = rule.tool + opened + rest
         yield at_rule(Check.NEEDS_HOOK, rule, f"does not spell {rule.tool} exactly", f"Write {meant}", rewrite=meant)
     if rule.parameter is None and kind in (SHELL, POWERSHELL):
-        yield from _command(rule, kind, start, world)
+        yield from _command(rule, kind, opinion)
     elif rule.parameter is None and rule.specifier and kind in (READER, WRITER):
-        yield from _path(rule, rule.specifier, rule.source.anchor or start, world)
-
-
-def is_hooked(scope: str, policy: Policy) -> bool:
-    """A file that others share is not protected by a hook in one person's settings."""
-    reaching = ("local", "project", "user", "managed") if scope == "local" else (scope, "managed")
-    return any("sekisho" in str(hooks) for hooks in policy.values("hooks", "PreToolUse", scopes=reaching))
+        yield from _path(rule, rule.specifier, rule.source.anchor or opinion.start, opinion.world)
 
 
 def _slip(text: str, verdict: str) -> BadRule | None:
@@ -132,8 +126,8 @@ def _text(text: str, source: Source, keys: Keys) -> Iterator[Finding]:
         yield at_keys(Check.HIDDEN_CHARACTER, source, keys, message, "Type the rule again.", subject=text)
 
 
-def _command(rule: Rule, kind: ToolKind, start: str, world: World) -> Iterator[Finding]:
-    specifier = rule.specifier or ""
+def _command(rule: Rule, kind: ToolKind, opinion: Opinion) -> Iterator[Finding]:
+    specifier, start, world = rule.specifier or "", opinion.start, opinion.world
     if not rule.restricts and specifier:
         segments = [words for _, words in segments_of(specifier)]
         if kind is SHELL and (junk := _junk(rule, specifier, segments)):
@@ -142,7 +136,7 @@ def _command(rule: Rule, kind: ToolKind, start: str, world: World) -> Iterator[F
         if len(segments) > 1 and segments[-1][-1] == "*":
             message = "matches no line but its own text, star and all"
             yield at_rule(Check.COMPOUND_RULE, rule, message, "Write one rule for each command.")
-    yield from _breadth(rule, start, world)
+    yield from _breadth(rule, opinion)
     if redirect := re.fullmatch(r"(?:\* *)?\d?>>? *([^\s*:]+)[\s*:]*", specifier):
         path = world.real(world.expand_home(redirect[1]), start)
         meant = path_rule("Edit", path, start, world.home, is_folder=world.kind(path) == FOLDER)
@@ -153,8 +147,8 @@ def _command(rule: Rule, kind: ToolKind, start: str, world: World) -> Iterator[F
         yield at_rule(Check.INNER_COLON, rule, f"matches only where a real colon follows {colon[1]}", f"Write {meant}")
 
 
-def _breadth(rule: Rule, start: str, world: World) -> Iterator[Finding]:
-    concern = concern_about(rule, Rulebook(Policy(), start, world))
+def _breadth(rule: Rule, opinion: Opinion) -> Iterator[Finding]:
+    concern = opinion.of(rule)
     if concern is ANY_CODE:
         fix = "Name the scripts or subcommands that you need, one rule each."
         yield at_rule(Check.ANY_CODE, rule, concern.clause, fix)

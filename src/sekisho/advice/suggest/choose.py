@@ -44,10 +44,10 @@ class Advice:
     removed: int
 
 
-def suggest(calls: Iterable[PastCall], judge: Judge, start: str, limit: int = 15) -> Advice:
+def suggest(calls: Iterable[PastCall], judge: Judge, start: str, limit: int = 15, has_undo: bool = False) -> Advice:
     found = survey(calls, judge, start)
     world = judge.gate(start).world
-    vetting = Vetting(judge.policy, start, world, found.refused)
+    vetting = Vetting(judge.policy, start, world, found.refused, has_undo)
     demand: Counter[Grant] = Counter()
     for prompt in found.open:
         demand.update(dict.fromkeys((grant for need in prompt.needs for grant in need), prompt.count))

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from sekisho.advice.calls import main_field
@@ -19,15 +22,21 @@ from sekisho.effects.parts import OTHER, Part
 from sekisho.engine.decision import Call, Decision, Reason
 from sekisho.engine.remedy import rules_for
 from sekisho.gate.saving import DIRECTORIES
-from sekisho.policy.generate import command_rule, path_rule
+from sekisho.policy.breadth import allows_any_code
+from sekisho.policy.generate import command_rule, path_rule, wrapped
 from sekisho.policy.policy import Policy
 from sekisho.policy.rulebook import Rulebook
 from sekisho.policy.rules import Rule
+from sekisho.programs.actions import Action
 from sekisho.programs.model import Entry
+from sekisho.programs.name_hints import DEVELOPING
 from sekisho.syntax.words import sketches_of, word_from
 
 _MAX_KEPT = 30_000  # distinct calls; past that, those seen only once are forgotten
 _MAX_SEEN = 20  # commands kept for each grant
+_MAX_NAME = 6  # words in the name of a check
+_PLAIN_WORD = re.compile(r"[\w@./:=-]+")
+_CHECKING = DEVELOPING | {Action.RUN_TASK, Action.START_PACKAGE}
 _MAX_CALL = 4000  # a longer command is hardly made twice, and would only fill the memory
 
 
@@ -140,7 +149,10 @@ def _alternatives(reason: Reason, decision: Decision, rulebook: Rulebook) -> tup
         return _folders(part.cwd, False, rulebook) if part.cwd else ()
     texts = rules_for(reason, decision, rulebook) or []
     if part.sketch and texts:
-        texts += filter(None, _other_rules(part, texts[0].partition("(")[0]))
+        tool = texts[0].partition("(")[0]
+        texts += filter(None, _other_rules(part, tool))
+        if named := _check_rule(part, tool):
+            texts.insert(1 if texts[0].endswith(" *)") else 0, named)
     return tuple(Grant("allow", text) for text in dict.fromkeys(texts))
 
 
@@ -160,6 +172,29 @@ def _other_rules(part: Part, tool: str) -> Iterator[str | None]:
     if "--" in argv and (stem := rule(argv[: argv.index("--") + 1], exact=True)):
         yield stem[:-1] + " *)"  # what follows goes to the script, and cannot be one of its runner's options
     yield rule(argv, exact=True)
+
+
+def _check_rule(part: Part, tool: str) -> str | None:
+    """A wildcard right after the name of a check or a task, as in `pnpm --filter api build *` or `npx eslint *`.
+
+    A prompt is more careful, since it does not vet the rule that it saves.
+    """
+    command = part.command
+    if command is None or part.needs_exact_rule or part.assignments:
+        return None
+    entry = command.spec.entry
+    is_named_by_verb = bool(entry.verbs) and all(verbs.action in DEVELOPING for verbs in entry.verbs)
+    if not (entry.action in _CHECKING or is_named_by_verb or command.root.entry.runs_project_scripts):
+        return None
+    least = len(command.path) + (2 if is_named_by_verb else 1)
+    return _shortest_rule(tool, tuple(takewhile(_PLAIN_WORD.fullmatch, part.sketch[:_MAX_NAME])), least)
+
+
+@lru_cache(maxsize=4096)
+def _shortest_rule(tool: str, words: tuple[str, ...], least: int) -> str | None:
+    starts = (words[:length] for length in range(least, len(words) + 1) if not words[length - 1].startswith("-"))
+    rules = (Rule(wrapped(tool, " ".join(start) + " *"), "allow") for start in starts)
+    return next((rule.text for rule in rules if not allows_any_code(rule, scripts=True)), None)
 
 
 def _is_described(entry: Entry) -> bool:

@@ -1,7 +1,8 @@
 """Whether a grant is safe to propose. It is judged by all that it would allow, not by the calls that were seen.
 
 `advice/opinion.py` says what a wildcard covers. A serious concern always holds a rule back, and a lighter one does
-unless the rule is for everyday work. A program that is not known gets only exact commands, such as `mytool status`.
+unless the rule is for everyday work, or undo would put it right. A program that is not known gets only exact commands,
+such as `mytool status`.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ import re
 from collections.abc import Sequence
 
 from sekisho.advice.calls import written
-from sekisho.advice.opinion import ANY_CODE, Weight, concern_about
+from sekisho.advice.opinion import ANY_CODE, Opinion, Weight
 from sekisho.advice.past import PastCall
 from sekisho.advice.policies import gate_on
 from sekisho.advice.secret_files import secret_files
@@ -42,7 +43,7 @@ _EVERYDAY = DEVELOPING | {Action.STAGE, Action.COMMIT}
 _SAY_LITTLE = frozenset((Action.INSPECT, Action.RUN, Action.START, Action.START_PACKAGE))
 _LOOKING = frozenset(
     """status list ls show view get describe info search find read diff log logs doc docs help version where why
-    outdated checks capture ready ps""".split()
+    outdated checks capture ready ps watch""".split()
 )
 _ACTING = frozenset(
     "run exec execute eval evaluate sql shell script code command write create update set and or".split()
@@ -50,11 +51,17 @@ _ACTING = frozenset(
 
 
 class Vetting:
-    def __init__(self, policy: Policy, start: str, world: World, refused: Sequence[PastCall] = ()) -> None:
+    """`has_undo` says that the hook saves what a call would destroy, wherever the grants will apply."""
+
+    def __init__(
+        self, policy: Policy, start: str, world: World, refused: Sequence[PastCall] = (), has_undo: bool = False
+    ) -> None:
+        self.has_undo = has_undo
         self.start = start
         self.world = world
         self.present = gate_on(policy, start, world).rulebook
         self.bare = gate_on(Policy(), start, world).rulebook
+        self.opinion = Opinion(start, world, self.present.catalogue)
         self.around = Surroundings(self.bare, Conversation())
         self.refused = [
             (past.call, mode, _stops(decide(past.call, self.bare, Context(mode))))
@@ -79,7 +86,7 @@ class Vetting:
 
     def caveat(self, grant: Grant) -> str:
         """What a rule that is proposed allows besides its everyday use, as a clause. Empty if nothing is known."""
-        concern = None if grant.folder else concern_about(Rule(grant.text, "allow"), self.present)
+        concern = None if grant.folder else self.opinion.of(Rule(grant.text, "allow"))
         return concern.clause if concern else ""
 
     def _folder(self, folder: str) -> str | None:
@@ -125,7 +132,7 @@ class Vetting:
         parts = decide(Call(rule.tool, {"command": stem}), self.bare, Context()).parts
         if not parts or (is_open and allows_any_code(rule, scripts=True, catalogue=self.present.catalogue)):
             return ANY_CODE.clause
-        concern = concern_about(rule, self.present)
+        concern = self.opinion.of(rule)
         if concern and concern.is_serious:
             return concern.clause
         if is_open and (_takes_targets(parts[0]) or risky_word(stem)):
@@ -140,7 +147,9 @@ class Vetting:
         actions = actions_named(stem.split()[-1]) if runs_task else review.actions - _SAY_LITTLE
         if finding.answer is CLEAR and (not is_open or (actions and actions <= _EVERYDAY)):
             return None
-        if concern and concern.weight is Weight.RISK:
+        if concern and concern.weight is Weight.DISCARDS_WORK and self.has_undo and _is_undoable(parts[-1]):
+            return None
+        if concern and concern.weight > Weight.OWN_CODE:
             return concern.clause
         return _unless_named_routine(stem, parts[-1], is_open)
 
@@ -167,17 +176,29 @@ def _unless_named_routine(stem: str, part: Part, is_open: bool) -> str | None:
 def _takes_targets(part: Part) -> bool:
     """As in `make test deploy`, or `make test CC='any code'`."""
     entry = part.command.root.entry if part.command else None
-    return entry is not None and entry.runs_project_scripts and not entry.takes_subcommand
+    if entry is None or entry.takes_subcommand or not entry.runs_project_scripts:
+        return False
+    return entry.action is Action.RUN_TASK or entry.check is not None  # A check tells its targets apart.
+
+
+def _is_undoable(part: Part) -> bool:
+    """Whether it only changes branches or stashes, and undo knows what it would destroy."""
+    if part.command is None or part.command.spec.entry.action not in (Action.BRANCH, Action.STASH):
+        return False
+    return any(spec.entry.destroys for spec in part.command.spec.and_below())
 
 
 def _is_named_routine(part: Part, is_open: bool) -> bool:
     """A subcommand that looks, such as `status`, or a project's script for testing or building."""
     command = part.command
     words = [word for word in part.sketch[1:] if word[:1] != "-"]
-    if command is None or not words or (command.is_known and not command.root.entry.takes_subcommand):
+    if command is None or not words:
         return False
     if command.spec.entry.runs_project_scripts:
-        return bool(actions := actions_named(words[-1])) and actions <= DEVELOPING
+        tasks = words if _takes_targets(part) else words[-1:]
+        return all(actions and actions <= DEVELOPING for actions in map(actions_named, tasks))
+    if command.is_known and not command.root.entry.takes_subcommand:
+        return False
     if command.subcommands and not command.unlisted_subcommand and not command.spec.entry.takes_subcommand:
         return command.subcommands[-1] in _LOOKING
     return _ACTING.isdisjoint(words[:2]) and not _LOOKING.isdisjoint(words[-1:] if is_open else words[:2])

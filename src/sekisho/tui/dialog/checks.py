@@ -7,7 +7,9 @@ from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
 from sekisho.advice.lint.overlap import shadowed
-from sekisho.advice.lint.single import check_rule, is_hooked
+from sekisho.advice.lint.single import check_rule
+from sekisho.advice.opinion import Opinion
+from sekisho.advice.policies import is_hooked
 from sekisho.disk.world import FOLDER, is_under
 from sekisho.effects.tools import FETCH, POWERSHELL, READER, SHELL, TOOLS, WRITER
 from sekisho.gate.saving import takes_effect
@@ -86,7 +88,7 @@ def rule_cautions(gate: Gate, rule: Rule, scope: str, tools: Collection[str] = (
         found.append(f"No built-in tool is called {rule.tool}. For a command, write Bash({rule.tool} *).")
     anchor = gate.settings.config_folder if gate.settings and scope == "user" else None
     rule = Rule(rule.text, rule.verdict, Source(scope, None, anchor))
-    findings = check_rule(rule, gate.start, gate.world, scope == "session" or is_hooked(scope, gate.policy))
+    findings = check_rule(rule, Opinion(gate.start, gate.world), scope == "session" or is_hooked(scope, gate.policy))
     found += (f"It {finding.message}. {finding.fix}" for finding in findings)
     if finding := shadowed(rule, gate.rulebook):
         found.append(f"It {finding.message}.")
