@@ -175,9 +175,8 @@ PROGRAMS = [
                 unsafe=True,
             ),
             Value("--transform,--xform --owner --group --mtime -b -K -N -V", unsafe=True),
-            Flag(
-                "-H -L", effects=[FOLLOWS_LINKS], unsafe=True
-            ),  # To GNU they take a value, which is then one more file.
+            # These are BSD's. To GNU they take a value, which then counts as one more file.
+            Flag("-H -L", effects=[FOLLOWS_LINKS], unsafe=True),
             OptionalValue("--checkpoint", unsafe=True),
             Value("-T,--files-from --add-file", READ, unsafe=True),
             Value("-g,--listed-incremental --index-file", WRITE, unsafe=True),

@@ -69,6 +69,12 @@ def _decoded_input(part: Part, line: Line) -> str | None:
         return None
 
 
+def _base64(run: Run) -> None:
+    """A second operand may be the output. BSD reads these options anywhere, so no value of one is an operand."""
+    for index, name in enumerate(run.command.operands):
+        run.use(WRITE if index else READ, name)
+
+
 _ENDS = [Flag("-q,--quiet,--silent -v,--verbose -z,--zero-terminated -NUM"), Value("-n,--lines -c,--bytes")]
 _BASE64_OPTIONS = [
     Flag("-d,-D,--decode --ignore-garbage"),
@@ -315,9 +321,10 @@ PROGRAMS = [
         kind=READ_ONLY,
         is_file_utility=True,
         probably_prints=_decoded_input,
+        handler=_base64,
         options=_BASE64_OPTIONS,
         operands=[READ, WRITE],
-        examples=[NeedsNoRule("base64 notes.txt"), Denied("base64 -i.env", by="Read(.env)")],
+        examples=[NeedsNoRule("base64 -i notes.txt -b 0"), Denied("base64 -i.env", by="Read(.env)")],
     ),
     Program(
         "base32",
