@@ -41,11 +41,8 @@ class Repository:
 
     @classmethod
     def around(cls, world: World, folder: str) -> Repository | None:
-        while not world.kind(join(folder, ".git")):
-            if folder == "/":
-                return None
-            folder = parent(folder[:MAX_PATH])
-        return cls(world, folder)
+        root = root_above(world, folder)
+        return cls(world, root) if root else None
 
     def other_checkouts(self) -> list[str]:
         """The main checkout and the linked worktrees, apart from this one and any that holds the home folder."""
@@ -87,6 +84,15 @@ class Repository:
                     if up_to is not None and path > up_to:
                         break
                     yield path
+
+
+def root_above(world: World, folder: str) -> str | None:
+    """The checkout that `folder` is in."""
+    while not world.kind(join(folder, ".git")):
+        if folder == "/":
+            return None
+        folder = parent(folder[:MAX_PATH])
+    return folder
 
 
 def _index_paths(data: bytes, hash_size: int) -> Iterator[str]:

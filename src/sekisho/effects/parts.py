@@ -174,7 +174,7 @@ class Part:
         return sketches_of(self.argv)
 
     def changed(self) -> list[File]:
-        return [file for file in self.files if file.access in CHANGES]
+        return [file for file in self.files if file.access in CHANGES] if self.files else []
 
     def only_looks(self) -> bool:
         """Whether it is read-only, and neither connects anywhere nor has its output written to a file."""
@@ -213,3 +213,8 @@ class Part:
 
     def __repr__(self) -> str:
         return f"Part({[fill(word, '?') for word in self.sketch]}, {self.kind.value}, {self.files})"
+
+
+def only_read(parts: Sequence[Part]) -> bool:
+    """Whether every part is read-only, and none has its output written to a file."""
+    return all(part.kind is READ_ONLY and not part.changed() for part in parts)

@@ -42,7 +42,9 @@ def decide(call: Call, rulebook: Rulebook, context: Context) -> Decision:
         reasons += [reason for reason in by_text if reason.verdict is not ALLOW]
     if policy.broken:
         reasons.insert(0, restriction(ASK, Code.BROKEN_SETTINGS, None, str(policy.broken[0])))
-    reasons = [reason if reason.verdict is ALLOW else _final(reason, policy, mode) for reason in reasons]
+    for index, reason in enumerate(reasons):
+        if reason.verdict is not ALLOW:
+            reasons[index] = _final(reason, policy, mode)
     return Decision(call, mode, reasons, analysis, policy.problems)
 
 

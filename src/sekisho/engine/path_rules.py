@@ -6,7 +6,7 @@ from itertools import islice
 
 from sekisho.analysis.builtins import STATEFUL
 from sekisho.disk import globs
-from sekisho.disk.repository import Repository
+from sekisho.disk.repository import Repository, root_above
 from sekisho.disk.world import FILE, FOLDER, CannotLook, TooManyFiles, join, upwards
 from sekisho.effects.codes import Code
 from sekisho.effects.files import CHANGES, LIST, PROBE, READ, File
@@ -40,6 +40,8 @@ def against_files(part: Part, verdict: Verdict, rules: ToolRules, world: World) 
     doubt = None
     for file in part.files:
         for paths, goes_inside in _lists_for(file, rules):
+            if not (file.doubt or file.tree or paths.banning(file.trail)):
+                continue  # It is one known file, and no rule names it.
             reason = _Match(part, file, verdict, paths, world).find(file, goes_inside)
             if reason and reason.verdict is verdict:
                 return reason
@@ -48,7 +50,9 @@ def against_files(part: Part, verdict: Verdict, rules: ToolRules, world: World) 
         return reason
     if doubt is None and part.reaches_too_many:
         return restriction(ASK, Code.TOO_MANY_FILES, part)
-    return doubt or _against_mentions(part, verdict, rules, world)
+    if doubt is None and part.mentions:
+        return _against_mentions(part, verdict, rules, world)
+    return doubt
 
 
 def _lists_for(file: File, rules: ToolRules) -> list[tuple[PathRules, bool]]:
@@ -170,9 +174,10 @@ def _against_git(part: Part, verdict: Verdict, paths: PathRules, world: World) -
     assert part.through_git
     doubt = None
     try:
-        repository = Repository.around(world, part.cwd or world.settled)
-        if repository is None or not paths.reaches(repository.root):
+        root = root_above(world, part.cwd or world.settled)
+        if root is None or not paths.reaches(root):
             return None
+        repository = Repository(world, root)
         for tree in part.through_git():
             reason = _in_git_tree(part, verdict, paths, tree, repository)
             if reason and reason.verdict is verdict:

@@ -55,7 +55,7 @@ class Permit:
             return [Reason(ALLOW, self.needs_nothing, part)]
         if part.kind is READ_ONLY and not (part.files or part.parent or has_children):
             return [Reason(ALLOW, Code.READ_ONLY, part)] if part.argv else []
-        reasons = self._for_changes(part)
+        reasons = self._for_changes(part) if part.files else []
         if part.parent in self._covering:
             self._covering.add(part)
             return reasons
@@ -64,7 +64,7 @@ class Permit:
             reasons += self._for_lack_of_rule(part)
         if has_children:
             self._pass_on(part, rule)
-        path_rule = self._check_files(part, rule, reasons)
+        path_rule = self._check_files(part, rule, reasons) if part.files else None
         if reasons or not (rule or part.argv or part.files):
             return reasons
         return [self._allowed(part, path_rule or rule, has_children)]
@@ -124,20 +124,20 @@ class Permit:
         return [self._by_mode(self.treats.edits, Code.EDIT, part)] if part.argv else []
 
     def _pass_on(self, part: Part, rule: Rule | None) -> None:
-        """Note what the verdict on `part` means for the commands that it starts."""
-        if part.kind is not READ_ONLY:
+        """Note what the verdict on `part` means for the commands that it starts. Otherwise each passes alone."""
+        if part.kind is not READ_ONLY:  # `sudo make` has been allowed or asked about as a whole.
             self._covering.add(part)
-        elif rule is None or rule is self.whole_rule:
+        elif rule is None or rule is self.whole_rule:  # With no rule of its own, `find -exec` may start only readers.
             if part.wrapping is READERS_ONLY or part.parent in self._readers_only:
                 self._readers_only.add(part)
-        elif part.wrapping is TRANSPARENT:
+        elif part.wrapping is TRANSPARENT:  # `Bash(timeout 5 make)` allows the `make` in it.
             self._passed_rules[part] = rule
-        elif part.wrapping is not OPAQUE:
+        elif part.wrapping is not OPAQUE:  # `Bash(sh -c 'make all')` was written for the whole script.
             self._covering.add(part)
 
     def _for_changes(self, part: Part) -> list[Reason]:
         """No allow rule lifts a write to a protected path, nor an edit in plan mode."""
-        changed = part.changed() if part.files else ()
+        changed = part.changed()
         reasons = []
         for file in changed:
             if name := safety.protected_name(file, self.world) or safety.settings_name(file, self.rulebook):
@@ -155,11 +155,12 @@ class Permit:
         """Add to `reasons` for the files that `rule` does not cover. Returns another rule that was needed for one."""
         if rule and rule.specifier is None:
             return None
-        are_all_bound = part.is_file_utility or (rule is None and part.kind is READ_ONLY)
+        # A rule for a command covers the files that it names, but never a redirect, nor the files of `cp` or `cat`.
+        checks_operands = part.is_file_utility or (rule is None and part.kind is READ_ONLY)
         used, has_edit = None, self.mode == Mode.PLAN  # In plan mode every edit has its reason already.
         for file in part.files:
             is_only_probed = file.access is PROBE and file.doubt is not Code.NETWORK_PATH
-            if is_only_probed or not (are_all_bound or file.is_redirect):
+            if is_only_probed or not (checks_operands or file.is_redirect):
                 continue
             outside = outside_name(file, self.rulebook, self.world)
             needs_edit = file.access in CHANGES and (file.is_redirect or not part.argv)

@@ -16,6 +16,7 @@ from __future__ import annotations
 from sekisho.disk.world import CannotLook
 from sekisho.effects.codes import Code
 from sekisho.effects.files import CHANGES, LIST, READ
+from sekisho.effects.parts import only_read
 from sekisho.effects.tools import tool_named
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import ALLOW, ASK, DENY, Context, Reason, restriction
@@ -26,7 +27,7 @@ from sekisho.review import memory
 from sekisho.review.finding import BLOCK, CLEAR, PERSON, UNSURE, Finding
 from sekisho.review.hazards import exposed_secret
 from sekisho.review.progress import Review
-from sekisho.review.recall import only_reads, remotes_of
+from sekisho.review.recall import remotes_of
 from sekisho.review.surroundings import Surroundings
 from sekisho.review.variables import may_change_shell
 
@@ -123,7 +124,7 @@ def note_allowed(
     files = [file for part in parts for file in part.files if not file.doubt]
     written = [file.path for file in files if file.access in CHANGES]
     written += next((reason.written for reason in decision.reasons if isinstance(reason, Cleared)), ())
-    changes_nothing = only_reads(parts)
+    changes_nothing = only_read(parts)
     if by_person and decision.mode == Mode.AUTO:
         written += remember_yes(gate, decision.call, conversation)
     if not changes_nothing:

@@ -6,6 +6,7 @@ The `undo` package is imported only for a call that may destroy something, and i
 from __future__ import annotations
 
 from sekisho.effects.codes import Code
+from sekisho.effects.parts import only_read
 from sekisho.effects.tools import WRITER, tool_named
 from sekisho.engine.decision import ALLOW, ASK, DENY, restriction
 from sekisho.engine.modes import Mode
@@ -104,7 +105,9 @@ def asking(decision: Decision, cause: str) -> Decision:
 
 def previewed(gate: Session, decision: Decision) -> Decision:
     """`decision` with the verdict that the step would leave. Only an allow can change, so no other is looked into."""
-    cause = UndoStep(gate, [decision]).obstacle() if decision.verdict is ALLOW and gate.saves_for_undo else None
+    if decision.verdict is not ALLOW or not gate.saves_for_undo or only_read(decision.parts):
+        return decision
+    cause = UndoStep(gate, [decision]).obstacle()
     return asking(decision, cause) if cause else decision
 
 

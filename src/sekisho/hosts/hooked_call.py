@@ -8,7 +8,7 @@ host. The reviews and the wording of a stop are imported on use, since most call
 from __future__ import annotations
 
 from sekisho.effects.codes import Code
-from sekisho.effects.parts import READ_ONLY
+from sekisho.effects.parts import only_read
 from sekisho.effects.tools import tool_named
 from sekisho.engine.decision import ALLOW, ASK, DENY, Call, Verdict
 from sekisho.engine.modes import Mode
@@ -217,7 +217,7 @@ class HookedCall(Driver):
 
 
 def _only_reads(decision: Decision) -> bool:
-    return decision.proof is not None and all(part.kind is READ_ONLY and not part.changed() for part in decision.parts)
+    return decision.proof is not None and only_read(decision.parts)
 
 
 def _label_of(reason: Reason) -> str:

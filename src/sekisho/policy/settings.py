@@ -117,7 +117,10 @@ class Settings:
         for path in self._absent:
             if _is_present(path):
                 return False
-        return all(_stamp(path) == stamp for path, stamp in self._stamps)
+        for path, stamp in self._stamps:  # noqa: SIM110 (every decision comes here, and a generator is slower)
+            if _stamp(path) != stamp:
+                return False
+        return True
 
     def _watch(self, path: str) -> None:
         """Note how `path` stands now, before it is read, so that any later change is seen."""

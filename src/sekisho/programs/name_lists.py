@@ -86,10 +86,6 @@ def attempt(line: Line, action: Callable[[], object], is_fit: Callable[[list[Par
     return was_fit
 
 
-def only_read(parts: Sequence[Part]) -> bool:
-    return all(part.kind is READ_ONLY and not part.changed() for part in parts)
-
-
 def are_only_read(names: Sequence[Word], parts: Sequence[Part]) -> bool:
     """Whether the parts are read-only, and either print the names or take each for a file."""
     return all(part.kind is READ_ONLY for part in parts) and _are_placed(names, parts)

@@ -53,7 +53,7 @@ class Run:
         part, command = self.part, self.command
         if part.argv[0] != command.root.key:
             self._identify()
-        if self.is_genuine and self._only_prints_help():
+        if command.options and self.is_genuine and self._only_prints_help():
             part.vouch(READ_ONLY)
             return
         self._check_understood()
@@ -89,7 +89,7 @@ class Run:
     def _only_prints_help(self) -> bool:
         """Whether the one argument, after any subcommands, asks for help or for the version."""
         argv, command = self.part.argv, self.command
-        if len(argv) != len(command.path) + 2 or not command.options or not command.is_known:
+        if len(argv) != len(command.path) + 2 or not command.is_known:
             return False
         root, last = command.root.entry, argv[-1]
         if self.entry.help is Help.NEVER or self._may_be_fed_code():

@@ -72,7 +72,7 @@ def sketches_of(words: Iterable[Word]) -> list[str]:
 
 def word_from(sketch: Word) -> Word:
     """The word that a sketch stands for. A word stays as it is."""
-    if isinstance(sketch, Unknown) or is_known(sketch):
+    if isinstance(sketch, Unknown) or sketch.isascii() or is_known(sketch):
         return sketch
     return Unknown(sketch)
 
@@ -88,7 +88,11 @@ def made_from(*words: Word) -> Unknown:
 
 
 def unknowns_among(words: Iterable[Word]) -> list[Unknown]:
-    return [word for word in words if isinstance(word, Unknown)]
+    unknowns = []
+    for word in words:
+        if isinstance(word, Unknown):
+            unknowns.append(word)
+    return unknowns
 
 
 def all_known(words: Iterable[Word]) -> list[str] | None:

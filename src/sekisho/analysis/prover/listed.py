@@ -6,7 +6,8 @@ read, so each function here tries the names out, and gives up if anything else c
 
 from __future__ import annotations
 
-from sekisho.programs.name_lists import all_names, are_only_read, attempt, names_printed_by, only_read
+from sekisho.effects.parts import only_read
+from sekisho.programs.name_lists import all_names, are_only_read, attempt, names_printed_by
 from sekisho.syntax.bash import nodes
 
 TYPE_CHECKING = False
