@@ -344,3 +344,18 @@ def test_only_arithmetic_that_cannot_fail_is_followed(shared_project, expected, 
 def test_syntax_that_the_prover_does_not_follow_passes_only_by_a_rule_for_all_of_it(shared_project, expected, command):
     judge(shared_project, expected, command, "acceptEdits", allow=["Bash(show *)", "Bash(declare *)", "Bash(eval *)"])
     judge(shared_project, "allow", command, allow=["Bash"])
+
+
+@table(r"""
+    ask   [[ $API_TOKEN == a* ]] && echo yes
+    ask   [ "$DB_PASSWORD" \> m ] && echo yes
+    ask   copy=$API_TOKEN; case $copy in a*) echo yes;; esac
+    ask   rest=${API_TOKEN#a}; [ -z "$rest" ] && echo yes
+    ask   rest=${API_TOKEN#a}; echo ${#rest}
+    ask   for piece in ${API_TOKEN//a/ }; do echo yes; done
+    allow [ -n "$API_TOKEN" ] && echo set
+    allow [[ -z ${API_TOKEN:-} || $DB_PASSWORD != "" ]] && echo ${#API_TOKEN}
+    allow [ "$CI" = true ] && case $OSTYPE in darwin*) echo mac;; esac
+""")
+def test_a_secret_variable_cannot_be_spelled_out_by_comparing_it(shared_project, expected, command):
+    judge(shared_project, expected, command)

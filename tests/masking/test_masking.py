@@ -26,6 +26,7 @@ SECRETS = [
     'curl -d "{\\"password\\":\\"«abc»\\"}" x',
     "cat > c.yml <<EOF\npassword: «hunter»\nclient_secret: «a1b2c3»\nEOF",
     "tool --password «hunter» --api-key=«abc» --token «abc123» -v",
+    "tool --key «hunter2hunter2» && sort --key 1,2 a && aws s3api get-object --key reports/2026-01.txt",
     "curl -H 'Authorization: Bearer «abc»' -H 'X-Api-Key:«def»' -H 'Cookie: a=«b»; sid=«c»' x",
     "curl -su admin:«hunter» 'https://x/?access_token=«abc123»&page=2'",
     "mysql -u root -p«hunter» db",

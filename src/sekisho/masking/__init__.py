@@ -14,8 +14,8 @@ is asked to approve.
 
 from sekisho.masking.bounds import head
 from sekisho.masking.inputs import Secrets, mask_input
-from sekisho.masking.names import names_secret
 from sekisho.masking.spans import MASK
 from sekisho.masking.texts import holds_secret, mask, mask_command
+from sekisho.programs.secret_names import names_secret
 
 __all__ = ["MASK", "Secrets", "head", "holds_secret", "mask", "mask_command", "mask_input", "names_secret"]

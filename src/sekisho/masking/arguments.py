@@ -8,9 +8,9 @@ from __future__ import annotations
 import re
 
 from sekisho.masking.labels import command_start
-from sekisho.masking.names import NO, SURELY, certainty, looks_random, may_name_secret, names_secret
 from sekisho.masking.programs import described
 from sekisho.programs.model import COMMAND
+from sekisho.programs.secret_names import MAYBE, NO, SURELY, certainty, looks_random, may_name_secret, names_secret
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _SETTERS = ("set", "config", "put", "setenv", "setx")  # as in `config set api_key S`
 _ENVIRONMENT_OPTIONS = ("-e", "--env")
 _NAME_OPTIONS = ("--name", "--key", "-n")  # as in `--name /db/password --value S`
+_SHORTEST_KEY = 12
 _ASSIGNED = r"(?:--?[\w-]+=)??([\w.:/-]+)\+?="
 
 
@@ -141,7 +142,8 @@ class Arguments:
             self._read_named(index)
 
     def _read_assigned(self, index: int, name: str, start: int) -> None:
-        text, level = self.texts[index], certainty(name)
+        text = self.texts[index]
+        level = _option_certainty(name, text[start:])
         if level == NO or text[start:].startswith(("'", '"')):  # Quotes inside a word mean that it is code.
             return
         if name.startswith("-"):
@@ -155,7 +157,7 @@ class Arguments:
 
     def _read_named(self, index: int) -> None:
         name, value = self.texts[index], self.texts[index + 1]
-        level = certainty(name)
+        level = _option_certainty(name, value)
         if level == NO or value.startswith("--") or re.fullmatch(r"-[A-Za-z]+|[=:<>]+", value):
             return
         if name.startswith("-"):
@@ -189,6 +191,13 @@ class Arguments:
             and not re.search(r"[/ ]|\.\w", self.texts[index])
         ):
             self._add(index)
+
+
+def _option_certainty(name: str, value: str) -> int:
+    """A bare `--key` most often takes a field or a path, so its value counts only if it is one random word."""
+    if name == "--key" and len(value) >= _SHORTEST_KEY and re.fullmatch(r"[\w+=-]+", value) and looks_random(value):
+        return MAYBE
+    return certainty(name)
 
 
 def _is_assignment(word: Word) -> bool:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from sekisho.masking.bounds import Bounds
-from sekisho.masking.names import names_secret
 from sekisho.masking.shapes import shaped_secrets
 from sekisho.masking.spans import MASK, hidden, shifted
 from sekisho.masking.texts import repeats, secret_spans, word_spans
 from sekisho.masking.words import Word
+from sekisho.programs.secret_names import names_secret
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from sekisho.masking.names import MAYBE, NO, SURELY, certainty, is_placeholder, looks_random, may_name_secret
+from sekisho.programs.secret_names import MAYBE, NO, SURELY, certainty, is_placeholder, looks_random, may_name_secret
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ import re
 from sekisho.masking.arguments import Arguments
 from sekisho.masking.commands import Command, gaps, loose_commands, parsed_commands
 from sekisho.masking.labels import labelled_secrets
-from sekisho.masking.names import SURELY, certainty, is_placeholder, looks_random
 from sekisho.masking.shapes import shaped_secrets
 from sekisho.masking.spans import merged, shifted
+from sekisho.programs.secret_names import SURELY, certainty, is_placeholder, looks_random
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

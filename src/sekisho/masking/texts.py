@@ -9,10 +9,10 @@ import re
 from functools import lru_cache
 
 from sekisho.masking.commands import Command
-from sekisho.masking.names import looks_random
 from sekisho.masking.programs import own_count
 from sekisho.masking.search import Search
 from sekisho.masking.spans import hidden, merged
+from sekisho.programs.secret_names import looks_random
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -20,7 +20,7 @@ from sekisho.analysis.builtins import (
 )
 from sekisho.analysis.prover.numbers import is_plain_number
 from sekisho.analysis.prover.state import UNSET, either, one_of
-from sekisho.analysis.prover.variables import assign, variable
+from sekisho.analysis.prover.variables import assign, check_comparison, variable
 from sekisho.effects.codes import Code
 from sekisho.effects.parts import READ_ONLY
 from sekisho.programs.run import Run
@@ -187,6 +187,7 @@ def _check_operands(line: Line, part: Part, words: Sequence[Word], state: State)
             raise CannotProve(Code.EVALUATES, sketch_of(operand), part.span)
         if word == "-o" and may_be_secret(operand):
             part.object(Code.ENVIRONMENT)  # zsh quotes the name of an option that it does not know.
+    check_comparison(line, part, words)
     probe_tested_files(line, part, words)
 
 

@@ -9,7 +9,7 @@ from sekisho.analysis.prover import listed
 from sekisho.analysis.prover.builtins import double_brackets
 from sekisho.analysis.prover.commands import CommandProver
 from sekisho.analysis.prover.state import State, either, union
-from sekisho.analysis.prover.variables import after_match, assign
+from sekisho.analysis.prover.variables import after_match, assign, check_comparison
 from sekisho.effects.codes import Code
 from sekisho.effects.line import Process, TooComplex
 from sekisho.effects.parts import READ_ONLY
@@ -98,9 +98,11 @@ class Prover(CommandProver):
         return flow.redirected_body(self, node, part, state)
 
     def _case(self, node: nodes.Case, state: State) -> Outcome:
-        self.cases(node.words, state)
-        subject = node.words[0]
-        self.mark(subject.start, subject.end, state.process.cwd).vouch(READ_ONLY)
+        cases = self.cases(node.words, state)
+        subject = self.mark(node.words[0].start, node.words[0].end, state.process.cwd)
+        for case in cases:
+            check_comparison(self, subject, [case.assigned(word) for word in node.words])
+        subject.vouch(READ_ONLY)
         return flow.case_bodies(self, node, state)
 
     def _test(self, node: nodes.Test, state: State) -> Outcome:
@@ -138,6 +140,7 @@ class Prover(CommandProver):
         items = [item for case in cases for item in case.arguments(node.items)]
         for case in cases:
             self.list_globbed(head, case)
+        check_comparison(self, head, items)  # The number of turns shows where a value was split.
         name = node.variable.text or ""
 
         def once(states: list[State], item: Word) -> list[State]:

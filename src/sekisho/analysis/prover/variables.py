@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 
 from sekisho.analysis.attempt import CannotProve
-from sekisho.analysis.builtins import TERMINAL_SIZE, is_kept_by_the_shell
+from sekisho.analysis.builtins import FILE_TESTS, TERMINAL_SIZE, is_kept_by_the_shell
 from sekisho.analysis.expansion import trimmed
 from sekisho.analysis.prover.numbers import is_plain_number
 from sekisho.analysis.prover.state import choices_of
 from sekisho.effects.codes import Code
 from sekisho.effects.variables import is_harmless, is_influential
+from sekisho.programs.secret_names import names_secret
 from sekisho.syntax.bash import nodes
 from sekisho.syntax.words import (
     ANY_NUMBER,
@@ -24,6 +25,8 @@ from sekisho.syntax.words import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from sekisho.analysis.prover.state import Choices, State
     from sekisho.effects.line import Line
     from sekisho.effects.parts import Part
@@ -33,6 +36,7 @@ if TYPE_CHECKING:
 _NUMBERS = frozenset("RANDOM SRANDOM SECONDS LINENO PPID UID EUID BASHPID EPOCHSECONDS PIPESTATUS".split())
 _SET_BY_A_MATCH = ("MATCH", "MBEGIN", "MEND", "match", "mbegin", "mend")  # In zsh, by `[[ a =~ b ]]`.
 _DEFAULTS = ("-", ":-", "+", ":+", "?", ":?")
+_PRESENCE_TESTS = FILE_TESTS | {"-n", "-z", "!", "=", "==", "!=", "", "-a", "-o"}
 _EDITS = ("#", "##", "%", "%%", "/", "//", "/#", "/%", "^", "^^", ",", ",,")
 
 
@@ -55,6 +59,19 @@ def check_assignable(part: Part, state: State, name: str, values: Choices) -> No
     is_evaluated = name in TERMINAL_SIZE and not all(is_plain_number(value, state) for value in values)
     if is_evaluated or is_kept_by_the_shell(name) or not (name.isascii() and name.isidentifier()):
         raise CannotProve(Code.EVALUATES, name, part.span)
+
+
+def check_comparison(line: Line, part: Part, words: Sequence[Word]) -> None:
+    """Tests such as `[[ $API_TOKEN == a* ]]` would spell a secret out, though none of them prints it.
+
+    Only whether it is set may be asked, and only of the whole value: `-z "${API_TOKEN#a}"` is a comparison too.
+    """
+    if not any(map(may_be_secret, words)) or not any(map(names_secret, re.findall(r"\$\{?(\w+)", line.text))):
+        return
+    is_edited = re.search(r"\$\{\w+(?:[#%/^,]|:(?![-+?]))", line.text) is not None
+    asks_if_set = all(word in _PRESENCE_TESTS or word == FROM_ENVIRONMENT for word in words)
+    if is_edited or not asks_if_set:
+        part.object(Code.ENVIRONMENT)
 
 
 def after_match(state: State, words: list[Word]) -> State:
@@ -109,8 +126,9 @@ def parameter(line: Line, piece: nodes.Parameter, state: State) -> Choices:
     if operand is None or not (is_plain and is_listed):
         raise CannotProve(Code.UNPROVEN, line.text[piece.start : piece.end], line.span(piece.start, piece.end))
     values = variable(line, piece.name, state)
-    if piece.prefix:
-        return (ANY_NUMBER,)
+    if piece.prefix:  # The length of what the line has cut from a secret would tell what the cut has matched.
+        is_cut_secret = piece.name in state.variables and any(map(may_be_secret, values))
+        return (FROM_ENVIRONMENT if is_cut_secret else ANY_NUMBER,)
     if piece.operator in _DEFAULTS:
         return _with_default(values, piece, operand)
     return choices_of(_edited(value, piece, operand) for value in values) if piece.operator else values
