@@ -33,8 +33,6 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from sekisho.places import make_private_folder, state_folder
 from sekisho.policy.document import MAX_SETTINGS_BYTES, SettingsError, parse, parse_bytes, read_bytes
 from sekisho.policy.editor import Editor
@@ -83,6 +81,8 @@ def edit(
     environ: Mapping[str, str] = os.environ,
 ) -> Edited:
     """Apply `change` to the file. `private` makes a new file its owner's alone; `environ` finds the state folder."""
+    from filelock import FileLock, Timeout  # It is slow to import, and most gates never save a rule.
+
     name = os.fspath(path)
     state = Path(state_folder(environ))
     in_state = True  # Whether what fails now is a lock or a backup.
