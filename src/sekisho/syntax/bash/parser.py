@@ -180,6 +180,8 @@ class Parser(SimpleCommands):
             return timer
         if re.compile(_ASSIGNMENT_OR_REDIRECT).match(self.text, self.position):
             return timer
+        if self.peek_token() in ("|", "&") and not self.text.startswith("&>", self.position):
+            raise self.unexpected()
         self.position = timer.start
         return None
 
@@ -246,7 +248,10 @@ class Parser(SimpleCommands):
 
     def _for(self) -> For | While:
         if self.take("(("):
-            return While(self.arithmetic(), self._loop_body())
+            start, header = self.position, self.arithmetic()
+            if self.text.count(";", start, self.position) != 2:
+                raise Unsupported("a loop that does not plainly have three expressions", start)
+            return While(header, self._loop_body())
         variable = self.word()
         if not (variable.text or "").isidentifier():
             raise ShellSyntaxError("the loop's variable is not a name", variable.start)

@@ -274,6 +274,8 @@ class SimpleCommands(Lexer):
             raise Unsupported("a redirect that means more in zsh", self.position)
         if char == "-" and operator[-1] == "&" and self.text[self.position + 1 : self.position + 2] not in DELIMITERS:
             raise Unsupported("text after a closed descriptor", self.position)
+        if char.isdigit() and operator[-1] != "&" and _REDIRECT(self.text, self.position):
+            raise self.unexpected()  # In `<2>x`, the number belongs to the next redirect.
         target = self.word()
         redirect = Redirect(descriptor, operator, target)
         if len(descriptor) > 3:

@@ -1,0 +1,29 @@
+"""The inputs on which fuzzing has found a fault."""
+
+import pytest
+from fuzz.targets import SEEDS, Targets
+
+
+@pytest.fixture
+def targets(tmp_path):
+    return Targets(tmp_path)
+
+
+@pytest.mark.parametrize("name", SEEDS)
+def test_every_target_takes_its_seeds(targets, name):
+    seeds = targets.seeds(name)
+    assert seeds
+    for seed in seeds[:: len(seeds) // 20 + 1]:
+        getattr(targets, name)(seed)
+
+
+@pytest.mark.parametrize(
+    ("refused", "similar"),
+    [
+        (b"for ((n=0; m=0; i < 3; i++)); do a; done", b"for ((;;)); do a; done"),
+        (b"time || a", b"time &>x a"),
+        (b"cat <2>x", b"cat <&2>x"),
+    ],
+)
+def test_what_bash_refuses_is_refused(targets, refused, similar):
+    assert (targets.bash(refused), targets.bash(similar)) == (False, True)
