@@ -2,7 +2,8 @@
 
 Most commands destroy only the files that they write or remove. An entry for which that is not so has a `destroys`
 function. It returns None if the command destroys nothing, and otherwise a function that finds out what, so that the
-disk is looked at only when undo needs the answer.
+disk is looked at only when undo needs the answer. An entry that also replaces files which the line does not name, as
+`tar -x` does, has an `overwrites` function, which lists them.
 """
 
 from __future__ import annotations
@@ -12,15 +13,17 @@ from sekisho.effects.files import REMOVE, WRITE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
 
     from sekisho.disk.git_objects import GitObjects, Ref
     from sekisho.disk.world import World
     from sekisho.effects.files import File
     from sekisho.effects.parts import Part
+    from sekisho.programs.arguments import Command
 
     # It is given the disk, and every part of the call.
     Finder = Callable[[World, Sequence[Part]], "RepositoryLoss | None"]
+    Lister = Callable[[Part, Command, World], Iterable[str]]
 
 # Package managers and builds make these folders again. Undo leaves one out only if git ignores it too.
 REBUILT_FOLDERS = frozenset(
@@ -57,13 +60,14 @@ class RepositoryLoss:
 class Losses:
     """`files` are the written and removed ones whose content may be lost, and `created` the new ones."""
 
-    __slots__ = ("parts", "files", "created", "finders", "is_incomplete")
+    __slots__ = ("parts", "files", "created", "finders", "listers", "is_incomplete")
 
     def __init__(self, parts: Sequence[Part]) -> None:
         self.parts = parts
         self.files: list[tuple[Part, File]] = []
         self.created: list[File] = []
         self.finders: list[tuple[Part, Finder]] = []
+        self.listers: list[tuple[Part, Command, Lister]] = []
         self.is_incomplete = False  # A command removes more files than could be listed.
         for part in parts:
             if not part.remote and (part.files or part.command):
@@ -73,6 +77,8 @@ class Losses:
         entry = part.command.spec.entry if part.command else None
         if entry and entry.destroys and (finder := entry.destroys(part)):
             self.finders.append((part, finder))
+        if part.command and entry and entry.overwrites:
+            self.listers.append((part, part.command, entry.overwrites))
         if not part.files:
             return
         is_spoken_for = entry is not None and (entry.destroys is not None or entry.loses_nothing)
@@ -85,7 +91,7 @@ class Losses:
 
     def are_possible(self) -> bool:
         """False if the call only makes new files, and moves others to new names where it then leaves them."""
-        if self.finders or self.is_incomplete:
+        if self.finders or self.listers or self.is_incomplete:
             return True
         if not self.files:
             return False

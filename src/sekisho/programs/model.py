@@ -52,7 +52,7 @@ if TYPE_CHECKING:
     from sekisho.effects.parts import Part
     from sekisho.programs.actions import Hazard, Verbs
     from sekisho.programs.examples import Example
-    from sekisho.programs.losses import Finder
+    from sekisho.programs.losses import Finder, Lister
     from sekisho.programs.project import Project
     from sekisho.programs.run import Run
     from sekisho.programs.secrets import Masking
@@ -219,7 +219,7 @@ def unlisted_option(name: str) -> Option:
 class Entry:
     """What a program, or one of its subcommands, does with its arguments. Write a `Program` or a `Subcommand`."""
 
-    __slots__ = """destroys
+    __slots__ = """destroys overwrites
         names only_reads_with has_short_help same_as kind options operands subcommands handler is_wrapper
         is_file_utility edits_in_place replaces_files needs_exact_rule prints_arguments has_unsafe_arguments recurses
         follows_links defaults_to_here loses_nothing changes_any_file changes_directory language takes_queries
@@ -317,6 +317,7 @@ class Entry:
         keeps_lines_with: str | None = None,  # With only these options, it passes some input lines on unchanged.
         # -- What undo saves, where that is not the files that it writes or removes. `losses.py` explains it.
         destroys: Callable[[Part], Finder | None] | None = None,
+        overwrites: Lister | None = None,
     ) -> None:
         self.names = names
         self.same_as = same_as
@@ -384,6 +385,7 @@ class Entry:
         self.probably_prints = probably_prints
         self.keeps_lines_with = keeps_lines_with
         self.destroys = destroys
+        self.overwrites = overwrites
 
 
 class Program(Entry):

@@ -206,6 +206,7 @@ class _Restore:
             raise CannotRestore(f"what this would overwrite cannot be saved: {error}") from error
         # Until the restore is done, the call that is being restored stays the latest, so that it can be run again.
         self.store.add_call(overwritten, self.call.time - 0.001)
+        self.store.flush(overwritten)
         return overwritten
 
     def _overwritten_in_git(self, root: str, items: Iterable[Item]) -> RepositoryLoss:

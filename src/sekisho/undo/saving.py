@@ -21,6 +21,7 @@ def save(call: SavedCall, survey: Survey, store: Store) -> None:
             try:
                 add_contents(call, survey, store)
                 store.add_call(call, time.time())
+                store.flush(call)
             except OSError:
                 _tidy_if_possible(store, is_due=True)
                 raise

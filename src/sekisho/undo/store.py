@@ -12,6 +12,7 @@ SHA-256; commits and staged files are there as a git pack.
 
 from __future__ import annotations
 
+import errno
 import json
 import os
 import time
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 LOCK_WAIT_SECONDS = 10
+_FLUSH_SECONDS = 0.25  # Each file takes about a millisecond. The system writes the rest within half a minute.
 _TIDY_EVERY_SECONDS = 3600
 _FILL_AFTER_TIDY = 0.9  # Room is made for more than one save, since tidying reads every record.
 
@@ -127,6 +129,14 @@ class Store:
         self.prepare(len(record))
         self._write(self._record_of(call), record)
 
+    def flush(self, call: SavedCall) -> None:
+        """Write a saved call through to the disk. Otherwise a power cut could keep the removal and lose the copy."""
+        copies = (self.path_of(item.content) for item in call.items if item.content)
+        deadline = time.monotonic() + _FLUSH_SECONDS
+        for path in (self._record_of(call), self._calls, self._contents, *copies):
+            if os.name == "posix" and time.monotonic() < deadline:  # Windows flushes only what is open for writing.
+                _flush(path)
+
     def tidy(self, is_due: bool = False) -> None:
         """Remove the oldest calls until the limits hold, and the contents that no call names. The latest stays."""
         used, tidied = self._read_usage()
@@ -182,6 +192,17 @@ class Store:
         with open(self._arriving, "wb", opener=private) as file:
             file.write(data)
         os.replace(self._arriving, path)
+
+
+def _flush(path: str) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # Some file systems cannot flush a folder.
+            raise
+    finally:
+        os.close(descriptor)
 
 
 def _names_in(folder: str) -> list[str]:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from sekisho.disk.world import FILE, FOLDER, join, parent
+import os
+
+from sekisho.disk.world import FILE, FOLDER, CannotLook, join, parent
 from sekisho.effects.codes import Code
-from sekisho.effects.files import READ, REMOVE, File
+from sekisho.effects.files import READ, REMOVE, WRITE, File
 from sekisho.engine.path_rules import possible_names
 from sekisho.syntax.sketch import MARKERS, is_bounded, is_known
 from sekisho.undo.items import CannotSave
@@ -12,7 +14,7 @@ from sekisho.undo.survey import Survey
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container
+    from collections.abc import Container, Iterable
 
     from sekisho.disk.world import World
     from sekisho.effects.parts import Part, Span
@@ -34,10 +36,26 @@ def survey_of(losses: Losses, rulebook: Rulebook, max_bytes: float, left_out: Co
     for file in losses.created:
         if is_known(file.path) and rulebook.holds([file.path]):
             survey.add_path(file.path, is_whole=False)
+    for part, command, overwritten_by in losses.listers:
+        try:
+            _add_overwritten(overwritten_by(part, command, world.for_decision()), survey, rulebook)
+        except CannotLook:
+            continue  # Most such commands replace nothing, so names that cannot be had are no reason to ask.
     for part, find in losses.finders:
         if rulebook.holds([part.cwd or rulebook.start]) and (loss := find(world, losses.parts)):
             survey.add_loss(loss)
     return survey
+
+
+def _add_overwritten(paths: Iterable[str], survey: Survey, rulebook: Rulebook) -> None:
+    """New files are left out, or every large archive would be too many files to save."""
+    world = survey.world
+    for path in paths:
+        survey.check_time()
+        if os.path.lexists(world.native(path)) and world.kind(path) is not FOLDER:
+            for place in _places_of(File(WRITE, path, world.trail(path, "/")), world):
+                if rulebook.holds([place]):
+                    survey.add_path(place, is_whole=False)
 
 
 def _paths_meant(file: File, part: Part, world: World, lists: dict[Span, list[str]]) -> list[str]:

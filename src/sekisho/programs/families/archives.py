@@ -9,6 +9,7 @@ from sekisho.disk.walk import Excluding, Filtered
 from sekisho.effects.codes import Code
 from sekisho.effects.files import LIST, READ, REMOVE, WRITE
 from sekisho.effects.parts import READ_ONLY
+from sekisho.programs import overwrites
 from sekisho.programs.actions import Action
 from sekisho.programs.examples import Asks, Cleared, Denied, LeftAlone, NeedsNoRule
 from sekisho.programs.model import (
@@ -162,6 +163,7 @@ PROGRAMS = [
         kind=READ_ONLY,
         has_dashless_cluster=True,
         handler=_tar,
+        overwrites=overwrites.by_tar,
         options=[
             Flag("""-x,--extract,--get -t,--list -z,--gzip -j,--bzip2 -J,--xz --zstd -a,--auto-compress -v,--verbose
                 -O,--to-stdout -p -k -m -P,--absolute-names --wildcards --no-same-owner --exclude-vcs
@@ -202,6 +204,7 @@ PROGRAMS = [
         kind=READ_ONLY,
         options_come_first=True,
         handler=_unzip,
+        overwrites=overwrites.by_unzip,
         masking=[Masking(options="-P")],
         options=[Flag("-o -q -n -j -1"), Flag("-l -p -t -v -Z", effects=[LISTS]), Value("-d -P", unsafe=True)],
         examples=[

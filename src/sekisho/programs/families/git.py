@@ -9,7 +9,7 @@ from sekisho.disk.world import parent
 from sekisho.effects.codes import Code
 from sekisho.effects.files import LIST, READ, WRITE
 from sekisho.effects.parts import NEEDS_BARE_RULE, READ_ONLY
-from sekisho.programs import git_losses, git_review
+from sekisho.programs import git_losses, git_review, overwrites
 from sekisho.programs.actions import Action, Hazard, Verbs
 from sekisho.programs.copying import move
 from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, NeedsNoRule, NotCleared
@@ -1024,6 +1024,7 @@ PROGRAMS = [
                 "apply",
                 kind=READ_ONLY,
                 only_reads_with="--check --stat --numstat --summary",
+                overwrites=overwrites.by_patch,
                 options=[
                     Flag("--check --stat --numstat --summary --cached --index -R,--reverse -v,--verbose -z --recount"),
                     Value("-p"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from sekisho.effects.files import READ, WRITE
+from sekisho.programs import overwrites
 from sekisho.programs.actions import Action, Hazard, Verbs
 from sekisho.programs.copying import transfer
 from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, LeftAlone, NotCleared
@@ -189,6 +190,7 @@ PROGRAMS = [
     ),
     Program(
         "rsync",
+        overwrites=overwrites.by_rsync,
         handler=transfer,
         options=[
             Flag("""-v,--verbose -z,--compress -n,--dry-run -q,--quiet -c,--checksum -u,--update -R,--relative -h -P

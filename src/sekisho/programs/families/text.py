@@ -5,6 +5,7 @@ from __future__ import annotations
 from sekisho.effects.codes import Code
 from sekisho.effects.files import READ, WRITE
 from sekisho.effects.parts import READ_ONLY
+from sekisho.programs import overwrites
 from sekisho.programs.actions import Action
 from sekisho.programs.examples import Asks, Cleared, Denied, NeedsNoRule
 from sekisho.programs.filters import cut_out, translated
@@ -425,6 +426,7 @@ PROGRAMS = [
     ),
     Program(
         "patch",
+        overwrites=overwrites.by_patch,
         options=[
             Flag("-R,--reverse -N -f -s -b -l -t -u -E"),
             Value("-p,--strip -F,--fuzz"),
