@@ -61,3 +61,12 @@ def test_the_commands_of_the_rollout_guide_run_in_order(project):
         done = machine.sekisho(*line.split())
         assert done.returncode == 0, done.stdout + done.stderr
     assert json.loads(machine.sekisho("doctor", "--json").stdout)["level"] == "auto"
+
+
+@needs_lasting_copy
+def test_setup_leaves_an_agent_alone_whose_hook_the_administrator_installed(project, with_claude):
+    machine = Machine(project)
+    installed = machine.sekisho("install", "claude", "--scope", "managed", "--level", "observe").stdout
+    assert "more lines of the change" in installed and "with --scope managed" in installed
+    assert "There is nothing to install" in machine.sekisho("setup", "--yes", env=with_claude).stdout
+    assert not (project.home / ".claude/settings.json").exists()

@@ -16,6 +16,7 @@ from __future__ import annotations
 
 import json
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from dataclasses import replace
 
 from sekisho.cli.app import UsageError
@@ -30,6 +31,8 @@ from sekisho.policy.settings import Settings
 from sekisho.policy.writer import Edited
 from sekisho.visible import visible_line
 
+_DIFF_LINES = 30  # The same hook goes in for a dozen events, which would push all else off the screen.
+
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("host", choices=list(installation.EVENTS))
@@ -40,7 +43,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    install(arguments.host, arguments.scope, arguments.level, dry_run=arguments.dry_run, quiet=arguments.quiet)
+    host, scope = arguments.host, arguments.scope
+    install(host, scope, arguments.level, dry_run=arguments.dry_run, quiet=arguments.quiet)
+    if not arguments.dry_run:
+        for caution in cautions(host, scope):
+            print(caution)
     return 0
 
 
@@ -57,7 +64,7 @@ def install(host: str, scope: str, level: str | None, *, dry_run: bool = False, 
     if level_edited and edited and level_edited.path == edited.path and not dry_run:
         edited, level_edited = replace(level_edited, old=edited.old), None
     if level_edited and not quiet:
-        _print_diff(level_edited)
+        _print_diff(level_edited, dry_run)
     title = HOSTS[host].title
     if edited:
         print_change(edited, host, f"Installed the hook for {title}.", dry_run=dry_run, quiet=quiet)
@@ -65,7 +72,6 @@ def install(host: str, scope: str, level: str | None, *, dry_run: bool = False, 
         print(f"The hook for {title} is already installed in {visible_line(edited.path)}.")
     if not dry_run:
         _print_level(host, level, settings)
-        _print_cautions(host, scope, settings)
 
 
 def _check_that_it_answers(host: str, scope: str, settings: Settings) -> None:
@@ -113,13 +119,16 @@ def _print_level(host: str, wanted: str | None, settings: Settings) -> None:
         print(visible_line(f"Note: {cause}."))
     elif wanted and wanted != level and source:
         print(visible_line(f"Note: {source.path} sets the level, so {wanted} does not apply."))
+    elif level is Level.OBSERVE and source and source.scope == "managed":
+        print("  The managed settings choose the level, so run that as root, with --scope managed.")
 
 
-def _print_cautions(host: str, scope: str, settings: Settings) -> None:
-    for finding in health.switches(host, settings):
-        print(visible_line(f"{finding.text}. To fix it: {finding.fix}" if finding.fix else f"{finding.text}."))
+def cautions(host: str, scope: str) -> Iterator[str]:
+    """What the person must still do, or know, for the installed hook to run."""
+    for finding in health.switches(host, settings_here()):
+        yield visible_line(f"{finding.text}. To fix it: {finding.fix}" if finding.fix else f"{finding.text}.")
     if scope == "local" and host != "claude":
-        print("That file now names paths of this machine, so leave it out of git.")
+        yield "That file now names paths of this machine, so leave it out of git."
 
 
 def print_change(edited: Edited, host: str, done: str, *, dry_run: bool, quiet: bool = False) -> None:
@@ -128,11 +137,15 @@ def print_change(edited: Edited, host: str, done: str, *, dry_run: bool, quiet: 
     if is_brief and not dry_run:
         print(f"{'Wrote' if edited.new else 'Deleted'} {visible_line(edited.path)}.")
     else:
-        _print_diff(edited)
+        _print_diff(edited, dry_run)
     print("Nothing was written." if dry_run else f"{done} It applies from its next session.")
 
 
-def _print_diff(edited: Edited) -> None:
-    for line in edited.diff().split("\n"):
+def _print_diff(edited: Edited, is_whole: bool) -> None:
+    lines = edited.diff().split("\n")
+    shown = lines if is_whole or len(lines) <= 2 * _DIFF_LINES else lines[:_DIFF_LINES]
+    for line in shown:
         colour = {"+": "allow", "-": "deny"}.get(line[:1], "dim")
         print(paint(visible_line(line), "bold" if line.startswith(("+++", "---")) else colour))
+    if len(shown) < len(lines):
+        print(paint(f"… and {len(lines) - len(shown)} more lines of the change.", "dim"))

@@ -16,14 +16,15 @@ from sekisho.advice.past import History
 from sekisho.cli.app import UsageError
 from sekisho.cli.display import Display, counted
 from sekisho.cli.history_options import positive
-from sekisho.cli.install import install
+from sekisho.cli.install import cautions, install
 from sekisho.cli.options import settings_here
 from sekisho.cli.style import answer_to, paint
 from sekisho.hosts.comparison import Comparison, Effect, compare_levels
-from sekisho.hosts.installation import EVENTS
+from sekisho.hosts.installation import EVENTS, hooks_file, installed_in, read_hooks, scopes_of
 from sekisho.hosts.levels import Level, level_of
 from sekisho.hosts.promises import SUMMARIES
 from sekisho.hosts.request import HOSTS
+from sekisho.policy.document import SettingsError
 from sekisho.policy.settings import Settings
 
 _PROGRAMS = {"cursor": ("cursor-agent", "cursor")}  # The other hosts' programs are named as we name them.
@@ -38,10 +39,16 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     settings = settings_here()
-    hosts = _hosts_here(settings)
-    if not hosts:
+    found = _hosts_here(settings)
+    if not found:
         raise UsageError(f"none of {', '.join(EVENTS)} is on the PATH; `sekisho install HOST` installs all the same")
-    print(f"Found {', '.join(HOSTS[host].title for host in hosts)}.\n")
+    print(f"Found {', '.join(HOSTS[host].title for host in found)}.\n")
+    hosts = [host for host in found if not _has_managed_hook(host, settings)]
+    if managed := [HOSTS[host].title for host in found if host not in hosts]:
+        print(f"Your administrator has installed the hook for {', '.join(managed)}.\n")
+    if not hosts:
+        print("There is nothing to install. `sekisho doctor` checks the hooks.")
+        return 0
     history = History("/", settings.world, since=time.time() - arguments.days * 86400)
     _print_comparison(compare_levels(history), arguments.days, Display(settings.start, settings.world.home))
     level = _chosen_level(arguments, level_of(settings.policy()))
@@ -51,6 +58,8 @@ def run(arguments: Namespace) -> int:
     for host in hosts:
         print()
         install(host, "user", level.value, quiet=True)
+    if notes := [caution for host in hosts for caution in cautions(host, "user")]:
+        print(paint("\nBefore you go on:", "bold"), *(f"  {note}" for note in notes), sep="\n")
     print("\n`sekisho log` shows what the hook does, and `sekisho uninstall HOST` takes it out.")
     return 0
 
@@ -58,6 +67,16 @@ def run(arguments: Namespace) -> int:
 def _hosts_here(settings: Settings) -> list[str]:
     path = settings.world.environ.get("PATH")
     return [host for host in EVENTS if any(shutil.which(name, path=path) for name in _PROGRAMS.get(host, [host]))]
+
+
+def _has_managed_hook(host: str, settings: Settings) -> bool:
+    """A second hook would only judge each call twice."""
+    if "managed" not in scopes_of(host):
+        return False
+    try:
+        return any(installed_in(read_hooks(host, hooks_file(host, "managed", settings)) or {}))
+    except SettingsError:
+        return False
 
 
 def _print_comparison(found: Comparison, days: int, show: Display) -> None:
