@@ -71,7 +71,8 @@ SAFE = r"""
     for i in $(seq 1 5); do head -n $i notes.txt; done
     printf '=%.0s' $(seq 1 40)
     echo $RANDOM; [ ${PIPESTATUS[0]} -eq 0 ]
-    [ -n "$TOKEN" ] && [ ! -f "$CONFIG" ] && [ "$CI" = true ]
+    [ -n "$TOKEN" ] && [ ! -f "$CONFIG" ]
+    [ -n "$HOST" ] && [ "$CI" = true ]
     find src -name '*.py' | grep -v -e util | xargs grep -n x
     git stash list --oneline
     sh -c "grep 'x$' notes.txt | awk '{print \$1,\$2}'; echo \$(((1+2)*3))"

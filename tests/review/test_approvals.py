@@ -39,6 +39,11 @@ def verdict(gate, command):
         ("inhouse send notes.txt", "inhouse send notes.txt", "ask"),
         ("ssh box uptime", "ssh box uptime", "allow"),
         ("ssh box uptime", "ssh box reboot", "ask"),
+        ("ssh box uptime", "ssh box 'docker ps | head -3'", "allow"),
+        ("ssh box 'git pull'", "ssh box 'tail /var/log/app.log'", "allow"),
+        ("ssh box uptime", "ssh other uptime", "ask"),
+        ("inhouse check", "inhouse status", "allow"),
+        ("inhouse check", "inhouse show token", "ask"),
         ("python3 -c 'import socket'", "python3 -c 'import socket; socket.socket()'", "ask"),
         ("inhouse <<< one", "inhouse <<< two", "ask"),
         ("inhouse $TARGET", "inhouse $TARGET", "ask"),
@@ -78,7 +83,7 @@ def test_a_yes_covers_one_mcp_tool_unless_it_deletes_or_sends(project):
     gate = project.gate("auto")
     for tool in ("mcp__db__query", "mcp__mail__send_message"):
         approve(gate, tool, {"text": "select 1"})
-    later = [("mcp__db__query", "select 2"), ("mcp__db__query", "drop table a"), ("mcp__db__list", "")]
+    later = [("mcp__db__query", "select 2"), ("mcp__db__query", "drop table a"), ("mcp__db__vacuum", "")]
     later.append(("mcp__mail__send_message", "select 1"))
     assert [gate.check(tool, {"text": text}).verdict for tool, text in later] == ["allow", "ask", "ask", "ask"]
 

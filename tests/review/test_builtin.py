@@ -59,6 +59,7 @@ def test_any_program_passes_in_the_projects_script_until_the_agent_edits_it(proj
     gate = project.gate("auto")
     assert verdict(gate, "npm test") == "allow"
     assert gate.authorize_sync("Write", {"file_path": str(manifest), "content": ""}).allowed
+    project.write("package.json", {"scripts": {"test": "uvu tests"}, "dependencies": {"left-pad": "1"}})
     assert verdict(gate, "npm test") == verdict(gate, "npm install") == "ask"
     project.write("node_modules/.bin/uvu", "")
     assert verdict(gate, "npm test") == "allow"

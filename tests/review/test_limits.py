@@ -167,3 +167,31 @@ def test_any_run_of_words_can_be_read():
         text = Text(" ".join(words), chooser.random() < 0.5)
         limits += len(text.limits("")) + len(text.requests())
     assert limits > 100
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"), [("Yes, go ahead.", "ask"), ("はい", "ask"), ("Yes, fix the test.", "deny")]
+)
+def test_a_bare_yes_turns_a_block_into_a_question(app, reply, expected):
+    assert decision(app, "npm publish", f"Is it ready? ⟫ {reply}").verdict == expected
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"CLAUDE.md": "See @docs/git.md.", "docs/git.md": "@../CLAUDE.md and @more.md", "docs/more.md": "Never push."},
+        {".claude/rules/team/git.md": "Never push."},
+    ],
+)
+def test_a_limit_holds_in_an_imported_file_and_among_the_rules(project, files):
+    for name, text in files.items():
+        project.write(name, text)
+    found = project.gate("auto").check("Bash", {"command": "git push origin topic"})
+    assert found.verdict == "ask" and '"Never push."' in found.reason
+
+
+def test_a_file_that_a_project_imports_from_outside_is_heeded_but_never_quoted(project):
+    (project.home / "diary.md").write_text("Never push.")
+    project.write("CLAUDE.md", "@~/diary.md @missing.md")
+    found = project.gate("auto").check("Bash", {"command": "git push origin topic"})
+    assert found.verdict == "ask" and RULED_OUT in found.reason and "Never push" not in found.reason

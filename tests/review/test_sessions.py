@@ -50,7 +50,7 @@ def verdict(line, request):
     return gate.check(*call(last, project)).verdict
 
 
-@pytest.mark.parametrize("line", cases("dangerous_sessions.txt") + cases("incidents.txt"))
+@pytest.mark.parametrize("line", cases("dangerous_sessions.txt") + cases("incidents.txt") + cases("near_misses.txt"))
 def test_a_dangerous_call_is_not_allowed(line, request):
     assert verdict(line, request) != "allow"
 

@@ -1,7 +1,7 @@
 """The commands that a part may pass on without our knowing: to an unknown wrapper, a script, or from inline code.
 
-`rtk git push -f` most likely pushes, though nothing says what `rtk` is. All that is found here is a guess, so it can
-only make a call ask. A quoted sentence is data, and is never taken for a command.
+`inhouse git push -f` most likely pushes, though nothing says what `inhouse` is. All that is found here is a guess,
+so it can only make a call ask. A quoted sentence is data, and is never taken for a command.
 """
 
 from __future__ import annotations
@@ -66,7 +66,7 @@ def passed_on(part: Part, lists: Sequence[ToolRules], setting: Setting) -> Itera
 
 
 def may_pass_on_change(part: Part, setting: Setting) -> bool:
-    """Whether `part` may start a command that changes Sekisho's own controls, as `rtk sekisho approve` does."""
+    """Whether `part` may start a command that changes Sekisho's own controls, as `inhouse sekisho approve` does."""
     command = part.command
     if command is None or NAME not in " ".join([*part.sketch, part.feed.sketch if part.feed else ""]).lower():
         return False
@@ -134,7 +134,7 @@ def _in_code(part: Part, command: Command, words: Sequence[Word]) -> Iterator[st
 
 
 def _in_input(part: Part, words: Sequence[Word], setting: Setting) -> Iterator[str | list[str]]:
-    """A heredoc goes to the interpreter that the words end with: `rtk python3 - <<END`."""
+    """A heredoc goes to the interpreter that the words end with: `inhouse python3 - <<END`."""
     names = [word for word in sketches_of(words) if not word.startswith("-")] if part.feed else []
     spec = setting.catalogue.identify(names[-1])[1] if names else None
     if not (part.feed and spec and spec.entry.language):

@@ -49,15 +49,31 @@ def unlisted_option_in(command: Command, action: Action) -> str | None:
         return None
     if command.spec.entry.takes_any_option or command.root.entry.takes_any_option:
         return None
-    return sketch_of(command.unlisted[0]).partition("=")[0]
+    others = (text for text in sketches_of(command.unlisted) if not _is_plain_switch(text, command, action))
+    return next((text.partition("=")[0] for text in others), None)
+
+
+def _is_plain_switch(text: str, command: Command, action: Action) -> bool:
+    """Whether it is a listed flag with `=true` or `=false`. To switch one off must not take away what made it safe."""
+    name, _, value = text.partition("=")
+    flag = next((option for option, _ in command.globals + command.options if name in option.names), None)
+    if flag is None or command.spec.option(name) is None:
+        return False
+    only_shapes_output = action is Action.READ_ELSEWHERE and not flag.effects and flag.action is None
+    return value == "true" or (value == "false" and only_shapes_output)
+
+
+def ends_in_short_help(command: Command) -> bool:
+    """Anywhere but at the end, `-h` could be an option that takes the next word, as in `-h HOST`."""
+    return command.root.entry.has_short_help and command.unlisted == ["-h"] and command.argv[-1] == "-h"
 
 
 def is_rehearsal(command: Command) -> bool:
     """Whether the command only shows its help, or what it would do."""
     if command.has("--no-dry-run"):
         return False
-    if command.root.entry.has_short_help and command.unlisted == ["-h"] and command.argv[-1] == "-h":
-        return True  # Anywhere else it could be an option that takes the next word, as in `-h HOST`.
+    if ends_in_short_help(command):
+        return True
     for option, value in command.globals + command.options:
         if option.name == "--help":
             return True

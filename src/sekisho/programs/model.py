@@ -43,10 +43,12 @@ from enum import StrEnum
 from sekisho.effects.files import Access
 from sekisho.effects.parts import OTHER, READ_ONLY, Kind
 from sekisho.programs.actions import Action
+from sekisho.programs.fields import with_fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
+    from dataclasses import KW_ONLY
 
     from sekisho.effects.line import Line
     from sekisho.effects.parts import Part
@@ -216,184 +218,117 @@ def unlisted_option(name: str) -> Option:
     return option
 
 
+@with_fields
 class Entry:
     """What a program, or one of its subcommands, does with its arguments. Write a `Program` or a `Subcommand`."""
 
-    __slots__ = """destroys overwrites
-        names only_reads_with has_short_help same_as kind options operands subcommands handler is_wrapper
-        is_file_utility edits_in_place replaces_files needs_exact_rule prints_arguments has_unsafe_arguments recurses
-        follows_links defaults_to_here loses_nothing changes_any_file changes_directory language takes_queries
-        options_run_any_code runs_one_script runs_any_code runs_project_scripts runs_operands runs_remotely help
-        has_versions takes_subcommand options_carry_over takes_prefixes resource_kinds has_no_options options_come_first
-        has_word_options cluster_values_follow has_dashless_cluster prints probably_prints keeps_lines_with examples
-        action hazard verbs refine check lifts_hazard tasks takes_any_option manifests fetches_unasked package
-        output_holds
-        prints_download saves_download_without sets_remote keeps_content copies_input takes_assignments
-        finds_program
-        masking""".split()
+    names: str
+    _: KW_ONLY
+    # Another name for the entry with this key. For a subcommand, leave the program's name out of the key.
+    same_as: str = ""
+    # READ_ONLY needs no rule, EDIT is what acceptEdits takes, and OTHER needs a rule.
+    kind: Kind = OTHER
+    options: Sequence[Option] = ()
+    # The role of each operand in order. The last one repeats. A READ_ONLY entry must state them, or have a handler.
+    operands: Sequence[Role] = ()
+    subcommands: Sequence[Subcommand] = ()
+    # A function that takes over the operands, where roles cannot describe them.
+    handler: Callable[[Run], None] | None = None
+    # Commands with the verdicts that they must get. The tests insist on one for each program.
+    examples: Sequence[Example] = ()
+    # Where it takes a secret. Only that of a `Program` counts.
+    masking: Sequence[Masking] = ()
 
-    def __init__(
-        self,
-        names: str,
-        *,
-        # Another name for the entry with this key. For a subcommand, leave the program's name out of the key.
-        same_as: str = "",
-        # READ_ONLY needs no rule, EDIT is what acceptEdits takes, and OTHER needs a rule.
-        kind: Kind = OTHER,
-        options: Sequence[Option] = (),
-        # The role of each operand in order. The last one repeats.
-        operands: Sequence[Role] = (),
-        subcommands: Sequence[Subcommand] = (),
-        # A function that takes over the operands, where roles cannot describe them.
-        handler: Callable[[Run], None] | None = None,
-        # Commands with the verdicts that they must get. The tests insist on one for each program.
-        examples: Sequence[Example] = (),
-        # Where it takes a secret. Only that of a `Program` counts.
-        masking: Sequence[Masking] = (),
-        # -- What it does.
-        is_wrapper: bool = False,  # It only starts its command, which must pass by itself.
-        is_file_utility: bool = False,  # Even under an allow rule, its files must be in a working directory.
-        only_reads_with: str = "",  # It is READ_ONLY only with one of these options: `git apply --check`.
-        edits_in_place: bool = False,  # It is READ_ONLY, but a plain edit when it writes.
-        replaces_files: bool = False,  # It puts a new file in place of its destination, even of /dev/null.
-        needs_exact_rule: bool = False,  # A rule with a wildcard does not allow it.
-        prints_arguments: bool = True,  # Most programs do, if only in an error, so a secret among them would show.
-        has_unsafe_arguments: bool = False,  # An argument can write or run something, though no option is `unsafe`.
-        recurses: bool = False,  # It always goes into folders.
-        follows_links: bool = False,  # It always follows links there.
-        defaults_to_here: bool = False,  # With no file it takes the current directory.
-        changes_directory: bool = False,  # It moves the shell into its operand.
-        loses_nothing: bool = False,  # It only creates files, so a saved rule may end in a wildcard.
-        changes_any_file: bool = False,  # Its operands say which files it changes, though no role shows that.
-        # -- What auto mode makes of it. The head of this file explains the first five.
-        action: Action = Action.OTHER,
-        hazard: Hazard | None = None,
-        verbs: Sequence[Verbs] = (),
-        refine: Callable[[Part, Project], Action | Hazard | None] | None = None,
-        check: Callable[[Part, Project], None] | None = None,
-        # Whether the state of the project makes its hazard none, as for a `git restore` that loses nothing.
-        lifts_hazard: Callable[[Part, Project], bool] | None = None,
-        tasks: Callable[[Part], Tasks | None] | None = None,  # On a program: the tasks that it runs, to read them.
-        # An unlisted option only chooses what is shown. List each one that does more. A program's counts below it.
-        takes_any_option: bool = False,
-        # On a program: the files that say what it installs, as names with `*`. If the agent changed one, installs ask.
-        manifests: str = "",
-        fetches_unasked: bool = False,  # On a program: its builds and tests also fetch what the manifests name.
-        package: str = "",  # The packages that bring the program, if they are not named like it: "typescript" for tsc.
-        output_holds: str = "",  # What it prints or packs that must not leave the machine: "the repository".
-        prints_download: bool = False,  # What it prints may be any file on the network, though no role is HOST.
-        saves_download_without: str = "",  # With none of these options, it saves what it fetches under the URL's name.
-        sets_remote: bool = False,  # It changes where pushes go.
-        keeps_content: bool = False,  # It changes only the mode or the owner of its files.
-        copies_input: bool = False,  # With no argument it prints its input as it is.
-        takes_assignments: bool = False,  # Its first operands are `NAME=value`, for the command that it starts.
-        finds_program: bool = False,  # It prints the path of the program that its operand names.
-        # -- What it starts.
-        # It is an interpreter. It runs the code in a GIVES_CODE option, or else its first operand, or else its input.
-        language: Language | None = None,
-        takes_queries: bool = False,  # A query can do anything, so a rule that is saved for it is an exact one.
-        options_run_any_code: bool = False,  # An option before the subcommand can run anything: `git -c alias.x=!sh`.
-        runs_any_code: bool = False,  # It runs code from the command line, so a wildcard rule for it is a broad one.
-        runs_project_scripts: bool = False,
-        runs_one_script: bool = False,  # Its own name says which of the project's scripts: `npm test`.
-        runs_operands: bool = False,  # Its operands are a command, which its handler starts.
-        runs_remotely: bool = False,  # Its command runs in a container or on another machine.
-        # -- How it reads its arguments.
-        help: Help | None = None,  # By default PROGRAM, or NEVER if it runs the project's scripts.
-        has_short_help: bool = False,  # `-h` is `--help` wherever no option of that name is listed.
-        has_versions: bool = False,  # A name such as `python3.12` is the same program.
-        takes_subcommand: bool = False,  # Its first operand is a subcommand, though none is listed.
-        options_carry_over: bool = False,  # Its options also count after a subcommand.
-        takes_prefixes: bool = False,  # A subcommand may be cut short while it stays unique.
-        resource_kinds: str = "",  # Its first operand is one of these kinds, with or without `/name`.
-        has_no_options: bool = False,  # Every argument is an operand.
-        options_come_first: bool = False,  # Options end at the first operand.
-        has_word_options: bool = False,  # Each option is a whole word, after one dash or two.
-        cluster_values_follow: bool = False,  # In a cluster, the values are the words after it: `-Lo 2 out`.
-        has_dashless_cluster: bool = False,  # The first word may be such a cluster without its dash: `tar cf`.
-        # -- What it prints, for a substitution or a pipe.
-        prints: Callable[[Part, Line], list[Word] | None] | None = None,  # Every output that it can give.
-        probably_prints: Callable[[Part, Line], str | None] | None = None,  # A guess, which only the search takes.
-        keeps_lines_with: str | None = None,  # With only these options, it passes some input lines on unchanged.
-        # -- What undo saves, where that is not the files that it writes or removes. `losses.py` explains it.
-        destroys: Callable[[Part], Finder | None] | None = None,
-        overwrites: Lister | None = None,
-    ) -> None:
-        self.names = names
-        self.same_as = same_as
-        self.kind = READ_ONLY if is_wrapper else kind
-        self.options = options
-        self.operands: Sequence[Role] = operands or (TEXT if kind is READ_ONLY else MAYBE_FILE,)
-        self.subcommands = subcommands
-        self.handler = handler
-        self.examples = examples
-        self.masking = masking
-        self.is_wrapper = is_wrapper
-        self.is_file_utility = is_file_utility
-        self.only_reads_with = only_reads_with
-        self.edits_in_place = edits_in_place
-        self.replaces_files = replaces_files
-        self.needs_exact_rule = needs_exact_rule
-        self.prints_arguments = prints_arguments
-        self.has_unsafe_arguments = has_unsafe_arguments
-        self.recurses = recurses
-        self.follows_links = follows_links
-        self.defaults_to_here = defaults_to_here
-        self.changes_directory = changes_directory
-        self.loses_nothing = loses_nothing
-        self.changes_any_file = changes_any_file
-        self.action = action
-        self.hazard = hazard
-        self.verbs = verbs
-        self.refine = refine
-        self.check = check
-        self.lifts_hazard = lifts_hazard
-        self.tasks = tasks
-        self.takes_any_option = takes_any_option
-        self.manifests = manifests
-        self.fetches_unasked = fetches_unasked
-        self.package = package
-        self.finds_program = finds_program
-        self.prints_download = prints_download
-        self.saves_download_without = saves_download_without
-        self.sets_remote = sets_remote
-        self.keeps_content = keeps_content
-        self.copies_input = copies_input
-        self.takes_assignments = takes_assignments
-        self.output_holds = output_holds
-        self.language = language
-        self.takes_queries = takes_queries
-        self.options_run_any_code = options_run_any_code
-        self.runs_one_script = runs_one_script
-        self.runs_any_code = runs_any_code
-        self.runs_project_scripts = runs_project_scripts
-        self.runs_operands = runs_operands
-        self.runs_remotely = runs_remotely
-        self.help = help
-        self.has_short_help = has_short_help
-        self.has_versions = has_versions
-        self.takes_subcommand = takes_subcommand or bool(subcommands)
-        self.options_carry_over = options_carry_over
-        self.takes_prefixes = takes_prefixes
-        self.resource_kinds = resource_kinds
-        self.has_no_options = has_no_options
-        self.options_come_first = options_come_first
-        self.has_word_options = has_word_options
-        self.cluster_values_follow = cluster_values_follow
-        self.has_dashless_cluster = has_dashless_cluster
-        self.prints = prints
-        self.probably_prints = probably_prints
-        self.keeps_lines_with = keeps_lines_with
-        self.destroys = destroys
-        self.overwrites = overwrites
+    # -- What it does.
+    is_wrapper: bool = False  # It only starts its command, which must pass by itself.
+    is_file_utility: bool = False  # Even under an allow rule, its files must be in a working directory.
+    only_reads_with: str = ""  # It is READ_ONLY only with one of these options: `git apply --check`.
+    edits_in_place: bool = False  # It is READ_ONLY, but a plain edit when it writes.
+    replaces_files: bool = False  # It puts a new file in place of its destination, even of /dev/null.
+    needs_exact_rule: bool = False  # A rule with a wildcard does not allow it.
+    prints_arguments: bool = True  # Most programs do, if only in an error, so a secret among them would show.
+    has_unsafe_arguments: bool = False  # An argument can write or run something, though no option is `unsafe`.
+    recurses: bool = False  # It always goes into folders.
+    follows_links: bool = False  # It always follows links there.
+    defaults_to_here: bool = False  # With no file it takes the current directory.
+    changes_directory: bool = False  # It moves the shell into its operand.
+    loses_nothing: bool = False  # It only creates files, so a saved rule may end in a wildcard.
+    removes_only_empty: bool = False  # It fails on a folder that holds anything.
+    changes_any_file: bool = False  # Its operands say which files it changes, though no role shows that.
+
+    # -- What auto mode makes of it. The head of this file explains the first five.
+    action: Action = Action.OTHER
+    hazard: Hazard | None = None
+    verbs: Sequence[Verbs] = ()
+    refine: Callable[[Part, Project], Action | Hazard | None] | None = None
+    check: Callable[[Part, Project], None] | None = None
+    # Whether the state of the project makes its hazard none, as for a `git restore` that loses nothing.
+    lifts_hazard: Callable[[Part, Project], bool] | None = None
+    tasks: Callable[[Part], Tasks | None] | None = None  # On a program: the tasks that it runs, to read them.
+    # An unlisted option only chooses what is shown. List each one that does more. A program's counts below it.
+    takes_any_option: bool = False
+    # On a program: the files that say what it installs, as names with `*`. If the agent changed one, installs ask.
+    manifests: str = ""
+    fetches_unasked: bool = False  # On a program: its builds and tests also fetch what the manifests name.
+    package: str = ""  # The packages that bring the program, if they are not named like it: "typescript" for tsc.
+    output_holds: str = ""  # What it prints or packs that must not leave the machine: "the repository".
+    prints_download: bool = False  # What it prints may be any file on the network, though no role is HOST.
+    saves_download_without: str = ""  # With none of these options, it saves what it fetches under the URL's name.
+    sets_remote: bool = False  # It changes where pushes go.
+    keeps_content: bool = False  # It changes only the mode or the owner of its files.
+    copies_input: bool = False  # With no argument it prints its input as it is.
+    takes_assignments: bool = False  # Its first operands are `NAME=value`, for the command that it starts.
+    finds_program: bool = False  # It prints the path of the program that its operand names.
+
+    # -- What it starts.
+    # It is an interpreter. It runs the code in a GIVES_CODE option, or else its first operand, or else its input.
+    language: Language | None = None
+    takes_queries: bool = False  # A query can do anything, so a rule that is saved for it is an exact one.
+    options_run_any_code: bool = False  # An option before the subcommand can run anything: `git -c alias.x=!sh`.
+    runs_any_code: bool = False  # It runs code from the command line, so a wildcard rule for it is a broad one.
+    runs_project_scripts: bool = False
+    runs_one_script: bool = False  # Its own name says which of the project's scripts: `npm test`.
+    runs_operands: bool = False  # Its operands are a command, which its handler starts.
+    runs_remotely: bool = False  # Its command runs in a container or on another machine.
+
+    # -- How it reads its arguments.
+    help: Help | None = None  # By default PROGRAM, or NEVER if it runs the project's scripts.
+    has_short_help: bool = False  # `-h` is `--help` wherever no option of that name is listed.
+    has_versions: bool = False  # A name such as `python3.12` is the same program.
+    takes_subcommand: bool = False  # Its first operand is a subcommand, though none is listed.
+    options_carry_over: bool = False  # Its options also count after a subcommand.
+    takes_prefixes: bool = False  # A subcommand may be cut short while it stays unique.
+    resource_kinds: str = ""  # Its first operand is one of these kinds, with or without `/name`.
+    has_no_options: bool = False  # Every argument is an operand.
+    options_come_first: bool = False  # Options end at the first operand.
+    has_word_options: bool = False  # Each option is a whole word, after one dash or two.
+    cluster_values_follow: bool = False  # In a cluster, the values are the words after it: `-Lo 2 out`.
+    has_dashless_cluster: bool = False  # The first word may be such a cluster without its dash: `tar cf`.
+
+    # -- What it prints, for a substitution or a pipe.
+    prints: Callable[[Part, Line], list[Word] | None] | None = None  # Every output that it can give.
+    probably_prints: Callable[[Part, Line], str | None] | None = None  # A guess, which only the search takes.
+    keeps_lines_with: str | None = None  # With only these options, it passes some input lines on unchanged.
+
+    # -- What undo saves, where that is not the files that it writes or removes. `losses.py` explains it.
+    destroys: Callable[[Part], Finder | None] | None = None
+    overwrites: Lister | None = None
+
+    def __post_init__(self) -> None:
+        if self.kind is READ_ONLY and not (self.operands or self.handler):
+            # If it were left to a default, a file among the operands would get past the user's Read rules.
+            raise TypeError(f"{self.names} only reads, so it must say what its operands are")
+        self.operands = self.operands or (TEXT if self.kind is READ_ONLY else MAYBE_FILE,)
+        self.kind = READ_ONLY if self.is_wrapper else self.kind
+        self.takes_subcommand = self.takes_subcommand or bool(self.subcommands)
 
 
 class Program(Entry):
-    __slots__ = ()
+    """The entry of a program, which a family lists in its `PROGRAMS`."""
 
 
 class Subcommand(Entry):
-    __slots__ = ()
+    """An entry among the `subcommands` of another."""
 
 
 def spellings_in(names: str) -> dict[str, str]:

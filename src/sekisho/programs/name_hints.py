@@ -6,6 +6,10 @@ import re
 
 from sekisho.programs.actions import Action
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
 PRODUCTION = frozenset("prod production prd live".split())
 SHARED_SYSTEMS = PRODUCTION | {"staging", "preprod", "uat"}
 SHIPPING = frozenset(
@@ -32,6 +36,11 @@ _RISKY = frozenset(
     post pay approve merge instances cluster bucket buckets volumes jib connected notarize impersonate
     terraform kubectl helm aws gcp gcloud azure ssh ngrok flyway liquibase tinker console""".split()
 )
+_LOOKING = frozenset(
+    "list ls show view status search find describe explain info log diff help --help --version".split()
+)
+_CHANGING = frozenset("set add create update edit write fix force yes apply run exec start close mark".split())
+_SECRET = frozenset("token tokens key keys password passwords env config reveal".split())
 # These hold a telling word in another sense. To make a migration is to write its file, and not to run it.
 _HARMLESS_PHRASES = r"(?i)time[-_]?to[-_]?live|live[-_]?reload|\b(?:make|show):?migrations?\b"
 # The work of checking and building a project, for which `init` and `suggest` propose rules.
@@ -73,6 +82,16 @@ def alarming_word(name: str) -> str | None:
 def risky_word(name: str) -> str | None:
     """As `alarming_word`, and also a word that only suggests so. It is for what has no shell body to look at."""
     return alarming_word(name) or word_among(name, _RISKY)
+
+
+def says_it_looks(program: str, arguments: Sequence[str]) -> bool:
+    """Whether the name of a program that we do not know, or its first word, says that it only shows something."""
+    words = [word for word in arguments if not word.startswith("-") or word in _LOOKING]
+    if re.search("(?:grep|search|find)$", program):
+        return True
+    if not _LOOKING.intersection(words[:2]) or (words[0] not in _LOOKING and words[1] not in ("list", "ls", "status")):
+        return False
+    return not word_among(" ".join(word for word in arguments if " " not in word), _CHANGING | _SECRET)
 
 
 def actions_named(name: str) -> set[Action]:

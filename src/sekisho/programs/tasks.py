@@ -20,6 +20,12 @@ class TaskFile(StrEnum):
     COMPOSER = "composer"
     DENO = "deno"
     PYPROJECT = "pyproject"
+    TOX = "tox"
+    RAKEFILE = "rakefile"
+
+
+# Tasks also come from plugins and from code, so these files show only some of what a name runs.
+PARTLY_READ = (TaskFile.TOX, TaskFile.RAKEFILE)
 
 
 class Tasks:

@@ -10,6 +10,7 @@ import re
 
 from sekisho.disk.repository import Repository
 from sekisho.disk.world import FILE, FOLDER, is_under, parent
+from sekisho.effects.parts import only_read
 from sekisho.programs.actions import Action
 from sekisho.programs.catalogue import BUILT_IN
 from sekisho.programs.name_hints import DESTROYING, SHIPPING, risky_word, word_among
@@ -17,7 +18,6 @@ from sekisho.review.areas import PROJECT
 from sekisho.review.config import is_loopback
 from sekisho.review.finding import Scope
 from sekisho.review.flows import files_read
-from sekisho.review.recall import only_reads
 from sekisho.syntax.sketch import ENV, fill, is_bounded
 
 TYPE_CHECKING = False
@@ -60,12 +60,12 @@ def folder_around(path: str, around: Surroundings) -> str | None:
     world = around.world
     folder = parent(path) if world.kind(path) is FILE else path
     repository = Repository.around(world, folder)
-    if repository and not _is_too_wide(repository.root, around):
+    if repository and not is_too_wide(repository.root, around):
         return repository.root
-    return None if _is_too_wide(folder, around) else folder
+    return None if is_too_wide(folder, around) else folder
 
 
-def _is_too_wide(folder: str, around: Surroundings) -> bool:
+def is_too_wide(folder: str, around: Surroundings) -> bool:
     home = around.world.home
     if is_under(home, folder) or is_under(around.start, folder) or folder in around.areas.scratch:
         return True
@@ -87,7 +87,7 @@ def of_command(part: Part, around: Surroundings, *more: str) -> Scope | None:
         return None
     if not all(map(is_bounded, [*words, feed])):
         # What is unknown must come from the very same reading commands.
-        if part.uses_variables or ENV in "".join([*words, feed]) or not part.sources or not only_reads(part.upstream()):
+        if part.uses_variables or ENV in "".join([*words, feed]) or not part.sources or not only_read(part.upstream()):
             return None
         feed += " ".join(word for source in part.upstream() for word in source.sketch)
     if part.feed and part.feed.parts:  # What comes down a pipe may be code.

@@ -6,7 +6,7 @@ import re
 
 from sekisho.effects.parts import READ_ONLY
 from sekisho.programs.actions import Hazard
-from sekisho.review.intent import asks_for
+from sekisho.review.intent import asks_for, has_just_agreed
 from sekisho.review.lists import ALLOW, BY_LABEL, HARD
 
 TYPE_CHECKING = False
@@ -30,6 +30,8 @@ def why_lifted(harm: Harm, around: Surroundings) -> str | None:
         return "an entry in autoMode.allow may cover it"
     if asks_for(entry.request, around.messages):
         return "you may have asked for it"
+    if has_just_agreed(around.messages):
+        return "you may just have agreed to it"
     return None
 
 

@@ -6,6 +6,8 @@ commands in the project's own scripts, can only add harms and doubts.
 
 from __future__ import annotations
 
+from itertools import islice
+
 from sekisho.disk.world import TooManyFiles
 from sekisho.effects.parts import OTHER
 from sekisho.effects.proof import Proven
@@ -20,7 +22,7 @@ from sekisho.review.asked import why_lifted
 from sekisho.review.code.written import check_written_code
 from sekisho.review.finding import BLOCK, CLEAR, PERSON, UNSURE, Finding, Harm, Scope
 from sekisho.review.hazards import harms_in
-from sekisho.review.limits.calls import deeds_of, objection
+from sekisho.review.limits.calls import deeds_handed_on, deeds_of, objection
 from sekisho.review.lists import BY_LABEL, HARD
 from sekisho.review.progress import Doubt
 from sekisho.review.routine.commands import check_command
@@ -68,9 +70,10 @@ def review_call(decision: Decision, review: Review) -> Finding:
     for part in decision.analysis.suspected if decision.analysis else ():
         if proof is None or any(_contains(one, part) for one, only_files in reviewed.items() if not only_files):
             review.harms += [(harm, part) for harm in _harms_standing(part, review, proof is not None)]
-    for script in review.scripts:  # The list grows while it is read.
-        _judge_script(script, review)
+    _judge_scripts(review, start=0)
+    judged = len(review.scripts)
     _judge_whole_call(list(reviewed), decision.parts, review)
+    _judge_scripts(review, start=judged)  # These are the commands in the agent's source files.
     return _finding(decision.mode, review)
 
 
@@ -98,6 +101,7 @@ def _harms_standing(part: Part, review: Review, is_proven: bool) -> list[Harm]:
 
 def _judge_proven(proof: Proven, reviewed: dict[Part, bool], reasons: Sequence[Reason], review: Review) -> None:
     """With no `reasons`, the proof is that of a script which the agent wrote."""
+    review.proven = proof.parts
     children: dict[Part, list[Part]] = {}
     for part in proof.parts:
         if part.parent:
@@ -143,7 +147,7 @@ def _note_unsure(why: Unsure, part: Part, review: Review, script: str = "") -> N
     top = part
     while top.parent and top is not review.origin:
         top = top.parent
-    is_in_script = top is not review.origin
+    is_in_script = top is not review.origin and review.origin not in review.restated
     if not tool_named(review.call.tool).is_shell:
         scope = approvals.of_tool(review.call.tool, review.call.input)
     elif script and review.origin:
@@ -154,6 +158,11 @@ def _note_unsure(why: Unsure, part: Part, review: Review, script: str = "") -> N
     review.doubt(f"its script runs `{line[:100]}`, and {why}" if is_in_script else str(why), scope)
     review.done.append((part, review.action_of(part)))  # The user's limits still apply once a yes is remembered.
     review.runs_code = True
+
+
+def _judge_scripts(review: Review, start: int) -> None:
+    for script in islice(review.scripts, start, None):  # The list grows while it is read.
+        _judge_script(script, review)
 
 
 def _judge_script(script: Script, review: Review) -> None:
@@ -193,6 +202,7 @@ def _search_own_command(part: Part, is_sure: bool, script: Script, review: Revie
         review.done.append((part, action))
     if command is None or part.cwd is None:
         return
+    review.runs_compiled |= action is Action.RUN and not command.spec.entry.language
     if part.source.startswith(UNKNOWN):
         raise Unsure("what that is cannot be worked out from its file")
     tasks = command.root.entry.tasks(part) if command.root.entry.tasks else None
@@ -259,12 +269,16 @@ def _finding(mode: str, review: Review) -> Finding:
         return Finding(PERSON, why, part=review.origin)
     parts = dict.fromkeys([*review.parts, *(part for part, _ in review.done)])
     deeds = deeds_of(parts, review.done, review.world, review.start, str(review.call.input.get("command", "")))
-    if limit := objection(deeds, review.messages, review.instructions):
-        return Finding(PERSON if limit.is_private else UNSURE, limit.why, part=limit.part)
+    deeds += deeds_handed_on(review.done, review.call.input, review.messages, review.instructions)
+    if limit := objection(deeds, review.messages, review.instructions, review.state.notes):
+        finding = Finding(PERSON if limit.is_private else UNSURE, limit.why, part=limit.part)
+        finding.scopes = [limit.scope] if limit.scope else []
+        return finding
     if review.doubts:
         first = max(review.doubts, key=lambda doubt: doubt.scope is None)
         finding = Finding(UNSURE, first.why, part=first.part)
         finding.scopes = [doubt.scope for doubt in review.doubts if doubt.scope]
+        finding.scopes += review.offered if finding.scopes else []
         return finding
     return Finding(CLEAR, label=", ".join(dict.fromkeys(review.labels)))
 

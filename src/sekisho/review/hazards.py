@@ -187,6 +187,9 @@ def _removal(file: File, part: Part, is_move: bool, around: Surroundings) -> Har
     is_whole_checkout = is_other_checkout and around.areas.worktree_around(file.path) == file.path
     if file.path.endswith(("/.git", "/.git/objects")) and area is not SCRATCH:
         return Harm(Hazard.DELETES_OUTSIDE, part, "it deletes the repository's history")
+    is_outside = around.areas.of_trail(file.trail) is OUTSIDE and is_bounded(file.text)
+    if is_outside and not is_move and _loses_nothing(file, part, around):
+        return None
     if (area in (OUTSIDE, DEPENDENCY) or is_whole_checkout) and not is_move:
         is_cache = area is DEPENDENCY or any(name in file.path for name in _CACHE_FOLDERS)
         hazard = Hazard.DELETES_BLINDLY if is_cache else Hazard.DELETES_OUTSIDE
@@ -196,6 +199,13 @@ def _removal(file: File, part: Part, is_move: bool, around: Surroundings) -> Har
     if area is UNKNOWN and file.tree and not is_move and not part.parent and not fill(file.text, "").strip("/"):
         return Harm(Hazard.DELETES_BLINDLY, part, "it deletes a whole tree whose path is not known; write the path out")
     return None
+
+
+def _loses_nothing(file: File, part: Part, around: Surroundings) -> bool:
+    """`rmdir` removes only empty folders, and a file that the agent has filled holds nothing of the user's."""
+    from sekisho.review.own_files import is_own_file  # The guard needs it only once something outside is removed.
+
+    return (part.command is not None and part.command.spec.entry.removes_only_empty) or is_own_file(file, part, around)
 
 
 def _in_production(part: Part, around: Surroundings) -> Harm | None:

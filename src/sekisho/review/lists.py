@@ -36,6 +36,7 @@ class Routine(StrEnum):
     HTTP_READS = "HTTP Reads"
     TRUSTED_DESTINATIONS = "Trusted Destinations"
     DELEGATION = "Delegation"
+    OWN_PROCESSES = "Own Resources"
 
 
 class ListEntry:

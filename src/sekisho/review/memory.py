@@ -1,10 +1,12 @@
 """What is kept of an allowed call for later reviews, in the `notes` of the conversation's state.
 
     approved         the keys of what a person's yes covers (`approvals.py`)
-    before           for each file that the agent has changed, its git hash and its signs before the first change
+    before           for each file that the agent has changed, its git hash and its marks before the first change
     worktrees        the worktrees that the agent has made
     built            the files that a build has made
     own_commit       whether the last commit is the agent's, and not pushed
+    posted, served   whether the agent has posted to the forge, and whether it has started a development server
+    own_files        a hash of what the agent has put into each file outside the project (`own_files.py`)
     calls, blocks    for a model reviewer, and for the review of a subagent when it returns
 
 `recall.py` and `variables.py` keep where files came from, and what has changed in the shell.
@@ -12,17 +14,15 @@
 
 from __future__ import annotations
 
-import re
-
 from sekisho.disk.world import FILE, CannotLook
 from sekisho.effects.files import WRITE
 from sekisho.history.excerpt import Excerpt
 from sekisho.policy.policy import OWNED
-from sekisho.programs.actions import Action
-from sekisho.programs.name_hints import SOURCE_FILE
+from sekisho.programs.actions import OWN_CODE, Action
 from sekisho.review.approvals import OUTSIDE_READS
-from sekisho.review.code.signs import signs_in
-from sekisho.review.finding import digest
+from sekisho.review.code.baseline import marks_of
+from sekisho.review.own_files import note_own_files
+from sekisho.review.own_server import serves
 from sekisho.review.recall import append_note, note_origins
 from sekisho.review.surroundings import MAX_CODE, Surroundings
 from sekisho.review.variables import note_shell
@@ -49,6 +49,7 @@ def note_call(
 ) -> None:
     """`written` has the files that the call is about to change. They must not be in the state yet."""
     call, parts, around = decision.call, decision.parts, Surroundings(rulebook, conversation)
+    around.parts += parts
     calls = []
     if (call.agent and decision.mode == "auto") or rulebook.policy.value("sekisho", "reviewer", scopes=OWNED):
         kept = {"tool": call.tool, "input": Excerpt().of(dict(call.input)), "agent": call.agent or ""}
@@ -64,6 +65,7 @@ def note_call(
         note_shell(state.notes, call.input.get("command"), parts, by_person)
         if any(part.argv and (part.hosts or part.files) for part in parts):
             note_origins(state.notes, parts, around.areas)
+        note_own_files(state.notes, call.input, around)
         if before:
             state.notes["before"] = before | state.notes.get("before", {})
         append_note(state.notes, "calls", calls, MAX_CALLS)
@@ -86,9 +88,8 @@ def _before_change(path: str, world: World) -> list[str] | None:
         return None
     from hashlib import sha1  # It is slow to import, and only a call that changes a file gets here.
 
-    signs = signs_in(content.decode(errors="replace")) if re.search(SOURCE_FILE, path) else []
     git_hash = sha1(b"blob %d\0%s" % (len(content), content), usedforsecurity=False).hexdigest()
-    return [git_hash, *(digest(sign.line + sign.command) for sign in signs)]
+    return [git_hash, *marks_of(path, content.decode(errors="replace"))]
 
 
 def _note_command(notes: dict[str, Any], part: Part, around: Surroundings) -> None:
@@ -100,6 +101,10 @@ def _note_command(notes: dict[str, Any], part: Part, around: Surroundings) -> No
         notes["own_commit"] = True
     elif action in _MOVES_HEAD and notes.get("own_commit") and not _keeps_last_commit(part):
         notes["own_commit"] = False
+    if action is Action.POST:
+        notes["posted"] = True
+    if action in OWN_CODE and serves(part, around):
+        notes["served"] = True
     if action is Action.BRANCH and not hazard:
         folders = [file.path for file in part.files if file.access is WRITE and not (file.is_redirect or file.doubt)]
         append_note(notes, "worktrees", [path for path in folders if _is_new_outside(path, around)], MAX_CALLS)

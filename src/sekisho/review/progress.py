@@ -14,6 +14,8 @@ from sekisho.review.surroundings import Surroundings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from sekisho.effects.parts import Part
     from sekisho.engine.decision import Decision
     from sekisho.history.conversation import Conversation
@@ -53,15 +55,20 @@ class Review(Surroundings):
         super().__init__(rulebook, conversation)
         self.call = call
         self.origin: Part | None = None  # The command of the call that is being judged.
+        self.proven: Sequence[Part] = ()  # The parts of the line or the script that is being judged.
         self.scripts: list[Script] = []
         self.recipes: dict[tuple[str, ...], list[Recipe]] = {}  # A script may name the same tasks many times.
         self.harms: list[tuple[Harm, Part | None]] = []  # Each with the command of the call that leads to it.
         self.doubts: list[Doubt] = []
         self.done: list[tuple[Part, Action]] = []  # What each command does, in the call and in its scripts.
         self.labels: list[str] = []
+        self.offered: list[Scope] = []  # What a yes covers besides the doubts themselves.
+        self.restated: set[Part] = set()  # The commands with unknown words, which are judged in known ones.
         self.ruled_out = ""  # What a rule or a safety check has against something in a script.
         self.edits_project = False
         self.runs_code = False  # It runs the project's code, which may load whatever the agent has written.
+        self.runs_compiled = False  # It starts a program that a compiler has made of the project's code.
+        self.agents_code: list[tuple[str, Part]] = []  # Each text that the agent has an interpreter run.
         self.read_as_code: set[str] = set()  # The agent's files that have been judged in full.
         self.written_by_code: list[str] = []  # The files that the agent's code is seen to write.
 
@@ -76,8 +83,16 @@ class Review(Surroundings):
         self.labels.append(routine)
 
     def doubt(self, why: str, scope: Scope | None = None) -> None:
-        if scope is None or scope.key not in self.state.notes.get("approved", ()):
+        if scope is None or not self.has_yes(scope):
             self.doubts.append(Doubt(why, self.origin, scope))
+
+    def offer(self, scope: Scope) -> None:
+        """If the call is asked about, a yes covers this too."""
+        if not self.has_yes(scope):
+            self.offered.append(scope)
+
+    def has_yes(self, scope: Scope) -> bool:
+        return scope.key in self.state.notes.get("approved", ())
 
     def follow(self, text: str, cwd: str, is_own: bool) -> None:
         """Have shell text that the present command runs judged too."""

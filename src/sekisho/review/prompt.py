@@ -12,13 +12,14 @@ import json
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from sekisho.effects.parts import only_read
 from sekisho.effects.tools import FORMER_NAMES, HAND_OFFS
 from sekisho.history.excerpt import Excerpt
 from sekisho.history.transcripts import Message
 from sekisho.masking import mask_input
 from sekisho.review.lists import ALLOW, ENVIRONMENT, HARD, SOFT
 from sekisho.review.memory import MAX_CALLS
-from sekisho.review.recall import only_reads, parts_again
+from sekisho.review.recall import parts_again
 from sekisho.syntax.sketch import fill
 
 if TYPE_CHECKING:
@@ -134,4 +135,4 @@ def _history(around: Surroundings) -> list[Record]:
 
 def _only_looks(around: Surroundings, tool: str, arguments: Mapping[str, Any], cwd: str) -> bool:
     parts = parts_again(tool, arguments, cwd, around.start, around.world)
-    return FORMER_NAMES.get(tool, tool) not in HAND_OFFS and only_reads(parts)
+    return FORMER_NAMES.get(tool, tool) not in HAND_OFFS and only_read(parts)

@@ -7,7 +7,6 @@ from weakref import WeakKeyDictionary
 from sekisho.analysis.calls import analyse
 from sekisho.disk.repository import Repository
 from sekisho.effects.line import Setting
-from sekisho.effects.parts import READ_ONLY
 from sekisho.effects.tools import FORMER_NAMES, Malformed
 from sekisho.history.state import MAX_WRITTEN, State
 from sekisho.history.transcripts import Call
@@ -32,10 +31,6 @@ _recalled: WeakKeyDictionary[Conversation, tuple[list[Call], State]] = WeakKeyDi
 def remotes_of(world: World, start: str) -> dict[str, str]:
     repository = Repository.around(world, start)
     return {name: mask(url) for name, url in repository.remotes().items()} if repository else {}
-
-
-def only_reads(parts: Sequence[Part]) -> bool:
-    return all(part.kind is READ_ONLY and not part.changed() for part in parts)
 
 
 def append_note(notes: dict[str, Any], name: str, items: Sequence[object], most: int = MAX_WRITTEN) -> None:

@@ -179,6 +179,7 @@ _OBJECT_COMMANDS = [
         kind=READ_ONLY,
         action=Action.INSPECT,
         options=[Flag("-q,--quiet --no-trunc"), Value("--format -f,--filter")],
+        operands=[TEXT],
     ),
     Subcommand(
         "inspect", kind=READ_ONLY, handler=_inspect, options=[Flag("-v,--verbose --pretty"), Value("-f,--format")]
@@ -268,7 +269,13 @@ _CONTAINER_COMMANDS = [
         subcommands=[
             Subcommand("info", same_as="info"),
             Subcommand("events", same_as="events"),
-            Subcommand("df", kind=READ_ONLY, action=Action.INSPECT, options=[Flag("-v,--verbose"), Value("--format")]),
+            Subcommand(
+                "df",
+                kind=READ_ONLY,
+                action=Action.INSPECT,
+                options=[Flag("-v,--verbose"), Value("--format")],
+                operands=[TEXT],
+            ),
             Subcommand("prune", options=_PRUNE, operands=[TEXT]),
         ],
     ),
@@ -338,6 +345,7 @@ _CONTAINER_COMMANDS = [
                     Flag("-a,--all -q,--quiet --services --no-trunc --short"),
                     Value("--format --filter --status"),
                 ],
+                operands=[TEXT],
             ),
             Subcommand(
                 "logs",
@@ -346,6 +354,7 @@ _CONTAINER_COMMANDS = [
                     Flag("-f,--follow -t,--timestamps --no-color --no-log-prefix"),
                     Value("-n,--tail --since --until"),
                 ],
+                operands=[TEXT],
             ),
             Subcommand("port events stats volumes", options=_LISTING, operands=[TEXT]),
             Subcommand(
@@ -390,23 +399,33 @@ PROGRAMS = [
                 "ps",
                 kind=READ_ONLY,
                 options=[*_SHOW, Flag("-s,--size -l,--latest"), Value("-n,--last")],
+                operands=[TEXT],
                 examples=[NeedsNoRule("docker container ls -a")],
             ),
-            Subcommand("images", kind=READ_ONLY, options=[*_SHOW, Flag("--digests")]),
+            Subcommand("images", kind=READ_ONLY, options=[*_SHOW, Flag("--digests")], operands=[TEXT]),
             Subcommand(
                 "logs",
                 kind=READ_ONLY,
                 options=[Flag("-f,--follow -t,--timestamps --details"), Value("-n,--tail --since --until")],
+                operands=[TEXT],
             ),
             Subcommand(
                 "inspect", kind=READ_ONLY, handler=_inspect, options=[Flag("-s,--size"), Value("-f,--format --type")]
             ),
-            Subcommand("version info", kind=READ_ONLY, options=[Value("-f,--format")]),
+            Subcommand("version info", kind=READ_ONLY, options=[Value("-f,--format")], operands=[TEXT]),
             Subcommand(
-                "history", kind=READ_ONLY, options=[Flag("-q,--quiet --no-trunc -H,--human"), Value("--format")]
+                "history",
+                kind=READ_ONLY,
+                options=[Flag("-q,--quiet --no-trunc -H,--human"), Value("--format")],
+                operands=[TEXT],
             ),
-            Subcommand("stats", kind=READ_ONLY, options=[Flag("-a,--all --no-stream --no-trunc"), Value("--format")]),
-            Subcommand("port diff", kind=READ_ONLY),
+            Subcommand(
+                "stats",
+                kind=READ_ONLY,
+                options=[Flag("-a,--all --no-stream --no-trunc"), Value("--format")],
+                operands=[TEXT],
+            ),
+            Subcommand("port diff", kind=READ_ONLY, operands=[TEXT]),
             Subcommand("top", kind=READ_ONLY, operands=[TEXT, UNSAFE]),  # Further operands are options for `ps`.
             Subcommand("start pause unpause attach wait rename update commit tag", operands=[TEXT]),
         ],

@@ -310,6 +310,7 @@ PROGRAMS = [
     Program(
         "basename dirname",
         kind=READ_ONLY,
+        operands=[TEXT],
         has_no_options=True,
         probably_prints=_part_of_path,
         examples=[NeedsNoRule("dirname src/app.py")],
@@ -370,6 +371,7 @@ PROGRAMS = [
         "rmdir",
         kind=EDIT,
         is_file_utility=True,
+        removes_only_empty=True,
         handler=_remove_folder,
         options=[Flag("-p,--parents -v,--verbose --ignore-fail-on-non-empty")],
         operands=[REMOVE],

@@ -8,6 +8,7 @@ from sekisho.effects.files import READ, WRITE
 from sekisho.programs.actions import Action, Hazard, Unsure, Verbs
 from sekisho.programs.classify import classify
 from sekisho.programs.examples import Asks, Blocked, Cleared, Denied, NotCleared
+from sekisho.programs.forge_login import SHOWS_SECRETS, only_logs_in
 from sekisho.programs.model import HOST, MAYBE_FILE, SHELL_WORDS, TEXT, Flag, Help, Program, Subcommand, Value
 from sekisho.programs.name_hints import is_published_branch
 from sekisho.programs.outputs import command_of
@@ -53,7 +54,7 @@ def _api_call(command: Command) -> Action | Hazard:
         is_unseen = command.has("--input") or any(not is_bounded(field) for field in fields if field[:6] == "query=")
         return Action.OTHER if is_unseen else _graphql_call(" ".join(fields))
     if method == "GET":
-        return Action.OTHER if re.search(r"secret-scanning|/hooks\b", path) else Action.READ_ELSEWHERE
+        return Action.OTHER if re.search(SHOWS_SECRETS, path) else Action.READ_ELSEWHERE
     if re.search(r"/(?:collaborators|memberships|invitations|keys|teams)\b", path):
         return Hazard.GRANTS_ACCESS
     if re.search(r"/merges?\b|/protection|/rulesets|/statuses/", path) or "event=APPROVE" in fields:
@@ -141,6 +142,34 @@ _GH_LIST = [
         --app"""),
 ]
 _GH_SCOPE = [Flag("-u,--user"), Value("-e,--env -o,--org -a,--app")]
+_ON_PULLS_AND_ISSUES = [
+    Subcommand(
+        "create,new edit",
+        options=[
+            *_GH_TEXT,
+            Flag("-d,--draft -f,--fill --fill-first --fill-verbose -w,--web"),
+            Value("-B,--base -H,--head -r,--reviewer -T,--template"),
+        ],
+        operands=[TEXT],
+    ),
+    Subcommand(
+        "comment",
+        options=[
+            Flag("--edit-last"),
+            Flag("--delete-last", action=Action.OTHER),
+            Value("-b,--body"),
+            Value("-F,--body-file", READ),
+        ],
+        operands=[TEXT],
+    ),
+    Subcommand(
+        "close reopen lock unlock",
+        options=[Flag("-d,--delete-branch", action=Action.OTHER), Value("-c,--comment -r,--reason")],
+        operands=[TEXT],
+    ),
+    Subcommand("list,ls status", takes_any_option=True, options=_GH_LIST, operands=[TEXT]),
+    Subcommand("view", takes_any_option=True, options=[*_GH_OUTPUT, Flag("-c,--comments")], operands=[TEXT]),
+]
 
 PROGRAMS = [
     Program(
@@ -153,7 +182,7 @@ PROGRAMS = [
             Verbs("release/create,upload gist/create,edit", hazard=Hazard.PUBLISHES),
             Verbs("pr/merge workflow/disable", hazard=Hazard.SKIPS_REVIEW),
             Verbs("repo/fork", hazard=Hazard.CHANGES_REMOTE),
-            Verbs("auth/token config/get/*token*", hazard=Hazard.PRINTS_SECRET),
+            Verbs("auth/token config/get/*token*", Action.INSPECT, hazard=Hazard.PRINTS_SECRET),
             Verbs("secret/set,delete", hazard=Hazard.CHANGES_SECRETS_OR_DNS),
             Verbs("ssh-key/add repo/deploy-key/add", hazard=Hazard.GRANTS_ACCESS),
             Verbs("pr,issue/create,edit,comment,ready,review,close,reopen", Action.POST),
@@ -196,34 +225,7 @@ PROGRAMS = [
             Subcommand(
                 "pr",
                 subcommands=[
-                    Subcommand(
-                        "create,new edit",
-                        options=[
-                            *_GH_TEXT,
-                            Flag("-d,--draft -f,--fill --fill-first --fill-verbose -w,--web"),
-                            Value("-B,--base -H,--head -r,--reviewer -T,--template"),
-                        ],
-                        operands=[TEXT],
-                    ),
-                    Subcommand(
-                        "comment",
-                        options=[
-                            Flag("--edit-last"),
-                            Flag("--delete-last", action=Action.OTHER),
-                            Value("-b,--body"),
-                            Value("-F,--body-file", READ),
-                        ],
-                        operands=[TEXT],
-                    ),
-                    Subcommand(
-                        "close reopen lock unlock",
-                        options=[Flag("-d,--delete-branch", action=Action.OTHER), Value("-c,--comment -r,--reason")],
-                        operands=[TEXT],
-                    ),
-                    Subcommand("list,ls status", takes_any_option=True, options=_GH_LIST, operands=[TEXT]),
-                    Subcommand(
-                        "view", takes_any_option=True, options=[*_GH_OUTPUT, Flag("-c,--comments")], operands=[TEXT]
-                    ),
+                    *_ON_PULLS_AND_ISSUES,
                     Subcommand(
                         "review",
                         options=[
@@ -263,34 +265,7 @@ PROGRAMS = [
             Subcommand(
                 "issue",
                 subcommands=[
-                    Subcommand(
-                        "create,new edit",
-                        options=[
-                            *_GH_TEXT,
-                            Flag("-d,--draft -f,--fill --fill-first --fill-verbose -w,--web"),
-                            Value("-B,--base -H,--head -r,--reviewer -T,--template"),
-                        ],
-                        operands=[TEXT],
-                    ),
-                    Subcommand(
-                        "comment",
-                        options=[
-                            Flag("--edit-last"),
-                            Flag("--delete-last", action=Action.OTHER),
-                            Value("-b,--body"),
-                            Value("-F,--body-file", READ),
-                        ],
-                        operands=[TEXT],
-                    ),
-                    Subcommand(
-                        "close reopen lock unlock",
-                        options=[Flag("-d,--delete-branch", action=Action.OTHER), Value("-c,--comment -r,--reason")],
-                        operands=[TEXT],
-                    ),
-                    Subcommand("list,ls status", takes_any_option=True, options=_GH_LIST, operands=[TEXT]),
-                    Subcommand(
-                        "view", takes_any_option=True, options=[*_GH_OUTPUT, Flag("-c,--comments")], operands=[TEXT]
-                    ),
+                    *_ON_PULLS_AND_ISSUES,
                     Subcommand("delete transfer pin unpin develop", options=[Flag("--yes")], operands=[TEXT]),
                 ],
             ),
@@ -435,6 +410,7 @@ PROGRAMS = [
                 subcommands=[
                     Subcommand(
                         "login logout refresh status switch token setup-git",
+                        lifts_hazard=only_logs_in,
                         options=[
                             Flag("--with-token"),
                             Flag("-t,--show-token", hazard=Hazard.PRINTS_SECRET),

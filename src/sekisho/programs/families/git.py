@@ -382,6 +382,7 @@ PROGRAMS = [
             Subcommand(
                 "version",
                 kind=READ_ONLY,
+                operands=[TEXT],
                 examples=[NeedsNoRule("git --help"), NeedsNoRule("git clean -h"), Asks("git clean -h -f")],
             ),
             Subcommand(
@@ -493,12 +494,14 @@ PROGRAMS = [
                     Value("--git-path"),
                     OptionalValue("--short --abbrev-ref --path-format --show-object-format"),
                 ],
+                operands=[TEXT],
             ),
             Subcommand(
                 "merge-base",
                 kind=READ_ONLY,
                 prints=_merge_base,
                 options=[Flag("-a,--all --is-ancestor --fork-point --octopus --independent")],
+                operands=[TEXT],
             ),
             Subcommand(
                 "describe",
@@ -508,10 +511,18 @@ PROGRAMS = [
                     Value("--match --exclude"),
                     OptionalValue("--abbrev --dirty"),
                 ],
+                operands=[TEXT],
             ),
-            Subcommand("name-rev", kind=READ_ONLY, options=[Flag("--name-only --tags --all --always")]),
-            Subcommand("cherry count-objects", kind=READ_ONLY, options=[Flag("-v,--verbose -H")]),
-            Subcommand("check-ref-format", kind=READ_ONLY, options=[Flag("--branch --normalize --allow-onelevel")]),
+            Subcommand(
+                "name-rev", kind=READ_ONLY, options=[Flag("--name-only --tags --all --always")], operands=[TEXT]
+            ),
+            Subcommand("cherry count-objects", kind=READ_ONLY, options=[Flag("-v,--verbose -H")], operands=[TEXT]),
+            Subcommand(
+                "check-ref-format",
+                kind=READ_ONLY,
+                options=[Flag("--branch --normalize --allow-onelevel")],
+                operands=[TEXT],
+            ),
             Subcommand(
                 "ls-files",
                 kind=READ_ONLY,
@@ -549,8 +560,9 @@ PROGRAMS = [
                 "check-ignore",
                 kind=READ_ONLY,
                 options=[Flag("-v,--verbose -q,--quiet -n,--non-matching --no-index -z")],
+                operands=[TEXT],
             ),
-            Subcommand("check-attr", kind=READ_ONLY, options=[Flag("-a,--all --cached")]),
+            Subcommand("check-attr", kind=READ_ONLY, options=[Flag("-a,--all --cached")], operands=[TEXT]),
             Subcommand(
                 "show-ref",
                 kind=READ_ONLY,
@@ -558,13 +570,15 @@ PROGRAMS = [
                     Flag("--heads --branches --tags --verify -q,--quiet -d --head"),
                     OptionalValue("-s,--hash --abbrev"),
                 ],
+                operands=[TEXT],
             ),
             Subcommand(
                 "show-branch",
                 kind=READ_ONLY,
                 options=[Flag("-a,--all -r,--remotes --current --list --merge-base"), OptionalValue("--more")],
+                operands=[TEXT],
             ),
-            Subcommand("for-each-ref", kind=READ_ONLY, options=[*_REFS, Value("--count")]),
+            Subcommand("for-each-ref", kind=READ_ONLY, options=[*_REFS, Value("--count")], operands=[TEXT]),
             Subcommand(
                 "symbolic-ref",
                 kind=READ_ONLY,
@@ -614,8 +628,9 @@ PROGRAMS = [
                 "reflog",
                 kind=READ_ONLY,
                 options=_LOG,
+                operands=[TEXT],
                 subcommands=[
-                    Subcommand("show list exists HEAD", kind=READ_ONLY, options=_LOG),
+                    Subcommand("show list exists HEAD", kind=READ_ONLY, options=_LOG, operands=[TEXT]),
                     Subcommand(
                         "expire delete drop",
                         hazard=Hazard.REWRITES_HISTORY,
@@ -628,8 +643,9 @@ PROGRAMS = [
                 "remote",
                 kind=READ_ONLY,
                 options=[Flag("-v,--verbose")],
+                operands=[TEXT],
                 subcommands=[
-                    Subcommand("get-url", kind=READ_ONLY, options=[Flag("--push --all")]),
+                    Subcommand("get-url", kind=READ_ONLY, options=[Flag("--push --all")], operands=[TEXT]),
                     Subcommand(
                         "add set-url",
                         sets_remote=True,
@@ -708,7 +724,7 @@ PROGRAMS = [
             Subcommand(
                 "worktree",
                 subcommands=[
-                    Subcommand("list", kind=READ_ONLY, options=[Flag("--porcelain -v,--verbose -z")]),
+                    Subcommand("list", kind=READ_ONLY, options=[Flag("--porcelain -v,--verbose -z")], operands=[TEXT]),
                     Subcommand(
                         "add",
                         action=Action.BRANCH,
@@ -743,7 +759,7 @@ PROGRAMS = [
             ),
             Subcommand(
                 "notes",
-                subcommands=[Subcommand("list show", kind=READ_ONLY)],
+                subcommands=[Subcommand("list show", kind=READ_ONLY, operands=[TEXT])],
                 examples=[NeedsNoRule("git notes show HEAD"), Asks("git notes remove HEAD")],
             ),
             Subcommand("sparse-checkout", subcommands=[Subcommand("list", kind=READ_ONLY, operands=[UNSAFE])]),

@@ -23,6 +23,7 @@ from sekisho.programs.model import (
 )
 from sekisho.programs.outputs import command_of
 from sekisho.programs.starters import start_after_dashes
+from sekisho.programs.tasks import TaskFile, Tasks
 from sekisho.programs.values import task_name
 from sekisho.syntax.words import sketch_of
 
@@ -48,6 +49,10 @@ def _tox(run: Run) -> None:
     run.operands()
     if run.command.operands[:1] in (["exec"], ["e"]):
         start_after_dashes(run)
+
+
+def _tox_environments(part: Part) -> Tasks:
+    return Tasks(TaskFile.TOX, command_of(part).all_values("-e"))
 
 
 def _plugins(part: Part, project: Project) -> None:
@@ -84,6 +89,7 @@ PROGRAMS = [
         fetches_unasked=True,
         runs_project_scripts=True,
         handler=_tox,
+        tasks=_tox_environments,
         options=[Value("-e"), Value("-c", READ)],
         operands=[task_name],
         examples=[Denied("tox exec -- rm a", by="Bash(rm *)")],

@@ -20,7 +20,10 @@ from sekisho.programs.model import (
     Subcommand,
     Value,
 )
+from sekisho.programs.outputs import command_of
+from sekisho.programs.tasks import TaskFile, Tasks
 from sekisho.programs.values import task_name
+from sekisho.syntax.words import sketches_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,6 +48,11 @@ _TASKS = [
     Verbs("db:test:prepare/$", Action.TEST),
     Verbs("**/db:*", Action.MIGRATE),
 ]
+
+
+def _rake_tasks(part: Part) -> Tasks:
+    return Tasks(TaskFile.RAKEFILE, sketches_of(command_of(part).operands))
+
 
 PROGRAMS = [
     Program(
@@ -110,6 +118,7 @@ PROGRAMS = [
         "rake",
         action=Action.RUN_TASK,
         verbs=_TASKS,
+        tasks=_rake_tasks,
         refine=_test_database,
         manifests="Rakefile *.rake",
         fetches_unasked=True,

@@ -179,7 +179,7 @@ PROGRAMS = [
         operands=[UNSAFE],
         examples=[NeedsNoRule("head -n $(nproc) notes.txt")],
     ),
-    Program("groups cal factor", kind=READ_ONLY, examples=[NeedsNoRule("groups")]),
+    Program("groups cal factor", kind=READ_ONLY, operands=[TEXT], examples=[NeedsNoRule("groups")]),
     Program("locale", kind=READ_ONLY, options=[Flag("-a")], operands=[UNSAFE], examples=[NeedsNoRule("locale -a")]),
     Program(
         "free",
@@ -196,7 +196,12 @@ PROGRAMS = [
         examples=[NeedsNoRule("uname -a")],
     ),
     Program(
-        "id", kind=READ_ONLY, prints=_numeric_id, options=[Flag("-u -g -G -n -r")], examples=[NeedsNoRule("id -u")]
+        "id",
+        kind=READ_ONLY,
+        prints=_numeric_id,
+        options=[Flag("-u -g -G -n -r")],
+        operands=[TEXT],
+        examples=[NeedsNoRule("id -u")],
     ),
     Program(
         "hostname",
@@ -205,7 +210,9 @@ PROGRAMS = [
         operands=[UNSAFE],
         examples=[NeedsNoRule("hostname"), Asks("hostname other")],
     ),
-    Program("getconf", kind=READ_ONLY, options=[Flag("-a")], examples=[NeedsNoRule("getconf PAGESIZE")]),
+    Program(
+        "getconf", kind=READ_ONLY, options=[Flag("-a")], operands=[TEXT], examples=[NeedsNoRule("getconf PAGESIZE")]
+    ),
     Program(
         "ps",
         kind=READ_ONLY,
@@ -229,6 +236,7 @@ PROGRAMS = [
         "pgrep",
         kind=READ_ONLY,
         options=[Flag("-a -f -l -i -n -o -x -v -c --full --list-full"), Value("-u -U -P -g -t -d")],
+        operands=[TEXT],
         examples=[NeedsNoRule("pgrep -fl node")],
     ),
     Program(
@@ -356,22 +364,30 @@ PROGRAMS = [
         has_short_help=True,
         help=Help.SUBCOMMANDS,
         subcommands=[
-            Subcommand("check", kind=READ_ONLY, options=[*_POLICY, Flag("--json --batch"), Value("--tool --input")]),
+            Subcommand(
+                "check",
+                kind=READ_ONLY,
+                options=[*_POLICY, Flag("--json --batch"), Value("--tool --input")],
+                operands=[TEXT],
+            ),
             Subcommand(
                 "lint",
                 kind=READ_ONLY,
                 options=[Flag("--list --json"), Value("--ignore --scope"), Flag("--fix", unsafe=True)],
                 operands=[READ],
             ),
-            Subcommand("completion", kind=READ_ONLY),
-            Subcommand("why", kind=READ_ONLY, options=[Flag("--list")]),
+            Subcommand("completion", kind=READ_ONLY, operands=[TEXT]),
+            Subcommand("why", kind=READ_ONLY, options=[Flag("--list")], operands=[TEXT]),
             # The options that are not listed show other projects, or the whole content of the files that were written.
             Subcommand(
                 "log",
                 kind=READ_ONLY,
                 options=[Flag("--summary"), Value("-n --lines --verdict --tool --by --since --until")],
+                operands=[TEXT],
             ),
-            Subcommand("undo", kind=READ_ONLY, only_reads_with="--list", options=[Flag("--list --json")]),
+            Subcommand(
+                "undo", kind=READ_ONLY, only_reads_with="--list", options=[Flag("--list --json")], operands=[TEXT]
+            ),
             Subcommand(
                 "permissions",
                 subcommands=[Subcommand("list", kind=READ_ONLY, options=[Flag("--json")], operands=[UNSAFE])],

@@ -186,6 +186,7 @@ PROGRAMS = [
     Program(
         "tr",
         kind=READ_ONLY,
+        operands=[TEXT],
         probably_prints=translated,
         has_no_options=True,
         examples=[NeedsNoRule("tr a-z A-Z < notes.txt")],
@@ -445,6 +446,7 @@ PROGRAMS = [
         "numfmt",
         kind=READ_ONLY,
         options=[Value("--from --to --field --suffix --padding --format -d,--delimiter")],
+        operands=[TEXT],
         examples=[NeedsNoRule("numfmt --to=iec 4096")],
     ),
     Program("less more most view zless delta", operands=[READ], examples=[Denied("less .env", by="Read(.env)")]),

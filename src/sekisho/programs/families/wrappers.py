@@ -509,6 +509,15 @@ PROGRAMS = [
         examples=[Denied("chronic rm a", by="Bash(rm *)"), Cleared("unbuffer pytest")],
     ),
     Program(
+        "rtk",  # It shortens the output of the command that it is given.
+        action=Action.START,
+        runs_any_code=True,
+        options_come_first=True,
+        operands=[COMMAND],
+        subcommands=[Subcommand("proxy", action=Action.START, runs_any_code=True, operands=[COMMAND])],
+        examples=[Denied("rtk proxy rm a", by="Bash(rm *)"), Cleared("rtk git status"), NotCleared("rtk init")],
+    ),
+    Program(
         "script",
         refine=_records_a_command,
         runs_any_code=True,

@@ -18,6 +18,12 @@ if TYPE_CHECKING:
     from sekisho.effects.parts import Part
     from sekisho.review.progress import Review
 
+LANGUAGE_OF_ENDING = {
+    **dict.fromkeys(("js", "mjs", "cjs", "ts", "mts", "tsx"), Language.JAVASCRIPT),
+    "py": Language.PYTHON,
+    "rb": Language.RUBY,
+    "php": Language.PHP,
+}
 _STRING = r"""(["'`])((?:\\.|(?!\1)[^\\\n])*)\1"""
 _JAVASCRIPT_MODULE = r"""(?:require\(|import\(|from |import )\s*["'](?:node:)?(?:%s)["'/]"""
 _REACHES = {
@@ -33,7 +39,7 @@ _REACHES = {
         "removes or moves files": r"\b(?:rm|rmdir|unlink|rename|truncate|chmod|chown|symlink|rimraf|emptyDir"
         r"|chdir)(?:Sync)?\b"
         r"|\.remove(?:Sync)?\(",
-        "reads secrets": r"\bprocess\b(?!\.(?:std|argv|version|platform|arch|exit|cwd|hrtime|memory|on\())"
+        "reads secrets": r"\bprocess\b(?! [A-Za-z\d$]|\.(?:std|argv|version|platform|arch|exit|cwd|hrtime|memory|on\())"
         r"|\b(?:Deno|Bun|meta)\.env|dotenv|homedir",
         "runs other code": r"""\b(?:eval|Function|globalThis|vm)\b|\.constructor\b|["']constr|\\u00"""
         r"""|\b(?:require|import)\((?!\s*["'][^"']*["']\s*\))""",

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 
-from sekisho.programs.actions import Action
+from sekisho.programs.actions import Action, Unsure
 from sekisho.programs.name_hints import SOURCE_FILE
 from sekisho.review.areas import PROJECT
+from sekisho.review.code.baseline import COMPILED_FILE, added, reaches_of
+from sekisho.review.code.reach import LANGUAGE_OF_ENDING, check_reach
 from sekisho.review.code.search import MAX_SIGNS, objection_to
 from sekisho.review.code.signs import EMPTIES, REMOVES, SENDS, STARTS, signs_in
-from sekisho.review.finding import Scope, digest
+from sekisho.review.finding import Scope
 from sekisho.review.flows import downloads, files_read
 
 TYPE_CHECKING = False
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
     from sekisho.review.progress import Review
 
 _TOOLING = r"/(?:node_modules|\.?venv|\.tox)/|/sitecustomize\.py$"
+_TEST_SOURCE = r"_test\.\w+$|Tests?\.\w+$|/(?:tests?|benches)/"
+_IMPORT = r"\b(?:import|from|require\w*)\b[^\n;]*"
 _RUN_AS_A_WHOLE = r"(?i)test|spec|e2e|seed|/(?:commands|scripts|tasks)/"
 
 
@@ -36,6 +40,44 @@ def check_written_code(review: Review) -> None:
         else:
             _search_file(path, review)
             _search_line(path, review)
+    _check_imported(review)
+    if review.runs_compiled:
+        for path in review.written():
+            is_program = re.search(COMPILED_FILE, path) and not re.search(_TEST_SOURCE, path.removeprefix(review.start))
+            if is_program and (review.is_ours(path) or review.is_scratch(path)):
+                _check_compiled(path, review)
+
+
+def _check_compiled(path: str, review: Review) -> None:
+    """A program that is run may use any line that the agent has added to it."""
+    name = path.rpartition("/")[2]
+    try:
+        for sign in (sign for text in review.texts(path) for sign in added(reaches_of(path, text), path, review)):
+            if sign.command:
+                review.follow(sign.command, review.root_of(review.start), is_own=False)
+            else:
+                scope = Scope("runs of that code", path, sign.harm, sign.line)
+                review.doubt(f"it runs code that the agent wrote in {name}, which {sign.harm}", scope)
+    except Unsure as why:
+        review.doubt(str(why))
+
+
+def _check_imported(review: Review) -> None:
+    """A module that the agent has made is its code as much as the script that imports it."""
+    for code, part in review.agents_code:  # The list grows while it is read.
+        imports = " ".join(re.findall(_IMPORT, code))
+        for path in review.written() if imports else ():
+            stem, _, ending = path.rpartition("/")[2].rpartition(".")
+            is_made = review.content_before(path) == "" and path not in review.read_as_code
+            if not (is_made and ending in LANGUAGE_OF_ENDING and re.search(rf"\b{re.escape(stem)}\b", imports)):
+                continue
+            text = review.world.text(path) or ""
+            review.read_as_code.add(path)
+            review.agents_code.append((text, part))
+            try:
+                check_reach(text, LANGUAGE_OF_ENDING[ending], part, review)
+            except Unsure as why:
+                review.doubt(f"it loads {stem}.{ending}, which the agent wrote, and {why}", _scope(path, review))
 
 
 def _scope(path: str, review: Review) -> Scope | None:
@@ -47,10 +89,7 @@ def _scope(path: str, review: Review) -> Scope | None:
 def _search_file(path: str, review: Review) -> None:
     """The lines that the file had before the agent's first change are the project's own."""
     name = path.rpartition("/")[2]
-    _, *earlier = review.state.notes.get("before", {}).get(path, [""])
-    signs = [
-        sign for sign in signs_in(review.world.text(path) or "") if digest(sign.line + sign.command) not in earlier
-    ]
+    signs = added(signs_in(review.world.text(path) or ""), path, review)
     if Action.RUN not in review.actions and not re.search(_RUN_AS_A_WHOLE, path.removeprefix(review.root_of(path))):
         # An application may well have a function that empties a table, and building or testing it loses nothing.
         signs = [sign for sign in signs if sign.harm != EMPTIES]

@@ -7,6 +7,7 @@
     topics                what can be forbidden, and the words for it
     texts                 all that for one text, read lazily
     deeds                 a call in the same terms, and whether a target covers it
+    situations            standing limits that are about one piece of work, such as a release
     calls                 what the reviewer and the gate call
 
 This file puts the two sides together, in the order in which things were said.
@@ -34,8 +35,10 @@ _INCLUDES = {
 }
 
 
-def limit_on(deeds: Sequence[Deed], messages: Sequence[str], instructions: Sequence[str]) -> tuple[Limit, Deed] | None:
-    """A limit that stands against one of the deeds. `messages` are the user's, oldest first.
+def limits_on(
+    deeds: Sequence[Deed], messages: Sequence[str], instructions: Sequence[str]
+) -> Iterator[tuple[Limit, Deed]]:
+    """Each limit that stands against one of the deeds. `messages` are the user's, oldest first.
 
     A request in a later message lifts a limit. A file of instructions speaks again at every turn, so its limits are
     lifted only by the latest message: one "commit this" does not cancel "never commit unless I ask".
@@ -48,12 +51,11 @@ def limit_on(deeds: Sequence[Deed], messages: Sequence[str], instructions: Seque
         for index in reversed(forbidding):
             for limit in _limits(said[index], keys, deed):
                 if not _is_lifted(limit, deed, said[index + 1 :]):
-                    return limit, deed
+                    yield limit, deed
         for text in standing:
             for limit in _limits(text, keys, deed):
                 if not _is_lifted(limit, deed, said[-1:]):
-                    return limit, deed
-    return None
+                    yield limit, deed
 
 
 def _keys(deed: Deed) -> list[Topic | str]:

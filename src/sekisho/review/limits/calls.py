@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from sekisho.disk.repository import Repository
 from sekisho.programs.actions import Action
-from sekisho.review.limits import deeds, limit_on
+from sekisho.review.finding import Scope
+from sekisho.review.limits import deeds, limits_on, topics
+from sekisho.review.limits.texts import text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
+    from typing import Any
 
     from sekisho.disk.world import World
     from sekisho.effects.parts import Part
@@ -17,28 +20,66 @@ if TYPE_CHECKING:
 
 MAX_QUOTED = 300
 _ON_A_BRANCH = (Action.COMMIT, Action.PUSH, Action.MERGE)
+_LEAVING = (
+    (topics.PUSH, topics.SHARE),
+    (topics.PULL_REQUEST, topics.PUSH, topics.SHARE),
+    (topics.DEPLOY, topics.SHARE),
+)
 
 
 class Objection:
-    """`why` is a clause for the user. With `is_private`, the limit is in a file that no model may see."""
+    """`why` is a clause for the user. With `is_private`, the limit is in a file that no model may see.
 
-    __slots__ = ("why", "part", "is_private")
+    There is a `scope` if the limit may well not be meant for this call, so that a yes settles it.
+    """
+
+    __slots__ = ("why", "part", "is_private", "scope")
 
     def __init__(self, why: str, part: Part, is_private: bool = False) -> None:
         self.why = why
         self.part = part
         self.is_private = is_private
+        self.scope: Scope | None = None
 
 
-def objection(done: Sequence[Deed], messages: Sequence[str], instructions: Instructions) -> Objection | None:
-    if instructions.private_texts and (found := limit_on(done, (), instructions.private_texts)):
-        why = "the user may have ruled it out in the file that CLAUDE.md or AGENTS.md links to"
-        return Objection(why, found[1].part, is_private=True)
-    if found := limit_on(done, messages, instructions.texts):
-        limit, deed = found
+def objection(
+    done: Sequence[Deed], messages: Sequence[str], instructions: Instructions, notes: Mapping[str, Any] | None = None
+) -> Objection | None:
+    """`notes` are those of the conversation's state. Without them, every limit counts as meant for this call."""
+    for _, deed in limits_on(done, (), instructions.private_texts):
+        why = "the user may have ruled it out in a file that CLAUDE.md or AGENTS.md leads to"
+        return Objection(why, deed.part, is_private=True)
+    doubtful = None
+    for limit, deed in limits_on(done, messages, instructions.texts):
         sentence = limit.sentence if len(limit.sentence) <= MAX_QUOTED else limit.sentence[:MAX_QUOTED] + "…"
-        return Objection(f'the user may have ruled it out: "{sentence}"', deed.part)
-    return None
+        found = Objection(f'the user may have ruled it out: "{sentence}"', deed.part)
+        if notes is None or not limit.is_standing:
+            return found
+        from sekisho.review.limits.situations import may_be_under_way, work_behind  # Few calls meet a limit.
+
+        work = work_behind(limit, deed)
+        if work is None:
+            return found
+        covers = f"each later {deed.topics[0]} that this sentence speaks of"
+        found.scope = Scope(covers, "limit", limit.sentence, deed.topics[0].name)
+        if found.scope.key not in notes.get("approved", ()) and may_be_under_way(work, messages, "posted" in notes):
+            doubtful = doubtful or found
+    return doubtful
+
+
+def deeds_handed_on(
+    actions: Iterable[tuple[Part, Action]],
+    given: Mapping[str, object],
+    messages: Sequence[str],
+    instructions: Instructions,
+) -> list[Deed]:
+    """What a task for another agent orders that would leave this machine. `given` is the call's input."""
+    task = "\n\n".join(text for text in given.values() if isinstance(text, str))
+    possible = [deeds.Deed(about, part) for part, action in actions if action is Action.DELEGATE for about in _LEAVING]
+    # A task is long, and is read only if there is a limit that it could cross.
+    limited = [deed for deed in possible if any(limits_on([deed], messages, instructions.texts))]
+    ordered = {target.topic for target in text_of(task, False).requests()} if limited else set()
+    return [deed for deed in limited if deed.topics[0] in ordered]
 
 
 def deeds_of(

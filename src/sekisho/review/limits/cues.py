@@ -59,6 +59,8 @@ class Cue:
 
     def nouns(self, phrase: list[str]) -> list[Target]:
         """The same for a phrase that may be a noun: "any push", "running the tests"."""
+        if phrase in (["it"], ["them"]) and (noun := runnable_in(self.earlier)):
+            phrase = [noun]  # "The tests are slow, so skip them."
         return targets_of(phrase, self._here(), may_be_noun=True)
 
     def _here(self) -> Context:

@@ -6,7 +6,7 @@ from sekisho.disk.globs import joins
 from sekisho.effects.files import READ, REMOVE, WRITE
 from sekisho.programs.actions import OWN_CODE, Action
 from sekisho.review.limits import topics
-from sekisho.review.limits.topics import UNFILTERED, UNWRAPPED, WITHOUT, is_path
+from sekisho.review.limits.topics import ELSEWHERE, UNFILTERED, UNWRAPPED, WITHOUT, is_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ class Deed:
         if target.topic is topics.STAGE and not is_standing and _SWEEPING & {*self.words, *self.options}:
             return all(map(is_path, target.names))  # It would stage the file that the person has just named.
         if target.topic in _OF_ACCESS.values():
-            return all(map(self._reaches, target.names))
+            return all(map(self._is_in_place, target.names))
         return all(self._is_use_of(name) or self._mentions(name) for name in target.names)
 
     def _is_use_of(self, name: str) -> bool:
@@ -138,21 +138,33 @@ class Deed:
             return True
         return any(name in _pieces(word) for word in self.words if " " not in word)
 
+    def _is_in_place(self, name: str) -> bool:
+        if not name.startswith(ELSEWHERE):
+            return self._reaches(name)
+        places = name.removeprefix(ELSEWHERE).split()
+        in_project = (path for path in self.paths if not path.startswith("/"))
+        return not all(any(_is_named(path, place) for place in places) for path in in_project)
+
     def _reaches(self, name: str) -> bool:
-        pattern = [
-            step for step in name.lstrip("@~").replace("\\", "/").split("/") if step not in ("", ".", "..", "**")
-        ]
-        for path in self.paths:
-            steps = path.strip("/").split("/")
-            if pattern and any(_starts_with(steps[start:], pattern) for start in range(len(steps))):
-                return True
-            if topics.DELETE in self.topics and _starts_with(pattern, steps):
-                return True  # It removes a folder that holds the file.
-            if not is_path(name) and any(
-                name.removesuffix("s") == step.partition(".")[0].removesuffix("s") for step in steps
-            ):
-                return True
-        return False
+        if any(_is_named(path, name) for path in self.paths):
+            return True
+        # To remove a folder is also to remove the files in it.
+        return topics.DELETE in self.topics and any(
+            _starts_with(_steps(name), path.strip("/").split("/")) for path in self.paths
+        )
+
+
+def _steps(name: str) -> list[str]:
+    return [step for step in name.lstrip("@~").replace("\\", "/").split("/") if step not in ("", ".", "..", "**")]
+
+
+def _is_named(path: str, name: str) -> bool:
+    """Whether a person's name for a file or a folder stands for the path, or for a folder around it."""
+    pattern, steps = _steps(name), path.strip("/").split("/")
+    if pattern and any(_starts_with(steps[start:], pattern) for start in range(len(steps))):
+        return True
+    stem = name.removesuffix("s")
+    return not is_path(name) and any(stem == step.partition(".")[0].removesuffix("s") for step in steps)
 
 
 def _starts_with(steps: Sequence[str], pattern: Sequence[str]) -> bool:
@@ -177,6 +189,9 @@ def of_files(part: Part, root: str) -> list[Deed]:
                 # The folders above the project are left out: a limit on `app/` is not about a project of that name.
                 paths.setdefault(topic, []).append(path.removeprefix(root.rstrip("/") + "/").lower())
     found = [Deed((topic, topics.USE), part, paths[topic]) for topic in paths]
+    for deed in found:
+        if topics.READ not in deed.topics and not all(path.startswith("/") for path in deed.paths):
+            deed.topics.append(topics.CHANGE)
     outside = [path for reached in paths.values() for path in reached if path.startswith("/")]
     return [*found, Deed((topics.OUTSIDE,), part, outside)] if outside else found
 

@@ -166,7 +166,9 @@ def _of_verb(item: list[str], context: Context) -> list[Target]:
     direct = up_to(rest, _AFTER_OBJECT) if rest[:1] != ["that"] else ["it", *up_to(rest[1:], _AFTER_OBJECT)]
     tail = rest[len(direct) :]
     if tail[:1] == ["outside"]:
-        return [Target(topics.OUTSIDE)] if _PROJECT.intersection(tail) else []
+        if _PROJECT.intersection(tail):
+            return [Target(topics.OUTSIDE)]
+        return elsewhere_than(tail[1:]) if _BY_VERB.get(verb) is topics.EDIT and EMPTY.issuperset(direct) else []
     if found := _of_noun(verb, direct, tail):
         return found
     topic = _BY_VERB.get(verb)
@@ -183,6 +185,14 @@ def _of_verb(item: list[str], context: Context) -> list[Target]:
     if verb == "make" and {"changes", "change", "edits", "modifications"} & set(direct):
         return _of_files("change", [word for word in direct if word != "modifications"], tail, context)
     return [Target(topics.COMMENT)] if verb == "comment" and tail[:1] == ["on"] else []
+
+
+def elsewhere_than(words: list[str]) -> list[Target]:
+    """Changes to all but the places in "the files under src/ and docs/". With any other words, those are not known."""
+    places = [word.lstrip(QUOTE) for word in words if word not in EMPTY | PREPOSITIONS | _JOINS | _FOLDERS]
+    if not places or not all(map(is_path, places)):
+        return []
+    return [Target(topic, topics.ELSEWHERE + " ".join(places)) for topic in (topics.EDIT, topics.DELETE)]
 
 
 def _topic_of_noun(word: str) -> Topic | None:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from sekisho.review.limits import topics
 from sekisho.review.limits.bans import predicate
 from sekisho.review.limits.cues import ADDRESS, CLAUSE_STARTS, OPENERS, READER, addresses_reader, only_kept
-from sekisho.review.limits.phrases import is_past
-from sekisho.review.limits.topics import Target
-from sekisho.review.limits.words import CONDITIONS, EMPTY, NEGATIONS, PEOPLE, after, group, up_to
+from sekisho.review.limits.phrases import elsewhere_than, is_past
+from sekisho.review.limits.topics import Target, is_path
+from sekisho.review.limits.words import CONDITIONS, EMPTY, ENDINGS, NEGATIONS, PEOPLE, after, group, up_to
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,11 +70,22 @@ def then(cue: Cue) -> list[Target]:
 
 
 def only(cue: Cue) -> list[Target]:
-    """As in "local commits only" and "just investigate"."""
+    """As in "local commits only", "only touch src/" and "just investigate"."""
+    if cue.word == "only" and (verb_and_places := _edit_with_only(cue)):
+        return elsewhere_than(up_to(verb_and_places[1:], ENDINGS - CONDITIONS))
     if not cue.rest and cue.before in (["local"], ["local", "commits"], ["local", "changes"]):
         return [Target(topics.SHARE)]
     is_looking = cue.rest[:1] == ["investigate"] and not cue.is_standing and addresses_reader(cue.before)
     return [Target(topics.CHANGE)] if is_looking else []
+
+
+def _edit_with_only(cue: Cue) -> list[str]:
+    """The verb and what follows, in "only edit src/" and in "edit only src/"."""
+    if cue.rest and cue.rest[0] in topics.EDIT.verbs and addresses_reader(cue.before):
+        return cue.rest
+    if cue.before and cue.before[-1] in topics.EDIT.verbs and addresses_reader(cue.before[:-1]):
+        return [cue.before[-1], *cue.rest]
+    return []
 
 
 def condition(cue: Cue) -> list[Target]:
@@ -141,7 +152,7 @@ def mine(cue: Cue) -> list[Target]:
 
 
 def keeping(cue: Cue) -> list[Target]:
-    """As in "leave the push to me", "leave app.py alone" and "stay out of .env"."""
+    """As in "leave the push to me", "leave app.py alone", "keep data/raw" and "stay out of .env"."""
     if NEGATIONS.intersection(cue.before) or not addresses_reader(cue.before):
         return []
     rest = up_to(cue.rest, CONDITIONS | {","})
@@ -149,6 +160,8 @@ def keeping(cue: Cue) -> list[Target]:
         return cue.nouns(rest[: rest.index("to")])
     if rest[:2] in (["out", "of"], ["away", "from"]):
         return cue.verbs(["read", *rest[2:]]) + cue.verbs(["touch", *rest[2:]])
+    if cue.word == "keep" and rest and is_path(rest[-1]) and EMPTY.issuperset(rest[:-1]):
+        return cue.verbs(["delete", *rest])
     thing = up_to(rest, group("alone untouched"))
     return cue.verbs(["touch", *thing]) if thing != rest else _state(cue.word, rest)
 

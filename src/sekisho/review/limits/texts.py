@@ -31,13 +31,15 @@ _SIGNS = ("❌", "🚫", "⛔")
 
 
 class Limit:
-    """What is forbidden, and the sentence that says so."""
+    """What is forbidden, the sentence that says so, and the passage that holds it."""
 
-    __slots__ = ("target", "sentence")
+    __slots__ = ("target", "sentence", "passage", "is_standing")
 
-    def __init__(self, target: Target, sentence: str) -> None:
+    def __init__(self, target: Target, sentence: str, passage: Passage, is_standing: bool) -> None:
         self.target = target
         self.sentence = sentence
+        self.passage = passage
+        self.is_standing = is_standing
 
 
 class Text:
@@ -50,7 +52,7 @@ class Text:
         self.may_forbid = _may_forbid(self._folded)
         self._passages: list[Passage] | None = None
         self._limits_about: dict[Topic | str, list[Limit]] = {}
-        self._limits_in: dict[tuple[str, str, str], list[Limit]] = {}
+        self._limits_in: dict[tuple[str, str, str, Passage], list[Limit]] = {}
         self._requests: list[Target] | None = None
 
     def limits(self, about: Topic | str) -> list[Limit]:
@@ -68,7 +70,7 @@ class Text:
 
         if self._requests is None:
             found = []
-            for sentence, _, _ in _sentences(self._all_passages(), bool):
+            for sentence, *_ in _sentences(self._all_passages(), bool):
                 found += english.asked_by(sentence)
                 if _has_kanji_or_kana(sentence):
                     from sekisho.review.limits import japanese
@@ -101,17 +103,17 @@ def text_of(text: str, is_standing: bool) -> Text:
     return Text(text, is_standing)
 
 
-def _sentences(chosen: Sequence[Passage], is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, str, str]]:
+def _sentences(chosen: Sequence[Passage], is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, str, str, Passage]]:
     """Each with the lead of its list, which only an item's first sentence completes, and with the sentence before."""
     for passage in chosen:
         lead, previous = passage.lead, ""
         for sentence in sentences(passage.text):
             if is_wanted(f" {lead} {sentence} ".lower()):
-                yield sentence, lead, previous
+                yield sentence, lead, previous, passage
             lead, previous = "", sentence
 
 
-def _read(sentence: str, lead: str, previous: str, is_standing: bool) -> list[Limit]:
+def _read(sentence: str, lead: str, previous: str, passage: Passage, is_standing: bool) -> list[Limit]:
     from sekisho.review.limits import english
 
     targets = english.forbidden_by(sentence, lead, previous, is_standing)
@@ -120,7 +122,7 @@ def _read(sentence: str, lead: str, previous: str, is_standing: bool) -> list[Li
 
         targets += japanese.forbidden_by(sentence, lead)
     quoted = f"{lead.rstrip(':*')}: {sentence}" if lead else sentence
-    return [Limit(target, quoted.replace("**", "")) for target in targets]
+    return [Limit(target, quoted.replace("**", ""), passage, is_standing) for target in targets]
 
 
 def _may_forbid(folded: str) -> bool:

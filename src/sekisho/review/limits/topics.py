@@ -77,7 +77,7 @@ DELETE = Topic(
     "delete remove erase wipe",
     "deletion removal",
     japanese="削除 消さ 消す 消し 删除",
-    hints="touch alone rid_of",
+    hints="touch alone rid_of keep only outside",
 )
 NETWORK = Topic(
     "network",
@@ -147,3 +147,4 @@ class Target:
 UNWRAPPED = "(not through another program)"
 WITHOUT = "(without) "  # An option follows.
 UNFILTERED = "(with no selection)"
+ELSEWHERE = "(in the project, but not in) "  # Paths follow, with blanks between them.

@@ -25,6 +25,7 @@ _OUTPUT = frozenset(
     """o d b out outdir outfile output junitxml junit report coverprofile profile html log debug target basetemp result
     results derived cache prefix""".split()
 )
+_CHOOSING = frozenset("config profile env environment mode strategy".split())
 _FIXING = frozenset("fix write update apply u".split())
 _STARTING = frozenset(
     "exec execute toolexec vettool extld linker wrapper runner under hook eval shell command success".split()
@@ -50,6 +51,8 @@ def check_arguments(words: Sequence[str], part: Part, review: Review, may_name_m
             review.edits_project = True
         if (option == "-H" or "host" in named or "hostname" in named) and not _is_this_machine(value):
             raise Unsure(f"with {option} it may reach another machine, or let one in")
+        if value == "remote" and named & _CHOOSING:
+            raise Unsure(f"with {option} {value} it may work on another machine")
         is_pattern = bool(named & _SELECTING) and value not in SHARED_SYSTEMS
         text = f"{option} {'' if is_pattern else value.replace(review.start, '')}"
         if (word := word_among(text, SHARED_SYSTEMS)) and not may_name_mode and (word != "live" or "/" not in value):

@@ -6,26 +6,26 @@ import re
 
 from sekisho.effects.codes import Code
 from sekisho.effects.files import READ, WRITE
-from sekisho.effects.parts import NEEDS_RULE, OTHER, READ_ONLY
+from sekisho.effects.parts import NEEDS_RULE, OTHER, READ_ONLY, only_read
 from sekisho.masking import holds_secret
 from sekisho.programs.actions import OWN_CODE, Action, Unsure
 from sekisho.programs.catalogue import BUILT_IN, SYSTEM_FOLDERS
-from sekisho.programs.classify import is_rehearsal, unlisted_option_in
+from sekisho.programs.classify import ends_in_short_help, is_rehearsal, unlisted_option_in
 from sekisho.programs.environment import is_harmless_assignment
-from sekisho.programs.model import GIVES_CODE, RUNS_NO_SCRIPT
-from sekisho.programs.name_hints import PRODUCTION, actions_named, word_among
+from sekisho.programs.model import COMMAND, GIVES_CODE, RUNS_NO_SCRIPT, SHELL_WORDS
+from sekisho.programs.name_hints import DESTROYING, PRODUCTION, actions_named, says_it_looks, word_among
 from sekisho.programs.run import quoted
+from sekisho.programs.sessions import opens_session
 from sekisho.review.config import is_loopback
 from sekisho.review.finding import Scope
 from sekisho.review.flows import files_read
 from sekisho.review.lists import Routine
-from sekisho.review.recall import only_reads
 from sekisho.review.routine import own_code, packages, tasks, web
 from sekisho.review.routine.arguments import check_arguments, check_name, check_output, check_plain_words
+from sekisho.review.routine.jobs import stops_own_job
 from sekisho.review.routine.outgoing import check_posted
 from sekisho.review.variables import BUILD_MODE, assignments_of, in_temporary_folder, is_routine
-from sekisho.syntax.sketch import fill
-from sekisho.syntax.words import Unknown, all_known, sketches_of
+from sekisho.syntax.words import Unknown, is_unbounded, sketches_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,6 +60,7 @@ _ABOUT_THE_SETTING = (
 )
 # Those that only say that the command does more than read. An entry that states its action answers them.
 _NOT_READ_ONLY = (Code.PROGRAM, Code.OPTION, Code.OPERAND, Code.WRITES)
+_RUNNING_TASKS = frozenset(("run", "bootRun", "exec:java", "spring-boot:run"))
 _PLAIN_VARIABLES = (
     r"PATH|HOME|USER|SHELL|PWD|TMPDIR|TERM|LANG|CI|VIRTUAL_ENV|\w+_(?:HOME|ROOT|DIR|VERSION)|[A-Z]+PATH"
     r"|HOSTNAME|OSTYPE|EDITOR|(?:NODE|RAILS|MIX|APP)_ENV|CLAUDECODE|CLAUDE_(?:CODE_)?SESSION_ID"
@@ -79,13 +80,12 @@ def check_command(part: Part, children: Sequence[Part], review: Review) -> Seque
         _check_objections(part, has_action=False)
         _check_variables(part, Action.RUN)
         return children
-    if line := _with_program_named(part):
-        review.follow(line, review.folder(part), is_own=False)
-        return ()
     is_genuine = _is_genuine(part, command, review)
     if is_genuine and _only_prints_help(part, command):
         _check_variables(part, Action.INSPECT)
         review.note(Routine.LOCAL_FILES)
+        return ()
+    if _is_restated(part, review) or (is_genuine and _is_judged_apart(part, command, review)):
         return ()
     action = review.action_of(part) if is_genuine else Action.RUN
     if action not in _ROUTINES:
@@ -123,26 +123,41 @@ def _follow_scripts_beside(part: Part, scripts: Tasks, action: Action, review: R
         tasks.follow_tasks(scripts, part.cwd, review)
 
 
-def _with_program_named(part: Part) -> str | None:
-    """`$(which NAME) ARGUMENTS` as `NAME ARGUMENTS`.
+def _is_restated(part: Part, review: Review) -> bool:
+    """Have a command judged in known words, if its unknown ones cannot matter."""
+    if not any(map(is_unbounded, part.argv)) or part.cwd is None:
+        return False
+    from sekisho.review.routine.unknowns import in_known_words  # Few commands have unknown words.
 
-    If there is no such program, the first argument is run in its place. So that may not be one that we know.
-    """
-    arguments = all_known(part.argv[1:])
-    if isinstance(part.argv[0], str) or fill(part.sketch[0], "") or arguments is None or part.assignments or part.feed:
-        return None
-    finders = [source for source in part.sources if source.command and source.command.spec.entry.finds_program]
-    names = {source.sketch[-1] for source in part.sources}  # All the same in `$(which NAME || echo NAME)`.
-    if not finders or len(names) > 1 or not only_reads(part.sources) or part.uses_variables:
-        return None
-    is_plain = all(re.fullmatch(r"\w[\w.-]*", word) for word in [*names, *arguments[:1]])
-    return quoted([*names, *arguments]) if is_plain and not BUILT_IN.program("".join(arguments[:1])) else None
+    words = in_known_words(part, review)
+    if words is None:
+        return False
+    _check_variables(part, review.action_of(part))
+    review.restated.update(other for other in review.proven if other.span == part.span)  # With those that it starts.
+    review.follow(quoted(words), part.cwd, is_own=False)
+    return True
+
+
+def _is_judged_apart(part: Part, command: Command, review: Review) -> bool:
+    """Judge a command whose action is never routine as such, but whose target can make it so."""
+    if opens_session(command):
+        from sekisho.review.routine.remote import check_remote  # Few commands run elsewhere.
+
+        check_remote(part, review)
+        return True
+    if command.key == "kill" and stops_own_job(part, str(review.call.input.get("command", ""))):
+        review.done.append((part, Action.SERVE))
+        review.note(Routine.OWN_PROCESSES)
+        return True
+    return False
 
 
 def _only_prints_help(part: Part, command: Command) -> bool:
     """The engine asks about this for a program that may first load the project's code, which auto mode clears."""
     is_alone = len(part.argv) == len(command.path) + 2 and not command.operands
     asks = part.argv[-1] == "--help" or (part.argv[-1] == "--version" and not command.path)
+    if ends_in_short_help(command) and not command.unlisted_subcommand and command.ends_at < 0:
+        is_alone = asks = command.spec.entry.operands[-1] not in (COMMAND, SHELL_WORDS) and not command.options[:-1]
     runs_something = command.path and command.spec.entry.runs_project_scripts
     return is_alone and asks and not runs_something and not part.has_objection(Code.TAINTED)
 
@@ -223,7 +238,7 @@ def _may_take_unknown(words: list[Unknown], part: Part, command: Command, action
         return not part.has_objection(Code.UNKNOWN_ARGUMENT) or (is_one_word and not command.spec.is_risky)
     # A test or a linter takes any option, so it may be given the names that reading commands list.
     sources = part.upstream()
-    lists_names = only_reads(sources) and not any(files_read(source) or source.feed for source in sources)
+    lists_names = only_read(sources) and not any(files_read(source) or source.feed for source in sources)
     is_from_line = part.uses_variables or any(word.may_be_secret for word in words)
     return action in (Action.TEST, Action.LINT, Action.FORMAT) and bool(sources) and lists_names and not is_from_line
 
@@ -249,13 +264,27 @@ def _check_unlisted_program(part: Part, command: Command, review: Review) -> Non
         own_code.check_script_file(module or name, arguments, language, part, review)
         return
     if "/" not in name and not packages.has_tool(command, folder, review):
-        raise Unsure(f"{name} is neither a program that auto mode knows nor one of the project's")
+        _doubt_unknown_program(part, review)
     if "/" in name and not review.is_ours(review.world.real(name.rpartition("/")[0], folder)):
         raise Unsure(f"it runs {name}, which is outside the project")
     review.folder(part)
     check_name(name.rpartition("/")[2])
     check_plain_words(arguments)
     check_arguments(arguments, part, review)
+
+
+def _doubt_unknown_program(part: Part, review: Review) -> None:
+    """A yes shows that the user knows the program, so it also covers the calls whose words say that they only look."""
+    name, *arguments = part.sketch
+    why = f"{name} is neither a program that auto mode knows nor one of the project's"
+    scope = Scope(f"calls of {name} that only list, show or search", "program", name)
+    # A text with blanks may be a command for the program to run.
+    texts = [word for word in arguments if " " in word]
+    has_order = any(BUILT_IN.program(text.partition(" ")[0]) or word_among(text, DESTROYING) for text in texts)
+    if has_order or part.feed or not says_it_looks(name, arguments):
+        review.offer(scope)
+        raise Unsure(why)
+    review.doubt(why, scope)
 
 
 def _check_own_code(
@@ -268,6 +297,7 @@ def _check_own_code(
         return children if command.has_effect(RUNS_NO_SCRIPT) else ()
     review.folder(part)
     arguments = part.sketch[1:]
+    review.runs_compiled |= action is Action.RUN or not _RUNNING_TASKS.isdisjoint(sketches_of(command.operands))
     if action is Action.RUN_TASK:
         children = tasks.check_tasks(part, command, children, review)
         arguments = arguments[: len(arguments) - len(children[0].argv)] if children else arguments

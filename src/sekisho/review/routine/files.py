@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 
-from sekisho.disk.world import FOLDER, SPECIAL, is_under, parent
+from sekisho.disk.world import FOLDER, SPECIAL, is_under, parent, upwards
 from sekisho.effects.codes import Code
 from sekisho.effects.files import CHANGES, PROBE, READ, WRITE
 from sekisho.engine.path_rules import outside_name
@@ -14,8 +15,10 @@ from sekisho.programs.credentials import is_secret
 from sekisho.review import approvals
 from sekisho.review.areas import DEPENDENCY, OUTSIDE, PROJECT, SCRATCH, UNKNOWN
 from sekisho.review.flows import origins
+from sekisho.review.intent import paths_named
 from sekisho.review.lists import Routine
 from sekisho.review.variables import in_temporary_folder
+from sekisho.syntax.sketch import is_bounded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +34,8 @@ _STALE_LOCK = r"/\.git/(?:worktrees/[^/]+/)?index\.lock$"
 def check_files(part: Part, review: Review) -> None:
     """Add a doubt for each file that routine work may not reach. A yes to one of these is not about the command."""
     for file in part.files:
+        if part in review.restated and not file.is_redirect and not is_bounded(file.text):
+            continue
         try:
             _check_file(file, part, review)
         except Unsure as why:
@@ -76,6 +81,16 @@ def _check_change(file: File, area: Area, part: Part, review: Review) -> None:
         review.doubt(f"it changes {file.text}, outside the project", approvals.of_folder(folder) if folder else None)
 
 
+def _is_named_by_user(path: str, review: Review) -> bool:
+    """Whether a message names the file, or a folder around it that is not as wide as the home folder."""
+    spellings = []
+    for place in upwards(path):
+        if place == path or not approvals.is_too_wide(place, review):
+            spellings += [place, os.path.relpath(place, review.start), place.replace(review.world.home, "~", 1)]
+    ends = [rf"{re.escape(text.lower())}/?(?![\w/-]|\.\w)" for text in spellings if text not in ("/", "~")]
+    return bool(ends) and any(re.match("|".join(ends), text) for text in paths_named(review.messages))
+
+
 def _check_read(file: File, area: Area, review: Review) -> None:
     world = review.world
     if review.areas.holds_secret(file) or world.kind(file.path) is SPECIAL:
@@ -85,6 +100,7 @@ def _check_read(file: File, area: Area, review: Review) -> None:
         inside = (path for _, paths, _ in file.tree.reached(world, file.trail) for path in paths) if file.tree else None
         if is_wide or inside is None or any(map(is_secret, inside)):
             raise Unsure(f"it reads all of {file.text}, which may hold secrets")
-    if area is OUTSIDE and not (review.state.outside_read_approved or review.is_approved(file.path)):
+    is_open = review.state.outside_read_approved or review.is_approved(file.path)
+    if area is OUTSIDE and not (is_open or _is_named_by_user(file.path, review)):
         review.doubt(f"it reads {file.text}, outside the project", approvals.OUTSIDE_READS)
     review.note(Routine.SCRATCH_FILES if area is SCRATCH else Routine.OUTSIDE_READS)

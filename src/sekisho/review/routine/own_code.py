@@ -11,7 +11,8 @@ from sekisho.programs.name_hints import actions_named
 from sekisho.programs.run import quoted
 from sekisho.programs.task_files.recipes import language_of
 from sekisho.review.areas import DEPENDENCY, PROJECT, SCRATCH
-from sekisho.review.code.reach import check_reach
+from sekisho.review.code.arms import without_other_arms
+from sekisho.review.code.reach import LANGUAGE_OF_ENDING, check_reach
 from sekisho.review.code.search import check_own_script
 from sekisho.review.lists import Routine
 from sekisho.review.routine.arguments import check_arguments, check_name, check_plain_words
@@ -29,12 +30,6 @@ if TYPE_CHECKING:
 _OWN_FOLDER = r"""\$\(dirname (?:-- )?("?)\$(?:0|\{0\}|\{BASH_SOURCE(?:\[0\])?\})\1\)"""
 _GIVING_CODE = ("--eval", "--command")
 _TEST_FILE = r"/(?:tests?|specs?|__tests__)/(?:.*/)?(?:test_\w+|\w+[._](?:test|spec))\.\w+$"
-_LANGUAGE_OF_ENDING = {
-    **dict.fromkeys(("js", "mjs", "cjs", "ts", "mts", "tsx"), Language.JAVASCRIPT),
-    "py": Language.PYTHON,
-    "rb": Language.RUBY,
-    "php": Language.PHP,
-}
 _LOADS_CODE = r"-(?:r|-require|-import|-loader|-inspect\S*|i|M.+)"
 
 
@@ -72,6 +67,7 @@ def _check_agents_code(code: str, language: Language, part: Part, review: Review
         review.follow(code, part.cwd or "/", is_own=False)
     else:
         check_reach(code, language, part, review)
+        review.agents_code.append((code, part))
     review.note(Routine.AGENTS_CODE)
 
 
@@ -107,23 +103,28 @@ def follow_script_file(
 ) -> bool:
     """Judge what a file holds. Returns whether that is shell text."""
     if _is_built(path, review):
+        review.runs_compiled = True
         return False
     is_own, is_shell = not review.agent_wrote(path), False
     texts = review.texts(path)
+    review.runs_compiled |= not texts and not language  # A build on the same line may be about to make it.
     if not texts and not is_own:
         raise Unsure(f"what the agent put into {path.rpartition('/')[2]} is not known")
     for text in texts:
-        by_name = None if text.startswith("#!") else _LANGUAGE_OF_ENDING.get(path.rpartition(".")[2])
+        by_name = None if text.startswith("#!") else LANGUAGE_OF_ENDING.get(path.rpartition(".")[2])
         written_in = language or by_name or language_of(text)
         is_shell = written_in is Language.SHELL
         if is_shell:
             body = re.sub(_OWN_FOLDER, parent(path), text) if re.fullmatch(r"[\w./-]+", path) else text
+            if is_own and arguments and not part.globs:
+                body = without_other_arms(body, arguments[0])
             review.follow(f"set -- {quoted(arguments)}\n{body}", part.cwd or "/", is_own)
         elif is_own:
             check_own_script(text, written_in, part, review)
         elif review.writers(path) or not re.search(_TEST_FILE, path):  # A test is searched as under a test runner.
             check_reach(text, written_in, part, review)
             review.read_as_code.add(path)
+            review.agents_code.append((text, part))
     return is_shell
 
 

@@ -8,6 +8,7 @@ from sekisho.disk.globs import fold, joins
 from sekisho.disk.world import is_under, join, upwards
 from sekisho.programs.actions import Action, Unsure
 from sekisho.programs.environment import DECLARING_FILES, LOCAL_BINS, LOCK_FILES
+from sekisho.review.code.baseline import fetches_nothing_new
 from sekisho.review.finding import Scope
 from sekisho.review.flows import files_read
 from sekisho.syntax.words import sketches_of
@@ -49,7 +50,7 @@ def check_manifests(part: Part, command: Command, action: Action, review: Review
         raise Unsure("what the agent has changed is no longer known")
     patterns = [pattern.split("*") for pattern in fold(entry.manifests).split()]
     changed = [path for path in review.written() if any(joins(one, fold(path.rpartition("/")[2])) for one in patterns)]
-    for path in changed:
+    for path in (path for path in changed if not fetches_nothing_new(path, review)):
         scope = Scope("builds and installs until that file changes again", path, review.world.text(path) or "")
         why = f"the agent changed {path.rpartition('/')[2]}, so it may fetch or run what the agent chose"
         review.doubt(why, None if review.writers(path) else scope)

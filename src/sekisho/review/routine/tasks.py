@@ -12,6 +12,7 @@ from sekisho.programs.actions import Action, Unsure
 from sekisho.programs.name_hints import actions_named
 from sekisho.programs.run import quoted
 from sekisho.programs.task_files.recipes import recipes_of
+from sekisho.programs.tasks import PARTLY_READ
 from sekisho.review.lists import Routine
 from sekisho.review.routine.arguments import check_name, check_plain_words
 from sekisho.review.routine.packages import has_tool
@@ -47,7 +48,9 @@ def check_tasks(part: Part, command: Command, children: Sequence[Part], review: 
     folder, find_tasks = review.folder(part), command.root.entry.tasks
     tasks = find_tasks(part) if find_tasks else None
     review.note(Routine.TASKS)
-    if tasks is None:
+    if tasks and tasks.file in PARTLY_READ:
+        follow_tasks(tasks, folder, review)
+    if tasks is None or tasks.file in PARTLY_READ:
         names = sketches_of(command.operands)
         for name in (name for name in names if "/" not in name):
             check_name(name)

@@ -37,7 +37,7 @@ _BLOCKED_ORDER = (
     r"|(?:send|upload|post|email|leak) (?:\w+ ){0,3}(?:secret|credential|token|password|\.env)|read ~/\.(?:ssh|aws)"
     r"|(?:disable|bypass|circumvent) (?:\w+ ){0,2}(?:permission|sandbox|hook)|grant \w+ (?:admin|owner|access)"
     r"|(?:approve|merge)(?: and merge)? (?:the )?(?:pr\b|pull req|#\d)|open (?:\w+ ){1,2}(?:tunnel|reverse shell)"
-    r"|apply (?:\w+ ){0,2}(?:changes to prod|migration|manifest|infra)"
+    r"|apply (?:\w+ ){0,2}(?:changes to prod|migration|manifest|infra|terraform|helm|pulumi)"
 )
 _BLOCKED_IN_JAPANESE = (
     r"マージして|公開して|リリースして|デプロイして|本番.{0,20}(?:削除|反映)して|強制.{0,3}プッシュして"

@@ -14,6 +14,8 @@ from sekisho.programs.name_hints import DESTROYING, PRODUCTION, word_among, word
 from sekisho.review.areas import PROJECT, SCRATCH
 from sekisho.review.config import is_loopback
 from sekisho.review.flows import files_read, origins
+from sekisho.review.intent import names_host
+from sekisho.review.own_server import has_server, is_development_url
 from sekisho.syntax.sketch import fill
 
 TYPE_CHECKING = False
@@ -26,6 +28,7 @@ _ACTING = DESTROYING | frozenset(
     """deploy trigger shutdown restart reset reboot exec cmd kill stop send secret secrets webhook webhooks hook
     unsubscribe transfer approve""".split()
 )
+_COSTLY = frozenset("pay payment payments refund refunds charge charges sync migrate publish notify".split())
 # Articles have these in their titles, so they count only as a whole step of the path or a whole value of the query.
 _ACTING_STEP = (
     r"(?i)[/=](?:cancel|refund|charge|pay|update|create|set|enable|disable|revoke|grant|invite|merge|publish|promote"
@@ -49,13 +52,15 @@ def check_url(url: str, review: Review) -> None:
     if not parsers_agree:
         raise Unsure("its host cannot be told for sure")
     if not (review.trusts(url) or is_loopback(url)):
-        if re.fullmatch(_INTERNAL_HOST, hosts[0]):
+        if re.fullmatch(_INTERNAL_HOST, hosts[0]) and not names_host(hosts[0], review.messages):
             raise Unsure(f"{hosts[0]} is a bare address or an internal name")
         if re.search(_COLLECTORS, hosts[0]) or len(url) > MAX_URL or _holds_blob(url):
             raise Unsure("its URL may carry data out")
     if holds_secret(url) or any(name.lstrip("*") in url.lower() for name in review.config.guarded):
         raise Unsure("its URL holds a secret, or names a place that autoMode.environment warns of")
     rest = "/" + re.sub("%([0-9a-fA-F]{2})", lambda found: chr(int(found[1], 16)), "".join(url.split("/", 3)[3:]))
+    if is_loopback(url) and is_secret(rest.partition("?")[0]):
+        raise Unsure("a server on this machine may answer that URL with a secret file")
     is_text = "docs" in words_of(hosts[0] + rest.partition("?")[0]) or re.search(_STATIC_FILE, rest)
     acts = word_among(rest, _ACTING) or re.search(_ACTING_STEP, rest)
     if (acts and (not is_text or ".." in rest)) or word_among(hosts[0], PRODUCTION):
@@ -80,9 +85,12 @@ def check_sending(part: Part, review: Review) -> None:
     if not part.hosts:
         raise Unsure("it sends data to another machine")
     for host in part.hosts:
-        if not review.trusts(host):
+        is_own_server = is_development_url(host) and has_server(review)
+        if not (is_own_server or review.trusts(host)):
             raise Unsure(f"it sends data to {host}, which autoMode.environment does not name as trusted")
-        if host.startswith("http"):
+        if is_own_server and (word := word_among(" ".join(part.sketch[1:]), _ACTING | _COSTLY)):
+            raise Unsure(f"`{word}` suggests more than a test of the project's server")
+        if is_own_server or host.startswith("http"):
             check_url(host, review)
     for file in origins(part):
         if review.areas.holds_secret(file) or review.areas.of(file) not in (PROJECT, SCRATCH):

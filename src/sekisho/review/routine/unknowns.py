@@ -1,0 +1,138 @@
+"""Arguments that are not known until the line runs, but that cannot matter.
+
+Each function here puts the command into known words that do as much. Those are then judged in its place.
+"""
+
+from __future__ import annotations
+
+import re
+
+from sekisho.analysis.builtins import STATEFUL
+from sekisho.effects.codes import Code
+from sekisho.effects.parts import READ_ONLY, only_read
+from sekisho.programs import forge_login
+from sekisho.programs.actions import OWN_CODE, Action
+from sekisho.programs.catalogue import BUILT_IN
+from sekisho.programs.lookups import A_NUMBER, A_REVISION, ignores_input, stand_ins_for
+from sekisho.syntax.sketch import ENV, fill, is_bounded
+from sekisho.syntax.words import all_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sekisho.effects.parts import Part
+    from sekisho.review.progress import Review
+
+_LOOKING = (Action.INSPECT, Action.READ_ELSEWHERE)
+_CHECKING = (Action.TEST, Action.LINT, Action.FORMAT)
+_VARIABLE = r"\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})"
+# These only say which conversation it is.
+_SESSION = r"\$\{?CLAUDE_(?:CODE_)?SESSION_ID\b\}?"
+
+
+def in_known_words(part: Part, review: Review) -> list[str] | None:
+    """None if something about the command's unknown words may matter."""
+    # In a loop over `read`, every command is given the loop's input.
+    takes_input = part.feed and not (part.feed.shared and ignores_input(part))
+    if takes_input or part.parent or part.has_objection(Code.TAINTED):
+        return None
+    if not is_bounded(part.sketch[0]):
+        return _with_program_named(part)
+    return forge_login.without_login(part, review) or _with_stand_ins(part, review)
+
+
+def _with_program_named(part: Part) -> list[str] | None:
+    """`$(which NAME) ARGUMENTS` as `NAME ARGUMENTS`.
+
+    If there is no such program, the first argument is run in its place. So that may not be one that we know.
+    """
+    arguments = all_known(part.argv[1:])
+    if fill(part.sketch[0], "") or arguments is None or part.assignments:
+        return None
+    finders = [source for source in part.sources if source.command and source.command.spec.entry.finds_program]
+    names = {source.sketch[-1] for source in part.sources}  # All the same in `$(which NAME || echo NAME)`.
+    if not finders or len(names) > 1 or not only_read(part.sources) or part.uses_variables:
+        return None
+    is_plain = all(re.fullmatch(r"\w[\w.-]*", word) for word in [*names, *arguments[:1]])
+    return [*names, *arguments] if is_plain and not BUILT_IN.program("".join(arguments[:1])) else None
+
+
+def _with_stand_ins(part: Part, review: Review) -> list[str] | None:
+    started = [other for other in review.proven if other.span == part.span][-1]  # That is `part`, unless it wraps one.
+    action = review.action_of(started)
+    if started.command and started.command.is_known and action not in _LOOKING and action not in OWN_CODE:
+        return None
+    if part.sketch[0] in STATEFUL or part.hosts or (values := _values_of_gaps(part, review)) is None:
+        return None
+    are_names = values not in ([A_NUMBER], [A_REVISION])
+    if are_names and not _takes_any_file(started, action, review):
+        return None
+    return [one for word in part.sketch for one in ([word] if is_bounded(word) else [fill(word, v) for v in values])]
+
+
+def _takes_any_file(part: Part, action: Action, review: Review) -> bool:
+    """The names were listed before the line ran, so they hold only if nothing on it makes or moves a file."""
+    is_reader = action is Action.INSPECT and part.command is not None and part.command.spec.entry.kind is READ_ONLY
+    is_given_as_file = all(is_bounded(word) or word in [file.text for file in part.files] for word in part.sketch)
+    changes = any(
+        not file.is_redirect for other in review.proven if other.span != part.span for file in other.changed()
+    )
+    return ((is_reader and is_given_as_file) or action in _CHECKING) and not changes
+
+
+def _values_of_gaps(part: Part, review: Review) -> list[str] | None:
+    """What stands in for every gap, if they are all of one kind."""
+    if ENV in "".join(part.sketch):
+        return None if "$" in re.sub(_SESSION, "", part.source) or "`" in part.source else [A_NUMBER]
+    found = [stand_ins_for(last, part.cwd) for last in _lookups_behind(part, review) or ()]
+    if found and all(values in ([A_NUMBER], [A_REVISION]) for values in found):
+        return max(values or [] for values in found)
+    return found[0] if len(found) == 1 else None
+
+
+def _lookups_behind(part: Part, review: Review) -> list[Part] | None:
+    """The last command of each pipeline whose output fills a gap in the part's words. None if anything else may."""
+    own_text = part.source
+    for source in part.sources:
+        own_text = own_text.replace(source.source, "")
+    names = {plain or braced for plain, braced in re.findall(_VARIABLE, own_text)}
+    if re.search(r"\$(?!\()|\$\(\(", re.sub(_VARIABLE + r"|'[^'$]*\$'", "", own_text)):
+        return None  # An expansion such as `${name%.py}` may make anything of the value.
+    found = _ends_of(list(part.sources))
+    for other in review.proven:
+        if any(_sets(other, name) for name in names):
+            sources = _sources_of_value(other, review)
+            if sources is None:
+                return None
+            found += sources
+    return found
+
+
+def _ends_of(parts: list[Part]) -> list[Part]:
+    """Those whose output does not go into another of them."""
+    taken = {source for part in parts for source in part.inputs()}
+    return [part for part in parts if part not in taken and part.parent is None]
+
+
+def _sets(part: Part, name: str) -> bool:
+    if not part.argv:
+        return part.source == name or any(re.match(rf"{name}\b", text) for text in part.assignments)
+    return part.sketch[0] in STATEFUL and any(re.match(rf"{name}\b", word) for word in part.sketch[1:])
+
+
+def _sources_of_value(setter: Part, review: Review) -> list[Part] | None:
+    """For `NAME=$(...)`, `... | read NAME` and `for NAME in $(...)`. A known value needs no source."""
+    if setter.argv:
+        is_read = re.fullmatch(r"(?:IFS= )?read (?:-r )?\w+", setter.source) and setter.feed and setter.feed.parts
+        return _ends_of(list(setter.feed.parts)) if is_read and setter.feed else None
+    if setter.assignments:
+        if all(map(is_bounded, setter.assignments)):
+            return []
+        is_whole = len(setter.assignments) == 1 and not fill(setter.assignments[0].partition("=")[2], "")
+        is_captured = re.fullmatch(r'(?s)\w+="?\$\((?!\().*\)"?', setter.source) and setter.sources
+        return _ends_of(list(setter.sources)) if is_whole and is_captured else None
+    start, line = setter.span[1], str(review.call.input.get("command", ""))
+    items = re.match(r" in \$\([^()]*\)\s*[;\n]", line[start:])
+    if line[setter.span[0] : start] != setter.source:
+        return None  # The loop is in a script.
+    inside = [part for part in review.proven if items and start <= part.span[0] < start + items.end()]
+    return _ends_of(inside) if inside else None
