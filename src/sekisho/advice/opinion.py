@@ -105,7 +105,7 @@ class Opinion:
 def _shape(part: Part, around: Surroundings) -> object:
     """A command without those of its words that the catalogue does not know, such as the name of a task."""
     command = part.command
-    if command is None:
+    if command is None or part.files or part.hosts:
         return tuple(part.sketch)
     entries = (command.root.entry, command.spec.entry)
     known = " ".join(verbs.patterns for entry in entries for verbs in entry.verbs)

@@ -34,7 +34,7 @@ from sekisho.policy.writer import Editor
 
 _STILL_STOPPED = (
     "With the hook installed, your deny rules still hold under these rules, and the guard still stops harm\n"
-    "that cannot be undone. It does not stop the lesser risks shown above."
+    "that cannot be undone. Undo saves work that is discarded. The other risks shown above are not stopped."
 )
 
 
@@ -146,4 +146,5 @@ def _as_text(advice: Advice, show: Display) -> list[str]:
         lines.append(paint(f"       {show.text(one.objection, 140)}", "dim"))
     if edits := advice.survey.edits:
         lines += ["", f"Edits in the project caused {counted(edits, 'prompt')}; acceptEdits mode removes those."]
+        lines.append(paint('To start in it, set "defaultMode": "acceptEdits" under "permissions".', "dim"))
     return [*lines, ""] if len(lines) > 2 else lines

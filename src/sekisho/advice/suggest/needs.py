@@ -128,8 +128,10 @@ def _kind(past: PastCall, decision: Decision, rulebook: Rulebook, found: Survey)
     reasons = [reason for reason in decision.reasons if reason.verdict != "allow"]
     if all(reason.code is Code.EDIT for reason in reasons):
         return _Outcome.EDIT
+    if len(str(past.call.input.get("command"))) > _MAX_CALL or any(map(_no_grant_lifts, reasons)):
+        return _Outcome.STAYS
     needs = [(reason, _alternatives(reason, decision, rulebook)) for reason in reasons]
-    if not all(need for _, need in needs) or len(str(past.call.input.get("command"))) > _MAX_CALL:
+    if not all(need for _, need in needs):
         return _Outcome.STAYS
     for reason, need in needs:
         for grant in need:
@@ -139,9 +141,13 @@ def _kind(past: PastCall, decision: Decision, rulebook: Rulebook, found: Survey)
     return Prompt(_slim(past), frozenset(need for _, need in needs))
 
 
+def _no_grant_lifts(reason: Reason) -> bool:
+    return reason.is_restriction or reason.code in (Code.EDIT, Code.PLAN)
+
+
 def _alternatives(reason: Reason, decision: Decision, rulebook: Rulebook) -> tuple[Grant, ...]:
     part, file = reason.part, reason.file
-    if reason.is_restriction or part is None or reason.code in (Code.EDIT, Code.PLAN):
+    if part is None:
         return ()
     if file:
         return () if file.doubt else _folders(file.path, file.access not in CHANGES, rulebook)
