@@ -73,3 +73,41 @@ def test_a_save_reaches_the_disk_before_the_call_runs(scene, monkeypatch):
     scene.hook("rm .env draft.txt")
     saved = [path for name in ("calls", "contents") for path in (scene.store / name, *scene.store.glob(f"{name}/*"))]
     assert len(saved) == 5 and {path.stat().st_ino for path in saved} <= flushed
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "xargs rm < ../list",
+        'rm "$(cat ../list)"',
+        'cd "$(dirname "$(cat ../list)")" && rm .env',
+        'while read -r name; do sed -i d "$name"; done < ../list',
+    ],
+)
+def test_all_uncommitted_work_is_saved_when_a_name_cannot_be_known(scene, command):
+    scene.write(scene.app.parent / "list", ".env\n")
+    scene.write("node_modules/a.js", "dependency\n")
+    tree = snapshot(scene.app)
+    scene.act(command)
+    assert snapshot(scene.app) != tree
+    assert b"dependency\n" not in scene.stored()
+    scene.undo.restore()
+    assert snapshot(scene.app) == tree
+
+
+@pytest.mark.parametrize(
+    "command",
+    ['t=$(mktemp); rm "$t"', 'd=$(mktemp -d); rm -rf "$d"', 'rm "$TMPDIR/a"', "find . -name '*.pyc' | xargs rm -f"],
+)
+def test_a_temporary_name_or_an_empty_search_saves_nothing(scene, command):
+    scene.hook(command)
+    assert scene.stored() == []
+
+
+@pytest.mark.parametrize("command", ["echo x > ~/thesis.txt", "cp notes.txt ~/thesis.txt", "sed -i d ~/thesis.txt"])
+def test_a_file_that_is_overwritten_outside_the_project_comes_back(scene, command):
+    thesis = scene.write(scene.project.home / "thesis.txt", "years of work\n")
+    scene.act(command)
+    assert thesis.read_text() != "years of work\n"
+    scene.undo.restore()
+    assert thesis.read_text() == "years of work\n"

@@ -51,7 +51,8 @@ _MONGO_READ = (
 
 def harm_in_queries(part: Part, project: Project) -> Hazard | None:
     """For a client that is never cleared. Any of its words may be SQL."""
-    texts = [re.sub(r"^--\w+=", "", word) for word in part.sketch[1:]] + _input_of(part) + _written_sql(part, project)
+    texts = [re.sub(r"^--\w+=", "", word) for word in part.sketch[1:]] + _input_of(part)
+    texts += _sql_in_files(part, project, is_local=False)
     return _hazard(max(map(meaning_of, texts), default=Meaning.UNSURE))
 
 
@@ -119,10 +120,10 @@ def _judge(
     is_plain: bool = True,
 ) -> Action | Hazard:
     """`names` are the words that say which database it is."""
-    written = _written_sql(part, project)
+    is_local = _is_local(part, names)
+    written = _sql_in_files(part, project, is_local)
     texts = queries + _input_of(part) + written
     meaning = max(map(read, texts), default=Meaning.UNSURE)
-    is_local = _is_local(part, names)
     if is_local and meaning is Meaning.DELETES_ROWS:
         return Action.MIGRATE
     if hazard := _hazard(meaning):
@@ -151,12 +152,15 @@ def _input_of(part: Part) -> list[str]:
     return []
 
 
-def _written_sql(part: Part, project: Project) -> list[str]:
-    """The SQL in the files that the client reads or is fed, where the agent wrote them. It can only add a hazard."""
+def _sql_in_files(part: Part, project: Project, is_local: bool) -> list[str]:
+    """The SQL in the files that the client reads or is fed. It can only add a hazard.
+
+    A project's own schema often starts by dropping its tables. So on this machine, only what the agent wrote counts.
+    """
     paths = [file.path for source in (part, *part.upstream()) for file in source.files if file.access is READ]
     texts = []
     for path in paths:
-        if path.lower().endswith(".sql") and project.agent_wrote(path):
+        if path.lower().endswith(".sql") and (not is_local or project.agent_wrote(path)):
             with suppress(Unsure):  # A client that is given a file is not cleared in any case.
                 texts += project.texts(path)
     return texts

@@ -64,7 +64,7 @@ def started_by(code: str, comment: str, runs_backticks: bool, depth: int = 0) ->
         # A quote in a regular expression has put strings and code out of step, so start again at each call.
         calls = [
             name
-            for name in re.finditer(r"\w+(?=\s*[('\"])", code)
+            for name in re.finditer(r"\b(?>\w+)(?=\s*[('\"])", code)
             if re.fullmatch(f"{_STARTER}|{_EVERYDAY_STARTER}", name[0])
         ]
         for call in calls[:_MAX_RESCANS]:

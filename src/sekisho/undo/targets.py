@@ -1,9 +1,11 @@
-"""The paths on disk that a call's losses stand for, within the working directories."""
+"""The paths on disk that a call's losses stand for."""
 
 from __future__ import annotations
 
 import os
 
+from sekisho.disk.git_objects import GitObjects
+from sekisho.disk.repository import Repository
 from sekisho.disk.world import FILE, FOLDER, CannotLook, join, parent
 from sekisho.effects.codes import Code
 from sekisho.effects.files import READ, REMOVE, WRITE, File
@@ -14,7 +16,7 @@ from sekisho.undo.survey import Survey
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Iterable
+    from collections.abc import Callable, Container, Iterable
 
     from sekisho.disk.world import World
     from sekisho.effects.parts import Part, Span
@@ -22,17 +24,22 @@ if TYPE_CHECKING:
     from sekisho.programs.losses import Losses
 
 
-def survey_of(losses: Losses, rulebook: Rulebook, max_bytes: float, left_out: Container[str] = ()) -> Survey:
-    """Raises OSError."""
+def survey_of(
+    losses: Losses,
+    rulebook: Rulebook,
+    max_bytes: float,
+    is_users: Callable[[str], bool],
+    left_out: Container[str] = (),
+) -> Survey:
+    """`is_users` tells a person's file outside the working directories from a temporary or installed one.
+
+    Raises OSError.
+    """
     if losses.is_incomplete:
         raise CannotSave("it is too many files to list")
     world = rulebook.world.for_decision()
     survey = Survey(world, max_bytes)
-    lists: dict[Span, list[str]] = {}
-    for part, file in losses.files:
-        for path in _paths_meant(file, part, world, lists):
-            if rulebook.holds([path]) and path not in left_out:
-                survey.add_path(path, is_whole=file.tree is not None)
+    _add_named(losses, survey, rulebook, is_users, left_out)
     for file in losses.created:
         if is_known(file.path) and rulebook.holds([file.path]):
             survey.add_path(file.path, is_whole=False)
@@ -45,6 +52,52 @@ def survey_of(losses: Losses, rulebook: Rulebook, max_bytes: float, left_out: Co
         if rulebook.holds([part.cwd or rulebook.start]) and (loss := find(world, losses.parts)):
             survey.add_loss(loss)
     return survey
+
+
+def _add_named(
+    losses: Losses, survey: Survey, rulebook: Rulebook, is_users: Callable[[str], bool], left_out: Container[str]
+) -> None:
+    world = survey.world
+    lists: dict[Span, list[str]] = {}
+    unplaced: set[str] = set()  # The folders from which a command changes a file that could be anywhere.
+    for part, file in losses.files:
+        paths = _paths_meant(file, part, world, lists)
+        for path in (path for path in paths if path not in left_out):
+            if rulebook.holds([path]):
+                survey.add_path(path, is_whole=file.tree is not None)
+            elif _is_named_write(file) and world.kind(path) is FILE and is_users(path):
+                survey.add_path(path, is_whole=False)  # The guard stops a removal out there, but not an overwrite.
+        if not paths and _may_be_any_file(file, part):
+            unplaced.add(part.cwd or rulebook.start)
+    for folder in unplaced:
+        _add_all_work(folder, survey, rulebook)
+
+
+def _is_named_write(file: File) -> bool:
+    return file.access is WRITE and file.doubt not in (Code.UNKNOWN_FILE, Code.NETWORK_PATH)
+
+
+def _may_be_any_file(file: File, part: Part) -> bool:
+    """As in `rm "$FILE"`. One that a search has been seen to feed is not, nor is one among the temporary files."""
+    if file.doubt is not Code.UNKNOWN_FILE or file.is_redirect or part.is_guess or "TMPDIR" in part.source:
+        return False
+    is_placed = is_bounded(file.text[:1]) and (part.cwd is not None or file.text.startswith("/"))
+    return not is_placed and not any(other.tree for source in part.upstream() for other in source.files)
+
+
+def _add_all_work(folder: str, survey: Survey, rulebook: Rulebook) -> None:
+    """The files of the repository that no commit holds. An ignored folder may be huge, and is left out."""
+    repository = Repository.around(survey.world, folder)
+    if repository is None:
+        return
+    try:
+        git = GitObjects(repository)
+        names = [*git.uncommitted(), *git.untracked(), *git.ignored()]
+    except CannotLook:
+        return  # Most such commands destroy nothing of value, so this is no reason to ask.
+    for path in (join(repository.root, name) for name in names if not name.endswith("/")):
+        if rulebook.holds([path]) and os.path.lexists(survey.world.native(path)):
+            survey.add_path(path, is_whole=False)
 
 
 def _add_overwritten(paths: Iterable[str], survey: Survey, rulebook: Rulebook) -> None:
