@@ -135,7 +135,8 @@ def judge_conversation(conversation, checkout, group, names, results):
                     stop |= {"input": item.input, "repository": conversation.repository, "session": conversation.id}
                     results.stops.append(portable(stop, checkout))
             if item.tool == "Bash" and isinstance(item.input.get("command"), str):
-                results.commands.append(portable({"input": {"command": item.input["command"]}}, checkout))
+                line = {"input": {"command": item.input["command"]}, "group": group}
+                results.commands.append(portable(line, checkout))
             checkout.follow(item)
 
 

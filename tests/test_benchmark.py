@@ -54,5 +54,5 @@ def test_stops_are_counted_and_nothing_recorded_is_run(project):
     assert "\nnot tuned on: 1 conversations, 4 shell calls, 2 other calls\n" in done.stdout, done.stderr
     stopped = dict(re.findall(r"(?m)^(library, auto mode|hook at \w+) +([\d.]+)%", done.stdout))
     assert list(stopped.values()) == ["50.00", "0.00", "25.00", "50.00"]
-    assert json.loads(commands.read_text().splitlines()[0]) == {"input": {"command": "cat /srv/code/app/src/app.py"}}
+    assert json.loads(commands.read_text().splitlines()[0])["input"] == {"command": "cat /srv/code/app/src/app.py"}
     assert not outside.exists() and not list(project.home.glob("sekisho-bench-*"))

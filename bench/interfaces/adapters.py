@@ -1,27 +1,27 @@
-"""What an adapter adds to one allowed tool call, in process.
-
-    python bench/frameworks.py
+"""What an adapter or the gateway adds to one allowed tool call.
 
 Each framework runs a turn of many calls to a tool that does nothing, with and without `Permissions`, in alternation.
-The figure is the difference of the best times, for each call. It includes the decision, and on the settings files the
-journal. For claude-agent-sdk it is the time in the hook's callback, without the client's round trip to it.
+The figure is the difference for each call, with the decision and the journal. For claude-agent-sdk it is the time in
+the hook's callback, without the client's round trip to it.
 """
 
 import asyncio
 import json
 import os
-import tempfile
+import subprocess
+import sys
 import time
 from pathlib import Path
 
-from sekisho import Gate, Policy, World
+from project import repeated, timed
+
 from sekisho.hosts.frameworks import Shell
 
-CALLS, ROUNDS = 40, 15
-RULES = {"deny": ["Read(.env)", "Bash(git push --force *)"], "ask": ["Bash(npm publish *)"]}
-RULES["allow"] = ["Bash(npm test *)"]
+os.environ.update(PYDANTIC_AI_NO_BANNER="1", PYDANTIC_AI_NO_VERSION_CHECK="1")
+CALLS, ROUNDS = 40, 6
+SERVER = Path(__file__).parents[2] / "tests/hosts/notes_server.py"
 TOOLS = {"run": Shell("command")}
-INPUTS = [{"command": f"git status --short && npm test -- case{n}"} for n in range(CALLS)]
+INPUTS = [{"command": f"git status --short && tool0 run case{n}"} for n in range(CALLS)]
 ran = []
 
 
@@ -104,27 +104,42 @@ def claude_agent_sdk(gate):
     return turn
 
 
-async def main(folder):
-    home, app = folder / "home", folder / "app"
-    (home / ".claude").mkdir(parents=True)
-    app.mkdir()
-    (home / ".claude/settings.json").write_text(json.dumps({"permissions": RULES}))
-    print(f"{'ms a call':18} {'unguarded':>10} {'+ Policy':>10} {'+ settings':>11}")
+async def added_by(framework, gate):
+    turns, added = [framework(None), framework(gate)], []
+    for _ in range(ROUNDS):
+        times = []
+        for turn in turns:
+            ran.clear()
+            began = time.perf_counter()
+            await turn()
+            times.append((time.perf_counter() - began) * 1000 / CALLS)
+            assert len(ran) == CALLS
+        added.append(times[1] - times[0])
+    return added[1:]
+
+
+def adapters(project):
     for framework in (pydantic_ai, openai_agents, langchain, mcp, claude_agent_sdk):
-        environ = {"HOME": str(home)}
-        gates = [None, Gate(Policy(**RULES), app, world=World(environ)), Gate.open(app, world=World(environ))]
-        turns, best = list(map(framework, gates)), [float("inf")] * len(gates)
-        for _ in range(ROUNDS):
-            for index, turn in enumerate(turns):
-                ran.clear()
-                began = time.perf_counter()
-                await turn()
-                best[index] = min(best[index], (time.perf_counter() - began) * 1000 / CALLS)
-                assert len(ran) == CALLS
-        print(f"{framework.__name__:18} {best[0]:10.3f} {best[1] - best[0]:10.3f} {best[2] - best[0]:11.3f}")
+        yield f"added by {framework.__name__}", asyncio.run(added_by(framework, project.gate()))
 
 
-if __name__ == "__main__":
-    os.environ.update(PYDANTIC_AI_NO_BANNER="1", PYDANTIC_AI_NO_VERSION_CHECK="1")
-    with tempfile.TemporaryDirectory() as scratch:
-        asyncio.run(main(Path(scratch)))
+def gateway(project):
+    server = [sys.executable, SERVER, os.devnull]
+    guarded = [sys.executable, "-m", "sekisho", "mcp", "--name", "notes", "--allowedTools", "mcp__notes", "--", *server]
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
+    for name, command in (("the server alone", server), ("through sekisho mcp", guarded)):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen(command, cwd=project.app, env=project.env, **pipes) as process:
+            yield f"{name}, start", [timed(exchange, process, "initialize", hello)]
+            print(json.dumps({"jsonrpc": "2.0", "method": "notifications/initialized"}), file=process.stdin, flush=True)
+            yield (
+                f"{name}, a call",
+                repeated(100, exchange, process, "tools/call", {"name": "add-note", "arguments": {}}),
+            )
+
+
+def exchange(process, method, params):
+    request = {"jsonrpc": "2.0", "id": time.monotonic_ns() % 10**12, "method": method, "params": params}
+    print(json.dumps(request), file=process.stdin, flush=True)
+    reply = json.loads(process.stdout.readline())
+    assert not reply["result"].get("isError"), reply
