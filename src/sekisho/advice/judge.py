@@ -22,6 +22,7 @@ class Judge:
     def __init__(self, policy: Policy, world: World, mode: str | None = None) -> None:
         self.policy = policy
         self.mode = mode
+        world = world.as_it_stands()
         self.gate = lru_cache(maxsize=16)(lambda start: gate_on(policy, start, world))
         self._parameters = sorted({rule.parameter[0] for rule in policy.rules if rule.parameter})
 

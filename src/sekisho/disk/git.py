@@ -30,6 +30,8 @@ _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_
 # Git needs the variables that start so to find the user's own settings, such as the global ignore file.
 _PASSED_ON = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_", "USERPROFILE", "SYSTEMROOT", "TZ")
 _NAMES_ONLY = ("-r", "-z", "--name-only", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules")
+_QUESTIONS = ("ls-files", "diff-index", "diff-tree", "rev-list", "rev-parse", "for-each-ref", "config")
+_MAX_ANSWERS = 200
 _EXCLUDES = (":!", ":^", ":(exclude")
 
 
@@ -132,6 +134,18 @@ class Git:
         return [f"{name}.{setting}" for name in filters for setting in ("clean=", "process=", "required=false")]
 
     def _run(self, arguments: list[str], input: bytes = b"", settings: Sequence[str] = ()) -> bytes:
+        """A loop in a command, or a replay of many commands, asks the same question again and again."""
+        answers = self._world.git_answers
+        if answers is None or arguments[0] not in _QUESTIONS:
+            return self._start(arguments, input, settings)
+        question = (self._cwd, *arguments, input)
+        if question not in answers:
+            if len(answers) >= _MAX_ANSWERS:
+                answers.clear()
+            answers[question] = self._start(arguments, input, settings)
+        return answers[question]
+
+    def _start(self, arguments: list[str], input: bytes, settings: Sequence[str]) -> bytes:
         import subprocess  # It is slow to load, and for most git commands there turns out to be nothing to ask.
 
         world, root = self._world, self.repository.root

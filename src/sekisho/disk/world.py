@@ -114,6 +114,7 @@ class World:
         self.settled = "/"  # This folder is known to have no link in its path, which saves looking again.
         self.allowance = float("inf")
         self.closed: list[str] = []  # The folders that a glob or walk had no permission to list.
+        self.git_answers: dict[object, bytes] | None = None  # Only a copy, whose life is short, keeps what git said.
         self._targets: dict[str, str | None] | None = None
 
     def for_decision(self) -> World:
@@ -124,7 +125,12 @@ class World:
         if type(self) is not World:  # Only a subclass needs this, and it makes every later attribute slower to reach.
             vars(world).update(vars(self))
         world.allowance, world.closed, world._targets = WALKS_PER_DECISION * MAX_ENTRIES, [], {}
+        world.git_answers = {}
         return world
+
+    def as_it_stands(self) -> World:
+        """A copy for judging many past calls, during which the disk is taken not to change."""
+        return _Unchanging(self.environ, self.windows)
 
     def with_allowance(self, names: int) -> World:
         """A copy for a quick look, which raises TooManyFiles soon after it has listed this many names."""
@@ -324,6 +330,19 @@ class World:
     def glob(self, pattern: str, cwd: str, hidden: bool = False, planned: Collection[str] = ()) -> list[str]:
         """What the shell makes of `pattern`, counting `planned` files as present. `**/` descends, as in zsh."""
         return _Glob(self, cwd, hidden, planned).expand(pattern)
+
+
+class _Unchanging(World):
+    """All its decisions share what git has said."""
+
+    def __init__(self, environ: Mapping[str, str], windows: bool) -> None:
+        super().__init__(environ, windows)
+        self.git_answers = {}
+
+    def for_decision(self) -> World:
+        world = super().for_decision()
+        world.git_answers = self.git_answers
+        return world
 
 
 class _Glob:

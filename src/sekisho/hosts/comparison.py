@@ -45,7 +45,7 @@ class Comparison:
 
 def compare_levels(history: History) -> Comparison:
     """Calls of a project that is gone are left out, since there is nothing to judge them against."""
-    world = history.world
+    world = history.world.as_it_stands()
     latest = deque((past for past in history.calls() if world.kind(past.start) == FOLDER), _MAX_CALLS)
     gate_for = lru_cache(maxsize=64)(lambda start, level: _gate(start, level, world))
     effects = {level: Effect() for level in _ACTING}
