@@ -75,3 +75,26 @@ def test_a_denied_file_that_is_attached_to_an_option_of_an_unknown_program_asks(
 def test_help_is_not_read_only_when_the_program_is_fed(shared_project, command):
     assert shared_project.verdict("lua --help") == "allow"
     assert shared_project.verdict(command) == "ask"
+
+
+@pytest.mark.parametrize("limits", ['-maxdepth 1 -maxdepth "$(nproc)"', '-mindepth 9 -mindepth "$(nproc)"'])
+def test_an_unknown_depth_replaces_the_one_before_it(project, limits):
+    project.write("docs/a/b/.env", "x")
+    assert project.verdict("find docs -maxdepth 1 -type f -exec cat {} +", deny=["Read(.env)"]) == "allow"
+    assert project.verdict(f"find docs {limits} -type f -exec cat {{}} +", deny=["Read(.env)"]) == "deny"
+
+
+@pytest.mark.parametrize(
+    "hidden", ["mergePullRequest(,input", "mergePullRequest,(input", "mergePullRequest #resolveReviewThread\n(input"]
+)
+def test_a_comma_or_a_comment_hides_no_graphql_mutation(shared_project, hidden):
+    start = "gh api graphql -f query='mutation{resolveReviewThread(input:{threadId:1}){a} "
+    assert shared_project.verdict(start + "}'", "auto") == "allow"
+    assert shared_project.verdict(start + hidden + ":{a:1}){a}}'", "auto") == "ask"
+
+
+def test_pushing_a_tag_asks_however_many_refs_are_packed_before_it(project):
+    refs = [*(f"refs/remotes/origin/b{number:05}" for number in range(20_000)), "refs/tags/final"]
+    project.write(".git/packed-refs", "".join(f"{'1' * 40} {ref}\n" for ref in refs))
+    assert project.verdict("git push origin topic", "auto") == "allow"
+    assert project.verdict("git push origin final", "auto") == "ask"

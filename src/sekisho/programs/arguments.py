@@ -7,7 +7,7 @@ This is the only option parser. It never fails: what it cannot place is noted in
 from __future__ import annotations
 
 from sekisho.programs.catalogue import BUILT_IN, UNKNOWN_PROGRAM
-from sekisho.programs.model import ANY_NUMBER_OPTION, ENDS_OPTIONS, spellings_in, unlisted_option
+from sekisho.programs.model import ANY_NUMBER_OPTION, DRY_RUN, ENDS_OPTIONS, spellings_in, unlisted_option
 from sekisho.syntax.sketch import TOKEN
 from sekisho.syntax.words import Unknown, is_unbounded, may_be_option, may_split, sketch_of, word_from
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from sekisho.syntax.words import Word
 
 _LOOKAHEAD = 8  # How far after an unlisted option a subcommand is looked for.
+_SWITCHED_OFF = ("none", "false", "f", "0", "no")
 
 
 class Command:
@@ -75,6 +76,10 @@ class Command:
     def option_names(self) -> set[str]:
         """The first spelling of each option after the subcommand."""
         return {option.name for option, _ in self.options}
+
+    @property
+    def is_dry_run(self) -> bool:
+        return are_switched_on([value for option, value in self.options if DRY_RUN in option.effects])
 
     def has(self, *names: str) -> bool:
         """Whether one of these options is given, under any of its spellings."""
@@ -289,6 +294,11 @@ class Command:
             if text == "--" or (option and option.unsafe):
                 self.unlisted.append(value)
         return value
+
+
+def are_switched_on(values: Sequence[Word]) -> bool:
+    """Whether a switch is given, and none of its values may take it back, as that of `-check=false` does."""
+    return bool(values) and all(isinstance(value, str) and value.lower() not in _SWITCHED_OFF for value in values)
 
 
 def _as_subcommand(name: str, argv: Sequence[Word], catalogue: Catalogue) -> tuple[Spec | None, Sequence[Word]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from sekisho.disk.globs import joins
 from sekisho.effects.parts import OTHER
 from sekisho.programs.actions import NEVER_CLEARED, OWN_CODE, Action, Hazard
+from sekisho.programs.arguments import are_switched_on
 from sekisho.programs.model import DRY_RUN, WRITES_OPERANDS
 from sekisho.syntax.words import sketch_of, sketches_of
 
@@ -15,10 +16,10 @@ if TYPE_CHECKING:
     from sekisho.effects.parts import Part
     from sekisho.programs.actions import Verbs
     from sekisho.programs.arguments import Command
+    from sekisho.programs.model import Option
     from sekisho.programs.project import Project
 
 _DRY_RUN_OPTIONS = frozenset(("--dry-run", "--dryrun", "-dry-run"))
-_SWITCHED_OFF = ("none", "false", "0", "no")
 
 
 def classify(part: Part, project: Project) -> tuple[Action, Hazard | None]:
@@ -74,12 +75,11 @@ def is_rehearsal(command: Command) -> bool:
         return False
     if ends_in_short_help(command):
         return True
-    for option, value in command.globals + command.options:
-        if option.name == "--help":
-            return True
-        if DRY_RUN in option.effects or not _DRY_RUN_OPTIONS.isdisjoint(option.names):
-            return value not in _SWITCHED_OFF
-    return False
+    return are_switched_on([value for option, value in command.globals + command.options if _rehearses(option)])
+
+
+def _rehearses(option: Option) -> bool:
+    return option.name == "--help" or DRY_RUN in option.effects or not _DRY_RUN_OPTIONS.isdisjoint(option.names)
 
 
 def _with_options(command: Command, action: Action, hazard: Hazard | None) -> tuple[Action, Hazard | None]:
@@ -93,7 +93,7 @@ def _with_options(command: Command, action: Action, hazard: Hazard | None) -> tu
             action = option.action
     if action is Action.LINT and command.has_effect(WRITES_OPERANDS):
         action = Action.FORMAT
-    if action is Action.FORMAT and command.has_effect(DRY_RUN):
+    if action is Action.FORMAT and command.is_dry_run:
         action = Action.LINT
     return Action.OTHER if is_barred else action, hazard
 

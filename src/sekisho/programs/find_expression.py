@@ -145,7 +145,10 @@ class _Expression:
         self.is_exact = True  # Whether every term is worked out here.
         self._test = self._sequence()
         self.is_whole = self._position >= len(terms)
-        limits = {term.name: sketch_of(term.value) for term in terms if sketch_of(term.value).isdecimal()}
+        # The last value of a limit counts. If that is no plain number, there may be no limit, or find may fail.
+        given = {term.name: sketch_of(term.value) for term in terms if term.name in ("-mindepth", "-maxdepth")}
+        limits = {name: text for name, text in given.items() if text.isdecimal()}
+        self.is_exact = self.is_exact and limits == given
         self.shallowest = int(limits.get("-mindepth", "0")[-9:])
         self._deepest = int(limits["-maxdepth"]) if 0 < len(limits.get("-maxdepth", "")) < 9 else UNLIMITED
         self._prunes = not any(term.name in ("-depth", "-d", "-delete") for term in terms)

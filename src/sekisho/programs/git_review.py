@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from sekisho.programs.project import Project
 
 MAX_COMPARED = 20  # Each changed file costs a question to git.
+_MAX_PACKED_REFS = 50_000_000
 _TRUNKS = ("main", "master", "trunk", "develop")
 _HARMLESS_SETTING = (
     r"(?i)(?:color\.|advice\.|user\.(?:name|email)=|core\.(?:quotepath|abbrev)).*|\w+\.editor=(?:true|:)"
@@ -35,6 +36,17 @@ def _operands(part: Part) -> list[str]:
 
 def _repository(part: Part, project: Project) -> Repository | None:
     return Repository.around(project.world, part.cwd) if part.cwd else None
+
+
+def _has_ref(repository: Repository, ref: str) -> bool:
+    """Whether a ref is in a file of its own or among the packed ones. A reftable is not looked into."""
+    world, folder = repository.world, repository.common_folder
+    packed = world.text(folder + "/packed-refs", _MAX_PACKED_REFS) or ""
+    return f" {ref}\n" in packed or bool(world.kind(f"{folder}/{ref}"))
+
+
+def _has_reftable(repository: Repository) -> bool:
+    return bool(repository.world.kind(repository.common_folder + "/reftable"))
 
 
 # -- For `refine`.
@@ -152,10 +164,8 @@ def _drops_commits(part: Part, git: Git) -> bool:
 
 def _is_branch(name: str, repository: Repository) -> bool:
     """It may be one unless the repository's files show otherwise."""
-    world, folder = repository.world, repository.common_folder
-    is_plain = re.fullmatch(r"\w[\w./-]*", name) and not world.kind(folder + "/reftable")
-    is_packed = f"/{name}\n" in (world.text(folder + "/packed-refs", 50_000_000) or "")
-    return not is_plain or is_packed or bool(world.kind(f"{folder}/refs/heads/{name}"))
+    is_plain = re.fullmatch(r"\w[\w./-]*", name) and not _has_reftable(repository)
+    return not is_plain or any(_has_ref(repository, f"refs/{kind}/{name}") for kind in ("heads", "remotes"))
 
 
 def _changes_dropped(part: Part, project: Project) -> list[str]:
@@ -176,9 +186,7 @@ def has_no_stash(part: Part, project: Project) -> bool:
     repository = _repository(part, project)
     if repository is None or command_of(part).path[-1] == "clear" or _follows_a_move(part, project):
         return False
-    world, folder = project.world, repository.common_folder
-    is_packed = " refs/stash\n" in (world.text(folder + "/packed-refs", 50_000_000) or "")
-    return not (is_packed or world.kind(folder + "/refs/stash") or world.kind(folder + "/reftable"))
+    return not (_has_ref(repository, "refs/stash") or _has_reftable(repository))
 
 
 def worktree_is_clean(part: Part, project: Project) -> bool:
@@ -284,7 +292,5 @@ def _check_pushed(part: Part, project: Project, refs: list[str]) -> None:
 
 
 def _is_tag(name: str, repository: Repository, project: Project) -> bool:
-    folder, world = repository.common_folder, project.world
     is_new = any(name in part.sketch for part in project.parts if part.command and part.command.key == "git tag")
-    is_packed = f" refs/tags/{name}\n" in (world.text(folder + "/packed-refs") or "")
-    return is_new or is_packed or bool(world.kind(f"{folder}/refs/tags/{name}"))
+    return is_new or _has_ref(repository, f"refs/tags/{name}")

@@ -187,7 +187,7 @@ class Run:
             self.use(role, word)
             return
         if command.options and role in (READ, WRITE):
-            if command.has_effect(model.DRY_RUN):
+            if command.is_dry_run:
                 role = READ
             elif command.has_effect(model.WRITES_OPERANDS):
                 role = WRITE

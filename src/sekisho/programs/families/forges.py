@@ -72,7 +72,10 @@ def _graphql_call(query: str) -> Action:
         return Action.OTHER
     if "mutation" not in query.lower():
         return Action.READ_ELSEWHERE
-    calls = set(re.findall(r"(\w+)\s*\(\s*input\b", query))
+    if "#" in query:
+        return Action.OTHER  # A comment could stand between the name of a mutation and its input.
+    spaced = re.sub(r"[,\ufeff]", " ", query)  # To GraphQL these are white space.
+    calls = set(re.findall(r"(\w+)\s*\(\s*input\b", spaced))
     return Action.POST if calls and calls <= {"resolveReviewThread", "unresolveReviewThread"} else Action.OTHER
 
 

@@ -204,6 +204,8 @@ PROGRAMS = [
         examples=[
             Blocked("goreleaser release", Hazard.PUBLISHES),
             Cleared("goreleaser release --snapshot --clean"),
+            Blocked("goreleaser release --snapshot=False", Hazard.PUBLISHES),
+            Blocked("goreleaser release --snapshot --snapshot=false", Hazard.PUBLISHES),
             Cleared("goreleaser check"),
         ],
     ),

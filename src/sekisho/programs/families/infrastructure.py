@@ -123,6 +123,7 @@ PROGRAMS = [
         examples=[
             Denied("terraform -chdir=infra state rm a.b", by="Bash(terraform state rm *)"),
             Denied("tofu -chdir=infra apply -destroy", by="Bash(terraform destroy *)"),
+            Denied("terraform fmt -check=false notes.txt", by="Edit(notes.txt)"),
             Cleared("terraform validate"),
             Cleared("terraform state list"),
             Cleared("terraform output"),
