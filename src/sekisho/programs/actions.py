@@ -35,9 +35,7 @@ class Action(StrEnum):
     EDIT = "edit"  # It makes or changes only the files that have the role WRITE, as a document or media tool does.
     DELETE = "delete"  # It removes only the files that have the role REMOVE.
     START = "start"  # It only starts its command, with the project's tools at hand: `uv run`, `env`.
-    START_PACKAGE = (
-        "start-package"  # As START, but it downloads a tool that the project lacks, so not for one of those.
-    )
+    START_PACKAGE = "start-package"  # As START, but not for a tool that the project lacks, which it would download.
     INSTALL = "install"  # It installs what the project declares. Not if an operand names a package.
     STAGE = "stage"
     COMMIT = "commit"

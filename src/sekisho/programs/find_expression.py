@@ -177,7 +177,8 @@ class _Expression:
 
     def _accept(self, *names: str) -> bool:
         found = self._position < len(self._terms) and self._terms[self._position].name in names
-        self._position += found
+        if found:
+            self._position += 1
         return found
 
     def _sequence(self) -> Test:

@@ -27,7 +27,7 @@ from sekisho.disk.git_trees import (
 from sekisho.disk.repository import Repository
 from sekisho.disk.world import FILE, FOLDER, is_under
 from sekisho.effects.names import NameList, Searched
-from sekisho.programs.git_state import earlier_changes
+from sekisho.programs.git_state import earlier_changes, respells_pathspecs
 from sekisho.programs.model import REPLACES_OPERAND
 from sekisho.syntax.words import Unknown, all_known, sketch_of
 
@@ -106,10 +106,11 @@ class _Operands:
 
 
 def _pathspecs(run: Run, words: list[Word]) -> list[str]:
-    """None are returned, which stands for every file, unless git would read them for us as it does for the command."""
-    has_other_reading = any("pathspecs" in option.name for option, _ in run.command.globals)
-    has_other_reading = has_other_reading or any(name.endswith("_PATHSPECS") for name in run.process.exported)
-    if has_other_reading or run.cwd is None or run.command.has("--full-diff", "--pathspec-from-file"):
+    """The list is empty, which stands for every file, unless git would read them for us as it does for the command."""
+    is_respelled_by_variable = any(name.endswith("_PATHSPECS") for name in run.process.exported)
+    if respells_pathspecs(run.command) or is_respelled_by_variable:
+        return []
+    if run.cwd is None or run.command.has("--full-diff", "--pathspec-from-file"):
         return []
     return all_known(words) or []
 
@@ -135,7 +136,7 @@ def _names_a_path(revision: str) -> bool:
 
 
 def _diff(run: Run) -> list[GitTree]:
-    """`git diff`, `git difftool`, `git diff-index` and `git diff-files`."""
+    """`git diff`, `git difftool`, `git diff-index`, `git diff-files` and `git diff-tree`."""
     command, operands = run.command, _Operands(run)
     if command.has("--no-index") or not _prints_lines(run, by_default=command.key in ("git diff", "git difftool")):
         return []
@@ -174,7 +175,7 @@ def _show(run: Run) -> list[GitTree]:
 
 
 def _blob(run: Run) -> list[GitTree]:
-    """`git cat-file`, with a hash in place of a name."""
+    """The files that `git cat-file`, `git show` or `git diff` is given by their hashes, in place of their names."""
     if run.command.key == "git cat-file" and run.command.has("-t", "-s", "-e", "--batch-check"):
         return []
     cwd = run.cwd or run.line.setting.cwd
@@ -304,8 +305,9 @@ def _committed(run: Run) -> list[GitTree]:
         return []
     stages = command.operands or _has(run, "--all", "-p", "--patch", "--interactive", "--pathspec-from-file")
     trees = _staging(run) if stages else []
-    for tree in trees if not command.operands else ():
-        tree.advice = tree.folder_advice = ""  # Git takes no paths beside `-a`.
+    if not command.operands:
+        for tree in trees:
+            tree.advice = tree.folder_advice = ""  # Git takes no paths beside `-a`.
     return trees + (_status(run) if command.has("--dry-run") else [])
 
 
@@ -316,8 +318,9 @@ def _stashed(run: Run) -> list[GitTree]:
     untracked, ignored = _has(run, "--include-untracked"), _has(run, "--all")
     if command.key in ("git stash", "git stash push"):
         trees = _staging(run, untracked, ignored)
-        for tree in trees if command.ends_at < 0 and not command.operands else ():
-            tree.needs_dashes = True  # Without it, `git stash` takes the first path for a subcommand.
+        if command.ends_at < 0 and not command.operands:
+            for tree in trees:
+                tree.needs_dashes = True  # Without it, `git stash` takes the first path for a subcommand.
         return trees
     tree = Staging(run.cwd or run.line.setting.cwd, (), untracked, ignored)  # The operands are a message.
     tree.advice = tree.folder_advice = ""
@@ -332,9 +335,8 @@ def _staging(run: Run, untracked: bool = False, ignored: bool = False) -> list[G
     pathspecs = _pathspecs(run, known)
     if pathspecs and all(run.kind(path) is FILE and not globs.has_wildcard(path) for path in pathspecs):
         return []  # Rules have met these files by name.
-    ignored = ignored or (
-        untracked and any(path.lower().endswith(("/.gitignore", "/exclude")) for path in run.line.planned)
-    )
+    if untracked and any(path.lower().endswith(("/.gitignore", "/exclude")) for path in run.line.planned):
+        ignored = True  # The line changes what git ignores.
     tree = Staging(run.cwd or run.line.setting.cwd, pathspecs, untracked, ignored)
     tree.is_guess = (bool(known) and not pathspecs) or (ignored and not _has(run, "--force", "--all"))
     return [tree]
@@ -369,7 +371,7 @@ def printed_names(run: Run) -> NameList | None:
     pathspecs = all_known(command.operands)
     if run.cwd is None or pathspecs is None or line.planned or earlier_changes(line, run.part):
         return None
-    if any("pathspecs" in option.name or option.name == "-c" for option, _ in command.globals):
+    if respells_pathspecs(command) or any(option.name == "-c" for option, _ in command.globals):
         return None
     tree = _listed(run, run.cwd, pathspecs) if command.key == "git ls-files" else _changed(run, run.cwd)
     if tree is None:

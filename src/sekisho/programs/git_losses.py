@@ -9,6 +9,7 @@ from sekisho.disk import globs
 from sekisho.disk.git_objects import GitObjects, Ref
 from sekisho.disk.repository import Repository
 from sekisho.disk.world import FILE, is_under, join, parent
+from sekisho.programs.git_state import respells_pathspecs
 from sekisho.programs.losses import RepositoryLoss
 from sekisho.programs.outputs import command_of
 from sekisho.syntax.words import all_known
@@ -37,9 +38,15 @@ class _Look:
         self.git = git
         self.cwd = cwd
         self.loss = RepositoryLoss(git)
-        respells = any("pathspecs" in option.name for option, _ in self.command.globals)
-        is_plain = not (respells or self.command.has("--pathspec-from-file"))
+        is_plain = not (respells_pathspecs(self.command) or self.command.has("--pathspec-from-file"))
         self.operands = all_known(self.command.operands) if is_plain else None
+
+    @property
+    def target(self) -> str | None:
+        """The commit that the first operand names, which is HEAD by default. None if it is unknown."""
+        if self.operands is None:
+            return None
+        return "".join(self.operands[:1]) or "HEAD"
 
     def beside(self, *keys: str) -> list[Command]:
         return [other for other in self.others if other.key in keys]
@@ -140,8 +147,7 @@ def switch(part: Part) -> Finder | None:
 
 
 def _switch(look: _Look) -> None:
-    target = None if look.operands is None else "".join(look.operands[:1]) or "HEAD"
-    look.discard(_EVERYTHING, "@{-1}" if target == "-" else target)
+    look.discard(_EVERYTHING, "@{-1}" if look.target == "-" else look.target)
     look.loss.moves_head = True
     _reset_branch(look)
 
@@ -168,13 +174,13 @@ def reset(part: Part) -> Finder | None:
 
 
 def _reset(look: _Look) -> None:
-    target = None if look.operands is None else "".join(look.operands[:1]) or "HEAD"
+    target = look.target
     look.discard(_EVERYTHING, target)
     head = look.git.head()
     if head and target != "HEAD":
         look.loss.refs.append(head)
-        commit = look.git.commit_of(target) if target else None
-        look.loss.kept += [commit] if commit else []
+        if target and (commit := look.git.commit_of(target)):
+            look.loss.kept.append(commit)
 
 
 def remove(part: Part) -> Finder | None:

@@ -8,6 +8,7 @@ from sekisho.disk.walk import Pathspec, Tree
 from sekisho.disk.world import FOLDER, is_under, join
 from sekisho.effects.codes import Code
 from sekisho.effects.files import PROBE, READ, REMOVE, WRITE
+from sekisho.programs.git_state import respells_pathspecs
 from sekisho.programs.model import REPLACES_OPERAND
 from sekisho.syntax.words import ANY_NUMBER, Unknown, sketches_of
 
@@ -111,7 +112,7 @@ def grep(run: Run) -> None:
     first = 0 if command.has_effect(REPLACES_OPERAND) else 1
     operands = [run.bounded_text(word) for word in command.operands[first:]]
     excluded = [text.removeprefix(sign) for text in operands for sign in _EXCLUDES if text.startswith(sign)]
-    if any("pathspecs" in option.name for option, _ in command.globals):
+    if respells_pathspecs(command):
         excluded = []  # `--literal-pathspecs` makes a plain name of `:!x`.
     pathspecs = _pathspecs_among(run, operands)
     if any(map(run.kind, operands[: max(command.ends_at - first, 0)])):

@@ -219,13 +219,15 @@ def check_repository(part: Part, project: Project) -> None:
         return
     repository = Repository.around(project.world, folder)
     while folder != (repository.root if repository else "/"):
-        if (
-            project.world.kind(folder + "/HEAD")
-            or project.writers(folder + "/HEAD")
-            or project.writers(folder + "/.git")
-        ):
+        if _may_become_repository(folder, project):
             raise Unsure("it runs in a folder that git may take for another repository")
         folder = parent(folder)
+
+
+def _may_become_repository(folder: str, project: Project) -> bool:
+    """Git takes a folder with a `HEAD` for a bare repository, and the call may put one there, or a `.git`."""
+    head = folder + "/HEAD"
+    return bool(project.world.kind(head) or project.writers(head) or project.writers(folder + "/.git"))
 
 
 def check_branch(part: Part, project: Project) -> None:

@@ -1,4 +1,7 @@
-"""What git's repository will be like when a command runs, after the earlier commands on its line."""
+"""What git's repository will be like when a command runs, after the earlier commands on its line.
+
+Also what the options before a subcommand make of its paths.
+"""
 
 from __future__ import annotations
 
@@ -26,6 +29,11 @@ def earlier_changes(line: Line, part: Part) -> list[Command]:
     before = line.parts if _has_loop(line) else takewhile(lambda other: other is not part, line.parts)
     commands = [other.command for other in before if other is not part and other.kind is not READ_ONLY]
     return [command for command in commands if command and command.family in ("git", "gh")]
+
+
+def respells_pathspecs(command: Command) -> bool:
+    """Whether an option such as `--literal-pathspecs` changes how git reads its paths."""
+    return any("pathspecs" in option.name for option, _ in command.globals)
 
 
 def _has_loop(line: Line) -> bool:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from sekisho.programs.name_lists import names_printed_by
-from sekisho.programs.outputs import command_of, takes_only_input
+from sekisho.programs.outputs import command_of, only_picks_lines, takes_only_input
 from sekisho.syntax.words import all_known
 
 TYPE_CHECKING = False
@@ -31,16 +31,13 @@ def ignores_input(part: Part) -> bool:
 
 def _source_of(last: Part) -> Part:
     """The command whose lines come out of the pipeline that ends in `last`, past filters such as `head` and `sort`."""
-    while last.feed and last.feed.last and not last.files and _only_picks_lines(last):
+    while last.feed and last.feed.last and not last.files and _passes_values_on(last):
         last = last.feed.last
     return last
 
 
-def _only_picks_lines(part: Part) -> bool:
-    if part.command is None or part.argv in _RESHAPING:
-        return part.command is not None
-    harmless = part.command.spec.entry.keeps_lines_with
-    return harmless is not None and part.command.option_names <= set(harmless.split()) and takes_only_input(part)
+def _passes_values_on(part: Part) -> bool:
+    return part.command is not None and (part.argv in _RESHAPING or only_picks_lines(part))
 
 
 def stand_ins_for(last: Part, cwd: str | None) -> list[str] | None:

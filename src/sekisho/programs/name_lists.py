@@ -11,7 +11,7 @@ import re
 from sekisho.disk.world import CannotLook
 from sekisho.effects.files import CHANGES, READ
 from sekisho.effects.parts import READ_ONLY
-from sekisho.programs.outputs import command_of, takes_only_input
+from sekisho.programs.outputs import command_of, only_picks_lines
 from sekisho.syntax.words import ANY_TEXT, Unknown, sketch_of, sketches_of
 
 TYPE_CHECKING = False
@@ -44,9 +44,7 @@ def names_printed_by(part: Part | None) -> NameList | None:
         return names if names and names.has_unknown_folder else None
     if part.is_output_diverted or ">(" in part.source:
         return None
-    harmless = part.command.spec.entry.keeps_lines_with
-    is_filter = harmless is not None and part.command.option_names <= set(harmless.split())
-    if not (is_filter and takes_only_input(part) and not part.files):
+    if part.files or not only_picks_lines(part):
         return part.found() if part.found else None
     names = names_printed_by(part.feed.last) if part.feed and not part.feed.shared else None
     if names is None or names.ends_with_nul:

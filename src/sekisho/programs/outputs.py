@@ -1,4 +1,4 @@
-"""What programs print, where several families say the same. These go in an entry's `prints` or `probably_prints`."""
+"""What programs print, for an entry's `prints` or `probably_prints`, and what such functions ask about a part."""
 
 from __future__ import annotations
 
@@ -37,22 +37,19 @@ def command_of(part: Part) -> Command:
     return part.command
 
 
-def arguments_and_input(part: Part) -> str:
-    """A sketch of a command's arguments, and of its standard input where the line shows that."""
-    words = part.sketch[1:]
-    if part.feed and part.feed.text is not None:
-        words.append(part.feed.sketch)
-    elif part.feed and part.feed.last:
-        words += part.feed.last.sketch[1:]
-    return " ".join(words)
-
-
 def takes_only_input(part: Part) -> bool:
     """Whether a filter names no file, nor a stream such as `<(...)`."""
     command = command_of(part)
     takes_pattern = command.spec.entry.operands[0] is TEXT and not command.has_effect(REPLACES_OPERAND)
     named_files = [file for file in part.files if not file.is_redirect]
     return not named_files and len(command.operands) <= (1 if takes_pattern else 0)
+
+
+def only_picks_lines(part: Part) -> bool:
+    """Whether it is a filter that passes on some lines of its input as they are, as `head` and `sort` do."""
+    command = command_of(part)
+    harmless = command.spec.entry.keeps_lines_with
+    return harmless is not None and command.option_names <= set(harmless.split()) and takes_only_input(part)
 
 
 def formatted(arguments: list[str]) -> str | None:

@@ -58,7 +58,9 @@ def harm_in_queries(part: Part, project: Project) -> Hazard | None:
 
 def postgres(part: Part, project: Project) -> Action | Hazard:
     command = command_of(part)
-    queries = command.all_values("--command") + ["show databases" for _ in command.all_values("--list")]
+    queries = command.all_values("--command")
+    if command.all_values("--list"):
+        queries.append("show databases")
     names = command.all_values("--dbname") + sketches_of(command.operands[:1])
     is_plain = all(value.startswith("ON_ERROR_STOP=") for value in command.all_values("--set"))
     return _judge(
@@ -92,7 +94,9 @@ def sqlite(part: Part, project: Project) -> Action | Hazard:
 def redis(part: Part, project: Project) -> Action | Hazard:
     command = command_of(part)
     queries = [" ".join(sketches_of(command.operands))] if command.operands else []
-    found = _judge(part, project, queries + ["scan" for _ in command.all_values("--scan")], _redis_meaning, [])
+    if command.all_values("--scan"):
+        queries.append("scan")
+    found = _judge(part, project, queries, _redis_meaning, [])
     # For the sake of rules, its entry starts it again in the other letter case. Only INSPECT may start a command.
     return Action.INSPECT if found is Action.READ_ELSEWHERE else found
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from sekisho.programs.run import Run
     from sekisho.syntax.words import Word
 
+# The reviewer looks for this in the code that an interpreter is given.
 DESTROYING_QUERY = (
     r"(?i)\b(?:drop\s+(?:table|database|schema|keyspace|owned)|truncate\s|delete\s+from|flush(?:all|db)\b"
     r"|drop(?:database)?\(|deletemany\()"

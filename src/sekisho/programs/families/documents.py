@@ -70,7 +70,9 @@ def _office(run: Run) -> None:
     run.operands()
     folder = run.text(command.last_value("--outdir")) or "."
     suffix = run.text(command.last_value("--convert-to")).partition(":")[0]
-    for name in run.texts(command.operands) if suffix else ():
+    if not suffix:
+        return
+    for name in run.texts(command.operands):
         run.use(WRITE, f"{folder}/{os.path.splitext(os.path.basename(name))[0]}.{suffix}")
 
 

@@ -242,9 +242,8 @@ PROGRAMS = [
         options=[
             Flag("-L,--dereference --file-system --terse -x -s -l -n -q -r -F"),
             Value("-c,--format --printf"),
-            OptionalValue(
-                "-f -t"
-            ),  # Flags to GNU. To BSD they take a format, which as a word of its own names no file.
+            # These are flags to GNU. To BSD they take a format, which as a word of its own names no file.
+            OptionalValue("-f -t"),
         ],
         operands=[LIST],
         examples=[NeedsNoRule("stat notes.txt"), NeedsNoRule("stat -f%z notes.txt"), Asks("stat -f ../other")],

@@ -104,7 +104,9 @@ def _check_post(part: Part, project: Project) -> None:
     operands = sketches_of(command.operands)
     named = [*command.all_values("--repo"), *(word for word in operands if "://" in word)]
     if command.key == "gh api" and (found := re.fullmatch(_COMMENT_PATH, " ".join(operands))):
-        named += [] if "{" in found[1] or ":" in found[1] else [found[1]]
+        is_placeholder = "{" in found[1] or ":" in found[1]  # gh fills in `{owner}/{repo}` and `:owner/:repo`.
+        if not is_placeholder:
+            named.append(found[1])
     if not project.remotes()[1] or not all(map(project.is_own_repository, named)):
         raise Unsure("it posts to a repository that was not a remote of the project at the start")
     if branch := next(filter(is_published_branch, command.all_values("--base")), None):

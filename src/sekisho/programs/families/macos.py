@@ -42,8 +42,12 @@ def _plutil(run: Run) -> None:
 def _xattr(run: Run) -> None:
     """The first operand of `-p` and `-d` is the name of an attribute, and `-w` takes its value too."""
     command = run.command
-    names = 2 if command.has("-w") else int(command.has("-p", "-d"))
-    run.operands(command.operands[names:], [WRITE if command.has("-w", "-d", "-c") else LIST])
+    files = command.operands
+    if command.has("-w"):
+        files = files[2:]
+    elif command.has("-p", "-d"):
+        files = files[1:]
+    run.operands(files, [WRITE if command.has("-w", "-d", "-c") else LIST])
 
 
 PROGRAMS = [

@@ -71,10 +71,8 @@ def _name_to_look_up(run: Run, word: Word) -> None:
 
 
 def _hands_over_shell(part: Part, project: Project) -> Hazard | None:
-    starts_program = command_of(part).has("--exec", "--sh-exec") or re.search(
-        "(?i)exec:|system:", " ".join(part.sketch)
-    )
-    return Hazard.OPENS_TUNNEL if starts_program else None
+    has_program_address = re.search("(?i)exec:|system:", " ".join(part.sketch))
+    return Hazard.OPENS_TUNNEL if has_program_address or command_of(part).has("--exec", "--sh-exec") else None
 
 
 def _netcat(part: Part, project: Project) -> Action | Hazard | None:

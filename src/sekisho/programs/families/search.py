@@ -157,8 +157,7 @@ def _ripgrep(run: Run) -> None:
         file = None if name == "-" else run.file(LIST if only_lists else READ, name)
         if file:
             file.tree = Tree(run.follows_links) if command.unlisted else _ripgrep_tree(run, sketch_of(name))
-    is_configured = "RIPGREP_CONFIG_PATH" in run.line.world.environ and not command.has("--no-config")
-    prints_names = command.has("--files", "-l", "--files-without-match") and not is_configured
+    prints_names = command.has("--files", "-l", "--files-without-match") and not _has_configuration_file(run)
     if prints_names and command.option_names <= _KEEP_RIPGREPS_LIST:
         run.part.found = lambda: _names_among(run, _searched(run), command.has("-0"), is_implied=names == ["."])
 
@@ -171,14 +170,16 @@ def _reads_input(run: Run) -> bool:
     return feed.last is not None or (feed.text is not None and not feed.shared)
 
 
+def _has_configuration_file(run: Run) -> bool:
+    return "RIPGREP_CONFIG_PATH" in run.line.world.environ and not run.command.has("--no-config")
+
+
 def _is_configured(run: Run) -> bool:
     """A configuration file may hold `--hidden` or `--no-ignore`. So, in effect, may an ignore file just changed."""
     line = run.line
     line.relies_on_disk()
     line.spend(len(line.planned) // 64)
-    if "RIPGREP_CONFIG_PATH" in line.world.environ and not run.command.has("--no-config"):
-        return True
-    return any(path.lower().endswith(_IGNORE_FILES) for path in line.planned)
+    return _has_configuration_file(run) or any(path.lower().endswith(_IGNORE_FILES) for path in line.planned)
 
 
 def _ripgrep_tree(run: Run, name: str) -> Tree:

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from sekisho.syntax.words import Word
 
 _PRINTS_LINES = r"(?:\s*(?:[0-9]+(?:,[0-9]+)?)?p\s*(?:;|$))+"
+# These operators of the two programs named yq read the environment or other files, or run more code.
+_YQ_REACHING_FURTHER = r"(?<![\w./-])(?:(?:str)?env|envsubst|ENV|load\w*|eval|system|import|include)\b"
 
 
 def _read(language: str, text: str) -> Reading:
@@ -161,12 +163,8 @@ def _yq(run: Run) -> None:
 
 
 def _plain_yq(part: Part, project: Project) -> None:
-    """These operators of the two programs named yq read the environment or other files, or run more code."""
     for word in part.sketch[1:]:
-        if (
-            re.search(r"(?<![\w./-])(?:(?:str)?env|envsubst|ENV|load\w*|eval|system|import|include)\b", word)
-            and word != "eval"
-        ):
+        if word != "eval" and re.search(_YQ_REACHING_FURTHER, word):  # By itself, `eval` is a subcommand.
             raise Unsure(f"the expression {word} may read the environment or other files")
 
 
