@@ -72,7 +72,10 @@ def _graphql_call(query: str) -> Action:
         return Action.OTHER
     if "mutation" not in query.lower():
         return Action.READ_ELSEWHERE
-    calls = set(re.findall(r"(\w+)\s*\(\s*input\b", query))
+    if "#" in query:
+        return Action.OTHER  # A comment could stand between the name of a mutation and its input.
+    spaced = re.sub(r"[,\ufeff]", " ", query)  # To GraphQL these are white space.
+    calls = set(re.findall(r"(\w+)\s*\(\s*input\b", spaced))
     return Action.POST if calls and calls <= {"resolveReviewThread", "unresolveReviewThread"} else Action.OTHER
 
 
@@ -101,7 +104,9 @@ def _check_post(part: Part, project: Project) -> None:
     operands = sketches_of(command.operands)
     named = [*command.all_values("--repo"), *(word for word in operands if "://" in word)]
     if command.key == "gh api" and (found := re.fullmatch(_COMMENT_PATH, " ".join(operands))):
-        named += [] if "{" in found[1] or ":" in found[1] else [found[1]]
+        is_placeholder = "{" in found[1] or ":" in found[1]  # gh fills in `{owner}/{repo}` and `:owner/:repo`.
+        if not is_placeholder:
+            named.append(found[1])
     if not project.remotes()[1] or not all(map(project.is_own_repository, named)):
         raise Unsure("it posts to a repository that was not a remote of the project at the start")
     if branch := next(filter(is_published_branch, command.all_values("--base")), None):
