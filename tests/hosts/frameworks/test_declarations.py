@@ -1,9 +1,21 @@
+import json
 import subprocess
 import sys
 
 import pytest
 
-from sekisho.hosts.frameworks import AuthorizesItself, Fetches, Harmless, Lists, Reads, Runs, Shell, Writes
+from sekisho.hosts.frameworks import (
+    AuthorizesItself,
+    Fetches,
+    Harmless,
+    Lists,
+    Moves,
+    Reads,
+    Removes,
+    Runs,
+    Shell,
+    Writes,
+)
 from sekisho.hosts.frameworks.guard import Guard, ToolUse
 
 POLICY = {
@@ -123,3 +135,14 @@ def test_a_missing_extra_is_named(extra, package):
     code = f"import sys; sys.modules[{package!r}] = None; import sekisho.hosts.frameworks.{extra.replace('-', '_')}"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert f"pip install '.[{extra}]'" in done.stderr
+
+
+@pytest.mark.parametrize("declared", [Removes("path"), Moves("path", "to")])
+def test_a_hooks_rewrite_of_a_command_does_not_become_a_path(project, declared):
+    reply = {"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": {"command": "ls"}}}
+    hook = {"matcher": "Bash", "hooks": [{"type": "command", "command": f"echo '{json.dumps(reply)}'"}]}
+    project.settings("user", {"hooks": {"PreToolUse": [hook]}})
+    use = ToolUse("tool", {"path": "notes.txt"} | ({"to": "old.txt"} if isinstance(declared, Moves) else {}))
+    ruling = Guard(project.open(), {"tool": declared}).authorize_sync(use)
+    assert (ruling.verdict, ruling.changes) == ("deny", {})
+    assert "a hook rewrote the call" in ruling.message

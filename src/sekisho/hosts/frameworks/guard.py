@@ -325,6 +325,7 @@ def _rewritten(step: _Step, arguments: Mapping[str, Any], new: Mapping[str, Any]
     if not isinstance(step.source, Effect):
         return changes if new.keys() >= arguments.keys() else None
     main, argument = TOOLS[step.call.tool].field, step.source.argument
-    if changes.keys() - {main} or not isinstance(arguments.get(argument), str):
+    # `Removes` and `Moves` build a command around their path, so a new command would be no new value for it.
+    if changes.keys() - {main} or arguments.get(argument) != step.call.input[main]:
         return None
     return {argument: new[main]}
