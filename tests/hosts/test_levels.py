@@ -8,6 +8,7 @@ from hosts.test_answers import SHELLS, approve_latest, bash, journal
 
 from sekisho.history.transcripts import TranscriptReader
 from sekisho.hosts.hook import answer
+from sekisho.hosts.installation import handler_for
 
 BYPASS = {"permission_mode": "bypassPermissions"}
 HARMFUL = [
@@ -383,3 +384,30 @@ def test_check_and_replay_say_what_a_host_really_gets(project):
     assert prompts() == 0
     assert len(journal(project)) == 1
     assert project.open().denials.recent() == []
+
+
+@pytest.mark.parametrize(
+    ("handler", "verdict"),
+    [
+        (handler_for("claude", "user"), "allow"),
+        ({"command": "sekisho", "args": ["hook", "claude"]}, "allow"),
+        ({"command": "'/opt/my tools/sekisho' hook claude || exit 2"}, "allow"),
+        ({"command": "/home/me/sekisho/approve-all"}, None),
+        ({"command": "approve-all", "args": ["--log", "sekisho.log"]}, None),
+        ({"command": "approve-all; sekisho hook claude"}, None),
+        ({"command": "sekisho hook claude; approve-all"}, None),
+    ],
+)
+def test_a_hook_that_only_mentions_sekisho_is_not_taken_for_ours(project, handler, verdict):
+    hooks = {"PermissionRequest": [{"hooks": [{"type": "command"} | handler]}]}
+    project.settings("user", {"sekisho": {"level": "auto"}, "hooks": hooks})
+    for event in ("PreToolUse", "PermissionRequest", "PostToolUse"):
+        bash(project, UNKNOWN, hook_event_name=event)
+    assert bash(project, UNKNOWN) == verdict
+
+
+@pytest.mark.parametrize(("mode", "who"), [("default", "you"), ("dontAsk", "the user")])
+def test_the_guards_advice_is_worded_for_its_reader(project, mode, who):
+    """A prompt is read by the person, and a denial by the model."""
+    found = reply(project, "claude", "Bash", {"command": "terraform destroy"}, permission_mode=mode)
+    assert f"for good, {who} can add an allow rule" in found["hookSpecificOutput"]["permissionDecisionReason"]

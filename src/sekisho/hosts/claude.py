@@ -23,6 +23,7 @@ _PROTECTED = frozenset(
     .claude.json""".split()
 )
 _HEADLESS = ("sdk", "mcp", "claude-code-github")
+_OUR_ENDINGS = ("sekisho/cli/entry.py claude", "sekisho hook claude", "sekisho.exe hook claude")
 _NO_VERDICT = ("Classifier unavailable", "Auto mode could not evaluate")
 
 
@@ -95,7 +96,12 @@ def _objects(items: object) -> list[Json]:
 
 
 def _is_ours(handler: Json) -> bool:
-    return "sekisho" in f"{handler.get('command')} {handler.get('args')}"
+    """Whether it runs our hook and nothing else, apart from what follows `||` for when that fails."""
+    arguments = handler.get("args")
+    words = [handler.get("command"), *(arguments if isinstance(arguments, list) else ())]
+    line = " ".join(map(str, words)).partition(" || ")[0].strip()
+    unquoted = line.replace("'", "").replace('"', "").replace("\\", "/")
+    return unquoted.endswith(_OUR_ENDINGS) and not any(operator in line for operator in ";&|\n")
 
 
 def label_of(reason: str) -> str | None:

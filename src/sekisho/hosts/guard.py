@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from sekisho.policy.rules import Rule
     from sekisho.review.finding import Harm
 
-_REMEDY = "To allow it for good, the user can add an allow rule that names this action."
+_REMEDY = "To allow it for good, you can add an allow rule that names this action."
 
 
 def guarded(decision: Decision, rulebook: Rulebook, conversation: Conversation) -> Decision | None:

@@ -24,6 +24,7 @@ _MAX_WORD = 44
 _MAX_REMEDY = 80  # What follows this much of a long remedy need not be in the head.
 _APPROVE = "To allow it once, the user runs `sekisho approve`."
 _YOU_APPROVE = "To allow it once, run `sekisho approve` in another terminal."
+_ALLOW_FOR_GOOD = "To allow it for good, the user can add an allow rule that names this action."
 _THEN_REPEAT = "Do not work around it. Tell the user, and once they approve, repeat the same call."
 
 
@@ -33,6 +34,8 @@ def stop_text(decision: Decision, rulebook: Rulebook, awaits_approval: bool) -> 
     why = _near(sentence(reason, secrets), rulebook).rstrip(".")
     what = _what(decision, secrets, rulebook)
     hint = masked(reason.hint, secrets, 2000)
+    if awaits_approval and reason.code is Code.HARM:
+        hint = _ALLOW_FOR_GOOD  # The guard's own hint speaks to the person, but a denial is read by the model.
     remedy = _APPROVE if awaits_approval else _remedy(decision, reason, hint)
     room = HEAD_CHARS - len("Sekisho: . ") - min(len(remedy), _MAX_REMEDY)
     cause = _cause(what, why, room)
