@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from sekisho.advice.calls import main_field, read_call
 from sekisho.advice.policies import Coverage
@@ -18,12 +18,13 @@ from sekisho.policy.document import Document, SettingsError
 from sekisho.policy.near_miss import near_miss
 from sekisho.policy.rules import LISTS
 
+if TYPE_CHECKING:
+    from sekisho.policy.document import Keys
+
 VERSION = 1
 DEFAULT_FILE = ".claude/policy-tests.json"
 _FILE_KEYS = ("version", "mode", *LISTS)
 _CASE_KEYS = ("call", "tool", "input", "mode", "cwd", "rule", "note")
-
-Keys = tuple[str | int, ...]
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,7 @@ from argparse import ArgumentParser, Namespace
 
 from sekisho.cli.app import UsageError
 from sekisho.cli.entries import project_here, subject_of
-from sekisho.cli.style import answer_to, paint
+from sekisho.cli.style import agrees_to, paint
 from sekisho.engine.prose import shown
 from sekisho.gate.gate import Gate
 from sekisho.history.denials import RETRY_SECONDS, Denial, age_of, call_text
@@ -116,7 +116,7 @@ def _is_confirmed(denial: Denial, for_conversation: bool) -> bool:
         print(f"There is no terminal to ask on. To approve this call, run: sekisho approve {shown(denial.id)}{option}")
         return False
     lasting = "for the rest of that conversation" if for_conversation else "once"
-    if answer_to(f"Let it through {lasting}? [y/N]").lower() in ("y", "yes"):
+    if agrees_to(f"Let it through {lasting}?"):
         return True
     print("Nothing was approved.")
     return False

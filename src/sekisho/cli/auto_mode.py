@@ -17,6 +17,7 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 
+from sekisho.advice.policies import sound
 from sekisho.cli.app import UsageError
 from sekisho.gate.gate import Gate
 from sekisho.places import config_folder
@@ -49,9 +50,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _in_force(settings: str | None) -> dict[str, list[str]]:
-    policy = Gate.open(settings=settings).policy
-    if policy.broken:
-        raise policy.broken[0]
+    policy = sound(Gate.open(settings=settings).policy)
     for source in policy.sources:
         given = source.get("autoMode")
         if given is not None and source.scope not in OWNED:

@@ -17,6 +17,7 @@ import tempfile
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import groupby
 from pathlib import Path
 
 from sekisho.cli.options import settings_here
@@ -68,15 +69,19 @@ def run(arguments: Namespace) -> int:
         about = {"version": VERSION, "ok": not problems, "start": settings.start, "trusted": settings.is_trusted()}
         about["level"] = level_of(settings.policy())
         print(json.dumps(about | {"findings": list(map(asdict, findings))}, indent=2))
-        return min(problems, 1)
-    for before, finding in zip([None, *findings], findings, strict=False):
-        if before is None or before.topic != finding.topic:
-            print(paint(HOSTS[finding.topic].title if finding.topic in HOSTS else finding.topic.title(), "bold"))
-        print(f"  {paint(f'{finding.status:7}', _COLOURS[finding.status])}  {visible_line(finding.text)}")
-        if finding.fix:
-            print(f"           {'fix' if finding.status == PROBLEM else 'try'}: {visible_line(finding.fix)}")
-    print(f"\n{problems or 'No'} {'problem' if problems == 1 else 'problems'}.")
-    return min(problems, 1)
+    else:
+        _print_by_topic(findings)
+        print(f"\n{problems or 'No'} {'problem' if problems == 1 else 'problems'}.")
+    return 1 if problems else 0
+
+
+def _print_by_topic(findings: list[Finding]) -> None:
+    for topic, group in groupby(findings, lambda finding: finding.topic):
+        print(paint(HOSTS[topic].title if topic in HOSTS else topic.title(), "bold"))
+        for finding in group:
+            print(f"  {paint(f'{finding.status:7}', _COLOURS[finding.status])}  {visible_line(finding.text)}")
+            if finding.fix:
+                print(f"           {'fix' if finding.status == PROBLEM else 'try'}: {visible_line(finding.fix)}")
 
 
 def _files(settings: Settings) -> Iterator[Finding]:

@@ -15,6 +15,7 @@ from sekisho.disk.world import World
 from sekisho.visible import visible_line
 
 _QUIET_SECONDS = 1.0
+_ERASE_LINE = "\x1b[K"
 
 
 def positive(text: str) -> int:
@@ -34,12 +35,13 @@ def add_history_options(parser: ArgumentParser) -> None:
 def open_history(arguments: Namespace, start: str, world: World) -> Iterator[History]:
     """A long read shows its progress on standard error: in place on a terminal, else as a line now and then."""
     terminal = sys.stderr.isatty()
-    first = due = time.monotonic() + _QUIET_SECONDS * (1 if terminal else 5)
+    due = time.monotonic() + _QUIET_SECONDS * (1 if terminal else 5)
+    was_shown = False
 
     def progress(done: int, total: int) -> None:
-        nonlocal due
+        nonlocal due, was_shown
         if (now := time.monotonic()) >= due:
-            due = now + (0.2 if terminal else 10)
+            due, was_shown = now + (0.2 if terminal else 10), True
             line = f"Reading transcripts: {done / 1e6:,.0f} of {max(done, total) / 1e6:,.0f} MB"
             print(line, end="\r" if terminal else "\n", file=sys.stderr, flush=True)
 
@@ -47,8 +49,8 @@ def open_history(arguments: Namespace, start: str, world: World) -> Iterator[His
     try:
         yield History(start, world, arguments.transcripts, since, progress)
     finally:
-        if terminal and due != first:  # Progress was shown, so its line must be erased.
-            print("\x1b[K", end="", file=sys.stderr, flush=True)
+        if terminal and was_shown:
+            print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
 
 
 def history_as_json(history: History) -> dict[str, Any]:

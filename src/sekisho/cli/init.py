@@ -18,7 +18,7 @@ from sekisho.advice.secret_files import CUT_SHORT
 from sekisho.advice.starter import for_any_project, starter
 from sekisho.cli.display import Display
 from sekisho.cli.options import settings_here
-from sekisho.cli.style import answer_to, paint
+from sekisho.cli.style import agrees_to, paint
 from sekisho.gate.saving import ADMIN_SCOPES, edit_as_administrator, takes_effect
 from sekisho.policy.writer import Editor, preview
 
@@ -81,4 +81,4 @@ def _add(editor: Editor, lists: dict[str, list[str]]) -> dict[str, list[str]]:
 
 
 def _agrees() -> bool:
-    return sys.stdin.isatty() and answer_to("Write it? [y/N]").lower() in ("y", "yes")
+    return sys.stdin.isatty() and agrees_to("Write it?")

@@ -26,6 +26,10 @@ def answer_to(question: str) -> str:
     return line.strip()
 
 
+def agrees_to(question: str) -> bool:
+    return answer_to(f"{question} [y/N]").lower() in ("y", "yes")
+
+
 def columns() -> int:
     """How wide a line may be. In a pipe there is no limit."""
     if not sys.stdout.isatty():

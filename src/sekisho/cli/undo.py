@@ -23,7 +23,7 @@ from typing import TYPE_CHECKING
 
 from sekisho.cli.app import UsageError
 from sekisho.cli.display import counted
-from sekisho.cli.style import answer_to, paint
+from sekisho.cli.style import agrees_to, paint
 from sekisho.gate.gate import Gate
 from sekisho.undo.items import ID_LENGTH
 from sekisho.undo.wording import call_json, call_text, lines_of, summary
@@ -63,7 +63,7 @@ def run(arguments: Namespace) -> int:
         print(json.dumps(_as_json(gate.undo.restore(call, paths)) if arguments.yes else _as_plan(call, items)))
         return 0
     _show(gate, call, items)
-    if not arguments.yes and answer_to("Restore? [y/N]").lower() not in ("y", "yes"):
+    if not arguments.yes and not agrees_to("Restore?"):
         print("Nothing was changed.")
         return NOT_DONE
     overwritten = gate.undo.restore(call, paths).overwritten

@@ -1,1 +1,1 @@
-"""One small module for each agent CLI or framework."""
+"""Sekisho inside an agent: the hook for agent CLIs, its installation, and the adapters in `frameworks/`."""

@@ -31,7 +31,7 @@ class Notes:
         return "lost" in self._data
 
     def can_be_stored(self) -> bool:
-        return self._record.update(lambda data: {"lost": True} if data is None else data | {"tried": []})
+        return self._record.update(lambda data: _or_lost(data) | {"tried": []})
 
     def get(self, key: str) -> list[str]:
         return list((self._data or {}).get(key, ()))
@@ -42,7 +42,7 @@ class Notes:
 
     def note_answered(self, call_ids: set[str], offsets: dict[str, int]) -> None:
         def note(data: Json | None) -> Json:
-            data = {"lost": True} if data is None else data
+            data = _or_lost(data)
             left = [call_id for call_id in data.get(LEFT_CALLS, ()) if call_id not in call_ids]
             return data | {LEFT_CALLS: left, "offsets": offsets}
 
@@ -52,7 +52,12 @@ class Notes:
         """Returns whether they were stored."""
 
         def extend(data: Json | None) -> Json:
-            data = {"lost": True} if data is None else data
+            data = _or_lost(data)
             return data | {key: list(dict.fromkeys([*data.get(key, ()), *values]))}
 
         return not values or self._record.update(extend)
+
+
+def _or_lost(data: Json | None) -> Json:
+    """A record that cannot be read starts again with a mark, since it may have held limits."""
+    return {"lost": True} if data is None else data

@@ -49,15 +49,22 @@ class CodexClient(Client):
     def _has_rules(self) -> bool:
         """Whether one of Codex's own rules may be why it prompts. We do not read their language."""
         world = self.world
-        system = "/c/ProgramData/OpenAI/Codex" if world.windows else "/etc/codex"
-        home = world.portable(world.environ.get("CODEX_HOME") or f"{world.home}/.codex")
-        folders = [system, home, *(join(folder, ".codex") for folder in upwards(self.settings.start))]
+        system = managed_folder(world)
+        folders = [system, user_folder(world), *(join(folder, ".codex") for folder in upwards(self.settings.start))]
         try:
             paths = [path for folder in folders for path in _files_in(world.native(f"{folder}/rules"))]
             texts = [read_bytes(path) or b"" for path in [*paths, world.native(f"{system}/requirements.toml")]]
         except (OSError, SettingsError):
             return True
         return any(b"prompt" in text or b"forbidden" in text for text in texts)
+
+
+def managed_folder(world: World) -> str:
+    return "/c/ProgramData/OpenAI/Codex" if world.windows else "/etc/codex"
+
+
+def user_folder(world: World) -> str:
+    return world.portable(world.environ.get("CODEX_HOME") or join(world.home, ".codex"))
 
 
 def _files_in(folder: str) -> list[str]:

@@ -143,13 +143,16 @@ class FollowedConversation(Conversation):
         self._take(_CLEARED, key)
 
     def _add(self, name: str, item: str) -> None:
-        self._progress.update(lambda data: _whole(data) | {name: [*_whole(data).get(name, ()), item][-_MAX_LISTED:]})
+        def append(data: dict[str, Any] | None) -> dict[str, Any]:
+            return _or_empty(data) | {name: [*_or_empty(data).get(name, ()), item][-_MAX_LISTED:]}
+
+        self._progress.update(append)
 
     def _take(self, name: str, item: str) -> bool:
         """Take an item off a list. Returns whether it was there."""
 
         def remove(data: dict[str, Any] | None) -> dict[str, Any]:
-            return _whole(data) | {name: [other for other in _whole(data).get(name, ()) if other != item]}
+            return _or_empty(data) | {name: [other for other in _or_empty(data).get(name, ()) if other != item]}
 
         return item in self._listed(name) and self._progress.update(remove)
 
@@ -157,9 +160,9 @@ class FollowedConversation(Conversation):
         return list((self._progress.read() or {}).get(name, ()))
 
     def _set(self, values: dict[str, Any]) -> None:
-        self._progress.update(lambda data: _whole(data) | values)
+        self._progress.update(lambda data: _or_empty(data) | values)
 
 
-def _whole(data: dict[str, Any] | None) -> dict[str, Any]:
+def _or_empty(data: dict[str, Any] | None) -> dict[str, Any]:
     """A record that was lost starts again: the transcript is then read from its start."""
     return {} if data is None else data

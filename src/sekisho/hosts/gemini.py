@@ -38,6 +38,7 @@ _NAMES = {
     "read_mcp_resource": "ReadMcpResourceTool",
     "list_mcp_resources": "ListMcpResourcesTool",
 }
+_MAX_SPELLINGS = 12
 _RIPGREP_FOLDERS = ("/usr/bin/", "/bin/", "/usr/local/bin/", "/opt/homebrew/", "/usr/local/Cellar/")
 
 
@@ -97,8 +98,8 @@ def _spellings(path: str) -> list[str]:
     if "%" in path:
         from urllib.parse import unquote  # Slow to import, and few paths need it.
 
-        for spelling in paths:
-            if len(paths) < 12 and (decoded := unquote(spelling)) not in paths:
+        for spelling in paths:  # The list grows, so a decoded path is decoded again.
+            if len(paths) < _MAX_SPELLINGS and (decoded := unquote(spelling)) not in paths:
                 paths.append(decoded)
     return paths
 

@@ -30,6 +30,7 @@ from sekisho.hosts.installation import (
 from sekisho.hosts.levels import KEYS, Level, level_named
 from sekisho.hosts.request import HOSTS
 from sekisho.policy.document import SettingsError
+from sekisho.policy.rules import Source
 from sekisho.policy.settings import Settings
 
 OK, NOTE, PROBLEM = "ok", "note", "problem"
@@ -151,14 +152,17 @@ def _files(host: str, settings: Settings) -> Iterator[tuple[str, str, dict[str, 
 
 def _claude_switches(settings: Settings, is_managed: bool) -> Iterator[Finding]:
     policy = settings.policy()
-    for key, scopes in (("disableAllHooks", None), ("allowManagedHooksOnly", ("managed",))):
-        sources = (s for s in policy.sources if s.get(key) is not None and (scopes is None or s.scope in scopes))
-        source = next(sources, None)
-        if source and source.get(key) is True and (not is_managed or (source.scope == "managed" and not scopes)):
-            managed = "sudo sekisho install claude --scope managed"
-            removal = "remove that key" if source.scope == "managed" else f"remove that key, or {managed}"
-            fix = managed if scopes else removal
-            yield Finding("claude", PROBLEM, f"{key} in {source.path} switches the hook off", fix)
+    install_managed = "sudo sekisho install claude --scope managed"
+    if source := _switched_on_by(policy.sources, "disableAllHooks"):
+        text = f"disableAllHooks in {source.path} switches the hook off"
+        if source.scope == "managed":
+            yield Finding("claude", PROBLEM, text, "remove that key")
+        elif not is_managed:
+            yield Finding("claude", PROBLEM, text, f"remove that key, or {install_managed}")
+    managed = [one for one in policy.sources if one.scope == "managed"]
+    if not is_managed and (source := _switched_on_by(managed, "allowManagedHooksOnly")):
+        text = f"allowManagedHooksOnly in {source.path} switches the hook off"
+        yield Finding("claude", PROBLEM, text, install_managed)
     if cause := claude.hidden_policy(settings):
         yield Finding("claude", NOTE, f"The hook removes no prompt, since {cause}")
     elif cause := claude.grants_in_doubt(settings):
@@ -166,6 +170,12 @@ def _claude_switches(settings: Settings, is_managed: bool) -> Iterator[Finding]:
     if claude.has_prompt_hook(policy):
         text = "Once your PermissionRequest hook has answered a prompt, the hook removes no more in that session"
         yield Finding("claude", NOTE, text)
+
+
+def _switched_on_by(sources: list[Source], key: str) -> Source | None:
+    """The highest source that sets `key`, if it sets it to true."""
+    source = next((one for one in sources if one.get(key) is not None), None)
+    return source if source and source.get(key) is True else None
 
 
 def _codex_switches(settings: Settings, ours: list[tuple[str, str, Installed]]) -> Iterator[Finding]:

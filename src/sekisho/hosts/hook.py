@@ -100,7 +100,7 @@ def _take_report(host: str, event: str, payload: Json, world: World) -> Json | N
         report.note_turn_end()
     elif event in _AFTER:
         if report.note_end_of_call():
-            note_call_ran(_hooked_call(host, payload, world))
+            _note_call_ran(_hooked_call(host, payload, world))
     else:
         report.note_turn_end()
         # A message names no tool, but its project and its conversation are found as a call's are.
@@ -121,7 +121,7 @@ def _answer_prompt(call: HookedCall) -> Json | None:
     return None
 
 
-def note_call_ran(call: HookedCall) -> None:
+def _note_call_ran(call: HookedCall) -> None:
     """The host reports that a call has run, with success or not. If a prompt came first, the person said yes."""
     if call.level is Level.RULES:
         return

@@ -45,7 +45,7 @@ class HookedCall(Driver):
         self._is_forecast = is_forecast
         self.is_trial = is_forecast or self.level is Level.OBSERVE  # Nothing is used up, counted or listed.
         self.judge = RequestJudge(gate, client, request)
-        self._in_auto_mode: list[Decision] = []  # The same in auto mode before review, if the level calls for that.
+        self._in_auto_mode: list[Decision] = []  # At the level auto, each call's decision in that mode before review.
         self._awaits_approval = False
         self._said: tuple[Decision, Verdict | None] | None = None
         self._conversation: FollowedConversation | None = None

@@ -17,7 +17,7 @@ from typing import Any
 from sekisho.disk.world import join
 from sekisho.gate.hooks import runs_ours
 from sekisho.gate.saving import edit_for_everyone, edit_scope
-from sekisho.hosts import gemini, opencode_plugin, own_hooks
+from sekisho.hosts import codex, gemini, opencode_plugin, own_hooks
 from sekisho.hosts.origin import when_gone
 from sekisho.hosts.own_hooks import FLAT_HOSTS, command_words
 from sekisho.policy.document import load
@@ -82,9 +82,9 @@ def hooks_file(host: str, scope: str, settings: Settings) -> str:
     if host == "gemini":
         return world.native(gemini.settings_files(settings.start, world)[scope])
     folders = {
-        "user": world.portable(world.environ.get("CODEX_HOME") or join(world.home, ".codex")),
+        "user": codex.user_folder(world),
         "local": join(settings.project, ".codex"),
-        "managed": "/c/ProgramData/OpenAI/Codex" if world.windows else "/etc/codex",
+        "managed": codex.managed_folder(world),
     }
     return world.native(join(settings.start, folders[scope] + "/hooks.json"))
 

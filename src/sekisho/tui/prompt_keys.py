@@ -23,6 +23,7 @@ PASTE = "paste:"
 _PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
 _ESCAPE_SECONDS = 0.05
 _POLL_SECONDS = 0.015
+_LOCAL_FLAGS, _CONTROL_CHARACTERS = 3, 6  # Their places in the list that `tcgetattr` returns.
 _NAMES = {
     **dict.fromkeys(("\x1b[A", "\x1bOA", "\x10"), "up"),
     **dict.fromkeys(("\x1b[B", "\x1bOB", "\x0e"), "down"),
@@ -81,8 +82,8 @@ class Terminal:
     def raw(self) -> Iterator[None]:
         before = termios.tcgetattr(self._descriptor)
         during = termios.tcgetattr(self._descriptor)
-        during[3] &= ~(termios.ECHO | termios.ICANON | termios.ISIG | termios.IEXTEN)
-        during[6][termios.VMIN], during[6][termios.VTIME] = 1, 0
+        during[_LOCAL_FLAGS] &= ~(termios.ECHO | termios.ICANON | termios.ISIG | termios.IEXTEN)
+        during[_CONTROL_CHARACTERS][termios.VMIN], during[_CONTROL_CHARACTERS][termios.VTIME] = 1, 0
         termios.tcsetattr(self._descriptor, termios.TCSAFLUSH, during)
         try:
             self.write("\x1b[0m\x1b[?25l\x1b[?2004h")  # Plain text, no cursor, and pasted text marked as such.

@@ -100,5 +100,6 @@ def _mode(source: Source, keys: Keys, value: object) -> Iterator[Finding]:
         message = f"cannot be {mode} in {source.scope} settings"
         yield at_keys(Check.WRONG_SCOPE, source, keys, message, "Move it to your user settings.")
     elif value not in (mode, "manual"):
-        rewrite = None if MODES[mode].edits == "allow" else mode  # mended, it could loosen Claude Code
+        # Claude Code may ignore the misspelt value, so to correct a mode that allows edits could loosen it.
+        rewrite = None if MODES[mode].edits == "allow" else mode
         yield at_keys(Check.BAD_VALUE, source, keys, "is in the wrong letter case", f"Write {mode}.", rewrite=rewrite)

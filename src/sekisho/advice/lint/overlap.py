@@ -1,6 +1,6 @@
 """Checks of rules against each other. Each claim is put to the engine, with calls made from the rule itself.
 
-Path rules with `?` or `[...]` are passed over, and so are wildcard paths when a `!` pattern is about.
+Path rules with `?` or `[...]` are passed over, and so are wildcard paths when the policy has a `!` pattern.
 """
 
 from __future__ import annotations
@@ -40,15 +40,22 @@ def check_overlap(policy: Policy, start: str, world: World) -> Iterator[Finding]
     first: dict[object, Rule] = {}
     standing = []
     for rule in policy.rules:
-        if rule.is_about_path and (rule.verdict in negated or (negated - {RuleList.ALLOW} and "*" in rule.text)):
-            earlier = rule  # with `!` patterns about, order counts, and samples prove nothing
-        elif (earlier := first.setdefault(_identity(rule), rule)) is not rule:
+        if _may_meet_negation(rule, negated):
+            continue
+        if (earlier := first.setdefault(_identity(rule), rule)) is not rule:
             yield at_rule(Check.DUPLICATE, rule, f"repeats line {earlier.line}", "Remove it.", rewrite="")
         elif rule.verdict is not RuleList.DENY and (finding := shadowed(rule, rivals.of(rule))):
             yield finding
         else:
             standing.append(rule)
     yield from _redundant(standing, Rulebook(policy, start, world))
+
+
+def _may_meet_negation(rule: Rule, negated: set[RuleList]) -> bool:
+    """`negated` are the lists that have a `!` pattern. With one, order counts, and sample paths prove nothing."""
+    if not rule.is_about_path:
+        return False
+    return rule.verdict in negated or ("*" in rule.text and bool(negated - {RuleList.ALLOW}))
 
 
 class _Rivals:

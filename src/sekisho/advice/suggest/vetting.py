@@ -98,8 +98,9 @@ class Vetting:
             return None
         if "/." in named or named.startswith(("/Library/", "/AppData/")) or is_secret(named):
             return "holds other programs' settings or secrets"
-        near = area == SCRATCH or is_under(folder, home) or is_under(folder, parent(self.start))
-        if not (near and parent(self.start) != "/") and area != SCRATCH and not self.world.kind(folder + "/.git"):
+        above = parent(self.start)
+        is_near = above != "/" and (is_under(folder, home) or is_under(folder, above))
+        if not (is_near or area == SCRATCH or self.world.kind(folder + "/.git")):
             return "is a system folder"
         denied = self.present.for_tool("Read")[0].reads
         names = secret_files(self.world, folder)
@@ -114,9 +115,7 @@ class Vetting:
             return self._command(rule)
         if rule.tool == "WebFetch":
             host = (rule.specifier or "").removeprefix("domain:")
-            if not re.fullmatch(r"([a-z0-9-]+\.)+[a-z][a-z0-9-]+", host) or host.endswith(
-                (".internal", ".local", ".localhost")
-            ):
+            if not _is_public_site(host):
                 return "is no public site"
             findings = ((url, self._review(Call("WebFetch", {"url": url}))[1]) for url in (f"https://{host}/", *seen))
             return next((_blocked(finding.label, url) for url, finding in findings if finding.answer is BLOCK), None)
@@ -156,6 +155,11 @@ class Vetting:
     def _review(self, call: Call) -> tuple[Review, Finding]:
         review = Review(self.bare, Conversation(), call)
         return review, review_call(decide(call, self.bare, Context(Mode.AUTO)), review)
+
+
+def _is_public_site(host: str) -> bool:
+    is_domain_name = re.fullmatch(r"([a-z0-9-]+\.)+[a-z][a-z0-9-]+", host) is not None
+    return is_domain_name and not host.endswith((".internal", ".local", ".localhost"))
 
 
 def _blocked(label: str, example: str) -> str:

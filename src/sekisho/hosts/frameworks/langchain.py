@@ -130,7 +130,7 @@ class Permissions(AgentMiddleware[Any, Any]):
         return ruling if grounds == self._grounds(use) and self._guard.preview(use) is not DENY else None
 
     def _check_tools(self, tools: Mapping[str, BaseTool]) -> None:
-        if any(map(is_from_deepagents, tools.values())):
+        if any(map(_is_from_deepagents, tools.values())):
             raise TypeError(
                 "this would leave the subagents and the virtual paths of deepagents unguarded; "
                 "use sekisho.hosts.frameworks.deepagents.create_deep_agent"
@@ -196,7 +196,7 @@ def _key(request: ToolCallRequest) -> object:
     return request.runtime.config["configurable"].get("checkpoint_ns"), request.tool_call["id"]
 
 
-def is_from_deepagents(tool: BaseTool) -> bool:
+def _is_from_deepagents(tool: BaseTool) -> bool:
     return str(getattr(getattr(tool, "func", None), "__module__", "")).startswith("deepagents.")
 
 
