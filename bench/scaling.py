@@ -26,7 +26,7 @@ SHAPES = {
     "many words": lambda n: "echo " + "word " * (n // 5),
     "many files": lambda n: "cat " + " ".join(f"f{i:07}" for i in range(n // 9)),
     "many commands": lambda n: "ls src; " * (n // 8),
-    "a long pipeline": lambda n: "cat notes" + " | sort" * (n // 7),
+    "long pipelines": lambda n: ("cat notes" + " | sort" * 50 + "\n") * (n // 360),
     "a heredoc": lambda n: "cat <<EOF\n" + "some $HOME text\n" * (n // 16) + "EOF",
     "substitutions": lambda n: "echo " + '"$(pwd)" ' * (n // 9),
     "assignments": lambda n: "".join(f"v{i:06}=1;" for i in range(n // 10)),

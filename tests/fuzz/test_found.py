@@ -23,7 +23,15 @@ def test_every_target_takes_its_seeds(targets, name):
         (b"for ((n=0; m=0; i < 3; i++)); do a; done", b"for ((;;)); do a; done"),
         (b"time || a", b"time &>x a"),
         (b"cat <2>x", b"cat <&2>x"),
+        (b"a\\\n[ b", b"a\\\nb [ c"),
     ],
 )
 def test_what_bash_refuses_is_refused(targets, refused, similar):
     assert (targets.bash(refused), targets.bash(similar)) == (False, True)
+
+
+@pytest.mark.parametrize(
+    "command", ["ls" + " | sed" * 2000, "scp" + " -r a" * 3000 + " host:"], ids=["pipes", "options"]
+)
+def test_a_line_that_would_take_quadratic_time_is_refused(project, command):
+    assert project.gate("bypassPermissions").check("Bash", {"command": command}).verdict == "ask"

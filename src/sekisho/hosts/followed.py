@@ -14,6 +14,7 @@ from sekisho.engine.modes import Mode
 from sekisho.history.conversation import Conversation
 from sekisho.history.files import Record, digest
 from sekisho.history.transcript_records import typed_words
+from sekisho.policy.rulebook import Rulebook
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ _CLEARED = "cleared"  # The keys of the calls whose prompt the hook may answer.
 _NOTED = "noted"  # The ids of the calls that the reviewer has been told of.
 _AHEAD = "ahead"  # The hashes of the messages that an event has brought and the transcript not yet.
 _MAX_LISTED = 100
+_LONG_BACKLOG = 10  # From this many calls on, it pays to ask git each question only once.
 _MAX_ANALYSED = 200  # Of a longer backlog, the older calls count only for the files that the edit tools wrote.
 
 
@@ -116,9 +118,12 @@ class FollowedConversation(Conversation):
         edits = [call for call in calls[:-_MAX_ANALYSED] if call.tool in TOOLS and TOOLS[call.tool].kind == WRITER]
         if paths := [call.input.get(TOOLS[call.tool].field) for call in edits]:
             self.store.note_written(path for path in paths if isinstance(path, str))
+        rulebook = self._gate.rulebook
+        if len(calls) >= _LONG_BACKLOG:
+            rulebook = Rulebook(rulebook.policy, rulebook.start, rulebook.world.as_it_stands())
         for past in calls[-_MAX_ANALYSED:]:
             call = Call(past.tool, past.input, past.cwd or None, past.subagent or None)
-            self._tell_reviewer(self.judged_again(call), by_person=False, is_yet_to_run=False)
+            self._tell_reviewer(decide(call, rulebook, Context(Mode.AUTO)), by_person=False, is_yet_to_run=False)
 
     def note_prompt(self, key: str) -> None:
         """A person is being asked about the call with this key."""

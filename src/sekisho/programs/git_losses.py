@@ -104,6 +104,11 @@ def _finder(part: Part, find: Callable[[_Look], None]) -> Finder:
     return look
 
 
+def _is_dry_run(command: Command) -> bool:
+    """An option that is not listed may take it back, as `--no-dry-run` does."""
+    return command.has("-n") and not command.unlisted
+
+
 def checkout(part: Part) -> Finder | None:
     command = command_of(part)
     operands = all_known(command.operands)
@@ -186,7 +191,7 @@ def _reset(look: _Look) -> None:
 def remove(part: Part) -> Finder | None:
     """Without force, `git rm` refuses a file that has changes."""
     command = command_of(part)
-    return _finder(part, _remove) if command.has("-f") and not command.has("-n") else None
+    return _finder(part, _remove) if command.has("-f") and not _is_dry_run(command) else None
 
 
 def _remove(look: _Look) -> None:
@@ -198,7 +203,7 @@ def _remove(look: _Look) -> None:
 
 
 def clean(part: Part) -> Finder | None:
-    return None if command_of(part).has("-n") else _finder(part, _clean)
+    return None if _is_dry_run(command_of(part)) else _finder(part, _clean)
 
 
 def _clean(look: _Look) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from sekisho.disk import globs
+from sekisho.disk.git import Git, GitRefused
 from sekisho.disk.repository import Repository
 from sekisho.disk.world import FILE, CannotLook, join, parent
 from sekisho.effects.codes import Code
@@ -16,7 +17,6 @@ from sekisho.syntax.words import all_known, sketches_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sekisho.disk.git import Git
     from sekisho.effects.parts import Part
     from sekisho.programs.project import Project
 
@@ -295,4 +295,9 @@ def _check_pushed(part: Part, project: Project, refs: list[str]) -> None:
 
 def _is_tag(name: str, repository: Repository, project: Project) -> bool:
     is_new = any(name in part.sketch for part in project.parts if part.command and part.command.key == "git tag")
-    return is_new or _has_ref(repository, f"refs/tags/{name}")
+    if is_new or not _has_reftable(repository):
+        return is_new or _has_ref(repository, f"refs/tags/{name}")
+    try:
+        return bool(Git(repository).resolve([f"refs/tags/{name}"]))
+    except GitRefused:
+        return False

@@ -60,6 +60,7 @@ class Run:
         if part.globs:
             unknown_words.check_glob_positions(self)
         if command.options or command.globals:
+            self.line.spend(len(command.options) * len(command.operands) // 100)  # Each operand may search the options.
             self._use_options()
         self._use_operands()
         if command.unlisted:

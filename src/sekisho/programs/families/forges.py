@@ -75,7 +75,7 @@ def _graphql_call(query: str) -> Action:
     if "#" in query:
         return Action.OTHER  # A comment could stand between the name of a mutation and its input.
     spaced = re.sub(r"[,\ufeff]", " ", query)  # To GraphQL these are white space.
-    calls = set(re.findall(r"(\w+)\s*\(\s*input\b", spaced))
+    calls = set(re.findall(r"\b(\w+)\s*\(\s*input\b", spaced))
     return Action.POST if calls and calls <= {"resolveReviewThread", "unresolveReviewThread"} else Action.OTHER
 
 

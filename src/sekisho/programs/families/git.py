@@ -35,6 +35,7 @@ from sekisho.programs.model import (
 )
 from sekisho.programs.outputs import command_of
 from sekisho.programs.run import quoted
+from sekisho.programs.secret_names import names_secret
 from sekisho.programs.values import url
 from sekisho.syntax.words import ANY_NUMBER, all_known, word_from
 
@@ -209,9 +210,18 @@ def _config(run: Run) -> None:
     reads = len(operands) == 1 or (len(operands) == 2 and is_query)
     if not reads or operands[0].startswith("-") or not (is_query or "." in operands[0]):
         run.part.object(Code.PROGRAM, "git config")
+    elif not command.has("--local") and _may_show_login(operands[0], is_pattern="--get-regexp" in command.argv):
+        run.part.object(Code.OPERAND, operands[0])
     if not reads and len(operands) > 1:
         run.use(_setting, "=".join(operands[-2:]))
         run.operands(command.values("--file"), [WRITE])
+
+
+def _may_show_login(name: str, is_pattern: bool) -> bool:
+    """The user's own settings may hold a token. A pattern is safe only if it keeps to one section that has none."""
+    if is_pattern:
+        return not re.fullmatch(r"\^?(?:user|alias|branch|core|remote|submodule)(?:\\?\.[\w.*\\$-]*)?", name)
+    return names_secret(name) or name.lower().endswith("extraheader")
 
 
 def _revision_hash(part: Part, line: Line) -> list[Word] | None:
@@ -689,6 +699,11 @@ PROGRAMS = [
                     NeedsNoRule("git config get user.name"),
                     Asks("git config core.fsmonitor make --get"),
                     Asks("git config core.pager --bool"),
+                    NeedsNoRule("git config --get-regexp '^alias\\.'"),
+                    Asks("git config --get-regexp ."),
+                    Asks("git config --get-regexp 'user|token'"),
+                    Asks("git config github.token"),
+                    Asks("git config --get http.extraHeader"),
                     Denied("git config set --global a.b c", by="Bash(git config --global *)"),
                     Denied("git config core.pager 'rm a'", by="Bash(rm *)"),
                 ],

@@ -31,6 +31,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.syntax.bash.nodes import Command, Compound, Piece
 
+MAX_PIPELINE = 100  # Each command is later held against all that feed it, which takes quadratic time.
 _LIST_ENDS = CLOSERS | {"", ")", ";"}
 _SPLIT_OPERATOR = r"[|&;<>(](?>(?:\\\n)+)[|&;<>(]|(?<=\s)[0-9]++\\\n[<>]"
 _COMPOUND = OPENERS | {"("}
@@ -141,6 +142,8 @@ class Parser(SimpleCommands):
             else:
                 self.position += 1
             commands.append(self.plain_command() or self._command(self.skip_newlines()))
+            if len(commands) > MAX_PIPELINE:
+                raise Unsupported(f"a pipeline of over {MAX_PIPELINE} commands", self.position)
             self.ahead = ahead = self.text[self.position : self.position + 2]
         return Pipeline(commands) if len(commands) > 1 else first
 

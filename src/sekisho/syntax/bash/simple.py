@@ -233,7 +233,7 @@ class SimpleCommands(Lexer):
         written = self.text[word.start : word.end]
         if beginning[0] == "{" and "," not in written:
             raise Unsupported("a brace that opens a group in zsh", word.start)
-        if "\\\n" in written and ("=" in beginning or beginning in _RESERVED):
+        if "\\\n" in written and ("=" in beginning or "[" in written or beginning in _RESERVED):
             raise Unsupported("a line break inside a keyword or assignment", word.start)
 
     def _assignment(self) -> Assignment | None:
