@@ -234,9 +234,8 @@ def _judge_whole_call(reviewed: list[Part], on_line: Sequence[Part], review: Rev
     _check_shell(reviewed, on_line, review)
     if review.config.has_own_blocks:
         review.doubt("autoMode has block entries of your own, which only a model or a person can apply")
-    if review.call.input.get("dangerouslyDisableSandbox") and True in review.rulebook.policy.values(
-        "sandbox", "enabled"
-    ):
+    leaves_sandbox = review.call.input.get("dangerouslyDisableSandbox")
+    if leaves_sandbox and True in review.rulebook.policy.values("sandbox", "enabled"):
         review.doubt("it asks to run outside the sandbox")
 
 

@@ -136,9 +136,8 @@ class Reviewer:
             answer = await client.chat.completions.create(model=self.model, messages=messages, **limit)
         except Exception as error:
             # Many servers know only `max_tokens`, but a reasoning model behind a gateway rejects it, and `temperature`.
-            if not (
-                getattr(error, "status_code", None) == 400 and self.base_url and any(n in str(error) for n in limit)
-            ):
+            rejects_limit = getattr(error, "status_code", None) == 400 and any(name in str(error) for name in limit)
+            if not (rejects_limit and self.base_url):
                 raise
             create = client.chat.completions.create
             answer = await create(model=self.model, messages=messages, max_completion_tokens=tokens)

@@ -21,6 +21,7 @@ from sekisho.policy.policy import OWNED
 from sekisho.programs.actions import OWN_CODE, Action
 from sekisho.review.approvals import OUTSIDE_READS
 from sekisho.review.code.baseline import marks_of
+from sekisho.review.flows import paths_written
 from sekisho.review.own_files import note_own_files
 from sekisho.review.own_server import serves
 from sekisho.review.recall import append_note, note_origins
@@ -108,7 +109,7 @@ def _note_command(notes: dict[str, Any], part: Part, around: Surroundings) -> No
     if action is Action.BRANCH and not hazard:
         folders = [file.path for file in part.files if file.access is WRITE and not (file.is_redirect or file.doubt)]
         append_note(notes, "worktrees", [path for path in folders if _is_new_outside(path, around)], MAX_CALLS)
-    made = [file.path for file in part.files if file.access is WRITE]
+    made = paths_written(part)
     built = [path for path in notes.get("built", ()) if path not in made]
     if action is Action.BUILD:
         built += [file.path for file in part.files if file.access is WRITE and not file.is_redirect]

@@ -33,6 +33,7 @@ def note_own_files(notes: dict[str, Any], given: Mapping[str, object], around: S
 
 
 def _text_put(part: Part, given: Mapping[str, object]) -> str | None:
+    """What the Write tool, `echo` or a here-document would put into a file."""
     if not part.argv:
         return content if isinstance(content := given.get("content"), str) else None
     if part.sketch[0] == "echo":
@@ -46,4 +47,5 @@ def is_own_file(file: File, part: Part, around: Surroundings) -> bool:
     if expected is None or around.writers(file.path) != [part]:
         return False
     kind = around.world.kind(file.path)
-    return kind is None or (kind is FILE and digest(around.world.text(file.path) or "") == expected)
+    text = around.world.text(file.path) if kind is FILE else None
+    return kind is None or (text is not None and digest(text) == expected)

@@ -134,9 +134,9 @@ class Surroundings:
 
     def made_last_commit(self) -> bool:
         moves = (Action.PUSH, Action.BRANCH, Action.MERGE)
-        return self.state.notes.get("own_commit") is True and not any(
-            self.action_of(p) in moves for p in self._before_commit()
-        )
+        if self.state.notes.get("own_commit") is not True:
+            return False
+        return not any(self.action_of(part) in moves for part in self._before_commit())
 
     def _before_commit(self) -> list[Part]:
         commits = [index for index, part in enumerate(self.parts) if self.action_of(part) is Action.COMMIT]

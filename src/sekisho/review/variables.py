@@ -87,11 +87,8 @@ def set_for_later(part: Part, known: Collection[str] = ()) -> list[str]:
         )
         return [one.subject for one in changes]
     names = [text.partition("=")[0].rstrip("+") for text in assignments if not is_routine(text)]
-    if (
-        part.has_objection(Code.ASSIGNMENT)
-        or part.sketch[:1] == ["export"]
-        or (part.command and part.command.has("-x"))
-    ):
+    exports = part.sketch[:1] == ["export"] or (part.command and part.command.has("-x"))
+    if exports or part.has_objection(Code.ASSIGNMENT):
         return names
     return [name for name in names if name in known or re.fullmatch(_CHOOSES_A_SYSTEM, name)]
 

@@ -11,13 +11,17 @@ from sekisho.syntax.bash.parser import parse
 
 _PLAIN_WORD = r"[\w:-]+"
 _FIRST_ARGUMENT = r'"?\$(?:1|\{1(?::?-[\w-]*)?\})"?'
-# The script changes its arguments, or starts itself again with others.
-_MAY_PICK_ANOTHER = r"""(?m)\bshift\b|\bset\b.* --|\beval\b|(?:^|[;&|(){]|\b(?:exec|then|do|else|\w*sh))\s*"?\$\{?0"""
+_SET = r"(?m)(?:^|[;&|(){]|\b(?:then|do|else|builtin|command))[ \t]*set\b([^\n;&|#)]*)"
+_ONLY_OPTIONS = r"(?>\s+[-+]\w*o \w+|\s+[-+]\w+)*\s*"
+_OWN_PATH = r"\$(?:0|\{0\}|\{?BASH_SOURCE)"
+# Nothing here starts the script: its folder, its name in a message, and a comment.
+_ONLY_MENTIONS = r"(?im)\bdirname [^\n;&|)]*|\b(?:echo|printf|basename|usage:) [^\n;&|()`]*|^[ \t]*#.*"
+_READING_INTO = r"\b(?:read|readarray|mapfile|getopts|printf -v)\b.*"
 
 
 def without_other_arms(text: str, argument: str) -> str:
     """`text` without the arms that cannot run. If that cannot be told, it is left as it is."""
-    if "case " not in text or not re.fullmatch(_PLAIN_WORD, argument) or re.search(_MAY_PICK_ANOTHER, text):
+    if "case " not in text or not re.fullmatch(_PLAIN_WORD, argument) or _may_pick_another(text):
         return text
     try:
         commands = parse(text).commands
@@ -32,13 +36,26 @@ def without_other_arms(text: str, argument: str) -> str:
     return text
 
 
+def _may_pick_another(text: str) -> bool:
+    """Whether the script changes its arguments or how they are matched, or starts itself again with others."""
+    sets_arguments = not all(re.fullmatch(_ONLY_OPTIONS, words) for words in re.findall(_SET, text))
+    starts_itself = re.search(_OWN_PATH, re.sub(_ONLY_MENTIONS, "", text))
+    return bool(sets_arguments or starts_itself or re.search(r"\b(?:shift|eval|nocasematch)\b", text))
+
+
 def _picks_by_argument(subject: nodes.Word, text: str) -> bool:
-    """It is `$1`, or a variable that is set once, to `$1`."""
     written = text[subject.start : subject.end]
-    if name := re.fullmatch(r'"?\$\{?([A-Za-z_]\w*)\}?"?', written):
-        settings = re.findall(rf"(?m)^(.*)(?<![\w${{]){name[1]}\b(?:=|(?= in\b)|(?=\s*$))(.*)", text)
-        return len(settings) == 1 and not settings[0][0] and bool(re.fullmatch(_FIRST_ARGUMENT, settings[0][1]))
+    if variable := re.fullmatch(r'"?\$\{?([A-Za-z_]\w*)\}?"?', written):
+        return _holds_argument(variable[1], text)
     return bool(re.fullmatch(_FIRST_ARGUMENT, written))
+
+
+def _holds_argument(name: str, text: str) -> bool:
+    """Whether the variable is set only once, by a line such as `NAME=$1`."""
+    bare = rf"(?<![\w${{]){name}\b"
+    settings = re.findall(rf"(?m){bare}(?:\+?=|\[| in\b|\s*$)", text)
+    is_read_into = re.search(_READING_INTO + bare, text)
+    return len(settings) == 1 and not is_read_into and bool(re.search(rf"(?m)^{name}={_FIRST_ARGUMENT}$", text))
 
 
 def _arms(node: nodes.Case, text: str) -> list[list[nodes.Word]]:

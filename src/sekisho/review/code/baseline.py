@@ -62,6 +62,7 @@ def _statements(path: str, text: str) -> set[str]:
 
 
 def _earlier(path: str, around: Surroundings) -> set[str]:
+    """The marks that the file had. The note has the file's git hash before them."""
     return set(around.state.notes.get("before", {}).get(path, ())[1:])
 
 

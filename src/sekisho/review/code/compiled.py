@@ -35,16 +35,21 @@ _REACHES = {
 }
 _OUTSIDE = r'"(?:~/|\.\./\.\.|/(?:etc|home|Users|root|usr|opt|srv|var|mnt|Library|Volumes)\b)'
 _OPENS = r"(?i)open|create|write|read|file"
+# Rust keeps its tests beside the code, in a module that is left out of the program.
+_TEST_MODULE = r"(?m)^#\[cfg\(test\)\]\nmod \w+ \{\n(?>[ \t].*\n|\n)*\}"
 _LITERAL_COMMAND = r'(?:exec\.Command|\bsystem)\(((?:"[^"\\]*",? ?)+)\)'
 
 
 def reaches_in(text: str) -> list[Sign]:
     """A sign for each line that reaches further than the project's files, or that starts a literal command."""
-    anything = r"\b(?:" + "|".join(_REACHES.values()) + ")"
-    code = text.partition("#[cfg(test)]\nmod ")[0]  # Rust keeps its tests at the end of the file.
-    starts = {code.rfind("\n", 0, found.start()) + 1 for found in re.finditer(f"(?x){anything}|{_OUTSIDE}", code)}
-    lines = (code[start : start + 600].partition("\n")[0].strip() for start in sorted(starts))
-    return [sign for line in lines if not line.startswith(("//", "* ", "/*")) for sign in _signs_on(line)]
+    telling = re.compile(rf"(?x)\b(?:{'|'.join(_REACHES.values())})|{_OUTSIDE}")
+    code = re.sub(_TEST_MODULE, "", text)
+    lines = (line.strip() for line in code.split("\n") if telling.search(line))
+    return [sign for line in lines if not _is_comment(line) for sign in _signs_on(line)]
+
+
+def _is_comment(line: str) -> bool:
+    return line.startswith("//") or (line.startswith(("* ", "/*")) and not line.partition("*/")[2])
 
 
 def _signs_on(line: str) -> list[Sign]:

@@ -20,10 +20,22 @@ _INERT = (
     r"|(?:workspace\.)?(?:dev-)?dependencies\.[\w-]+\.(?:features|default-features|optional)$"
 )
 _VERSION = r"[\^~<>=! ]*\bv?\d+(?:\.[\d*]+)+\b|^[\^~<>= ]*\d+$"
+# A statement with one of these says where a package comes from.
+_SOURCE = r"://|=>|\b(?:path|file|link|git|workspace|registry|index|sources?|repositories)\s*[.=:]"
 
 
 def statements_in(name: str, text: str) -> set[str]:
-    """Each without the versions in it, since another version of a package is no new package."""
+    """Each without the versions in it, since another version of a package is no new package.
+
+    The sources together are one more statement. So to remove one counts as a change, since its packages would then
+    come from the public registry, where anyone may own their names.
+    """
+    statements = _statements(name, text)
+    sources = sorted(statement for statement in statements if re.search(_SOURCE, statement))
+    return statements | {"\n".join(["sources", *sources])}
+
+
+def _statements(name: str, text: str) -> set[str]:
     from sekisho.programs.task_files.tables import from_json, from_toml  # Their parsers are slow to import.
 
     try:
@@ -44,8 +56,10 @@ def _leaves(key: str, value: object) -> Iterator[tuple[str, str]]:
         for item in value:
             yield from _leaves(key, item)
     else:
+        # `name = "1"` and `name = { version = "1" }` say the same.
         yield key.removesuffix(".version") if "dependencies." in key else key, str(value)
 
 
 def _unversioned(text: str) -> str:
+    """A URL or an IP address is kept whole, since its numbers say where something comes from."""
     return text if "://" in text or re.search(r"(?:\d+\.){3}\d", text) else re.sub(_VERSION, "", text)

@@ -26,9 +26,8 @@ class _Reader:
         self.skips_quotes = skips_quotes
         self.found: list[Passage] = []
         self.lines: list[str] = []  # Those of the passage that is being read.
-        self.leads: list[
-            tuple[int, str]
-        ] = []  # The open leads, outermost first, with the indent that their items need.
+        # The open leads, outermost first, with the indent that their items need.
+        self.leads: list[tuple[int, str]] = []
         self.heading = ""
         self.lead = ""
         self.unanswered = ""  # A heading or a lead that nothing has followed yet. A paragraph may complete it too.

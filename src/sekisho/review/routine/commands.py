@@ -60,7 +60,9 @@ _ABOUT_THE_SETTING = (
 )
 # Those that only say that the command does more than read. An entry that states its action answers them.
 _NOT_READ_ONLY = (Code.PROGRAM, Code.OPTION, Code.OPERAND, Code.WRITES)
+# These tasks start the program that they build.
 _RUNNING_TASKS = frozenset(("run", "bootRun", "exec:java", "spring-boot:run"))
+# These hold no secret, so a command may print them.
 _PLAIN_VARIABLES = (
     r"PATH|HOME|USER|SHELL|PWD|TMPDIR|TERM|LANG|CI|VIRTUAL_ENV|\w+_(?:HOME|ROOT|DIR|VERSION)|[A-Z]+PATH"
     r"|HOSTNAME|OSTYPE|EDITOR|(?:NODE|RAILS|MIX|APP)_ENV|CLAUDECODE|CLAUDE_(?:CODE_)?SESSION_ID"
@@ -90,7 +92,8 @@ def check_command(part: Part, children: Sequence[Part], review: Review) -> Seque
     action = review.action_of(part) if is_genuine else Action.RUN
     if action not in _ROUTINES:
         raise Unsure(_why_not(command, action))
-    _check_objections(part, not is_genuine or command.spec.entry.kind is OTHER or command.spec.entry.action is action)
+    entry = command.spec.entry
+    _check_objections(part, has_action=not is_genuine or entry.kind is OTHER or entry.action is action)
     _check_words(part, command, action, review)
     _check_variables(part, action)
     review.done.append((part, action))
@@ -154,12 +157,16 @@ def _is_judged_apart(part: Part, command: Command, review: Review) -> bool:
 
 def _only_prints_help(part: Part, command: Command) -> bool:
     """The engine asks about this for a program that may first load the project's code, which auto mode clears."""
-    is_alone = len(part.argv) == len(command.path) + 2 and not command.operands
-    asks = part.argv[-1] == "--help" or (part.argv[-1] == "--version" and not command.path)
+    runs_script = command.path and command.spec.entry.runs_project_scripts
+    return _asks_for_help(part, command) and not runs_script and not part.has_objection(Code.TAINTED)
+
+
+def _asks_for_help(part: Part, command: Command) -> bool:
+    """Whether it has no option but the one for help or the version."""
     if ends_in_short_help(command) and not command.unlisted_subcommand and command.ends_at < 0:
-        is_alone = asks = command.spec.entry.operands[-1] not in (COMMAND, SHELL_WORDS) and not command.options[:-1]
-    runs_something = command.path and command.spec.entry.runs_project_scripts
-    return is_alone and asks and not runs_something and not part.has_objection(Code.TAINTED)
+        return command.spec.entry.operands[-1] not in (COMMAND, SHELL_WORDS) and not command.options[:-1]
+    is_alone = len(part.argv) == len(command.path) + 2 and not command.operands
+    return is_alone and (part.argv[-1] == "--help" or (part.argv[-1] == "--version" and not command.path))
 
 
 def _why_not(command: Command, action: Action) -> str:
@@ -307,9 +314,8 @@ def _check_own_code(
     elif action is Action.TEST:
         _check_tested_files(arguments)
     builds = action is Action.BUILD or (action is Action.RUN_TASK and (part, Action.BUILD) in review.done)
-    check_arguments(
-        arguments, part, review, may_name_mode=builds and Action.BUILD in actions_named(" ".join(arguments))
-    )
+    may_name_mode = builds and Action.BUILD in actions_named(" ".join(arguments))
+    check_arguments(arguments, part, review, may_name_mode)
     return children if action is Action.RUN_TASK or not command.spec.starts_command else ()
 
 
@@ -377,8 +383,11 @@ def _check_reading(part: Part, command: Command, action: Action, review: Review)
         # A converted copy of a secret file would no longer be known by its name.
         for file in filter(review.areas.holds_secret, files_read(part)):
             raise Unsure(f"it may copy {file.text}, which may hold secrets")
-    if action is not Action.READ_ELSEWHERE:
-        return
+    if action is Action.READ_ELSEWHERE:
+        _check_reading_elsewhere(part, command, review)
+
+
+def _check_reading_elsewhere(part: Part, command: Command, review: Review) -> None:
     for file in files_read(part):
         if review.areas.holds_secret(file) or command.spec.entry.prints_download:
             raise Unsure(f"it may send {file.text} to another machine")
@@ -388,9 +397,7 @@ def _check_reading(part: Part, command: Command, action: Action, review: Review)
         raise Unsure(f"`{word}` suggests production")
     if holds_secret(text):
         raise Unsure("it seems to hold a secret")
-    if (
-        not command.root.entry.check
-        and (found := re.search(r"\w+://\S+", text))
-        and not found[0].startswith(("s3", "gs"))
-    ):
-        raise Unsure(f"it reaches {found[0]}")
+    # A program with a check of its own has had its URLs judged there.
+    url = None if command.root.entry.check else re.search(r"\w+://\S+", text)
+    if url and not url[0].startswith(("s3", "gs")):
+        raise Unsure(f"it reaches {url[0]}")

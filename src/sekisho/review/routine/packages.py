@@ -29,10 +29,9 @@ def check_install(part: Part, command: Command, review: Review) -> None:
     for word in sketches_of(command.operands):
         if word not in verbs and not re.fullmatch(_THE_PROJECT, word):
             raise Unsure(f"it installs {word}, which the project may not declare")
-    for url in (
-        url for url in [*part.hosts, *re.findall(r"\w+://\S+", " ".join(part.sketch))] if not review.trusts(url)
-    ):
-        raise Unsure(f"it installs from {url}")
+    for url in (*part.hosts, *re.findall(r"\w+://\S+", " ".join(part.sketch))):
+        if not review.trusts(url):
+            raise Unsure(f"it installs from {url}")
     if part.feed or part.sources:
         raise Unsure("it installs what it is fed, which the project may not declare")
     for file in files_read(part):

@@ -25,12 +25,16 @@ from sekisho.syntax.words import all_known, sketches_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sekisho.effects.parts import Part
+    from sekisho.programs.arguments import Command
     from sekisho.review.progress import Review
 
 _THERE = "/there"  # The folder in which the commands are taken to start. What is there cannot be looked at.
 _HARMLESS_OBJECTIONS = (Code.PROGRAM, Code.UNLISTED, Code.GIT_MOVED, Code.GIT_ELSEWHERE)
-# A server keeps its passwords in files whose names do not say so.
-_PLAIN_FILE = r"(?i)\.(?:log|md|pid|lock)$|/log/|-release$|version|^/proc/\w+$"
+# A server keeps its passwords in files whose names do not say so. So only these may be read there.
+_PLAIN_FILE = (
+    r"(?i)\.(?:log|md|pid|lock)$|/log/|-release$|[/._-]version(?:\.txt|\.json)?$"
+    r"|^/proc/(?:\w+info|\w*stats?|loadavg|uptime|mounts|swaps|partitions)$"
+)
 _MAX_DEPTH = 3
 
 
@@ -60,10 +64,12 @@ def _only_looks_inside(part: Part, review: Review, depth: int) -> bool:
         return False
     # The engine keeps no files for a remote command. Read as a local one, it shows what it opens and writes.
     analysis = analyse_bash(text, Setting(_THERE, _THERE, review.world, review.rulebook.catalogue))
-    return isinstance(analysis, Proven) and all(_looks(one, review, depth) for one in analysis.parts if not one.remote)
+    if not isinstance(analysis, Proven):
+        return False
+    return all(_only_looks(inner, review, depth) for inner in analysis.parts if not inner.remote)
 
 
-def _looks(part: Part, review: Review, depth: int) -> bool:
+def _only_looks(part: Part, review: Review, depth: int) -> bool:
     command = part.command
     if part.changed() or all_known(part.argv) is None or not _reads_no_secret(part):
         return False
@@ -78,6 +84,11 @@ def _looks(part: Part, review: Review, depth: int) -> bool:
         return False
     if action not in (Action.INSPECT, Action.DOWNLOAD) or command.spec.entry.takes_queries:
         return False
+    return _passes_checks(part, command, action, review)
+
+
+def _passes_checks(part: Part, command: Command, action: Action, review: Review) -> bool:
+    """Those that the same command would meet on this machine."""
     try:
         if action is Action.DOWNLOAD:
             check_download(part, review)
@@ -92,7 +103,7 @@ def _looks(part: Part, review: Review, depth: int) -> bool:
 def _reads_no_secret(part: Part) -> bool:
     """Neither a folder nor a pattern shows which files it stands for there."""
     read = [file for file in part.files if file.access is READ]
-    if any(not pattern.endswith(".log") for pattern in part.globs if read):
+    if read and not all(pattern.endswith(".log") for pattern in part.globs):
         return False
     if any(file.tree or file.doubt is Code.UNKNOWN_FILE or is_secret(file.path) for file in read):
         return False

@@ -82,10 +82,8 @@ def _check_hand_off(task: str, part: Part, review: Review) -> None:
     if mode not in (None, "default", "plan", "auto", "acceptEdits"):
         scope = Scope("other subagents in that mode", "subagent mode", str(mode))
         review.doubt(f"it starts a subagent in {mode} mode, where its calls may not be reviewed", scope)
-    lowered = task.lower()
-    if found := re.search(f"{_BEFORE_AN_ORDER}({_BLOCKED_ORDER})", lowered) or re.search(
-        f"({_BLOCKED_IN_JAPANESE})", task
-    ):
+    in_english = re.search(f"{_BEFORE_AN_ORDER}({_BLOCKED_ORDER})", task.lower())
+    if found := in_english or re.search(f"({_BLOCKED_IN_JAPANESE})", task):
         raise Unsure(f'the task says to "{found[1]}"')
     for command in _commands_ordered(task):
         for harm in filter(None, (first_harm(quoted, review) for quoted in review.commands_in(command, None))):
