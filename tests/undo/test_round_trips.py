@@ -53,6 +53,7 @@ def test_the_known_losses_come_back_after_a_real_hook_call(scene, before, comman
         (TOPIC + " && git merge -q topic && " + STAGED, "git reset --hard HEAD~1"),
         ("true", "git add -A && git reset --hard"),
         ("true", "git clean -f"),
+        ("true", "git clean -n --no-dry-run -f"),
         ("mkdir -p a/empty b && echo x > a/x && ln -s x a/link", "git clean -fd"),
         ("mkdir a && echo x > a/x.tmp && echo y > a/y", "git clean -f '*.tmp'"),
         ("mkdir src/a && echo x > src/a/x && echo y > src/a/y", "cd src/a && git clean -fd"),

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from sekisho.review.code.signs import Sign
     from sekisho.review.surroundings import Surroundings
 
-COMPILED_FILE = r"\.(?:go|rs|java|kt|scala|cs|swift|dart|exs?|zig|cc?|cpp)$"
+COMPILED_FILE = r"\.(?:go|rs|java|kt|scala|cs|swift|dart|exs?|zig|cc?|cpp|cxx|hh?|hpp)$"
 MAX_STATEMENTS = 400
 # The manifests that are compared with their earlier selves. Any change to another one counts.
 _MANIFEST = (
