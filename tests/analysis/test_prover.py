@@ -359,3 +359,13 @@ def test_syntax_that_the_prover_does_not_follow_passes_only_by_a_rule_for_all_of
 """)
 def test_a_secret_variable_cannot_be_spelled_out_by_comparing_it(shared_project, expected, command):
     judge(shared_project, expected, command)
+
+
+@table(r"""
+    allow cat notes.txt; sh -c 'eval x'
+    ask   cat ~"/.ssh/id_rsa"; sh -c 'eval x'
+    ask   x='a -e'; grep $x ../other/data.txt; sh -c 'eval x'
+    ask   grep {,} ../other/data.txt; sh -c 'eval x'
+""")
+def test_a_line_is_still_read_as_zsh_after_a_script_in_it_could_not_be_proved(shared_project, expected, command):
+    judge(shared_project, expected, command, allow=["Bash(sh -c 'eval x')"])

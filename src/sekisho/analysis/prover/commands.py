@@ -325,23 +325,21 @@ class CommandProver(Line):
             parent.object(Code.UNKNOWN_SCRIPT)
             self.needs_search = True
             return
-        first, outer = len(self.parts), (self.left_early, self.beside, self.as_zsh)
-        self.left_early = []
+        first, outer = len(self.parts), (self.left_early, self.beside, self.as_zsh, self.differs_in_zsh)
+        self.left_early, self.differs_in_zsh = [], False
         try:
             self.within(parent, text, parent.span, lambda: self._new_shell(process))
         except CannotProve as obstacle:
             del self.parts[first:]
             parent.object(obstacle.code, obstacle.subject)
             self.needs_search = True
-        self.left_early, self.beside, self.as_zsh = outer
+        self.left_early, self.beside, self.as_zsh, self.differs_in_zsh = outer
 
     def _new_shell(self, process: Process) -> None:
         """The new shell need not be of the same kind as the one that starts it, so the script is read as both."""
         self.remote = self.remote or process.remote
-        script, differed = self.parsed(), self.differs_in_zsh
-        self.differs_in_zsh = False
+        script = self.parsed()
         self.run(script, State.of_new_shell(process))
         if self.differs_in_zsh:
             self.as_zsh = not self.as_zsh
             self.run(script, State.of_new_shell(process))
-        self.differs_in_zsh = differed
