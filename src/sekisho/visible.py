@@ -27,14 +27,10 @@ def visible_line(text: str) -> str:
 
 def _shown(text: str, kept: str) -> str:
     if not text.isprintable():
-        text = text.translate({ord(char): _escape(char) for char in set(text) if not char.isprintable()} | _same(kept))
+        text = text.translate({ord(char): _escape(char) for char in set(text) - set(kept) if not char.isprintable()})
     if not text.isascii():
         text = re.sub(f"(?!{_SELECTED}){_BLANK}", lambda found: _escape(found[0]), text)
     return text
-
-
-def _same(chars: str) -> dict[int, str]:
-    return {ord(char): char for char in chars}
 
 
 def _escape(char: str) -> str:

@@ -75,7 +75,8 @@ class Expansion:
         for pieces in self._after_braces(word):
             if not pieces:  # An empty choice in braces, which only zsh keeps as a word.
                 self.line.differs_in_zsh = True
-                texts += [""] if self.line.as_zsh else []
+                if self.line.as_zsh:
+                    texts.append("")
             for chunks in self._split(self._after_tilde(pieces, word)):
                 texts += self._after_globs(chunks, word)
         self.line.spend(len(texts) // 16)
@@ -161,7 +162,8 @@ class Expansion:
         elif isinstance(value, Unknown) and not value.is_bounded:
             fields[-1].append((text + SPLIT, True))
         elif is_variable and self._stays_whole(text):
-            fields[-1] += [(text, True)] if text else []
+            if text:
+                fields[-1].append((text, True))
         else:
             for index, stretch in enumerate(re.split(f"[{re.escape(self.blanks)}]+", text) if self.blanks else [text]):
                 if index:

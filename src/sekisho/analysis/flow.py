@@ -33,6 +33,12 @@ if TYPE_CHECKING:
         def union(self, first: list[S], second: list[S]) -> list[S]: ...
 
 
+def either(state: S) -> Outcome[S]:
+    """The outcome of a command that may succeed or fail, and leaves the shell in `state`."""
+    same = [state]
+    return same, same
+
+
 def run_in_each(line: Follower[S], node: nodes.Command, states: list[S], otherwise: list[S]) -> Outcome[S]:
     """If no state reaches `node`, it is judged in the `otherwise` ones all the same, and leads nowhere."""
     if len(states) == 1:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 def follow_moves(line: Line) -> None:
     """Doubt the relative files of each command that may run in a folder which another command has moved."""
+    if not (line.copies and line.removed):
+        return
     movers = set(line.copies)
     moved: dict[str, str] = {}
     if line.is_concurrent:  # A command that is written earlier may still run later.

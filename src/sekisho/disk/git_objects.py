@@ -1,6 +1,6 @@
 """What undo asks git: which content its commits and its index hold, and the objects themselves.
 
-All that `sekisho.disk.git` promises holds here too: git starts no program, contacts no host and writes nothing.
+As in `sekisho.disk.git`, git starts no program and contacts no host. Only `GitWriter` writes anything.
 """
 
 from __future__ import annotations

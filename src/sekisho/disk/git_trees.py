@@ -4,8 +4,8 @@ Like every `Tree`, these may take in more than the command does, never less, and
 members. Git refuses a revision that it does not know, which an earlier command on the line may yet make. All that git
 knows then stands in for it, and the tree becomes a guess.
 
-The same goes for a filter such as `--author` or `-S`. Not seen are submodules, what a `fetch` on the same line brings,
-and the earlier names of a file under `--follow`.
+A filter such as `--author` or `-S` is not worked out, so it too makes the tree a guess. No tree sees submodules, what a
+`fetch` on the same line brings, or the earlier names of a file under `--follow`.
 """
 
 from __future__ import annotations

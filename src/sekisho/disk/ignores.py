@@ -100,27 +100,32 @@ class IgnoreFiles:
 
     def __init__(self, world: World, dot_files: bool, git_files: bool) -> None:
         self._world = world
-        self._patterns: dict[str, PathSet] = {}  # These are by the name of the file, the strongest first.
+        self._patterns: dict[str, PathSet] = {}  # The keys are the files' names, the strongest first.
         if dot_files:
             self._patterns.update({name: PathSet() for name in _DOT_FILES})
         if git_files:
             self._patterns.update({name: PathSet() for name in _GIT_FILES})
-        self._repositories: dict[str, str | None] = {}  # This has the innermost one around each folder.
+        self._repositories: dict[str, str | None] = {}  # The innermost repository around each folder.
 
     def read_above(self, root: str, count: bool, trusts_slashes: bool) -> None:
         """Take in the folders above the one that is searched, and their files too if they `count`.
 
         Before version 15, ripgrep misapplies their patterns with a slash, unless it searches the current directory.
         """
-        for folder in reversed(list(above(root))) if self._patterns else ():
+        if not self._patterns:
+            return
+        for folder in reversed(list(above(root))):
             self._note_repository(folder, may_be_one=True)
-            for name in self._patterns if count else ():
-                self._read_file(folder, name, trusts_slashes)
+            if count:
+                for name in self._patterns:
+                    self._read_file(folder, name, trusts_slashes)
 
     def read(self, folder: str, dot_names: Container[str]) -> None:
         """Take in a folder of the walk. `dot_names` are its names that start with a dot, in lower case."""
         self._note_repository(folder, may_be_one=".git" in dot_names)
-        for name in self._patterns if dot_names else ():
+        if not dot_names:
+            return
+        for name in self._patterns:
             if name.partition("/")[0] in dot_names:
                 self._read_file(folder, name, trusts_slashes=True)
 

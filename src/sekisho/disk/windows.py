@@ -17,7 +17,10 @@ def windows_name(path: str) -> str:
 
 
 def windows_doubt(path: str, cwd: str | None, world: World) -> str:
-    """Why a path cannot be placed on Windows, as `File.vague`: a device, a short name, or a drive's own directory."""
+    """Why a path cannot be placed on Windows: a device, a short name, or a drive's own directory.
+
+    The answer is the value of a `Code`, which this package may not import, or "" if there is no doubt.
+    """
     if re.search(DEVICE, path):
         return "network-path"
     # PROGRA~1 is another name for something, while HEAD~1 is not there.

@@ -59,7 +59,9 @@ class NameList:
 
     def mark_guesses(self, parts: Sequence[Part], found: Collection[str] | None) -> None:
         """After a filter, a denied name may well never come, so it asks. `found` is None if the folders stand in."""
-        for part in parts if self.is_thinned and self.is_for_readers_only else ():
+        if not (self.is_thinned and self.is_for_readers_only):
+            return
+        for part in parts:
             for file in part.files:
                 file.is_guess = file.tree is not None if found is None else file.text in found
 

@@ -62,9 +62,10 @@ class Arguments:
         """Read the words from `first` on as the arguments of one program."""
         if masking.after:
             subcommands = (index for index in range(first, len(self.texts)) if self.texts[index] in masking.after)
-            first = next(subcommands, -1) + 1
-            if not first:
+            subcommand = next(subcommands, None)
+            if subcommand is None:
                 return
+            first = subcommand + 1
         self.reads_secret |= masking.reads_secret
         scripts_before = len(self.scripts)
         starts_command = spec.entry.operands[-1] is COMMAND or spec.entry.runs_operands
@@ -185,11 +186,10 @@ class Arguments:
 
     def _read_prose(self, index: int) -> None:
         """As in "the password is S". A file's name does not count, since `grep password app2.py` has the same form."""
-        if (
-            index < len(self.texts)
-            and looks_random(self.texts[index])
-            and not re.search(r"[/ ]|\.\w", self.texts[index])
-        ):
+        if index >= len(self.texts):
+            return
+        text = self.texts[index]
+        if looks_random(text) and not re.search(r"[/ ]|\.\w", text):
             self._add(index)
 
 

@@ -73,8 +73,9 @@ class Search:
         """`with_labels` looks for labelled values among the words too, where the text was not searched whole."""
         read = _read_commands(commands)
         for command, arguments in read.items():
-            for index, start, end in _labelled_in_words(arguments) if with_labels else ():
-                self._hide(command.words[index], start, end)
+            if with_labels:
+                for index, start, end in _labelled_in_words(arguments):
+                    self._hide(command.words[index], start, end)
             self._search_words(arguments)
             self._search_redirects(command, arguments)
         self._search_assignments(list(read.values()))
@@ -116,8 +117,9 @@ class Search:
                 self._hide_input(word, may_be_run=is_script)
             inner = Search(word.text, self)
             self._note(word, inner.script() if is_script else inner.prose())
-        for word in command.targets if arguments.reads_secret else ():
-            self._secret_outputs.update(piece.start for piece in word.pieces if not piece.literal)
+        if arguments.reads_secret:
+            for word in command.targets:
+                self._secret_outputs.update(piece.start for piece in word.pieces if not piece.literal)
 
     def _search_string(self, word: Word, start: int) -> None:
         """Any program may hand a string to a shell or a database, so each is searched as a text of its own."""

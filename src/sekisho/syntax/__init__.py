@@ -1,1 +1,4 @@
-"""Text to trees: bash, PowerShell, sed, awk and jq. Nothing here knows about permissions or looks at the disk."""
+"""Text to trees: bash, PowerShell, and the small languages inside a command, such as sed, awk, jq and SQL.
+
+Nothing here knows about permissions or looks at the disk.
+"""

@@ -74,8 +74,7 @@ class Search(Guesser, Follower):
         try:
             self._read()
         except (TooComplex, TooDeep, RecursionError) as error:
-            code = Code.TOO_COMPLEX if isinstance(error, TooComplex) else Code.TOO_DEEP
-            self.unknown(code, 0, len(self.text), "", ALWAYS_ASKS)
+            self.give_up(error)
         self.connect_files()
         return self.parts
 
@@ -100,9 +99,8 @@ class Search(Guesser, Follower):
             invoke.command(self, command, None)
         self.nested -= 1
         start = max(text.rfind(sign, 0, refusal.at) for sign in "\r\n;|&(){}") + 1
-        for stretch in re.split(r"[\r\n;|&(){}]+", text[start:].replace("`", ""), maxsplit=_MAX_SALVAGED)[
-            :_MAX_SALVAGED
-        ]:
+        stretches = re.split(r"[\r\n;|&(){}]+", text[start:].replace("`", ""), maxsplit=_MAX_SALVAGED)
+        for stretch in stretches[:_MAX_SALVAGED]:
             self.search_code(marker, stretch)
 
     def cannot_follow(self, node: Node, code: Code, subject: str | None = None) -> Part:

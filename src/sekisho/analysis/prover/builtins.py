@@ -18,8 +18,9 @@ from sekisho.analysis.builtins import (
     numeric_values,
     probe_tested_files,
 )
+from sekisho.analysis.flow import either
 from sekisho.analysis.prover.numbers import is_plain_number
-from sekisho.analysis.prover.state import UNSET, either, one_of
+from sekisho.analysis.prover.state import UNSET, one_of
 from sekisho.analysis.prover.variables import assign, check_comparison, variable
 from sekisho.effects.codes import Code
 from sekisho.effects.parts import READ_ONLY

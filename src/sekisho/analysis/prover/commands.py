@@ -9,10 +9,11 @@ from sekisho.analysis import redirects
 from sekisho.analysis.attempt import CannotProve
 from sekisho.analysis.builtins import STATEFUL, sure_outputs
 from sekisho.analysis.expansion import Expansion, as_written
+from sekisho.analysis.flow import either
 from sekisho.analysis.prover import listed
 from sekisho.analysis.prover.arithmetic import constant
 from sekisho.analysis.prover.builtins import run_builtin
-from sekisho.analysis.prover.state import MAX_CHOICES, State, choices_of, either, one_of, union
+from sekisho.analysis.prover.state import MAX_CHOICES, State, choices_of, one_of, union
 from sekisho.analysis.prover.variables import assign, check_assignable, is_all_arguments, parameter, variable
 from sekisho.disk import globs
 from sekisho.disk.world import is_under
@@ -285,15 +286,16 @@ class CommandProver(Line):
         outer = self.feed, self.left_early
         self.feed, self.left_early = self.feed.as_shared() if self.feed else None, []
         runs_beside, writers = piece.sign != "$", self.writers_beside
-        self.beside += runs_beside
+        if runs_beside:
+            self.beside += 1
         if isinstance(piece.body, str):
             around = self.span(piece.start, piece.end)
             printers = self.within(None, piece.body, around, lambda: self._printers(self.parsed(), state))
         else:
             printers = self._printers(piece.body, state)
-        self.beside -= runs_beside
         self.feed, self.left_early = outer
         if runs_beside:
+            self.beside -= 1
             self.is_concurrent = True
             if piece.sign == ">":
                 self.writers_beside += 1

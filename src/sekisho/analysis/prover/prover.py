@@ -8,7 +8,7 @@ from sekisho.analysis.moves import follow_moves
 from sekisho.analysis.prover import listed
 from sekisho.analysis.prover.builtins import double_brackets
 from sekisho.analysis.prover.commands import CommandProver
-from sekisho.analysis.prover.state import State, either, union
+from sekisho.analysis.prover.state import State, union
 from sekisho.analysis.prover.variables import after_match, assign, check_comparison
 from sekisho.effects.codes import Code
 from sekisho.effects.line import Process, TooComplex
@@ -71,8 +71,7 @@ class Prover(CommandProver):
         except TooDeep:
             raise CannotProve(Code.TOO_DEEP) from None
         self.connect_files()
-        if self.copies and self.removed:
-            follow_moves(self)
+        follow_moves(self)
 
     union = staticmethod(union)
 
@@ -112,7 +111,7 @@ class Prover(CommandProver):
             double_brackets(self, self.mark(node.start, node.end, state.process.cwd), words, state)
             if "=~" in words:
                 end = after_match(end, words)
-        return either(end)
+        return flow.either(end)
 
     def _while(self, node: nodes.While, state: State) -> Outcome:
         def turn(states: list[State]) -> list[State]:

@@ -130,9 +130,3 @@ def union(first: list[State], second: list[State]) -> list[State]:
     if len(states) > _MAX_STATES:
         raise CannotProve(Code.TOO_COMPLEX)
     return states
-
-
-def either(state: State) -> Outcome:
-    """The outcome of a command that may succeed or fail, and leaves the shell in `state`."""
-    same = [state]
-    return same, same

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from sekisho.effects.line import Line
+from sekisho.effects.codes import Code
+from sekisho.effects.line import Line, TooComplex
 from sekisho.effects.parts import ALWAYS_ASKS, NEEDS_BARE_RULE
 from sekisho.programs.name_lists import likely_names
 from sekisho.syntax.words import sketch_of
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from sekisho.analysis.search.state import Outcome, State
-    from sekisho.effects.codes import Code
     from sekisho.effects.line import Setting
     from sekisho.effects.parts import Feed, Part, Span, Weight
     from sekisho.syntax.bash.nodes import Substitution
@@ -83,6 +83,11 @@ class Guesser(Line):
         part = self.mark(start, end)
         part.object(code, part.source if subject is None else subject, weight)
         return part
+
+    def give_up(self, error: Exception) -> None:
+        """Mark the whole text, after `error` has stopped the search at its limit on steps or on nesting."""
+        code = Code.TOO_COMPLEX if isinstance(error, TooComplex) else Code.TOO_DEEP
+        self.unknown(code, 0, len(self.text), "", ALWAYS_ASKS)
 
     @property
     def is_salvaging(self) -> bool:

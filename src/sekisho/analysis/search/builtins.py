@@ -13,7 +13,8 @@ from sekisho.analysis.builtins import (
     numeric_values,
     probe_tested_files,
 )
-from sekisho.analysis.search.state import ANY_ARGUMENTS, as_arguments, either, union
+from sekisho.analysis.flow import either
+from sekisho.analysis.search.state import ANY_ARGUMENTS, as_arguments, union
 from sekisho.analysis.search.values import LikelyExpansion, variable
 from sekisho.effects.codes import Code
 from sekisho.effects.variables import is_harmless, is_influential
@@ -124,9 +125,8 @@ def _unset(search: SearchBase, part: Part, state: State) -> Outcome:
 def _read(search: SearchBase, part: Part, state: State) -> Outcome:
     """`read`, `mapfile` and `getopts`. On the pass with guesses, each likely line of input is tried."""
     command = _read_arguments(search, part, state)
-    names = sketches_of([*command.values("-a"), *command.operands]) or [
-        "REPLY" if part.argv[0] == "read" else "MAPFILE"
-    ]
+    default_name = "REPLY" if part.argv[0] == "read" else "MAPFILE"
+    names = sketches_of([*command.values("-a"), *command.operands]) or [default_name]
     text = search.likely_input(part.feed)
     for name in names:
         state = assign(search, part, state, name, blur(text or "", state.text(name)))

@@ -7,9 +7,10 @@ import re
 from sekisho.analysis import redirects
 from sekisho.analysis.builtins import sure_outputs
 from sekisho.analysis.expansion import as_written
+from sekisho.analysis.flow import either
 from sekisho.analysis.search.base import SearchBase
 from sekisho.analysis.search.builtins import BUILTINS, assign, evaluate_assigned
-from sekisho.analysis.search.state import ANY_ARGUMENTS, State, as_arguments, either, union
+from sekisho.analysis.search.state import ANY_ARGUMENTS, State, as_arguments, union
 from sekisho.analysis.search.values import LikelyExpansion, variable
 from sekisho.effects.codes import Code
 from sekisho.effects.files import WRITE
@@ -194,14 +195,15 @@ class CommandSearch(SearchBase):
         outer = self.feed, self.left_early
         self.feed, self.left_early, self.last = self.feed.as_shared() if self.feed else None, [], []
         runs_beside, first = piece.sign != "$", len(self.parts)
-        self.beside += runs_beside
+        if runs_beside:
+            self.beside += 1
         if isinstance(piece.body, str):
             self.script(None, piece.body, state, self.span(piece.start, piece.end))
         else:
             self.run(piece.body, state)
-        self.beside -= runs_beside
         self.feed, self.left_early = outer
         if runs_beside:
+            self.beside -= 1
             self.is_concurrent = True
             return PIPE
         is_one_command = isinstance(piece.body, str) or len(piece.body.commands) == 1

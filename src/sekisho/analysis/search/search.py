@@ -7,11 +7,11 @@ from sekisho.analysis.builtins import STATEFUL
 from sekisho.analysis.moves import follow_moves
 from sekisho.analysis.search.builtins import assign, conditional
 from sekisho.analysis.search.commands import CommandSearch
-from sekisho.analysis.search.state import ANY_ARGUMENTS, State, either, union, widen
+from sekisho.analysis.search.state import ANY_ARGUMENTS, State, union, widen
 from sekisho.analysis.search.values import LikelyExpansion
 from sekisho.effects.codes import Code
 from sekisho.effects.line import Process, TooComplex
-from sekisho.effects.parts import ALWAYS_ASKS, NEEDS_BARE_RULE
+from sekisho.effects.parts import NEEDS_BARE_RULE
 from sekisho.syntax.bash import nodes
 from sekisho.syntax.bash.lexer import TooDeep
 from sekisho.syntax.sketch import SPLIT, TEXT, blur, is_known
@@ -74,17 +74,14 @@ class Search(CommandSearch):
 
     def bounded(self, action: Callable[[], object]) -> None:
         """Do `action` as far as the limits on steps and nesting let it get."""
-        whole = self.text
         try:
             action()
             while self.uncalled:
                 self.uncalled.popitem()[1]()
         except (TooComplex, TooDeep, RecursionError) as error:
-            code = Code.TOO_COMPLEX if isinstance(error, TooComplex) else Code.TOO_DEEP
-            self.unknown(code, 0, len(whole), "", ALWAYS_ASKS)
+            self.give_up(error)
         self.connect_files()
-        if self.copies and self.removed:
-            follow_moves(self)
+        follow_moves(self)
 
     def start_powershell(self, parent: Part, cwd: str | None) -> None:
         self.windows_shell(self, parent, cwd)
@@ -111,12 +108,12 @@ class Search(CommandSearch):
         expansion = LikelyExpansion(self, state)
         words = [expansion.assigned(word) for word in node.words]
         conditional(self, self.mark(node.start, node.end, state.cwd), words, state)
-        return either(expansion.applied_to(state))
+        return flow.either(expansion.applied_to(state))
 
     def _arithmetic(self, node: nodes.Arithmetic, state: State) -> Outcome:
         expansion = LikelyExpansion(self, state)
         expansion.values_of(node)
-        return either(expansion.applied_to(state))
+        return flow.either(expansion.applied_to(state))
 
     def _while(self, node: nodes.While, state: State) -> Outcome:
         def turn(states: list[State]) -> list[State]:

@@ -124,8 +124,3 @@ def widen(states: list[State]) -> State:
         merged.functions = state.functions | merged.functions
         merged.changed = merged.changed or state.changed
     return merged
-
-
-def either(state: State) -> Outcome:
-    same = [state]
-    return same, same

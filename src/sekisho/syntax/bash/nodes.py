@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
 
 
 class Text:
@@ -159,13 +157,12 @@ class Chain:
 
 
 class Script:
-    """Commands in sequence. At the top of a text, `line_ends` holds the last command of each line."""
+    """Commands in sequence."""
 
-    __slots__ = ("commands", "line_ends")
+    __slots__ = ("commands",)
 
-    def __init__(self, commands: list[Command], line_ends: Collection[Command] = ()) -> None:
+    def __init__(self, commands: list[Command]) -> None:
         self.commands = commands
-        self.line_ends = line_ends
 
 
 class Subshell:

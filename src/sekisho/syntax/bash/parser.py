@@ -69,7 +69,6 @@ class Parser(SimpleCommands):
     def script(self, top_level: list[Command] | None = None) -> Script:
         """A list of commands. Those of the whole text go into `top_level`, so that they outlast a syntax error."""
         commands = [] if top_level is None else top_level
-        line_ends: dict[Command, None] = {}
         while command := self._pipeline():
             if self.ahead in ("&&", "||"):
                 command = self._chain(command)
@@ -85,9 +84,8 @@ class Parser(SimpleCommands):
             elif char != "\n":
                 break
             if char == "\n":
-                line_ends[commands[-1]] = None
                 self.skip_newlines()
-        return Script(commands, () if top_level is None else line_ends)
+        return Script(commands)
 
     def _body(self, closer: str = "") -> Script:
         """A list of at least one command, and then the keyword `closer`, if one is given."""

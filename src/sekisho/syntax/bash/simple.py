@@ -22,7 +22,7 @@ _LITERAL_WORDS = re.compile(
     rf"(?s)[ \t]*+((?>(?:[ \t]*+{PLAIN_WORD}){{0,32}}))(?:[ \t]*+{_QUOTED_WORD}{WORD_END})?[ \t]*+(?=(.?))"
 ).match
 _TOKEN = re.compile(r"(?s)(?>(?:[ \t]++|\\\n)*)(?:#[^\n]*+)?(?=([^ \t\n|&;<>()]{1,9}|.?))").match
-_REDIRECT = re.compile(r"([0-9]*)(<<[<-]?|<[&>]?+(?!\()|>[>&|]?+(?!\())|()(&>>?)").match
+_REDIRECT = re.compile(r"([0-9]*)(<<[<-]?|<[&>]?+(?!\()|>[>&|]?+(?!\())|(&>>?)").match
 CLOSERS = frozenset(["then", "elif", "else", "fi", "do", "done", "esac", "}"])
 OPENERS = frozenset(["if", "while", "until", "for", "select", "case", "{", "[[", "function", "coproc"])
 _RESERVED = CLOSERS | OPENERS | {"!", "]]", "in"}
@@ -94,12 +94,8 @@ class SimpleCommands(Lexer):
         if not self.text.startswith("(N)", self.position) or len(word.pieces) != 1:
             return word
         piece, end = word.pieces[0], self.position + len("(N)")
-        if (
-            not isinstance(piece, Text)
-            or piece.quoted
-            or "*" not in piece.text
-            or self.text[end : end + 1] not in " \t\n|&;"
-        ):
+        is_plain_glob = isinstance(piece, Text) and not piece.quoted and "*" in piece.text
+        if not is_plain_glob or self.text[end : end + 1] not in " \t\n|&;":
             return word
         self.position = end
         return NullGlob(None, word.pieces, word.start, end)
@@ -268,7 +264,7 @@ class SimpleCommands(Lexer):
         if not match:
             return False
         self.position = match.end()
-        descriptor, operator = match[1] or "", match[2] or match[4]
+        descriptor, operator = match[1] or "", match[2] or match[3]
         char = self.skip_blanks()
         if char == "!":
             raise Unsupported("a redirect that means more in zsh", self.position)

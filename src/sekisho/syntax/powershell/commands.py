@@ -26,9 +26,7 @@ class Commands(Expressions):
         """An assignment, or pipelines joined by `&&` and `||`, perhaps sent to the background."""
         start = self.at
         items = [self._pipeline()]
-        if items[0].kind == "assign":
-            return items[0]
-        if self.text[self.at] not in "&|":
+        if items[0].kind == "assign" or self.text[self.at] not in "&|":
             return items[0]
         while operator := self.take(r"&&|\|\|"):
             items.append(Node("operator", self.at - 2, self.at, operator))

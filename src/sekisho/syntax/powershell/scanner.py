@@ -123,10 +123,10 @@ class Scanner:
         quotes = SINGLE if self.text[start + 1] in SINGLE else DOUBLE
         if not self.take(r"@.[ \t]*(?:\r\n?|\n)"):
             raise self.refuse("text follows the opening of a here-string")
-        match = self.see(f"()[{quotes}]@|([^\\0]*?)(?:\\r\\n?|\\n)[{quotes}]@")
+        match = self.see(f"[{quotes}]@|([^\\0]*?)(?:\\r\\n?|\\n)[{quotes}]@")
         if not match:
             raise self.refuse("a here-string is not closed")
-        body = match[2] or ""
+        body = match[1] or ""
         pieces: list[str | Node] = [body]
         if quotes is DOUBLE:
             pieces, stop = [], self.at + len(body)
