@@ -5,10 +5,11 @@ import random
 import subprocess
 
 import pytest
+from disk.gitignore import ignore_file
 from jail import jail
 from programs.harness import ROUNDS, needs
 
-from sekisho.disk.pathset import PathSet, ignore_file
+from sekisho.disk.pathset import PathSet
 from sekisho.disk.walk import Ignoring
 
 NAMES = [

@@ -3,7 +3,9 @@
 import random
 import subprocess
 
-from sekisho.disk.pathset import PathSet, ignore_file
+from disk.gitignore import ignore_file
+
+from sekisho.disk.pathset import PathSet
 
 NAMES = ["a", "b", "ab", ".a", "a.b", "a b", "[a]", "*"]
 SEGMENTS = [

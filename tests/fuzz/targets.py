@@ -92,7 +92,8 @@ class Targets:
 
     def inline_code(self, data):
         for comment, runs_backticks in (("#", True), ("//", False)):
-            list(inline_code.started_by(text_of(data), comment, runs_backticks))
+            with suppress(inline_code.TooMuchCode):
+                list(inline_code.started_by(text_of(data), comment, runs_backticks))
 
     def rule(self, data):
         for listed in ("allow", "deny"):

@@ -1,5 +1,7 @@
 """The inputs on which fuzzing has found a fault."""
 
+import shlex
+
 import pytest
 from fuzz.targets import SEEDS, Targets
 
@@ -35,3 +37,9 @@ def test_what_bash_refuses_is_refused(targets, refused, similar):
 )
 def test_a_line_that_would_take_quadratic_time_is_refused(project, command):
     assert project.gate("bypassPermissions").check("Bash", {"command": command}).verdict == "ask"
+
+
+def test_inline_code_whose_strings_hold_endless_code_is_refused(project):
+    code = "open(F, " + "'x(' . " * 2000
+    gate = project.gate("bypassPermissions", deny=["Bash(git push *)"])
+    assert gate.check("Bash", {"command": f"perl -e {shlex.quote(code)}"}).verdict == "ask"

@@ -45,7 +45,8 @@ def _spelled_out(line: str) -> list[str] | None:
         return None
     if any(one.count("**") != line.count("**") for one in lines):  # `*{*a,b}` has no double star.
         return None
-    is_backwards = any(low > high for low, high in re.findall(r"(\w)-(\w)(?=[^\[]*\])", line))
+    classes = " ".join(re.findall(r"\[[^][]*\]", line))
+    is_backwards = any(low > high for low, high in re.findall(r"(\w)-(\w)", classes))
     if is_backwards or not all(re.fullmatch(_PLAIN, one, re.ASCII) and can_match(one) for one in lines):
         return None
     return [_bytewise(one) for one in lines]

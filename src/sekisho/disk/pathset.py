@@ -291,18 +291,6 @@ def _standing(patterns: list[Pattern]) -> Pattern | None:
     return next((pattern for pattern in last.values() if not pattern.negated), None)
 
 
-def ignore_file(text: str, folder: str) -> list[Pattern]:
-    """The patterns of a `.gitignore` that lies in `folder`, as git reads it. Only a line feed ends a line."""
-    lines = (_without_final_blanks(line.removesuffix("\r")) for line in text.removeprefix("\ufeff").split("\n"))
-    return [Pattern(line, folder) for line in lines if can_match(line)]
-
-
-def _without_final_blanks(line: str) -> str:
-    """A blank after a backslash stays."""
-    stripped = line.rstrip(" ")
-    return line[: len(stripped) + 1] if _ends_in_escape(stripped) else stripped
-
-
 def _ends_in_escape(line: str) -> bool:
     return (len(line) - len(line.rstrip("\\"))) % 2 == 1
 

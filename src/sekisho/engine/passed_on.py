@@ -15,7 +15,7 @@ from sekisho.programs.conventions import CODE_OPTIONS
 from sekisho.programs.interpreted import inline_code_of
 from sekisho.programs.model import Language
 from sekisho.programs.own_command import NAME, holds_change
-from sekisho.syntax.inline_code import started_by
+from sekisho.syntax.inline_code import TooMuchCode, started_by
 from sekisho.syntax.words import sketches_of
 
 TYPE_CHECKING = False
@@ -72,8 +72,10 @@ def may_pass_on_change(part: Part, setting: Setting) -> bool:
         return False
     words = _unexplained_words(part, command)
     guesses = [sketches_of(command.argv if command.spec.entry.language else words)]
-    for started in (*_in_code(part, command, words), *_in_input(part, words, setting)):
-        guesses.append(_names_in(started))
+    try:
+        guesses += map(_names_in, (*_in_code(part, command, words), *_in_input(part, words, setting)))
+    except TooComplex:
+        return True
     return any(map(holds_change, guesses))
 
 
@@ -147,7 +149,10 @@ def _in_input(part: Part, words: Sequence[Word], setting: Setting) -> Iterator[s
 
 def _started_by(code: str, language: Language | None) -> Iterator[str | list[str]]:
     comment = "//" if language in (Language.JAVASCRIPT, None) else "#"
-    return started_by(code, comment, language in _WITH_BACKTICKS)
+    try:
+        yield from started_by(code, comment, language in _WITH_BACKTICKS)
+    except TooMuchCode:
+        raise TooComplex from None
 
 
 def _names_ruled_program(names: Sequence[str], lists: Sequence[ToolRules]) -> bool:

@@ -37,6 +37,7 @@ _PLACEHOLDER = "_"  # This stands for a value that the code computes.
 _MAX_NESTING = 3
 _MAX_TOKENS = 200  # In one call's arguments.
 _MAX_RESCANS = 100
+_MAX_READ_AGAIN = 20_000  # In characters, besides what ordinary nesting takes.
 
 
 class _Kind(Enum):
@@ -49,26 +50,35 @@ class _Kind(Enum):
 _Tokens = list[tuple[_Kind, str]]
 
 
-def started_by(code: str, comment: str, runs_backticks: bool, depth: int = 0) -> Iterator[Started]:
-    """Each command that `code` may start. `comment` is what begins a comment in its language."""
-    if not (runs_backticks or _may_name_starter(code)):
-        return  # Most code names no such function, and need not be taken apart.
-    tokens = _tokens(code, comment, runs_backticks)
-    yield from (text for kind, text in tokens if kind is _Kind.COMMAND)
-    for index in _starts_of_commands(tokens, runs_backticks):
-        words = _arguments(tokens, index)
-        yield from _as_commands(words)
-        if depth < _MAX_NESTING and "(" in words[0]:  # It may be more code, as for `eval`.
-            yield from started_by(words[0], comment, runs_backticks, depth + 1)
-    if depth == 0 and any(kind is _Kind.MARK and text in "'\"" for kind, text in tokens):
-        # A quote in a regular expression has put strings and code out of step, so start again at each call.
-        calls = [
-            name
-            for name in re.finditer(r"\b(?>\w+)(?=\s*[('\"])", code)
-            if re.fullmatch(f"{_STARTER}|{_EVERYDAY_STARTER}", name[0])
-        ]
-        for call in calls[:_MAX_RESCANS]:
-            yield from started_by(code[call.start() : call.end() + 1000], comment, runs_backticks, _MAX_NESTING)
+class TooMuchCode(Exception):
+    """The strings in the code hold so much further code that it cannot all be read."""
+
+
+def started_by(code: str, comment: str, runs_backticks: bool) -> Iterator[Started]:
+    """Each command that `code` may start. `comment` is what begins a comment in its language. Raises TooMuchCode."""
+    pending, allowance = [(code, 0)], _MAX_NESTING * len(code) + _MAX_READ_AGAIN
+    for text, depth in pending:  # The list grows while it is read.
+        if not (runs_backticks or _may_name_starter(text)):
+            continue  # Most code names no such function, and need not be taken apart.
+        tokens = _tokens(text, comment, runs_backticks)
+        yield from (command for kind, command in tokens if kind is _Kind.COMMAND)
+        for index in _starts_of_commands(tokens, runs_backticks):
+            words = _arguments(tokens, index)
+            yield from _as_commands(words)
+            if depth < _MAX_NESTING and "(" in words[0]:  # It may be more code, as for `eval`.
+                pending.append((words[0], depth + 1))
+                allowance -= len(words[0])
+            if allowance < 0:
+                raise TooMuchCode
+        if depth == 0 and any(kind is _Kind.MARK and mark in "'\"" for kind, mark in tokens):
+            # A quote in a regular expression has put strings and code out of step, so start again at each call.
+            pending += [(rest, _MAX_NESTING) for rest in _from_each_call(code)]
+
+
+def _from_each_call(code: str) -> list[str]:
+    names = re.finditer(r"\b(?>\w+)(?=\s*[('\"])", code)
+    calls = [name for name in names if re.fullmatch(f"{_STARTER}|{_EVERYDAY_STARTER}", name[0])]
+    return [code[call.start() : call.end() + 1000] for call in calls[:_MAX_RESCANS]]
 
 
 def _may_name_starter(code: str) -> bool:
