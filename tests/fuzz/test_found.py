@@ -5,6 +5,8 @@ import shlex
 import pytest
 from fuzz.targets import SEEDS, Targets
 
+from sekisho.disk.repository import Repository
+
 
 @pytest.fixture
 def targets(tmp_path):
@@ -43,3 +45,12 @@ def test_inline_code_whose_strings_hold_endless_code_is_refused(project):
     code = "open(F, " + "'x(' . " * 2000
     gate = project.gate("bypassPermissions", deny=["Bash(git push *)"])
     assert gate.check("Bash", {"command": f"perl -e {shlex.quote(code)}"}).verdict == "ask"
+
+
+def test_a_git_file_with_a_long_run_of_one_byte_is_read(project):
+    config = project.app / ".git/config"
+    config.write_text('[remote "up"]' + "\n" * 500_000 + "\turl = https://git.example.com/a\n")
+    (project.app / ".git/index").write_bytes(b"DIRC\0\0\0\4\0\0\0\1" + bytes(62) + b"\xff" * 2_000_000)
+    repository = Repository.around(project.world(), str(project.app))
+    assert repository.remotes() == {"up": "https://git.example.com/a"}
+    assert list(repository.tracked()) == []

@@ -14,6 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+_REMOTE_SECTION = r'(?ms)^[ \t]*\[remote "([^"\n]+)"\](.*?)(?=^[ \t]*\[|\Z)'
+_MAX_NUMBER_BYTES = 8  # A longer number is damage, and would take quadratic time to add up.
 _MAX_INDEX = 200_000_000
 _HEADER_SIZE, _STAT_SIZE, _FLAGS_SIZE = 12, 40, 2
 _HAS_MORE_FLAGS = 0x40
@@ -61,8 +63,8 @@ class Repository:
     def remotes(self) -> dict[str, str]:
         """Each remote's name and the URL that a push goes to."""
         remotes = {}
-        for name, body in re.findall(r'(?ms)^\s*\[remote "([^"\n]+)"\](.*?)(?=^\s*\[|\Z)', self._config()):
-            urls = dict(re.findall(r"(?m)^\s*(url|pushurl)\s*=\s*(\S+)", body))
+        for name, body in re.findall(_REMOTE_SECTION, self._config()):
+            urls = dict(re.findall(r"(?m)^[ \t]*(url|pushurl)[ \t]*=[ \t]*(\S+)", body))
             if urls:
                 remotes[name] = urls.get("pushurl") or urls["url"]
         return remotes
@@ -121,8 +123,8 @@ def _index_paths(data: bytes, hash_size: int) -> Iterator[str]:
 
 def _variable_number(data: bytes, position: int) -> tuple[int, int]:
     """A number of seven bits a byte, where the eighth says that more follow, and the position after it."""
-    number = data[position] & 0x7F
-    while data[position] & 0x80 and position + 1 < len(data):
+    number, end = data[position] & 0x7F, min(len(data), position + _MAX_NUMBER_BYTES)
+    while data[position] & 0x80 and position + 1 < end:
         position += 1
         number = (number + 1) << 7 | data[position] & 0x7F
     return number, position + 1
