@@ -7,7 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sekisho import Answer, NoAnswer
+from sekisho.effects.codes import Code
 from sekisho.gate.retry import can_be_approved, list_denied
+from sekisho.places import undo_folder
 
 
 def bash(gate, command, **options):
@@ -300,6 +302,24 @@ def test_a_retry_lifts_ask_rules_and_safety_checks_but_no_deny_rule(project, mod
         list_denied(gate, decision, "Label")
         gate.denials.approve(gate.denials.recent()[0].key)
         assert (can_be_approved(decision), bash(gate, line).allowed) == (allowed, allowed)
+
+
+@pytest.mark.parametrize("mode", ["default", "dontAsk"])
+@pytest.mark.parametrize(
+    ("tool", "command", "code"),
+    [
+        ("Bash", "cat {store}/copy", Code.UNDO_STORE),
+        ("PowerShell", "Remove-Item -Recurse /etc", Code.SYSTEM_REMOVAL),
+        ("PowerShell", "Remove-Item -Recurse build/*", Code.WILDCARD_REMOVAL),
+    ],
+)
+def test_a_retry_lifts_nothing_that_is_denied_in_every_mode(project, mode, tool, command, code):
+    gate, given = project.gate(mode), {"command": command.format(store=undo_folder(project.env))}
+    decision = gate.check(tool, given)
+    assert (decision.verdict, decision.deciding.code) == ("deny", code)
+    list_denied(gate, decision, "Label")
+    gate.denials.approve(gate.denials.recent()[0].key)
+    assert not gate.authorize_sync(tool, given).allowed
 
 
 def test_what_a_hook_imports_of_the_gate_stays_light():

@@ -17,9 +17,12 @@ if TYPE_CHECKING:
     from sekisho.engine.decision import Decision
     from sekisho.gate.gate import Gate
 
+# These deny in every mode without a rule. A new check that denies must be listed, or dontAsk mode lets a retry past it.
+_DENIED_IN_EVERY_MODE = (Code.MALFORMED, Code.HOOK, Code.UNDO_STORE, Code.SYSTEM_REMOVAL, Code.WILDCARD_REMOVAL)
+
 
 def is_final(reason: Reason, decision: Decision) -> bool:
-    """Whether no person can approve past this: a deny rule, a hook's block, a fence or a malformed call."""
+    """Whether no person can approve past this: a deny rule, a fence, or what is denied in every mode."""
     if reason.verdict is not DENY or reason.code is Code.BLOCKED:
         return False
     if decision.mode != Mode.DONT_ASK:
@@ -29,7 +32,7 @@ def is_final(reason: Reason, decision: Decision) -> bool:
         return reason.rule.verdict == "deny" and reason.code not in (Code.COULD_MATCH, Code.HANDED)
     if reason.code is Code.FENCED:
         return not TOOLS.get(decision.call.tool, UNKNOWN_TOOL).is_shell
-    return reason.code in (Code.MALFORMED, Code.HOOK)
+    return reason.code in _DENIED_IN_EVERY_MODE
 
 
 def can_be_approved(decision: Decision) -> bool:
