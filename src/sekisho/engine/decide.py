@@ -160,6 +160,8 @@ def _without_repeats(reasons: list[Reason]) -> list[Reason]:
     unique: dict[object, Reason] = {}
     for reason in reasons:
         part = reason.part
-        words = (part.span, part.cwd, *part.argv) if part and reason.verdict is not ALLOW else part and part.span
-        unique.setdefault((reason.verdict, reason.code, reason.subject, reason.rule, words), reason)
+        command: object = part.span if part else None
+        if part and reason.verdict is not ALLOW:  # A person must see each way of running it that is stopped.
+            command = (part.span, part.cwd, *part.argv)
+        unique.setdefault((reason.verdict, reason.code, reason.subject, reason.rule, command), reason)
     return list(unique.values())

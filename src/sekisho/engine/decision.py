@@ -58,7 +58,7 @@ class Call:
     ) -> None:
         self.tool = tool
         self.input = input
-        self.cwd = None if cwd is None else os.fspath(cwd) if isinstance(cwd, os.PathLike) else cwd
+        self.cwd = os.fspath(cwd) if isinstance(cwd, os.PathLike) else cwd
         self.agent = agent
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from sekisho.engine.modes import Mode
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -10,13 +12,13 @@ if TYPE_CHECKING:
     from sekisho.policy.paths import PathRules
     from sekisho.policy.rulebook import Rulebook
 
-_STOP_AN_OUTSIDE_READ = ("default", "acceptEdits", "dontAsk")
+_STOP_AN_OUTSIDE_READ = (Mode.DEFAULT, Mode.ACCEPT_EDITS, Mode.DONT_ASK)
 
 
 class Outlook:
     __slots__ = ("rulebook", "tool", "context", "mode")
 
-    def __init__(self, rulebook: Rulebook, tool: str, context: Context, mode: str) -> None:
+    def __init__(self, rulebook: Rulebook, tool: str, context: Context, mode: Mode) -> None:
         self.rulebook = rulebook
         self.tool = tool
         self.context = context
@@ -27,18 +29,18 @@ class Outlook:
 
         It does not if searching the folder asks anyway, or if all in it is allowed and no rule could say otherwise.
         """
-        allow = self.rulebook.for_tool(self.tool, self.mode == "auto")[2]
+        allow = self.rulebook.for_tool(self.tool, self.mode == Mode.AUTO)[2]
         if self.rulebook.holds(trail) or (allow.reads and allow.reads.granting(trail, is_folder=True)):
             return True
         is_free = allow.bare or self.context.sandboxed or self.context.covering
         if self.mode in _STOP_AN_OUTSIDE_READ and not is_free:
             return False
-        return bool(self._restrictions()) or not (is_free or self.mode == "bypassPermissions")
+        return bool(self._restrictions()) or not (is_free or self.mode == Mode.BYPASS)
 
     def guards(self, trail: Sequence[str]) -> bool:
         """Whether a deny or ask rule could match something in the folder."""
         return any(paths.reaches(path) for paths in self._restrictions() for path in trail)
 
     def _restrictions(self) -> list[PathRules]:
-        deny, ask, _ = self.rulebook.for_tool(self.tool, self.mode == "auto")
+        deny, ask, _ = self.rulebook.for_tool(self.tool, self.mode == Mode.AUTO)
         return [paths for paths in (deny.reads, deny.writes, ask.reads, ask.writes) if paths]

@@ -54,11 +54,9 @@ def protected_name(file: File, world: World) -> str | None:
     config = world.config_folder
     for path in file.trail:
         if is_under(path, config):
-            # Claude Code keeps its plans and notes here, and lets the agent write them.
-            inner = path[len(config) :].split("/")
-            if inner[1:2] != ["plans"] and inner[1:4:2] != ["projects", "memory"]:
-                return config
             path = path[len(config) :]
+            if not _is_plan_or_memory(path):
+                return config
         names = globs.fold(path).split("/")
         if world.windows:
             names = [name.partition(":")[0].rstrip(". ") for name in names]
@@ -67,6 +65,12 @@ def protected_name(file: File, world: World) -> str | None:
         if names[-1] in PROTECTED_FILES:
             return names[-1]
     return None
+
+
+def _is_plan_or_memory(path_in_config: str) -> bool:
+    """Claude Code lets the agent write `/plans` and `/projects/NAME/memory` in its configuration folder."""
+    names = path_in_config.split("/")[1:]
+    return names[:1] == ["plans"] or (names[:1] == ["projects"] and names[2:3] == ["memory"])
 
 
 def _protected_folder(names: list[str]) -> str | None:

@@ -11,6 +11,7 @@ from sekisho.effects.parts import Part
 from sekisho.engine.decision import DENY, Reason, restriction
 from sekisho.engine.path_rules import against_files
 from sekisho.places import undo_folder
+from sekisho.policy.paths import PathRules
 from sekisho.policy.rulebook import ToolRules
 from sekisho.policy.rules import Rule
 from sekisho.syntax.sketch import fill
@@ -87,8 +88,6 @@ def _reaching(part: Part, files: list[File]) -> Part:
 
 
 def _as_rule(store: str, rulebook: Rulebook) -> ToolRules:
-    from sekisho.policy.paths import PathRules  # Few calls come this near the store.
-
     rules = ToolRules()
     rules.reads = PathRules([Rule(f"Read(/{globs.escape(store)})", "deny")], rulebook.start, rulebook.world)
     return rules

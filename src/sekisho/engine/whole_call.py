@@ -9,6 +9,7 @@ from sekisho.effects.codes import Code
 from sekisho.effects.parts import NEEDS_BARE_RULE, READ_ONLY
 from sekisho.effects.tools import HAND_OFFS, PERSON, RESOURCE_TOOLS, TOOLS, UNKNOWN_TOOL
 from sekisho.engine.decision import ASK, DENY, Reason, restriction
+from sekisho.engine.modes import Mode
 from sekisho.policy.domains import DOCUMENTATION, hosts_of
 
 TYPE_CHECKING = False
@@ -22,20 +23,22 @@ if TYPE_CHECKING:
 
 
 def stops(
-    tool: str, call: Call, parts: Sequence[Part], rulebook: Rulebook, context: Context, mode: str
+    tool: str, call: Call, parts: Sequence[Part], rulebook: Rulebook, context: Context, mode: Mode
 ) -> list[Reason]:
     """The deny and ask rules against the whole call, and whether it needs a person."""
-    deny, ask, _ = rulebook.for_tool(tool, mode == "auto")
+    deny, ask, _ = rulebook.for_tool(tool, mode == Mode.AUTO)
     reasons = []
     if deny.on_call:
         reasons.append(_stop(DENY, deny, deny.bare, tool, call, parts))
     if ask.on_call:
-        is_sandboxed = context.sandboxed and mode != "plan"  # The sandbox stands in for a bare ask rule.
+        is_sandboxed = context.sandboxed and mode != Mode.PLAN  # The sandbox stands in for a bare ask rule.
         reasons.append(_stop(ASK, ask, None if is_sandboxed else ask.bare, tool, call, parts))
     if tool in RESOURCE_TOOLS:
         deny, ask, _ = rulebook.for_tool(f"mcp__{call.input.get('server')}__")
-        reasons.append(restriction(DENY, Code.RULE, None, rule=deny.bare) if deny.bare else None)
-        reasons.append(restriction(ASK, Code.RULE, None, rule=ask.bare) if ask.bare else None)
+        if deny.bare:
+            reasons.append(restriction(DENY, Code.RULE, None, rule=deny.bare))
+        if ask.bare:
+            reasons.append(restriction(ASK, Code.RULE, None, rule=ask.bare))
     if TOOLS.get(tool, UNKNOWN_TOOL).kind is PERSON or tool in context.person_tools:
         reasons.append(Reason(ASK, Code.PERSON, None, tool))
     return [reason for reason in reasons if reason]
@@ -66,14 +69,14 @@ def allowing_rule(tool: str, call: Call, allow: ToolRules, context: Context) -> 
     return allow.allowing.for_line(line) if allow.allowing and line else None
 
 
-def why_free(tool: str, part: Part, context: Context, mode: str) -> Code | None:
+def why_free(tool: str, part: Part, context: Context, mode: Mode) -> Code | None:
     """Why a call of a tool other than a shell needs no rule in any mode. Otherwise `part` is told what it lacks."""
     if context.connects:
         part.object(Code.CONNECTS, part.source, NEEDS_BARE_RULE)
     elif tool == "WebFetch":
         hosts, parsers_agree = hosts_of(part.hosts[0])
         return Code.DOCUMENTATION if parsers_agree and hosts[0] in DOCUMENTATION else None
-    elif tool in HAND_OFFS and mode == "auto":
+    elif tool in HAND_OFFS and mode == Mode.AUTO:
         part.object(Code.TOOL, tool)  # The task is reviewed when it is handed off.
     return Code.FREE if part.kind is READ_ONLY and not part.files else None
 

@@ -27,7 +27,7 @@ from sekisho.gate.outcome import Outcome
 from sekisho.gate.prompter import Answer, Choice, NoAnswer
 from sekisho.gate.record import answerer, record
 from sekisho.gate.undo_step import UndoStep, asking
-from sekisho.gate.waiting import Awaiting, PromptQueue, run_apart
+from sekisho.gate.waiting import MAX_WAITING, Awaiting, PromptQueue, remember, run_apart
 from sekisho.history.denials import call_key
 
 if TYPE_CHECKING:
@@ -36,7 +36,6 @@ if TYPE_CHECKING:
     from sekisho.gate.prompter import AnyPrompter, Request
     from sekisho.history.conversation import Conversation
 
-MAX_DEFERRED = 256
 _COPIED_DEPTH = 12
 _STOP_SECONDS = 2
 
@@ -61,7 +60,7 @@ class Prompts:
         self.ended_turns = 0  # How often the user has ended the turn.
         self.journal_failed = False
         self.deferred: dict[tuple[str, str, str | None], tuple[Authorization, Request]] = {}
-        self.resumed: deque[object] = deque(maxlen=MAX_DEFERRED)  # The keys of those that have been answered.
+        self.resumed: deque[object] = deque(maxlen=MAX_WAITING)  # The keys of those that have been answered.
 
 
 class Authorization(Driver):
@@ -136,9 +135,7 @@ class Authorization(Driver):
             return await self._ask_in_turn(decision)
         request = self._request(decision)
         self.deferred_request = replace(request, id=self._id_of(request, binding.new_stamp()))
-        self.prompts.deferred[self._deferral_key()] = self, self.deferred_request
-        for old in list(self.prompts.deferred)[:-MAX_DEFERRED]:
-            self.prompts.deferred.pop(old, None)
+        remember(self.prompts.deferred, self._deferral_key(), (self, self.deferred_request))
         return decision
 
     def _id_of(self, request: Request, stamp: str) -> str:
@@ -268,26 +265,26 @@ class Authorization(Driver):
 
     async def _resume(self, answer: Answer) -> Decision:
         """Take an answer that a framework's own approval flow got. If it does not fit, the call starts over."""
-        earlier, shown = self.prompts.deferred.pop(self._deferral_key(), (None, None))
-        if earlier and shown and self._key() is not None and answer.request in (None, shown.id):
+        earlier, last_request = self.prompts.deferred.pop(self._deferral_key(), (None, None))
+        if earlier and last_request and self._key() is not None and answer.request in (None, last_request.id):
             self.call, self.hook_stops, self.notes = earlier.call, earlier.hook_stops, earlier.notes
             self.unreviewed, self.asked_about_unsaved = earlier.unreviewed, earlier.asked_about_unsaved
             self.prompts.resumed.append(self._deferral_key())
         else:
-            shown = None
+            last_request = None
             if answer.choice != Choice.NO:
                 await self._run_hooks_of("PreToolUse")
             self.unreviewed = self.decide()
-        stamp = binding.stamp_in(shown.id if shown else answer.request or "")
+        stamp = binding.stamp_in(last_request.id if last_request else answer.request or "")
         is_first = binding.use_up(stamp, self.conversation) if stamp else None
         if answer.choice == Choice.NO:
             return self._answered(self._request(self.unreviewed), answer)
         if is_first is False:
             return _said(self.decide(), DENY, Code.UNANSWERED, "its request has been answered already")
         if answer.request is None:
-            request = self._request_without_id(shown)
+            request = self._request_without_id(last_request)
         else:
-            request = self._request_with_id(answer.request, stamp) if stamp and (is_first or shown) else None
+            request = self._request_with_id(answer.request, stamp) if stamp and (is_first or last_request) else None
         if request is None:
             self.asked_about_unsaved = False
             return await self.settle()
@@ -304,10 +301,10 @@ class Authorization(Driver):
                 return request
         return None
 
-    def _request_without_id(self, shown: Request | None) -> Request | None:
-        """What an answer that names no request is taken to be about. `shown` is this gate's last for the call."""
-        if shown:
-            return shown if shown.mode == self.decide().mode else None
+    def _request_without_id(self, last_request: Request | None) -> Request | None:
+        """What an answer that names no request is taken to be about. `last_request` is this gate's for the call."""
+        if last_request:
+            return last_request if last_request.mode == self.decide().mode else None
         was_another_call = self.call_id and any(
             key[:2] == (self.session, self.call_id) for key in list(self.prompts.deferred)
         )

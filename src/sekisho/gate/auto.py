@@ -108,8 +108,9 @@ def against_edit(gate: Gate, decision: Decision, conversation: Conversation) -> 
     """An edit in the project needs no review, but one that copies a secret into a published folder asks."""
     by_mode = [reason.part for reason in decision.reasons if reason.code is Code.MODE and reason.part]
     around = Surroundings(gate.rulebook, conversation)
-    for harm in filter(None, (exposed_secret(part, around) for part in by_mode if part.argv)):
-        return decision.with_reasons([restriction(ASK, Code.SAID, harm.part, harm.why), *decision.reasons])
+    for part in by_mode:
+        if part.argv and (harm := exposed_secret(part, around)):
+            return decision.with_reasons([restriction(ASK, Code.SAID, harm.part, harm.why), *decision.reasons])
     return decision
 
 

@@ -15,6 +15,16 @@ if TYPE_CHECKING:
     from concurrent.futures import Future
 
 T = TypeVar("T")
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+MAX_WAITING = 256
+
+
+def remember(table: dict[Key, Value], key: Key, value: Value) -> None:
+    """Keep something for a later call. That call may never come, so the oldest entries go."""
+    table[key] = value
+    for old in list(table)[:-MAX_WAITING]:
+        table.pop(old, None)
 
 
 class Awaiting:

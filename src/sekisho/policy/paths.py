@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 def anchored(rule: Rule, start: str, world: World) -> tuple[str, str, bool]:
     """A path rule as (folder, pattern, whether the pattern is tied to that folder), without any leading `!`."""
     text = (rule.specifier or "").removeprefix("!")
-    text = world.portable(text) if text[1:2] == ":" or "/" not in text else text
-    if rule.specifier and text[:1] == "/" and rule.specifier.removeprefix("!")[1:2] == ":":
-        return "/", text, True
-    if text[:2] == "//":
+    has_drive = text[1:2] == ":"
+    if has_drive or "/" not in text:
+        text = world.portable(text)
+    if text[:2] == "//" or (has_drive and text[:1] == "/"):
         return "/", text, True
     if text == "~" or text[:2] == "~/":
         return world.home, text[1:], True
@@ -30,7 +30,7 @@ def anchored(rule: Rule, start: str, world: World) -> tuple[str, str, bool]:
     text = text.removeprefix("./")
     if text in (".", "", ".."):
         return start, text, True
-    if rule.verdict != "allow" and text.endswith("/**") and "/" not in text[:-3] and text != "../**":
+    if rule.restricts and text.endswith("/**") and "/" not in text[:-3] and text != "../**":
         return start, "**/" + text, True
     return start, text, False
 
@@ -40,7 +40,7 @@ def _patterns_of(rule: Rule, number: int, start: str, world: World) -> Iterator[
     folder, text, tied = anchored(rule, start, world)
     names = text.strip("/").split("/") if tied or "/" in text.rstrip("/") else []
     fixed = next((index for index, name in enumerate(names) if globs.has_wildcard(name)), len(names))
-    if rule.verdict == "allow":
+    if not rule.restricts:
         # An allow rule must not follow a link that the project could hold, but /tmp and home may well be links.
         fixed = min(fixed, 1) if folder == "/" else 0
     head = join(folder, globs.unescape("/".join(names[:fixed])))
@@ -60,7 +60,7 @@ class PathRules:
 
     def __init__(self, rules: Sequence[Rule], start: str, world: World) -> None:
         self.rules = rules
-        self._patterns = PathSet(ignore_case=bool(rules) and rules[0].verdict != "allow")
+        self._patterns = PathSet(ignore_case=bool(rules) and rules[0].restricts)
         world = world.for_decision()  # Most rules start in the same few folders, and this looks at each only once.
         for number, rule in enumerate(rules):
             for pattern in _patterns_of(rule, number, start, world):

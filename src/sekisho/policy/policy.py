@@ -139,7 +139,10 @@ class Policy:
                 self.guessed.append(Rule("Edit(" + rule.text.partition("(")[2], RuleList.ASK, rule.source, rule.keys))
 
     def _expect(self, source: Source, kind: type, *keys: str) -> list[object] | None:
-        """A list at `keys`. A restriction of the wrong shape must not vanish, so it counts as a broken file."""
+        """Check that the value at `keys` is of this `kind`, and return it if it is a list.
+
+        A restriction of the wrong shape must not vanish, so it counts as a broken file.
+        """
         value, document = source.get(*keys), source.document
         if document and keys in document.duplicates:
             cause = f"`{keys[-1]}` is written twice, so the first would be lost"

@@ -34,7 +34,7 @@ class ToolRules:
         self.parameters: list[Rule] = []
         self.specified: list[Rule] = []  # Domains, agents and skills.
         self.restricting: RestrictingRules | None = None  # The commands in a deny or ask list.
-        self.allowing: AllowingRules | None = None  # Those in an allow list.
+        self.allowing: AllowingRules | None = None  # The commands in an allow list.
         self.reads: PathRules | None = None
         self.writes: PathRules | None = None
         self.on_call = False  # Whether a rule is about the call as a whole.
@@ -73,7 +73,7 @@ class Rulebook:
         self.world = world
         self.catalogue = policy.own_programs.catalogue if policy.own_programs else BUILT_IN
         folders = [world.expand_home(world.portable(folder.strip())) for folder in policy.directories]
-        self.added = tuple({name: None for f in folders for name in _paths_of(f, start, world)})
+        self.added = tuple({name: None for folder in folders for name in _paths_of(folder, start, world)})
         self.directories = (start, *self.added)
         self._prefixes = tuple(folder.rstrip("/") + "/" for folder in self.directories)
         self.blocks_reads = policy.switch("permissions", "blockReadsOutsideWorkingDirectories")

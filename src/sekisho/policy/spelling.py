@@ -49,7 +49,7 @@ def typed_rule(text: str, verdict: str, tools: Collection[str] = ()) -> Rule:
         raise
     except BadRule as error:
         found = mended(text, verdict, tools)
-        fix = governing(found[0]) or found[0].text if len(found) == 1 else ""
+        fix = (governing(found[0]) or found[0].text) if len(found) == 1 else ""
         raise type(error)(error.cause, fix) from None
 
 

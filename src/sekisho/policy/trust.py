@@ -33,7 +33,7 @@ def _data(path: str, errors: list[SettingsError] | None) -> dict[str, Any]:
     """What cannot be read trusts nothing, and is added to `errors`."""
     try:
         content = read_bytes(path, _MAX_HOST_FILE)
-        data = {} if content is None else json.loads(content)  # The host's file has megabytes, so not `load`.
+        data = {} if content is None else json.loads(content)  # `load` is too slow for a file of megabytes.
     except (SettingsError, ValueError, RecursionError):
         data = None
     if isinstance(data, dict):

@@ -9,10 +9,10 @@ from itertools import count
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from sekisho.gate.driver import finish
-from sekisho.gate.waiting import Awaiting, Blocking
+from sekisho.gate.waiting import Awaiting, Blocking, remember
 from sekisho.sandbox.result import NOT_STARTED, Result
 from sekisho.sandbox.runner import Keywords, Run
-from sekisho.sandbox.shell import Shell, remember
+from sekisho.sandbox.shell import Shell
 from sekisho.visible import visible_line
 
 if TYPE_CHECKING:

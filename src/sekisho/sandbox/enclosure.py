@@ -84,9 +84,8 @@ class Enclosure:
         return network
 
     def _ask_about(self, url: str) -> str | None:
-        for job in self.awaited[-1:]:
-            return job.ask(url)
-        return _NOBODY_TO_ASK
+        latest = self.awaited[-1:]  # It is a copy, since another thread may empty the list.
+        return latest[0].ask(url) if latest else _NOBODY_TO_ASK
 
     def _answer(self, kind: bytes, subject: str) -> int:
         """Answer one of the filter's questions."""

@@ -169,7 +169,7 @@ class PathGuard:
         self._note_pattern(rule, table is self.hidden, lambda: entry.cause)
 
     def add(self, table: dict[str, Cause], path: str, cause: Cause) -> str:
-        """PathGuard what `path` leads to, and the links on the way. Returns the real path."""
+        """Guard what `path` leads to, and the links on the way. Returns the real path."""
         real = self._note_way_to(path, cause)
         if not real.startswith(("/dev/", "/proc/")):
             table.setdefault(real, cause)

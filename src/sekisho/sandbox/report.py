@@ -42,7 +42,7 @@ SIGNS = "|".join([_DENIED, _READ_ONLY, *(signs for signs, _ in _HINTS)]).split("
 
 
 class Report:
-    """Refused writes and connections are known exactly. Refused reads are read from the command's errors."""
+    """`hidden` has the paths that cannot be read, and `variables` the names that were left out as secret."""
 
     def __init__(self, start: str, hidden: Mapping[str, Cause], variables: list[str]) -> None:
         self.start = start

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 from sekisho.engine.decide import decide
 from sekisho.engine.decision import ALLOW, ASK, Call
-from sekisho.gate.waiting import Awaiting, Blocking
+from sekisho.gate.waiting import Awaiting, Blocking, remember
 from sekisho.sandbox import bubblewrap
 from sekisho.sandbox.enclosure import CannotHold, Enclosure
 from sekisho.sandbox.execution import Execution, OnOutput
 from sekisho.sandbox.keeper import CannotStart
 from sekisho.sandbox.options import Options
 from sekisho.sandbox.result import NOT_STARTED, REFUSED, Result
-from sekisho.sandbox.shell import Shell, remember
+from sekisho.sandbox.shell import Shell
 from sekisho.sandbox.state import State
 from sekisho.visible import visible_line
 
@@ -79,19 +79,19 @@ class Run:
         if not (self.shell.always_confines or options.enabled):
             return await self._attempt(input, None)
         where = self.gate.world.environ, self.gate.rulebook.directories
-        if (state := bubblewrap.prerequisites(*where)).ready:
+        if (readiness := bubblewrap.prerequisites(*where)).ready:
             try:
                 return await self._attempt(input, options, options.auto_allow)
             except CannotStart as error:
                 # We go on without a sandbox only if this machine can start none at all. An earlier command could have
                 # caused any other failure on purpose, to get out.
-                state = await self.waiter.call(bubblewrap.readiness, *where)
-                if state.ready or bubblewrap.is_shortage(f"{error} {state.problem}"):
+                readiness = await self.waiter.call(bubblewrap.readiness, *where)
+                if readiness.ready or bubblewrap.is_shortage(f"{error} {readiness.problem}"):
                     return self._not_run(NOT_STARTED, f"The sandbox could not be made, so nothing was run: {error}.")
         if self.shell.always_confines or options.fail_if_unavailable:
             need = self._why_required(options)
-            return self._not_run(NOT_STARTED, f"{need}, and no sandbox can start, so nothing was run: {state}.")
-        self._warn(f"No sandbox can start, so the ordinary prompts apply and nothing is confined: {state}.")
+            return self._not_run(NOT_STARTED, f"{need}, and no sandbox can start, so nothing was run: {readiness}.")
+        self._warn(f"No sandbox can start, so the ordinary prompts apply and nothing is confined: {readiness}.")
         return await self._attempt(input, None)
 
     def _problem_with(self, input: Mapping[str, Any]) -> str | None:
@@ -114,7 +114,7 @@ class Run:
         return "The settings allow no command outside the sandbox"
 
     def _warn(self, text: str) -> None:
-        """To the user, or where there is no way to them, to the model."""
+        """Tell the user, or the model if there is no way to the user."""
         notify = getattr(self.gate.prompter, "notify", self.notes.append)
         notify(visible_line(text))
 

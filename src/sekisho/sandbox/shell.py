@@ -1,4 +1,4 @@
-"""What the commands of one conversation share: the state, the running sandboxes, and the jobs in the background."""
+"""What the commands of one conversation share: the state, the running sandboxes, and the published ports."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from sekisho.sandbox import ports
 from sekisho.sandbox.enclosure import Enclosure
@@ -18,17 +18,6 @@ from sekisho.sandbox.state import Recording, State
 if TYPE_CHECKING:
     from sekisho.gate.gate import Gate
     from sekisho.gate.outcome import Outcome
-
-Key = TypeVar("Key")
-Value = TypeVar("Value")
-MAX_WAITING = 256
-
-
-def remember(table: dict[Key, Value], key: Key, value: Value) -> None:
-    """Keep something for a later call. That call may never come, so the oldest entries go."""
-    table[key] = value
-    for old in list(table)[:-MAX_WAITING]:
-        table.pop(old, None)
 
 
 class Shell:
@@ -51,7 +40,7 @@ class Shell:
         self.environ = ours if env is None else {"PATH": ours.get("PATH", os.defpath), **env}
         self.is_closed = False
         self.outcomes: dict[str, tuple[object, Outcome]] = {}  # For each call that is authorized but has not yet run.
-        # Ask rules on paths hold in the sandbox under True. A command that was approved for such a path gets the other.
+        # The key is `unasked`: whether ask rules on paths hold there. A command approved for such a path needs False.
         self._enclosures: dict[bool, Enclosure] = {}
         self._plain: Keeper | None = None
         self._published: list[socket.socket] = []

@@ -63,9 +63,7 @@ class Stream:
     def pump(self) -> None:
         while self._is_open:
             self._is_readable(wait=True)
-            with self._lock:
-                if self._is_open and self._is_readable(wait=False):
-                    self._read()
+            self.catch_up()
         with self._lock:
             os.close(self.reader)
 

@@ -56,7 +56,10 @@ class Guarded(OSError):
 
 
 class Writes:
-    """A method with the name of a system call does that call. `ask(kind, path)` says if a path is guarded."""
+    """A method with the name of a system call does that call. `ask(kind, path)` says if a path is guarded.
+
+    The method returns the call's result, or None if another thread will answer the caller.
+    """
 
     def __init__(self, listener: Listener, sieve: Sieve, ask: Callable[[bytes, str], int]) -> None:
         self.listener = listener
