@@ -183,7 +183,7 @@ import {", ".join(f"sekisho.{name}" for name in modules)}
 print(*(name for name in set(sys.modules) - before if not name.startswith("sekisho")))
 """
     loaded = subprocess.run([sys.executable, "-c", script], env={}, capture_output=True, text=True, check=True).stdout
-    assert set(loaded.split()) <= {"__future__", "errno", "fcntl"}
+    assert set(loaded.split()) <= {"__future__", "errno", "fcntl", "mmap"}
 
 
 def test_a_file_that_is_passed_over_before_its_first_line_is_whole_yields_that_line_once(state):

@@ -20,13 +20,13 @@ from sekisho.programs.model import (
     SHELL_TEXT,
     SHELL_WORDS,
     TEXT,
-    UNSAFE,
     Flag,
     Help,
     Program,
     Subcommand,
     Use,
     Value,
+    unexplained,
 )
 from sekisho.programs.secrets import Masking
 
@@ -37,8 +37,6 @@ if TYPE_CHECKING:
 
     from sekisho.policy.rules import Source
     from sekisho.programs.model import Option, Role
-    from sekisho.programs.run import Run
-    from sekisho.syntax.words import Word
 
     Keys = tuple[str, ...]
 
@@ -154,13 +152,7 @@ def _operands(keys: Keys, value: object) -> list[Role]:
     roles = [_ROLES[_choice(keys, name, _ROLES)] for name in value]
     if any(role in _STARTS_COMMAND for role in roles[:-1]):
         raise BadEntry(keys, "can have a command only as its last role")
-    return roles or [_unexplained]
-
-
-def _unexplained(run: Run, word: Word) -> None:
-    """An operand of an entry that lists none. It needs a rule, and it may be a file."""
-    run.use(UNSAFE, word)
-    run.use(MAYBE_FILE, word)
+    return roles or [unexplained]
 
 
 def _option(keys: Keys, names: str, value: object) -> Option:

@@ -218,6 +218,12 @@ def unlisted_option(name: str) -> Option:
     return option
 
 
+def unexplained(run: Run, word: Word) -> None:
+    """The role of an operand that its entry says nothing about. It needs a rule, and it may be a file."""
+    run.use(UNSAFE, word)
+    run.use(MAYBE_FILE, word)
+
+
 @with_fields
 class Entry:
     """What a program, or one of its subcommands, does with its arguments. Write a `Program` or a `Subcommand`."""
@@ -229,7 +235,7 @@ class Entry:
     # READ_ONLY needs no rule, EDIT is what acceptEdits takes, and OTHER needs a rule.
     kind: Kind = OTHER
     options: Sequence[Option] = ()
-    # The role of each operand in order. The last one repeats. A READ_ONLY entry must state them, or have a handler.
+    # The role of each operand in order. The last one repeats. With neither these nor a handler, any needs a rule.
     operands: Sequence[Role] = ()
     subcommands: Sequence[Subcommand] = ()
     # A function that takes over the operands, where roles cannot describe them.
@@ -315,10 +321,9 @@ class Entry:
     overwrites: Lister | None = None
 
     def __post_init__(self) -> None:
-        if self.kind is READ_ONLY and not (self.operands or self.handler):
-            # If it were left to a default, a file among the operands would get past the user's Read rules.
-            raise TypeError(f"{self.names} only reads, so it must say what its operands are")
-        self.operands = self.operands or (TEXT if self.kind is READ_ONLY else MAYBE_FILE,)
+        if not self.operands and self.kind is READ_ONLY:
+            self.operands = (TEXT if self.handler else unexplained,)
+        self.operands = self.operands or (MAYBE_FILE,)
         self.kind = READ_ONLY if self.is_wrapper else self.kind
         self.takes_subcommand = self.takes_subcommand or bool(self.subcommands)
 
