@@ -42,3 +42,15 @@ def test_every_hazard_and_routine_has_an_entry_in_the_lists():
     assert all(BY_LABEL[hazard.label].request for hazard in Hazard)
     assert all(BY_LABEL[routine].list == "allow" for routine in Routine)
     assert [label_of(entry.text) for entry in ENTRIES] == list(BY_LABEL)
+
+
+def test_a_file_outside_may_be_removed_while_it_holds_only_what_the_agent_put_there(project):
+    gate, removal = project.gate("bypassPermissions"), 'rm ../other/b.txt; kill "$(pgrep app)"'
+    assert gate.authorize_sync(
+        "Bash", {"command": "echo hi > ../other/a.txt; mv ../other/a.txt ../other/b.txt"}
+    ).allowed
+    project.write("../other/b.txt", "hi\n")
+    assert hazard_of(gate, removal) is None
+    assert hazard_of(gate, "mv ../other/data.txt ../other/b.txt; " + removal) is Hazard.DELETES_OUTSIDE
+    project.write("../other/b.txt", "the user's text\n")
+    assert hazard_of(gate, removal) is Hazard.DELETES_OUTSIDE

@@ -205,7 +205,7 @@ def _loses_nothing(file: File, part: Part, around: Surroundings) -> bool:
     """`rmdir` removes only empty folders, and a file that the agent has filled holds nothing of the user's."""
     from sekisho.review.own_files import is_own_file  # The guard needs it only once something outside is removed.
 
-    return (part.command is not None and part.command.spec.entry.removes_only_empty) or is_own_file(file, part, around)
+    return (part.command is not None and part.command.spec.entry.removes_only_empty) or is_own_file(file, around)
 
 
 def _in_production(part: Part, around: Surroundings) -> Harm | None:

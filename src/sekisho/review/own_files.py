@@ -5,6 +5,7 @@ from __future__ import annotations
 from sekisho.disk.world import FILE
 from sekisho.effects.files import WRITE
 from sekisho.review.finding import digest
+from sekisho.review.flows import paths_written
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,10 +42,10 @@ def _text_put(part: Part, given: Mapping[str, object]) -> str | None:
     return part.feed.sketch if part.sketch == ["cat"] and part.feed and part.feed.text is not None else None
 
 
-def is_own_file(file: File, part: Part, around: Surroundings) -> bool:
-    """Whether the file that `part` removes still holds just what the agent put there, if it is there at all."""
+def is_own_file(file: File, around: Surroundings) -> bool:
+    """Whether the file holds just what the agent put there, if it is there at all, and the call does not write it."""
     expected = around.state.notes.get("own_files", {}).get(file.path)
-    if expected is None or around.writers(file.path) != [part]:
+    if expected is None or any(map(paths_written, around.writers(file.path))):
         return False
     kind = around.world.kind(file.path)
     text = around.world.text(file.path) if kind is FILE else None
