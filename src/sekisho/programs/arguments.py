@@ -48,8 +48,8 @@ class Command:
         self.unlisted: list[Word] = []
         self.unlisted_subcommand: Word = ""  # It is the first operand too.
         self.may_hide_option = False  # An unknown word stands where an option could.
-        self.maybe_values: Sequence[int] = ()  # The positions of words that may be the value of an unlisted option.
-        self.late: Sequence[tuple[Option, Word]] = ()  # Options with a value after an operand: to BSD, more operands.
+        self.maybe_values: list[int] = []  # The positions of words that may be the value of an unlisted option.
+        self.late: list[tuple[Option, Word]] = []  # Options with a value after an operand: to BSD, more operands.
         self.ends_at = -1  # How many operands come before `--`, if there is one.
         self.starts_at = 1  # The position of the first subcommand.
         self._scopes = [spec]  # The entries whose options count here, innermost first.
@@ -137,7 +137,7 @@ class Command:
         if isinstance(word, Unknown) and word.may_be_option:
             self.may_hide_option = True
         if after_unlisted:
-            self.maybe_values = (*self.maybe_values, index - 1)
+            self.maybe_values.append(index - 1)
         spec = self.spec
         if spec.entry.takes_subcommand and not self.operands and self._descend(word, index, after_unlisted):
             return index
@@ -275,7 +275,7 @@ class Command:
             value = self._separate_value(self.argv[index])
             index += 1
         if self.operands and option.takes_value:
-            self.late = (*self.late, (option, "" if attached else value))
+            self.late.append((option, "" if attached else value))
         self.options.append((option, value))
         if ENDS_OPTIONS in option.effects:
             self.rest = self.argv[index:]
