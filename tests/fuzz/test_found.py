@@ -54,3 +54,9 @@ def test_a_git_file_with_a_long_run_of_one_byte_is_read(project):
     repository = Repository.around(project.world(), str(project.app))
     assert repository.remotes() == {"up": "https://git.example.com/a"}
     assert list(repository.tracked()) == []
+
+
+@pytest.mark.parametrize("command", ["pytest & " * 3000, "uv run " + "a " * 5000], ids=["commands", "words"])
+def test_a_line_that_is_too_long_to_review_asks(project, command):
+    decision = project.gate("auto").check("Bash", {"command": command})
+    assert decision.verdict == "ask" and "too long to review" in decision.reason
