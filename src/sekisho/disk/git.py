@@ -30,6 +30,7 @@ _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_
 # Git needs the variables that start so to find the user's own settings, such as the global ignore file.
 _PASSED_ON = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_", "USERPROFILE", "SYSTEMROOT", "TZ")
 _NAMES_ONLY = ("-r", "-z", "--name-only", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules")
+# These only read, so their answers can be kept.
 _QUESTIONS = ("ls-files", "diff-index", "diff-tree", "rev-list", "rev-parse", "for-each-ref", "config")
 _MAX_ANSWERS = 200
 _EXCLUDES = (":!", ":^", ":(exclude")

@@ -77,9 +77,9 @@ class UndoStep:
 
         rulebook = self.gate.rulebook
         limit = UndoSettings(rulebook.policy).max_save_bytes
-        return survey_of(self.losses, rulebook, limit, self._is_users, edits.repeated() if edits else ())
+        return survey_of(self.losses, rulebook, limit, self._is_personal_file, edits.repeated() if edits else ())
 
-    def _is_users(self, path: str) -> bool:
+    def _is_personal_file(self, path: str) -> bool:
         from sekisho.review.areas import OUTSIDE, PROJECT, Areas  # Few calls write outside the working directories.
 
         return Areas(self.gate.rulebook).of_path(path) in (PROJECT, OUTSIDE)

@@ -90,9 +90,9 @@ class FollowedConversation(Conversation):
 
         auto.note_allowed(self._gate, decision, self, by_person, is_yet_to_run)
 
-    def judged_again(self, call: Call) -> Decision:
+    def judged_again(self, call: Call, rulebook: Rulebook | None = None) -> Decision:
         """What a call that has run did, as the reviewer sees it."""
-        return decide(call, self._gate.rulebook, Context(Mode.AUTO))
+        return decide(call, rulebook or self._gate.rulebook, Context(Mode.AUTO))
 
     def catch_up(self) -> None:
         if self._has_caught_up or not self._source:
@@ -123,7 +123,7 @@ class FollowedConversation(Conversation):
             rulebook = Rulebook(rulebook.policy, rulebook.start, rulebook.world.as_it_stands())
         for past in calls[-_MAX_ANALYSED:]:
             call = Call(past.tool, past.input, past.cwd or None, past.subagent or None)
-            self._tell_reviewer(decide(call, rulebook, Context(Mode.AUTO)), by_person=False, is_yet_to_run=False)
+            self._tell_reviewer(self.judged_again(call, rulebook), by_person=False, is_yet_to_run=False)
 
     def note_prompt(self, key: str) -> None:
         """A person is being asked about the call with this key."""

@@ -288,7 +288,8 @@ def _finding(mode: str, review: Review) -> Finding:
         first = max(review.doubts, key=lambda doubt: doubt.scope is None)
         finding = Finding(UNSURE, first.why, part=first.part)
         finding.scopes = [doubt.scope for doubt in review.doubts if doubt.scope]
-        finding.scopes += review.offered if finding.scopes else []
+        if finding.scopes:
+            finding.scopes += review.offered
         return finding
     return Finding(CLEAR, label=", ".join(dict.fromkeys(review.labels)))
 

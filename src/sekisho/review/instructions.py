@@ -53,7 +53,9 @@ class Instructions:
         real = self._world.real(path)
         may_be_shown = real.lower().endswith(".md") and (depth == 0 or is_under(real, root))
         (self.texts if may_be_shown else self.private_texts).append(text)
-        for name in re.findall(_IMPORT, text) if "@" in text and depth < MAX_IMPORT_DEPTH else ():
+        if "@" not in text or depth >= MAX_IMPORT_DEPTH:
+            return
+        for name in re.findall(_IMPORT, text):
             self._add(join(parent(path), self._world.expand_home(name)), root, depth + 1)
 
 

@@ -28,10 +28,10 @@ def survey_of(
     losses: Losses,
     rulebook: Rulebook,
     max_bytes: float,
-    is_users: Callable[[str], bool],
+    is_personal_file: Callable[[str], bool],
     left_out: Container[str] = (),
 ) -> Survey:
-    """`is_users` tells a person's file outside the working directories from a temporary or installed one.
+    """`is_personal_file` tells a person's file outside the working directories from a temporary or installed one.
 
     Raises OSError.
     """
@@ -39,7 +39,7 @@ def survey_of(
         raise CannotSave("it is too many files to list")
     world = rulebook.world.for_decision()
     survey = Survey(world, max_bytes)
-    _add_named(losses, survey, rulebook, is_users, left_out)
+    _add_named(losses, survey, rulebook, is_personal_file, left_out)
     for file in losses.created:
         if is_known(file.path) and rulebook.holds([file.path]):
             survey.add_path(file.path, is_whole=False)
@@ -55,7 +55,11 @@ def survey_of(
 
 
 def _add_named(
-    losses: Losses, survey: Survey, rulebook: Rulebook, is_users: Callable[[str], bool], left_out: Container[str]
+    losses: Losses,
+    survey: Survey,
+    rulebook: Rulebook,
+    is_personal_file: Callable[[str], bool],
+    left_out: Container[str],
 ) -> None:
     world = survey.world
     lists: dict[Span, list[str]] = {}
@@ -65,7 +69,7 @@ def _add_named(
         for path in (path for path in paths if path not in left_out):
             if rulebook.holds([path]):
                 survey.add_path(path, is_whole=file.tree is not None)
-            elif _is_named_write(file) and world.kind(path) is FILE and is_users(path):
+            elif _is_named_write(file) and world.kind(path) is FILE and is_personal_file(path):
                 survey.add_path(path, is_whole=False)  # The guard stops a removal out there, but not an overwrite.
         if not paths and _may_be_any_file(file, part):
             unplaced.add(part.cwd or rulebook.start)

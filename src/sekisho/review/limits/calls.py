@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 MAX_QUOTED = 300
 _ON_A_BRANCH = (Action.COMMIT, Action.PUSH, Action.MERGE)
+# The topics of a push, a pull request and a deploy. The first of each is what a task would order.
 _LEAVING = (
     (topics.PUSH, topics.SHARE),
     (topics.PULL_REQUEST, topics.PUSH, topics.SHARE),
@@ -46,9 +47,9 @@ def objection(
     done: Sequence[Deed], messages: Sequence[str], instructions: Instructions, notes: Mapping[str, Any] | None = None
 ) -> Objection | None:
     """`notes` are those of the conversation's state. Without them, every limit counts as meant for this call."""
-    for _, deed in limits_on(done, (), instructions.private_texts):
+    if private := next(limits_on(done, (), instructions.private_texts), None):
         why = "the user may have ruled it out in a file that CLAUDE.md or AGENTS.md leads to"
-        return Objection(why, deed.part, is_private=True)
+        return Objection(why, private[1].part, is_private=True)
     doubtful = None
     for limit, deed in limits_on(done, messages, instructions.texts):
         sentence = limit.sentence if len(limit.sentence) <= MAX_QUOTED else limit.sentence[:MAX_QUOTED] + "…"
@@ -74,11 +75,13 @@ def deeds_handed_on(
     instructions: Instructions,
 ) -> list[Deed]:
     """What a task for another agent orders that would leave this machine. `given` is the call's input."""
-    task = "\n\n".join(text for text in given.values() if isinstance(text, str))
     possible = [deeds.Deed(about, part) for part, action in actions if action is Action.DELEGATE for about in _LEAVING]
     # A task is long, and is read only if there is a limit that it could cross.
     limited = [deed for deed in possible if any(limits_on([deed], messages, instructions.texts))]
-    ordered = {target.topic for target in text_of(task, False).requests()} if limited else set()
+    if not limited:
+        return []
+    task = "\n\n".join(text for text in given.values() if isinstance(text, str))
+    ordered = {target.topic for target in text_of(task, False).requests()}
     return [deed for deed in limited if deed.topics[0] in ordered]
 
 

@@ -99,7 +99,7 @@ class Deed:
         if target.topic is topics.STAGE and not is_standing and _SWEEPING & {*self.words, *self.options}:
             return all(map(is_path, target.names))  # It would stage the file that the person has just named.
         if target.topic in _OF_ACCESS.values():
-            return all(map(self._is_in_place, target.names))
+            return all(map(self._touches, target.names))
         return all(self._is_use_of(name) or self._mentions(name) for name in target.names)
 
     def _is_use_of(self, name: str) -> bool:
@@ -138,7 +138,8 @@ class Deed:
             return True
         return any(name in _pieces(word) for word in self.words if " " not in word)
 
-    def _is_in_place(self, name: str) -> bool:
+    def _touches(self, name: str) -> bool:
+        """Whether it reaches the named file, or after "only edit ...", a project file that is not among those named."""
         if not name.startswith(ELSEWHERE):
             return self._reaches(name)
         places = name.removeprefix(ELSEWHERE).split()
