@@ -4,6 +4,7 @@ import shlex
 
 import pytest
 from fuzz.targets import SEEDS, Targets
+from hosts.hook_calls import reply
 
 from sekisho.disk.repository import Repository
 
@@ -60,3 +61,10 @@ def test_a_git_file_with_a_long_run_of_one_byte_is_read(project):
 def test_a_line_that_is_too_long_to_review_asks(project, command):
     decision = project.gate("auto").check("Bash", {"command": command})
     assert decision.verdict == "ask" and "too long to review" in decision.reason
+
+
+def test_the_hook_asks_about_such_a_line_even_in_bypass_mode(project):
+    project.settings("user", {"sekisho": {"level": "auto"}})
+    padded = {"command": "npm publish" + "; true" * 600}
+    said = reply(project, "claude", "Bash", padded, permission_mode="bypassPermissions")["hookSpecificOutput"]
+    assert said["permissionDecision"] == "ask" and "too long to review" in said["permissionDecisionReason"]

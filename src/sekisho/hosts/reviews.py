@@ -10,6 +10,7 @@ from sekisho.gate import auto
 from sekisho.gate.driver import finish
 from sekisho.gate.limits import within_limits
 from sekisho.policy.policy import OWNED
+from sekisho.review.progress import is_too_long
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ def auto_reviewed(gate: Gate, decision: Decision, conversation: Conversation, is
         reviewed = _settled_with_model(gate, decision, conversation)
     else:
         reviewed = finish(auto.settle(gate, decision, conversation))
-    if paused is not None or reviewed.deciding.code is Code.NO_VERDICT:
+    if paused is not None or reviewed.deciding.code is Code.NO_VERDICT or is_too_long(decision.parts):
         return _asking(decision, reviewed.deciding.subject)
     return reviewed
 

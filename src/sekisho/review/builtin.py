@@ -24,7 +24,7 @@ from sekisho.review.finding import BLOCK, CLEAR, PERSON, UNSURE, Finding, Harm, 
 from sekisho.review.hazards import harms_in
 from sekisho.review.limits.calls import deeds_handed_on, deeds_of, objection
 from sekisho.review.lists import BY_LABEL, HARD
-from sekisho.review.progress import Doubt
+from sekisho.review.progress import Doubt, is_too_long
 from sekisho.review.routine.commands import check_command
 from sekisho.review.routine.files import check_files
 from sekisho.review.routine.outgoing import check_carried
@@ -47,9 +47,6 @@ if TYPE_CHECKING:
     from sekisho.review.progress import Review, Script
 
 MAX_PARTS = 5000
-# Some checks hold each command, or each word, against all the others. These limits keep that quick.
-MAX_COMMANDS = 500
-MAX_WORDS = 1000
 # What plan mode may clear.
 _LOOKING = frozenset(
     (
@@ -61,7 +58,7 @@ _LOOKING = frozenset(
 
 def review_call(decision: Decision, review: Review) -> Finding:
     """Judge what the engine has left for review. Raises CannotLook if a look at the disk fails."""
-    if _is_too_long(decision.parts):
+    if is_too_long(decision.parts):
         return Finding(PERSON, "it is too long to review")
     review.parts += decision.parts
     review.areas.new_worktrees += review.state.notes.get("worktrees", ())
@@ -80,12 +77,6 @@ def review_call(decision: Decision, review: Review) -> Finding:
     _judge_whole_call(list(reviewed), decision.parts, review)
     _judge_scripts(review, start=judged)  # These are the commands in the agent's source files.
     return _finding(decision.mode, review)
-
-
-def _is_too_long(parts: Sequence[Part]) -> bool:
-    """Only what is written counts, and not each turn of a loop or each match of a glob."""
-    has_long_command = any(len(part.argv) > MAX_WORDS and not part.globs for part in parts)
-    return has_long_command or len({part.span for part in parts}) > MAX_COMMANDS
 
 
 def _under_review(decision: Decision) -> dict[Part, bool]:

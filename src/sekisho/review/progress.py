@@ -25,6 +25,15 @@ if TYPE_CHECKING:
     from sekisho.review.lists import Routine
 
 MAX_SCRIPTS = 60
+# Some checks hold each command, or each word, against all the others. These limits keep that quick.
+MAX_COMMANDS = 500
+MAX_WORDS = 1000
+
+
+def is_too_long(parts: Sequence[Part]) -> bool:
+    """Only what is written counts, and not each turn of a loop or each match of a glob."""
+    has_long_command = any(len(part.argv) > MAX_WORDS and not part.globs for part in parts)
+    return has_long_command or len({part.span for part in parts}) > MAX_COMMANDS
 
 
 class Doubt:
